@@ -1,0 +1,178 @@
+// Package printer writes a syntax tree in its one canonical form.
+package printer
+
+import (
+	"strings"
+
+	"github.com/sclc/sclc/ast"
+	"github.com/sclc/sclc/internal/textfile"
+)
+
+// Format returns the canonical text of a file. Within a block of lines, the primaries start in one column
+// and so do the trailing comments; one blank line parts the blocks. A line that did not parse stays as it is.
+func Format(file *ast.File) []byte {
+	var out strings.Builder
+	start := 0
+	for i := 0; i <= len(file.Lines); i++ {
+		if i < len(file.Lines) && file.Lines[i] != (ast.Line{}) {
+			continue
+		}
+		if start < i {
+			if out.Len() > 0 {
+				out.WriteByte('\n')
+			}
+			block(&out, file.Lines[start:i])
+		}
+		start = i + 1
+	}
+	return []byte(out.String())
+}
+
+func block(out *strings.Builder, lines []ast.Line) {
+	headWidth, codeWidth := 0, 0
+	for _, line := range lines {
+		if rule, ok := line.Stmt.(*ast.Rule); ok {
+			headWidth = max(headWidth, len(head(rule)))
+		}
+	}
+	code := make([]string, len(lines))
+	for i, line := range lines {
+		code[i] = statement(line.Stmt, headWidth)
+		if line.Comment != "" {
+			codeWidth = max(codeWidth, textfile.Width(code[i]))
+		}
+	}
+	for i, line := range lines {
+		if code[i] != "" && line.Comment != "" {
+			code[i] = pad(code[i], codeWidth)
+		}
+		out.WriteString(code[i] + line.Comment + "\n")
+	}
+}
+
+// pad fills text out to the width, and adds the space that parts it from the next column.
+func pad(text string, width int) string {
+	return text + strings.Repeat(" ", max(width-textfile.Width(text), 0)+1)
+}
+
+func statement(stmt ast.Stmt, headWidth int) string {
+	switch s := stmt.(type) {
+	case *ast.Bad:
+		return s.Span.Text()
+	case *ast.Default:
+		return "default " + s.Setting + " " + word(s.Key)
+	case *ast.Let:
+		return "let $" + s.Name.Name + " = " + Selector(s.Value)
+	case *ast.Rule:
+		return pad(head(s), headWidth) + Selector(s.Primary) + " " + relation(s)
+	}
+	return ""
+}
+
+func head(r *ast.Rule) string {
+	if r.Preferred {
+		return "preferred:" + optional("", r.Weight)
+	}
+	return "required:" + optional("", r.Weight)
+}
+
+func relation(r *ast.Rule) string {
+	text := string(r.Op) + optional(" ", r.Count)
+	if r.Target != nil {
+		if r.Op == ast.Spread || r.Op == ast.Max {
+			text += " of"
+		}
+		text += " " + Selector(r.Target)
+	}
+	if len(r.Taints) > 0 {
+		text += " " + join(r.Taints, ", ", taint)
+	}
+	if len(r.Clauses) > 0 {
+		text += " " + join(r.Clauses, " ", clause)
+	}
+	return text
+}
+
+func clause(c ast.Clause) string {
+	switch c.Kind {
+	case ast.In:
+		return "in " + Selector(c.Namespaces)
+	case ast.WithTainted:
+		return string(c.Kind)
+	default:
+		return string(c.Kind) + " " + word(c.Key)
+	}
+}
+
+func taint(t ast.Taint) string {
+	return orStar(t.Key) + optional("=", t.Value) + optional(":", t.Effect) + optional(" for ", t.Seconds)
+}
+
+// Selector returns the canonical text of one selector.
+func Selector(selector ast.Selector) string {
+	switch s := selector.(type) {
+	case *ast.Or:
+		var text strings.Builder
+		for i, operand := range s.Operands {
+			if i > 0 && s.Spelled[i-1] {
+				text.WriteString(" or ")
+			} else if i > 0 {
+				text.WriteString(", ")
+			}
+			text.WriteString(Selector(operand))
+		}
+		return text.String()
+	case *ast.And:
+		return join(s.Operands, " and ", Selector)
+	case *ast.Not:
+		return "not " + Selector(s.X)
+	case *ast.Paren:
+		return "(" + Selector(s.X) + ")"
+	case *ast.Variable:
+		return "$" + s.Name
+	case *ast.Self:
+		return "self"
+	case *ast.Pick:
+		return s.Field + "(" + join(s.Values, ", ", word) + ")"
+	case *ast.Name:
+		return word(s.Word)
+	case *ast.Label:
+		return word(s.Key) + ":" + orStar(s.Value)
+	case *ast.Compare:
+		if s.Less {
+			return word(s.Key) + " < " + word(s.Bound)
+		}
+		return word(s.Key) + " > " + word(s.Bound)
+	}
+	return "*"
+}
+
+// word keeps quotes, which matter: "zone" is a label of that name, and zone is not.
+func word(w ast.Word) string {
+	if w.Quoted {
+		return `"` + w.Text + `"`
+	}
+	return w.Text
+}
+
+func optional(prefix string, w *ast.Word) string {
+	if w == nil {
+		return ""
+	}
+	return prefix + word(*w)
+}
+
+func orStar(w *ast.Word) string {
+	if w == nil {
+		return "*"
+	}
+	return word(*w)
+}
+
+func join[T any](items []T, separator string, text func(T) string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = text(item)
+	}
+	return strings.Join(texts, separator)
+}

@@ -1,0 +1,108 @@
+// Package code names every diagnostic. The names are a contract; docs/diagnostics.md explains each.
+package code
+
+import (
+	"fmt"
+
+	"github.com/sclc/sclc/ast/diag"
+)
+
+// Code is the stable name of a kind of finding.
+type Code string
+
+// Reading input.
+const (
+	Encoding     Code = "encoding"
+	Limit        Code = "limit"
+	Syntax       Code = "syntax"
+	InvalidYAML  Code = "invalid-yaml"
+	Unrendered   Code = "unrendered-template"
+	WrongType    Code = "wrong-type"
+	DuplicateKey Code = "duplicate-key"
+)
+
+// Rules on their own.
+const (
+	InvalidLabel      Code = "invalid-label"
+	InvalidNumber     Code = "invalid-number"
+	InvalidRule       Code = "invalid-rule"
+	Redefined         Code = "redefined"
+	UndefinedVariable Code = "undefined-variable"
+	VariableCycle     Code = "variable-cycle"
+	UnusedVariable    Code = "unused-variable"
+	UnusedWeight      Code = "unused-weight"
+	EmptySelector     Code = "empty-selector"
+	Inexpressible     Code = "inexpressible"
+)
+
+// Rules on workloads.
+const (
+	NoSelf            Code = "no-self"
+	NoRevision        Code = "no-revision"
+	PointlessRevision Code = "pointless-revision"
+	KeyInSelector     Code = "key-in-selector"
+	SpreadClash       Code = "spread-clash"
+	UnmatchedRule     Code = "unmatched-rule"
+	UnknownNamespace  Code = "unknown-namespace"
+	ConfinedDaemonSet Code = "confined-daemonset"
+	KustomizePatch    Code = "kustomize-patch"
+)
+
+// Writing output.
+const (
+	NoSuchWorkload   Code = "no-such-workload"
+	SeveralWorkloads Code = "several-workloads"
+	Immutable        Code = "immutable-workload"
+	Unmarked         Code = "unmarked-output"
+	AliasExpanded    Code = "alias-expanded"
+	Removed          Code = "removed-items"
+	UnsafeEdit       Code = "unsafe-edit"
+)
+
+// The prover.
+const (
+	Conflict        Code = "conflict"
+	DeadAlternative Code = "dead-alternative"
+	OrderDependent  Code = "order-dependent"
+	SingleReplica   Code = "single-replica"
+	UnmetWish       Code = "unmet-wish"
+	WaitsForJob     Code = "waits-for-job"
+	Budget          Code = "search-budget"
+)
+
+// Lints.
+const (
+	NoPartner        Code = "no-matching-pod"
+	OtherNamespace   Code = "other-namespace"
+	NoSelector       Code = "no-selector"
+	Bystander        Code = "broad-anti-affinity"
+	NegativeAffinity Code = "negative-affinity"
+	SplitExclusions  Code = "split-exclusions"
+	SuspectKey       Code = "suspect-node-label"
+	RetiredKey       Code = "retired-node-label"
+	MisplacedField   Code = "misplaced-field"
+	UnknownField     Code = "unknown-field"
+	Refused          Code = "refused-by-api"
+	SpareNode        Code = "rollout-needs-spare"
+	LopsidedSpread   Code = "lopsided-spread"
+)
+
+// Error makes a finding that stops the work.
+func (c Code) Error(at diag.Span, format string, args ...any) diag.Diagnostic {
+	return c.At(diag.Error, at, format, args...)
+}
+
+// Warning makes a finding that is probably a mistake.
+func (c Code) Warning(at diag.Span, format string, args ...any) diag.Diagnostic {
+	return c.At(diag.Warning, at, format, args...)
+}
+
+// Note makes a finding that is worth knowing.
+func (c Code) Note(at diag.Span, format string, args ...any) diag.Diagnostic {
+	return c.At(diag.Note, at, format, args...)
+}
+
+// At makes a finding of the given severity.
+func (c Code) At(severity diag.Severity, at diag.Span, format string, args ...any) diag.Diagnostic {
+	return diag.Diagnostic{Code: string(c), Severity: severity, Span: at, Message: fmt.Sprintf(format, args...)}
+}

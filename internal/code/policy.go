@@ -1,0 +1,54 @@
+package code
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sclc/sclc/ast/diag"
+)
+
+// verdicts are the errors that judge placement. The output can be written in spite of them, so they can be
+// silenced; every other error means that there is no output to write.
+var verdicts = []Code{Conflict, MisplacedField, UnknownField, Refused}
+
+// Policy is the user's say over findings.
+type Policy struct {
+	Ignore []string // codes to drop
+	Strict bool     // warnings become errors
+}
+
+// Apply returns the findings that are to be reported, sorted.
+func (p Policy) Apply(found diag.List) diag.List {
+	kept := slices.DeleteFunc(found.Sorted(), p.silences)
+	for i := range kept {
+		if p.Strict && kept[i].Severity == diag.Warning {
+			kept[i].Severity = diag.Error
+		}
+	}
+	return kept
+}
+
+func (p Policy) silences(d diag.Diagnostic) bool {
+	if d.Severity == diag.Error && !slices.Contains(verdicts, Code(d.Code)) {
+		return false
+	}
+	return slices.Contains(p.Ignore, d.Code) || ignoredAt(d.Span, d.Code) ||
+		slices.ContainsFunc(d.Related, func(r diag.Related) bool { return ignoredAt(r.Span, d.Code) })
+}
+
+// ignoredAt looks for "# sclc:ignore CODE" on the span's line, or alone on the line above.
+// A comment that trails the line above speaks of that line.
+func ignoredAt(at diag.Span, code string) bool {
+	if at.Source == nil {
+		return false
+	}
+	line := at.Line()
+	above := strings.TrimSpace(at.Source.Line(line - 1).Text())
+	return ignores(at.Source.Line(line).Text(), code) || strings.IndexAny(above, "#＃") == 0 && ignores(above, code)
+}
+
+func ignores(line, code string) bool {
+	before, codes, _ := strings.Cut(line, "sclc:ignore")
+	return strings.ContainsAny(before, "#＃") &&
+		slices.Contains(strings.FieldsFunc(codes, func(r rune) bool { return r != '-' && (r < 'a' || r > 'z') }), code)
+}

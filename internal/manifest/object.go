@@ -1,0 +1,119 @@
+// Package manifest finds the workloads in a document, and reads what they say about placement.
+package manifest
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/yamledit"
+	"github.com/sclc/sclc/internal/yamltree"
+)
+
+// Object is one Kubernetes object in a document. Like its nodes, it lives only as long as the parsed document.
+type Object struct {
+	Node             yamltree.Node
+	Patch            *yamledit.Patch // the changes to it, within the document's
+	APIVersion, Kind string
+	Name, Namespace  string // as written
+	Templates        []*Template
+}
+
+// Group returns the object's API group.
+func (o *Object) Group() string { return o.APIVersion[:max(strings.IndexByte(o.APIVersion, '/'), 0)] }
+
+// Fetched reports whether the object came from a cluster.
+func (o *Object) Fetched() bool { return o.Node.Get("metadata", "uid").Str() != "" }
+
+// Reader finds objects and their pod templates.
+type Reader struct {
+	yamltree.Decoder
+	Kinds     Kinds
+	Namespace string // of objects that name none
+}
+
+// Objects returns the objects in a document, a List's items in place of the List.
+func (r *Reader) Objects(root yamltree.Node, patch *yamledit.Patch) []*Object {
+	return r.objects(nil, root, patch, "", "")
+}
+
+func (r *Reader) objects(found []*Object, n yamltree.Node, patch *yamledit.Patch, apiVersion, kind string) []*Object {
+	if own := n.Get("kind").Str(); own != "" {
+		apiVersion, kind = n.Get("apiVersion").Str(), own
+	}
+	if kind == "" || n.Kind() != yamltree.Map {
+		return found
+	}
+	if itemKind, isList := strings.CutSuffix(kind, "List"); isList && n.Get("items").Kind() == yamltree.List {
+		for i, item := range r.Child(n, "items", yamltree.List).Items() { // the API's own lists leave kinds out of their items
+			found = r.objects(found, item, patch.Key("items").Index(i), apiVersion, itemKind)
+		}
+		return found
+	}
+	meta := n.Get("metadata")
+	o := &Object{Node: n, Patch: patch, APIVersion: apiVersion, Kind: kind, Name: meta.Get("name").Str(), Namespace: meta.Get("namespace").Str()}
+	if k := r.Kinds.find(o.Group(), kind); k != nil && apiVersion != "" {
+		r.Child(n, "kind", yamltree.String) // a second one is the mark of a forgotten "---"
+		r.Child(n, "metadata", yamltree.Map)
+		for _, path := range k.Templates {
+			r.walk(o, k, place{node: n}, path)
+		}
+	}
+	return append(found, o)
+}
+
+// place is a node on the way to a pod template.
+type place struct {
+	node, parent yamltree.Node
+	steps        []step
+	part         string
+}
+
+// step is a key, or an index if the key is empty.
+type step struct {
+	key   string
+	index int
+}
+
+func (p place) into(n yamltree.Node, s step, part string) place {
+	if part == "" {
+		part = p.part
+	}
+	return place{node: n, parent: p.node, steps: append(slices.Clip(p.steps), s), part: part}
+}
+
+// walk follows the rest of a template path.
+func (r *Reader) walk(o *Object, kind *placement.Kind, at place, path string) {
+	if path == "" {
+		r.template(o, kind, at)
+		return
+	}
+	key, rest, _ := strings.Cut(path, ".")
+	switch key, each := strings.CutSuffix(key, "[]"); {
+	case key == "*":
+		for name := range at.node.Entries() {
+			r.walk(o, kind, at.into(r.Child(at.node, name.Text(), yamltree.Map), step{key: name.Text()}, name.Text()), rest)
+		}
+	case each:
+		list := at.into(r.Child(at.node, key, yamltree.List), step{key: key}, "")
+		for i, item := range list.node.Items() {
+			if r.Expect(item, "an item of "+key, yamltree.Map) {
+				r.walk(o, kind, list.into(item, step{index: i}, partName(item, i)), rest)
+			}
+		}
+	case len(kind.Templates) > 1 && (strings.HasSuffix(key, "Spec") || strings.HasSuffix(key, "Template") && rest == ""):
+		r.walk(o, kind, at.into(r.Child(at.node, key, yamltree.Map), step{key: key}, key), rest)
+	default:
+		r.walk(o, kind, at.into(r.Child(at.node, key, yamltree.Map), step{key: key}, ""), rest)
+	}
+}
+
+func partName(item yamltree.Node, i int) string {
+	for _, key := range []string{"name", "groupName", "domainID"} {
+		if name := item.Get(key).Str(); name != "" {
+			return name
+		}
+	}
+	return "#" + strconv.Itoa(i+1)
+}

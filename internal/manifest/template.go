@@ -1,0 +1,170 @@
+package manifest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/yamledit"
+	"github.com/sclc/sclc/internal/yamltree"
+)
+
+// Template is a workload together with its nodes. The Workload outlives the document; the rest does not.
+type Template struct {
+	*placement.Workload
+	Object *Object
+	Parent yamltree.Node // the mapping that holds the template, with its replicas and selector
+	Node   yamltree.Node
+	Spec   yamltree.Node
+	Items  [placement.Lists][]Item // filled by ReadFields
+
+	steps []step
+}
+
+// Patch returns the patch for the template's pod spec.
+func (t *Template) Patch() *yamledit.Patch {
+	p := t.Object.Patch
+	for _, s := range t.steps {
+		if s.key == "" {
+			p = p.Index(s.index)
+		} else {
+			p = p.Key(s.key)
+		}
+	}
+	return p.Key("spec")
+}
+
+func (r *Reader) template(o *Object, kind *placement.Kind, at place) {
+	w := &placement.Workload{
+		Kind: kind, Name: o.Name, Part: at.part, Namespace: cmp.Or(o.Namespace, r.Namespace), Replicas: replicas(kind, at.parent),
+	}
+	name := o.Node.Get("metadata", "name")
+	if !name.Exists() {
+		name, w.Name = o.Node.Key("kind"), o.Node.Get("metadata", "generateName").Str()
+	}
+	w.At = name.Span()
+	t := &Template{Workload: w, Object: o, Parent: at.parent, Node: at.node, Spec: r.Child(at.node, "spec", yamltree.Map), steps: at.steps}
+	w.Labels = r.Labels(r.Child(r.Child(at.node, "metadata", yamltree.Map), "labels", yamltree.Map))
+	w.Partial = o.APIVersion == "apps/v1" && len(w.Labels) == 0 && at.parent.Get("selector").Kind() == yamltree.Null
+	if !at.node.Exists() && !w.Partial || at.parent.Get("workloadRef").Exists() {
+		return
+	}
+	if strings.Contains(w.Name, "{{") && yamltree.LooksLikeHelm(w.Name) {
+		r.Found.Add(yamltree.Unrendered(w.At))
+	}
+	w.NodeName = t.Spec.Get("nodeName").Str()
+	w.Self = r.self(t)
+	if kind.Name == "Deployment" && !kind.Custom {
+		w.Rollout = rollout(o.APIVersion, at.parent.Get("strategy"))
+	}
+	o.Templates = append(o.Templates, t)
+}
+
+// Labels reads a mapping of labels.
+func (r *Reader) Labels(n yamltree.Node) selector.Labels {
+	if !n.Exists() {
+		return nil
+	}
+	labels := make(selector.Labels, 0, n.Len())
+	for key, value := range n.Entries() {
+		if value.Kind() != yamltree.String {
+			r.Expect(value, "the label "+key.Text(), yamltree.String)
+		} else if strings.Contains(value.Text(), "{{") && yamltree.LooksLikeHelm(value.Text()) {
+			r.Found.Add(yamltree.Unrendered(value.Span()))
+		}
+		labels = append(labels, selector.Label{Key: key.Text(), Value: value.Str()})
+	}
+	labels.Sort()
+	for i := 1; i < len(labels); i++ {
+		if labels[i].Key == labels[i-1].Key {
+			fault, _ := n.Duplicate(labels[i].Key)
+			r.Found.Add(fault)
+			break
+		}
+	}
+	return labels
+}
+
+// self returns what selects the workload's own pods.
+func (r *Reader) self(t *Template) selector.Term {
+	labels := t.Labels
+	if t.generatesSelector() { // those labels will be made anew
+		labels = slices.DeleteFunc(slices.Clone(labels), func(l selector.Label) bool { return slices.Contains(jobStamps, l.Key) })
+	} else if term := r.ownSelector(t); len(term) > 0 {
+		return term
+	}
+	switch {
+	case len(labels) > 0:
+		return labels.Term()
+	case t.Kind.Name == "Job" && !t.Kind.Custom && t.Object.Name != "":
+		return selector.Term{selector.In("job-name", t.Name)}
+	}
+	return nil
+}
+
+// generatesSelector reports whether t is a Job from a cluster, whose selector holds its old uid.
+func (t *Template) generatesSelector() bool {
+	return t.Kind.Name == "Job" && !t.Kind.Custom && t.Object.Fetched() && !t.Parent.Get("manualSelector").True()
+}
+
+func (r *Reader) ownSelector(t *Template) selector.Term {
+	if t.Kind.Groups == nil && !t.Parent.Get("selector", "matchLabels").Exists() {
+		return nil // in a kind that the user added, it may be anything
+	}
+	n := r.Child(t.Parent, "selector", yamltree.Map)
+	if t.Kind.PlainSelector {
+		return r.Labels(n).Term()
+	}
+	if !n.Get("matchExpressions").Exists() {
+		return r.Labels(r.Child(n, "matchLabels", yamltree.Map)).Term()
+	}
+	var s metav1.LabelSelector
+	yamltree.Decode(&r.Decoder, n, "selector", &s)
+	if set, _ := selector.FromLabelSelector(&s); len(set) == 1 {
+		return set[0]
+	}
+	return nil
+}
+
+// replicas returns how many pods run at once. A count that is still a placeholder is taken for 1.
+func replicas(kind *placement.Kind, parent yamltree.Node) int {
+	count, ok := parent.Get("replicas").Int()
+	if !ok && kind.Job {
+		count, ok = parent.Get("parallelism").Int()
+		if completions, limited := parent.Get("completions").Int(); limited {
+			count = min(count, completions)
+		}
+	}
+	if !ok {
+		return 1
+	}
+	return int(min(max(count, 0), placement.Cap))
+}
+
+var defaultRollout = placement.Rollout{MaxSurge: intstr.FromString("25%"), MaxUnavailable: intstr.FromString("25%")}
+
+func rollout(apiVersion string, strategy yamltree.Node) *placement.Rollout {
+	if strategy.Get("type").Text() == "Recreate" {
+		return nil
+	}
+	bounds := strategy.Get("rollingUpdate")
+	if !bounds.Exists() && apiVersion != "extensions/v1beta1" {
+		return &defaultRollout
+	}
+	r := defaultRollout
+	if apiVersion == "extensions/v1beta1" {
+		r = placement.Rollout{MaxSurge: intstr.FromInt32(1), MaxUnavailable: intstr.FromInt32(1)}
+	}
+	if text := bounds.Get("maxSurge").Str(); text != "" {
+		r.MaxSurge = intstr.Parse(text)
+	}
+	if text := bounds.Get("maxUnavailable").Str(); text != "" {
+		r.MaxUnavailable = intstr.Parse(text)
+	}
+	return &r
+}

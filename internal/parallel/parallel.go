@@ -1,0 +1,40 @@
+// Package parallel spreads independent work over every core.
+package parallel
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Each calls do(0) to do(n-1), in any order, and returns when all are done.
+// A panic in one of them is raised again on the caller's goroutine, where it can be recovered.
+func Each(n int, do func(i int)) {
+	var next atomic.Int64
+	work := func() {
+		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
+			do(int(i))
+		}
+	}
+	workers := min(n, runtime.GOMAXPROCS(0))
+	if workers <= 1 {
+		work()
+		return
+	}
+	var group sync.WaitGroup
+	panics := make(chan any, workers)
+	for range workers {
+		group.Go(func() {
+			defer func() {
+				if p := recover(); p != nil {
+					panics <- p
+				}
+			}()
+			work()
+		})
+	}
+	group.Wait()
+	if len(panics) > 0 {
+		panic(<-panics)
+	}
+}

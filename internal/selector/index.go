@@ -1,0 +1,95 @@
+package selector
+
+import "slices"
+
+// Index finds, among many selectors, the few that could match some labels, so that no pass compares every pair.
+// The zero Index is empty.
+type Index struct {
+	anchored map[Label][]int
+	loose    []int // filed under no label, and so always candidates
+}
+
+// Add files selector number id.
+func (x *Index) Add(id int, s Set) {
+	if x.anchored == nil {
+		x.anchored = map[Label][]int{}
+	}
+	for _, t := range s {
+		// Of the term's lists of values, the one that the fewest others are filed under.
+		var anchor Req
+		least := -1
+		for _, r := range t {
+			if !r.Lists() {
+				continue
+			}
+			if load := len(x.anchored[Label{r.Key, r.Values[0]}]); least < 0 || load < least {
+				anchor, least = r, load
+			}
+		}
+		if least < 0 {
+			x.loose = append(x.loose, id)
+		}
+		for _, v := range anchor.Values {
+			x.anchored[Label{anchor.Key, v}] = append(x.anchored[Label{anchor.Key, v}], id)
+		}
+	}
+}
+
+// Candidates returns, in order, every selector that matches the labels, and perhaps some that do not.
+func (x *Index) Candidates(labels Labels) []int {
+	found := slices.Clone(x.loose)
+	for _, label := range labels {
+		found = append(found, x.anchored[label]...)
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// Census is the other way round: it finds, among many labelled things, the few that a term could match.
+// The zero Census is empty.
+type Census struct {
+	holders map[Label][]int
+	all     []int
+}
+
+// Add files thing number id. The numbers must rise.
+func (c *Census) Add(id int, labels Labels) {
+	if c.holders == nil {
+		c.holders = map[Label][]int{}
+	}
+	c.all = append(c.all, id)
+	for _, label := range labels {
+		c.holders[label] = append(c.holders[label], id)
+	}
+}
+
+// Holders returns the things that carry a label. The caller must not change the result.
+func (c *Census) Holders(label Label) []int { return c.holders[label] }
+
+// Candidates returns, in order, every thing that t matches, and perhaps some that it does not.
+// The caller must not change the result.
+func (c *Census) Candidates(t Term) []int {
+	var best Req
+	fewest := len(c.all)
+	for _, r := range t {
+		count := 0
+		for _, v := range r.Values {
+			count += len(c.holders[Label{r.Key, v}])
+		}
+		if r.Lists() && count < fewest {
+			best, fewest = r, count
+		}
+	}
+	switch len(best.Values) {
+	case 0:
+		return c.all
+	case 1:
+		return c.holders[Label{best.Key, best.Values[0]}]
+	}
+	found := make([]int, 0, fewest)
+	for _, v := range best.Values {
+		found = append(found, c.holders[Label{best.Key, v}]...)
+	}
+	slices.Sort(found)
+	return found
+}

@@ -1,0 +1,111 @@
+package selector
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Spelling writes selectors in sclang, for messages and for imported rules.
+type Spelling struct {
+	Bare  string // the key that a bare name stands for
+	Nodes bool   // node, zone and region stand for their well-known labels
+}
+
+// Shorthand returns the well-known node label that an unquoted word stands for.
+func Shorthand(word string) (string, bool) {
+	switch word {
+	case "node":
+		return corev1.LabelHostname, true
+	case "zone":
+		return corev1.LabelTopologyZone, true
+	case "region":
+		return corev1.LabelTopologyRegion, true
+	}
+	return "", false
+}
+
+// NodeKey writes a node label's key as it stands after "per" or "@".
+func NodeKey(key string) string {
+	for _, word := range []string{"node", "zone", "region"} {
+		if long, _ := Shorthand(word); key == long {
+			return word
+		} else if key == word {
+			return `"` + key + `"`
+		}
+	}
+	return key
+}
+
+// Set writes alternatives.
+func (sp Spelling) Set(s Set) string {
+	if len(s) == 0 {
+		return "not *"
+	}
+	parts := make([]string, len(s))
+	for i, t := range s {
+		parts[i] = sp.Term(t)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Term writes one alternative.
+func (sp Spelling) Term(t Term) string {
+	var parts []string
+	for _, r := range t {
+		r.expressions(func(op corev1.NodeSelectorOperator, values ...string) {
+			parts = append(parts, sp.expression(r.Key, op, values, len(t) > 1))
+		})
+		if r.Key == sp.Bare { // the name leads
+			parts = slices.Concat(parts[len(parts)-1:], parts[:len(parts)-1])
+		}
+	}
+	if len(parts) == 0 {
+		return "*"
+	}
+	return strings.Join(parts, " and ")
+}
+
+func (sp Spelling) expression(key string, op corev1.NodeSelectorOperator, values []string, joined bool) string {
+	written := key
+	if sp.Nodes {
+		written = NodeKey(key)
+	}
+	switch op {
+	case corev1.NodeSelectorOpExists:
+		return written + ":*"
+	case corev1.NodeSelectorOpDoesNotExist:
+		return "not " + written + ":*"
+	case corev1.NodeSelectorOpGt:
+		return written + " > " + values[0]
+	case corev1.NodeSelectorOpLt:
+		return written + " < " + values[0]
+	}
+	atoms := make([]string, len(values))
+	for i, v := range values {
+		switch {
+		case strings.HasPrefix(key, "("):
+			atoms[i] = strings.Trim(key, "()") + "(" + v + ")"
+		case v == "":
+			atoms[i] = written + `:""`
+		case key == sp.Bare && !sp.Nodes && readsAsName(v):
+			atoms[i] = v
+		default:
+			atoms[i] = written + ":" + v
+		}
+	}
+	text := strings.Join(atoms, ", ")
+	if len(atoms) > 1 && (joined || op == corev1.NodeSelectorOpNotIn) {
+		text = "(" + text + ")"
+	}
+	if op == corev1.NodeSelectorOpNotIn {
+		return "not " + text
+	}
+	return text
+}
+
+// readsAsName is false for the keywords of a selector, and for a number, which could be taken for a weight.
+func readsAsName(value string) bool {
+	return !strings.EqualFold(value, "not") && !strings.EqualFold(value, "self") && strings.Trim(value, "0123456789") != ""
+}

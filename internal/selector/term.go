@@ -1,0 +1,194 @@
+package selector
+
+import (
+	"slices"
+	"strings"
+)
+
+// Term is requirements that must all hold, sorted by key and one to a key. The empty Term matches everything;
+// no Term matches nothing.
+type Term []Req
+
+// Label is a key with its value.
+type Label struct{ Key, Value string }
+
+// Labels is what a pod or a node carries, sorted by key.
+type Labels []Label
+
+// Sort puts the labels in order, and returns them.
+func (l Labels) Sort() Labels {
+	slices.SortFunc(l, func(a, b Label) int { return strings.Compare(a.Key, b.Key) })
+	return l
+}
+
+// Get looks a key up.
+func (l Labels) Get(key string) (string, bool) {
+	for i := range l {
+		if l[i].Key == key {
+			return l[i].Value, true
+		}
+	}
+	return "", false
+}
+
+// With returns a copy of l in which key has the value.
+func (l Labels) With(key, value string) Labels {
+	rest := slices.DeleteFunc(slices.Clone(l), func(label Label) bool { return label.Key == key })
+	return append(rest, Label{key, value}).Sort()
+}
+
+// Term returns the term that asks for all of these labels.
+func (l Labels) Term() Term {
+	term, values := make(Term, len(l)), make([]string, len(l))
+	for i, label := range l {
+		values[i] = label.Value
+		term[i] = Req{Key: label.Key, Values: values[i : i+1 : i+1]}
+	}
+	return term
+}
+
+// Get returns what t requires of a key, which may be nothing.
+func (t Term) Get(key string) Req {
+	if i, ok := t.find(key); ok {
+		return t[i]
+	}
+	return NotIn(key)
+}
+
+// Names reports whether t requires anything of a key.
+func (t Term) Names(key string) bool {
+	_, ok := t.find(key)
+	return ok
+}
+
+func (t Term) find(key string) (int, bool) {
+	for i := range t {
+		if order := strings.Compare(t[i].Key, key); order >= 0 {
+			return i, order == 0
+		}
+	}
+	return len(t), false
+}
+
+// With returns t with r in place of what it required of r's key.
+func (t Term) With(r Req) Term {
+	i, had := t.find(r.Key)
+	rest := t[i:]
+	if had {
+		rest = rest[1:]
+	}
+	if r.isAll() {
+		return slices.Concat(t[:i], rest)
+	}
+	return slices.Concat(t[:i], Term{r}, rest)
+}
+
+// Without returns t with no requirement on the key.
+func (t Term) Without(key string) Term { return t.With(NotIn(key)) }
+
+// Matches reports whether the labels satisfy t.
+func (t Term) Matches(labels Labels) bool {
+	for i := range t {
+		if value, ok := labels.Get(t[i].Key); ok && !t[i].Has(value) || !ok && !t[i].Absent {
+			return false
+		}
+	}
+	return true
+}
+
+// And returns the intersection, unless it is empty.
+func (t Term) And(other Term) (Term, bool) {
+	if len(t) < len(other) {
+		t, other = other, t
+	}
+	for _, r := range other {
+		if r = t.Get(r.Key).and(r); r.isNone() {
+			return nil, false
+		}
+		t = t.With(r)
+	}
+	return t, true
+}
+
+// Meets reports whether some labels match both terms.
+func (t Term) Meets(other Term) bool {
+	for _, r := range other {
+		if i, ok := t.find(r.Key); ok && !t[i].Meets(r) {
+			return false
+		}
+	}
+	return true
+}
+
+// Within reports whether other matches all that t does.
+func (t Term) Within(other Term) bool {
+	for _, r := range other {
+		if i, ok := t.find(r.Key); !ok || !t[i].Within(r) {
+			return false
+		}
+	}
+	return true
+}
+
+// Anchor returns the requirement that lists the fewest values, if any lists them. An index files t under it.
+func (t Term) Anchor() (best Req, ok bool) {
+	for _, r := range t {
+		if r.Lists() && (!ok || len(r.Values) < len(best.Values)) {
+			best, ok = r, true
+		}
+	}
+	return best, ok
+}
+
+// minus returns disjoint terms that match what t does and other does not.
+func (t Term) minus(other Term) ([]Term, bool) {
+	if !t.Meets(other) {
+		return []Term{t}, true
+	}
+	var outside []Term
+	for _, r := range other {
+		mine := t.Get(r.Key)
+		pieces, ok := mine.minus(r)
+		if !ok {
+			return nil, false
+		}
+		for _, piece := range pieces {
+			outside = append(outside, t.With(piece))
+		}
+		t = t.With(mine.and(r))
+	}
+	return outside, true
+}
+
+func (t Term) compares() bool {
+	return slices.ContainsFunc(t, func(r Req) bool { return r.Range != nil })
+}
+
+// ID returns a text that only equal terms share.
+func (t Term) ID() string { return string(t.appendID(make([]byte, 0, 128))) }
+
+func (t Term) appendID(id []byte) []byte {
+	for _, r := range t {
+		id = r.appendID(id)
+	}
+	return id
+}
+
+// Known returns the labels that everything t matches has.
+func (t Term) Known() Labels {
+	known := make(Labels, 0, len(t))
+	for _, r := range t {
+		if value, ok := r.Only(); ok {
+			known = append(known, Label{r.Key, value})
+		}
+	}
+	return known
+}
+
+// OnLabels returns t without what it requires of kind, name and namespace.
+func (t Term) OnLabels() Term {
+	for len(t) > 0 && t[0].Key[0] == '(' { // "(" sorts before all that a key can start with
+		t = t[1:]
+	}
+	return t
+}

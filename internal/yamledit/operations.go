@@ -1,0 +1,55 @@
+package yamledit
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sclc/sclc/internal/yamltree"
+)
+
+// Operations returns the patch as the operations of an RFC 6902 JSON Patch.
+func (p *Patch) Operations(n yamltree.Node) []yamltree.Value { return p.operations(nil, n, "") }
+
+func (p *Patch) operations(ops []yamltree.Value, n yamltree.Node, path string) []yamltree.Value {
+	switch {
+	case p.drop:
+		return append(ops, operation("remove", path))
+	case p.set != nil:
+		return append(ops, operation("replace", path, *p.set))
+	case n.Kind() == yamltree.Null:
+		return append(ops, operation("add", path, p.Apply(yamltree.Value{})))
+	}
+	for _, item := range p.add {
+		ops = append(ops, operation("add", path+"/-", item))
+	}
+	kids := slices.All(p.kids)
+	if n.Kind() == yamltree.List {
+		kids = slices.Backward(p.kids) // so that a removal moves no item that is still to come
+	}
+	for _, kid := range kids {
+		if kid.index >= 0 {
+			ops = kid.operations(ops, n.Index(kid.index), path+"/"+strconv.Itoa(kid.index))
+		} else {
+			ops = kid.operations(ops, n.Get(kid.key), path+"/"+strings.NewReplacer("~", "~0", "/", "~1").Replace(kid.key))
+		}
+	}
+	return ops
+}
+
+func operation(op, path string, value ...yamltree.Value) yamltree.Value {
+	out := yamltree.MapOf(yamltree.Text(op).As("op"), yamltree.Text(path).As("path"))
+	for _, v := range value {
+		out.Items = append(out.Items, withoutComments(v).As("value"))
+	}
+	return out
+}
+
+// withoutComments takes the marks off: in a patch, no later compile would read them.
+func withoutComments(v yamltree.Value) yamltree.Value {
+	v.Comment, v.Items = "", slices.Clone(v.Items)
+	for i, item := range v.Items {
+		v.Items[i] = withoutComments(item)
+	}
+	return v
+}

@@ -1,0 +1,142 @@
+package yamltree
+
+import (
+	"encoding/json"
+	"strings"
+	"unsafe"
+
+	"github.com/sclc/sclc/ast/diag"
+)
+
+// Doc is one parsed document. It can parse the next in the same memory, which ends the life of its nodes.
+type Doc struct {
+	Text string // with its "---" line and its comments
+	JSON bool
+
+	at      diag.Span
+	nodes   []node
+	values  []string
+	merges  bool // some key is "<<"
+	aliases []Node
+}
+
+// Parse reads a span that Split returned.
+func (d *Doc) Parse(at diag.Span) *diag.Diagnostic {
+	d.reset(at)
+	if d.JSON = isJSON(d.Text); d.JSON {
+		return d.readJSON()
+	}
+	return d.readYAML()
+}
+
+func (d *Doc) reset(at diag.Span) {
+	*d = Doc{Text: at.Text(), at: at, nodes: d.nodes[:0], values: d.values[:0]}
+}
+
+// ParseText reads the first document of a text that is in no file.
+func ParseText(name, text string) (Node, *diag.Diagnostic) {
+	var d Doc
+	if fault := d.Parse(Split(&diag.Source{Name: name, Text: text})[0]); fault != nil {
+		return Node{}, fault
+	}
+	return d.Root(), nil
+}
+
+// Root returns the top node, which is missing in a document of comments alone.
+func (d *Doc) Root() Node {
+	if len(d.nodes) == 0 {
+		return Node{}
+	}
+	return Node{d, 0}
+}
+
+// Aliases returns every alias in the document. The caller must not change the result.
+func (d *Doc) Aliases() []Node { return d.aliases }
+
+// Span returns a range of the document's text as a span of its file.
+func (d *Doc) Span(start, end int) diag.Span {
+	return d.at.Source.Span(d.at.Start+start, d.at.Start+end)
+}
+
+func (d *Doc) value(i int32) string { return d.values[d.nodes[i].ref-1] }
+
+// open adds a node. A collection is finished by close.
+func (d *Doc) open(kind Kind, start, end int) int {
+	d.nodes = append(d.nodes, node{kind: kind, start: int32(start), end: int32(end), next: int32(len(d.nodes) + 1)})
+	return len(d.nodes) - 1
+}
+
+func (d *Doc) close(i, end int) { d.nodes[i].end, d.nodes[i].next = int32(end), int32(len(d.nodes)) }
+
+func (d *Doc) setValue(i int, value string) {
+	d.values = append(d.values, value)
+	d.nodes[i].ref = int32(len(d.values))
+}
+
+func startsAsJSON(text string) bool {
+	i := skipBlanks(text, 0)
+	return i < len(text) && (text[i] == '{' || text[i] == '[')
+}
+
+func isJSON(text string) bool {
+	return startsAsJSON(text) && json.Valid(unsafe.Slice(unsafe.StringData(text), len(text))) // Valid only reads
+}
+
+// Split cuts a file into its documents, leaving no byte out. There is always at least one.
+func Split(src *diag.Source) []diag.Span {
+	text := src.Text
+	if spans := splitJSON(src); spans != nil {
+		return spans
+	}
+	var spans []diag.Span
+	start := 0
+	for at := 0; ; {
+		i := strings.Index(text[at:], "\n---")
+		if i < 0 {
+			return append(spans, src.Span(start, len(text)))
+		}
+		marker := at + i + 1
+		if at = marker + 3; at < len(text) && !isBlank(text[at]) {
+			continue
+		}
+		if cut := start + beforeDirectives(text[start:marker]); cut > start {
+			spans, start = append(spans, src.Span(start, cut)), cut
+		}
+	}
+}
+
+// beforeDirectives returns where the lines such as "%YAML 1.1" at the end of a document start:
+// they belong to the next one.
+func beforeDirectives(text string) int {
+	cut := len(text)
+	for end := cut; end > 0; {
+		start := LineStart(text, end-1)
+		if line := strings.TrimSpace(text[start:end]); text[start] == '%' {
+			cut = start
+		} else if line != "" && line[0] != '#' {
+			if line != "..." {
+				return len(text)
+			}
+			break
+		}
+		end = start
+	}
+	return cut
+}
+
+// splitJSON cuts a run of JSON values, as jq prints and kubectl takes.
+func splitJSON(src *diag.Source) []diag.Span {
+	if !startsAsJSON(src.Text) || isJSON(src.Text) {
+		return nil
+	}
+	var spans []diag.Span
+	decoder := json.NewDecoder(strings.NewReader(src.Text))
+	for start := 0; start < len(src.Text); {
+		if decoder.Decode(new(json.RawMessage)) != nil {
+			return nil
+		}
+		end := skipBlanks(src.Text, int(decoder.InputOffset()))
+		spans, start = append(spans, src.Span(start, end)), end
+	}
+	return spans
+}

@@ -1,0 +1,137 @@
+// Package lexer turns sclang text into tokens, as a participle lexer definition.
+//
+// It never fails: what is no token becomes an Invalid one, for the parser to explain. A token's Value is its
+// source text, so it ends at Pos.Offset+len(Value); Text gives its plain form.
+package lexer
+
+import (
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/alecthomas/participle/v2/lexer"
+)
+
+// Definition is the lexer, for participle.Lexer.
+type Definition struct{}
+
+// Symbols names the token types for the grammar.
+func (Definition) Symbols() map[string]lexer.TokenType {
+	return map[string]lexer.TokenType{
+		"EOF": lexer.EOF, "Invalid": Invalid, "Newline": Newline, "Comment": Comment,
+		"Word": Word, "Number": Number, "Weight": Weight, "Key": Key, "Pick": Pick, "String": String, "Variable": Variable,
+		"Colon": Colon, "Comma": Comma, "Equals": Equals, "Star": Star, "Open": Open, "Close": Close,
+		"Amp": Amp, "Caret": Caret, "At": At, "Greater": Greater, "Less": Less,
+	}
+}
+
+// Lex reads all of r, which must be UTF-8.
+func (d Definition) Lex(filename string, r io.Reader) (lexer.Lexer, error) {
+	text, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	return d.LexString(filename, string(text))
+}
+
+// LexString is Lex without the copy.
+func (Definition) LexString(filename, text string) (lexer.Lexer, error) {
+	return &scanner{text: text, pos: lexer.Position{Filename: filename, Line: 1, Column: 1}}, nil
+}
+
+type scanner struct {
+	text string
+	pos  lexer.Position
+	head int // tokens of "preferred:" that the line began with, or -1 once it has gone on otherwise
+}
+
+func (s *scanner) Next() (lexer.Token, error) {
+	s.advance(run(s.text[s.pos.Offset:], isSpace))
+	rest := s.text[s.pos.Offset:]
+	if rest == "" {
+		return lexer.EOFToken(s.pos), nil
+	}
+	kind, size := classify(rest)
+	token := lexer.Token{Type: kind, Value: rest[:size], Pos: s.pos}
+	s.advance(size)
+	if s.head == 2 && isNumber(token.Value) {
+		token.Type = Weight
+	}
+	switch {
+	case kind == Newline:
+		s.pos.Line, s.pos.Column, s.head = s.pos.Line+1, 1, 0
+	case s.head == 0 && strings.EqualFold(token.Value, "preferred"), s.head == 1 && kind == Colon:
+		s.head++
+	default:
+		s.head = -1
+	}
+	return token, nil
+}
+
+func (s *scanner) advance(size int) {
+	s.pos.Column += utf8.RuneCountInString(s.text[s.pos.Offset : s.pos.Offset+size])
+	s.pos.Offset += size
+}
+
+// classify returns the type and the size of the token that text starts with.
+func classify(text string) (lexer.TokenType, int) {
+	first, size := utf8.DecodeRuneInString(text)
+	switch r := plain(first); {
+	case r == '\n':
+		return Newline, size
+	case r == '#':
+		return Comment, run(text, func(r rune) bool { return r != '\n' })
+	case r == '"':
+		size += run(text[size:], func(r rune) bool { return r != '"' && r != '\n' })
+		if last, n := utf8.DecodeRuneInString(text[size:]); plain(last) == '"' {
+			return String, size + n
+		}
+		return Invalid, size
+	case r == '$':
+		if n := run(text[size:], isWord); n > 0 {
+			return Variable, size + n
+		}
+		return Invalid, size
+	case isWord(r):
+		size = run(text, isWord)
+		return wordType(text[:size], text[size:]), size
+	default:
+		return punctuation(r), size
+	}
+}
+
+// wordType tells words apart by what follows them, which lets the grammar decide on one token.
+func wordType(word, rest string) lexer.TokenType {
+	next, _ := utf8.DecodeRuneInString(rest[run(rest, isSpace):])
+	switch next = plain(next); {
+	case next == ':':
+		return Key
+	case next == '(' && (strings.EqualFold(word, "kind") || strings.EqualFold(word, "name") || strings.EqualFold(word, "namespace")):
+		return Pick
+	case isNumber(word):
+		return Number
+	}
+	return Word
+}
+
+// run returns the size of the longest prefix whose characters, in their plain forms, all pass the test.
+func run(text string, test func(rune) bool) int {
+	for i, r := range text {
+		if !test(plain(r)) {
+			return i
+		}
+	}
+	return len(text)
+}
+
+func isNumber(word string) bool {
+	return run(word, func(r rune) bool { return '0' <= r && r <= '9' }) == len(word)
+}
+
+func isSpace(r rune) bool { return r != '\n' && unicode.IsSpace(r) }
+
+// isWord admits every letter, so that a label in Chinese is one bad label and not many bad characters.
+func isWord(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' || r == '_' || r == '.' || r == '/'
+}

@@ -1,0 +1,138 @@
+package sema
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sclc/sclc/ast"
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/limit"
+	"github.com/sclc/sclc/internal/spell"
+)
+
+// analyzer holds what "default" and "let" say, which holds for the whole file wherever they stand.
+type analyzer struct {
+	label, per string
+	variables  map[string]*variable
+	badLines   []string
+	found      diag.List
+}
+
+type variable struct {
+	*ast.Let
+	used, visiting, visited, valid bool
+	depth                          int // of the variables within it
+	meanings                       map[reading]meaning
+}
+
+func newAnalyzer(file *ast.File) *analyzer {
+	a := &analyzer{label: "app", per: corev1.LabelHostname, variables: map[string]*variable{}}
+	defaults := map[string]*ast.Default{}
+	var lets []*variable
+	for _, line := range file.Lines {
+		switch s := line.Stmt.(type) {
+		case *ast.Bad:
+			a.badLines = append(a.badLines, s.Span.Text())
+		case *ast.Default:
+			if first := defaults[s.Setting]; first != nil {
+				a.redefined(s.Span, first.Span, "default "+s.Setting)
+				continue
+			}
+			if defaults[s.Setting] = s; !a.validKey(s.Key) {
+				continue
+			}
+			if s.Setting == "label" {
+				a.label = s.Key.Text
+			} else {
+				a.per = a.nodeKey(s.Key)
+			}
+		case *ast.Let:
+			if first := a.variables[s.Name.Name]; first != nil {
+				a.redefined(s.Name.Span, first.Name.Span, "$"+s.Name.Name)
+				continue
+			}
+			a.variables[s.Name.Name] = &variable{Let: s, meanings: map[reading]meaning{}}
+			lets = append(lets, a.variables[s.Name.Name])
+		}
+	}
+	for _, v := range lets {
+		a.define(v, nil)
+	}
+	return a
+}
+
+func (a *analyzer) redefined(at, first diag.Span, what string) {
+	a.found.Add(code.Redefined.Error(at, "%s is given twice", what).WithRelated(first, "first given here").WithHelp("keep one of the two"))
+}
+
+// define checks a variable's selector, once. The path is the variables that led to it.
+func (a *analyzer) define(v *variable, path []*variable) {
+	if !v.visited {
+		v.visited, v.visiting = true, true
+		v.valid = a.valid(v.Value, append(path, v))
+		v.visiting = false
+	}
+}
+
+// validReference checks a use of a variable.
+func (a *analyzer) validReference(ref *ast.Variable, path []*variable) bool {
+	v := a.variables[ref.Name]
+	if v == nil {
+		a.undefined(ref)
+		return false
+	}
+	v.used = true
+	if v.visiting {
+		fault := code.VariableCycle.Error(ref.Span, "$%s is defined in terms of itself", ref.Name).WithHelp("write one of them out")
+		for _, step := range path[slices.Index(path, v) : len(path)-1] {
+			fault = fault.WithRelated(step.Span, "by way of $%s", step.Name.Name)
+		}
+		a.found.Add(fault)
+		return false
+	}
+	if len(path) <= limit.VariableNesting {
+		a.define(v, path)
+	}
+	if len(path) > limit.VariableNesting || v.valid && v.depth >= limit.VariableNesting {
+		a.found.Add(code.Limit.Error(ref.Span, "variables nest more than %d deep", limit.VariableNesting).WithHelp("list the names in one let"))
+		return false
+	}
+	if len(path) > 0 {
+		user := path[len(path)-1]
+		user.depth = max(user.depth, v.depth+1)
+	}
+	return v.valid
+}
+
+func (a *analyzer) undefined(ref *ast.Variable) {
+	if a.inBadLine(ref.Name) {
+		return
+	}
+	fault := code.UndefinedVariable.Error(ref.Span, "$%s is not defined", ref.Name).WithHelp(`add a line "let $%s = …"`, ref.Name)
+	const worthHints = 100
+	if len(a.found) < worthHints {
+		if meant, ok := spell.Nearest(ref.Name, slices.Sorted(maps.Keys(a.variables))...); ok {
+			a.variables[meant].used = true
+			fault = fault.WithHelp("did you mean $%s?", meant)
+		}
+	}
+	a.found.Add(fault)
+}
+
+// inBadLine mutes what may only follow from a syntax error: such a line may define or use any variable that it names.
+func (a *analyzer) inBadLine(name string) bool {
+	const worthReading = 100
+	return len(a.badLines) > worthReading || slices.ContainsFunc(a.badLines, func(line string) bool { return strings.Contains(line, name) })
+}
+
+func (a *analyzer) reportUnused() {
+	for name, v := range a.variables {
+		if !v.used && !a.inBadLine(name) {
+			a.found.Add(code.UnusedVariable.Warning(v.Name.Span, "$%s is never used", name).WithHelp("use it in a rule, or remove it"))
+		}
+	}
+}

@@ -1,0 +1,174 @@
+package sema
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sclc/sclc/ast"
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/rules"
+	"github.com/sclc/sclc/internal/selector"
+)
+
+// subject is what a selector selects.
+type subject uint8
+
+const (
+	primaries subject = iota
+	pods
+	nodes
+	namespaces
+)
+
+// reading is how a selector is to be read. Negation is pushed down to the atoms, so that only a comparison that
+// really ends up negated is refused.
+type reading struct {
+	subject subject
+	negated bool
+	self    bool // what self stands for: every pod or none
+}
+
+type meaning struct {
+	set      selector.Set
+	usesSelf bool
+	err      error
+}
+
+// errReported is a failure that has its diagnostic already.
+var errReported = errors.New("reported")
+
+// resolve returns a selector's normal form. If it mentions self, the form is split on it.
+func (a *analyzer) resolve(s ast.Selector, of subject) (selector.Set, *rules.SelfSplit, bool) {
+	if !a.valid(s, nil) {
+		return nil, nil, false
+	}
+	before := len(a.found)
+	m := a.mean(s, reading{subject: of})
+	var split *rules.SelfSplit
+	if m.usesSelf && m.err == nil {
+		own := a.mean(s, reading{subject: of, self: true})
+		split, m.err = &rules.SelfSplit{Own: own.set, Others: m.set}, own.err
+	}
+	for i, d := range a.found[before:] {
+		if d.Severity == diag.Error && d.Span.Line() != s.Where().Line() {
+			a.found[before+i] = d.WithRelated(s.Where(), "used here")
+		}
+	}
+	switch {
+	case errors.Is(m.err, errReported):
+	case m.err != nil:
+		a.found.Add(rules.Explain(m.err, s.Where()))
+	case len(m.set) == 0 && (split == nil || len(split.Own) == 0):
+		a.found.Add(rules.Empty(s.Where()))
+	default:
+		return m.set, split, true
+	}
+	return nil, nil, false
+}
+
+func (a *analyzer) mean(s ast.Selector, r reading) meaning {
+	switch s := s.(type) {
+	case *ast.Or:
+		return a.join(s.Operands, r, r.negated)
+	case *ast.And:
+		return a.join(s.Operands, r, !r.negated)
+	case *ast.Not:
+		r.negated = !r.negated
+		return a.mean(s.X, r)
+	case *ast.Paren:
+		return a.mean(s.X, r)
+	case *ast.Variable:
+		v := a.variables[s.Name]
+		if _, known := v.meanings[r]; !known {
+			v.meanings[r] = a.mean(v.Value, r)
+		}
+		return v.meanings[r]
+	}
+	m := a.atom(s, r)
+	if r.negated && m.err == nil {
+		m.set, m.err = m.set.Not()
+	}
+	return m
+}
+
+func (a *analyzer) join(operands []ast.Selector, r reading, all bool) (m meaning) {
+	sets := make([]selector.Set, len(operands))
+	for i, operand := range operands {
+		part := a.mean(operand, r)
+		if part.err != nil {
+			return part
+		}
+		sets[i], m.usesSelf = part.set, m.usesSelf || part.usesSelf
+	}
+	if all {
+		m.set, m.err = selector.And(sets...)
+	} else {
+		m.set, m.err = selector.Or(sets...)
+	}
+	return m
+}
+
+func (a *analyzer) atom(s ast.Selector, r reading) meaning {
+	misplaced := func(help, format string, args ...any) meaning {
+		a.found.Add(code.InvalidRule.Error(s.Where(), format, args...).WithHelp("%s", help))
+		return meaning{err: errReported}
+	}
+	switch s := s.(type) {
+	case *ast.Self:
+		if r.subject != pods {
+			return misplaced(`for something named self, write "self" in quotes`, `self can stand only after "&", "^" or "of"`)
+		}
+		if !r.self {
+			return meaning{usesSelf: true}
+		}
+		return meaning{set: selector.All(), usesSelf: true}
+	case *ast.Pick:
+		if r.subject != primaries {
+			return misplaced(`select by label here; for pods in another namespace, add "in NAME"`,
+				"%s(…) can stand only in the primary, since the scheduler sees nothing but labels", s.Field)
+		}
+		return pick(s)
+	case *ast.Name:
+		if r.subject == namespaces && !a.validNamespace(s.Word) {
+			return meaning{err: errReported}
+		}
+		key := [...]string{a.label, a.label, corev1.LabelHostname, corev1.LabelMetadataName}[r.subject]
+		return meaning{set: selector.Set{{selector.In(key, s.Text)}}}
+	case *ast.Label:
+		if s.Value == nil {
+			return meaning{set: selector.Of(selector.Exists(a.key(s.Key, r)))}
+		}
+		return meaning{set: selector.Of(selector.In(a.key(s.Key, r), s.Value.Text))}
+	case *ast.Compare:
+		if r.subject != nodes {
+			return misplaced("list the values instead", `Kubernetes compares numbers only on nodes, after "@"`)
+		}
+		bound, _ := strconv.ParseInt(s.Bound.Text, 10, 64) // valid has seen it
+		if s.Less {
+			return meaning{set: selector.Of(selector.Less(a.key(s.Key, r), bound))}
+		}
+		return meaning{set: selector.Of(selector.Greater(a.key(s.Key, r), bound))}
+	}
+	return meaning{set: selector.All()}
+}
+
+func (a *analyzer) key(w ast.Word, r reading) string {
+	if r.subject == nodes {
+		return a.nodeKey(w)
+	}
+	return w.Text
+}
+
+func pick(p *ast.Pick) meaning {
+	values := make([]string, len(p.Values))
+	for i, v := range p.Values {
+		if values[i] = v.Text; p.Field == "kind" {
+			values[i] = strings.ToLower(v.Text)
+		}
+	}
+	return meaning{set: selector.Of(selector.In("("+p.Field+")", values...))}
+}

@@ -1,0 +1,105 @@
+package sema
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/sclc/sclc/ast"
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/nodelabel"
+	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/spell"
+)
+
+// valid reports every bad word and bad variable in a selector: what is wrong wherever the selector is used.
+func (a *analyzer) valid(s ast.Selector, path []*variable) bool {
+	all := func(operands []ast.Selector) bool {
+		ok := true
+		for _, operand := range operands {
+			ok = a.valid(operand, path) && ok
+		}
+		return ok
+	}
+	switch s := s.(type) {
+	case *ast.Or:
+		return all(s.Operands)
+	case *ast.And:
+		return all(s.Operands)
+	case *ast.Not:
+		return a.valid(s.X, path)
+	case *ast.Paren:
+		return a.valid(s.X, path)
+	case *ast.Variable:
+		return a.validReference(s, path)
+	case *ast.Name:
+		return a.validValue(s.Word)
+	case *ast.Label:
+		return !slices.Contains([]bool{a.validKey(s.Key), s.Value == nil || a.validValue(*s.Value)}, false)
+	case *ast.Compare:
+		_, ok := a.number(s.Bound, "a bound", 0, math.MaxInt64)
+		return a.validKey(s.Key) && ok
+	}
+	return true
+}
+
+const nameRule = `at most 63 ASCII letters, digits and "-_.", with a letter or a digit at each end`
+
+func (a *analyzer) validKey(key ast.Word) bool {
+	if len(validation.IsQualifiedName(key.Text)) == 0 {
+		return true
+	}
+	a.found.Add(code.InvalidLabel.Error(key.Span, "Kubernetes would refuse the label key %s", spell.Quote(key.Text)).
+		WithHelp(`a key is %s, after an optional lower-case domain and "/"`, nameRule))
+	return false
+}
+
+func (a *analyzer) validValue(value ast.Word) bool {
+	if len(validation.IsValidLabelValue(value.Text)) == 0 {
+		return true
+	}
+	fault := code.InvalidLabel.Error(value.Span, "Kubernetes would refuse the label value %s", spell.Quote(value.Text)).WithHelp("a value is %s", nameRule)
+	if strings.Contains(value.Text, "/") && len(validation.IsQualifiedName(value.Text)) == 0 {
+		fault = fault.WithHelp(`this looks like a key: write %s:* for "has this label", or give it a value`, value.Text)
+	}
+	a.found.Add(fault)
+	return false
+}
+
+func (a *analyzer) validNamespace(name ast.Word) bool {
+	if len(validation.IsDNS1123Label(name.Text)) == 0 {
+		return true
+	}
+	a.found.Add(code.InvalidLabel.Error(name.Span, "no namespace can be named %s", spell.Quote(name.Text)).
+		WithHelp(`a namespace's name is at most 63 lower-case letters, digits and "-"`))
+	return false
+}
+
+func (a *analyzer) number(w ast.Word, what string, low, high int64) (int64, bool) {
+	n, err := strconv.ParseInt(w.Text, 10, 64)
+	if err != nil || n < low || n > high {
+		a.found.Add(code.InvalidNumber.Error(w.Span, "%s goes from %d to %d, and this is %s", what, low, high, strings.Trim(spell.Quote(w.Text), `"`)).
+			WithHelp("write %d", min(max(n, low), high)))
+		return 0, false
+	}
+	return n, true
+}
+
+// nodeKey returns the node label that a word names, and warns of a near miss.
+func (a *analyzer) nodeKey(w ast.Word) string {
+	if w.Quoted {
+		return w.Text
+	}
+	if key, ok := selector.Shorthand(w.Text); ok {
+		return key
+	}
+	if meant, near := nodelabel.MeantWord(w.Text); near {
+		a.found.Add(nodelabel.Suspect(w.Text, meant, w.Span).WithHelp("did you mean %s? Write %q in quotes if your nodes do have this label", meant, w.Text))
+	} else if fault, bad := nodelabel.Lint(w.Text, w.Span); bad {
+		a.found.Add(fault)
+	}
+	return w.Text
+}
