@@ -12,13 +12,14 @@ type Code string
 
 // Reading input.
 const (
-	Encoding     Code = "encoding"
-	Limit        Code = "limit"
-	Syntax       Code = "syntax"
-	InvalidYAML  Code = "invalid-yaml"
-	Unrendered   Code = "unrendered-template"
-	WrongType    Code = "wrong-type"
-	DuplicateKey Code = "duplicate-key"
+	InvalidOption Code = "invalid-option"
+	Encoding      Code = "encoding"
+	Limit         Code = "limit"
+	Syntax        Code = "syntax"
+	InvalidYAML   Code = "invalid-yaml"
+	Unrendered    Code = "unrendered-template"
+	WrongType     Code = "wrong-type"
+	DuplicateKey  Code = "duplicate-key"
 )
 
 // Rules on their own.

@@ -1,0 +1,36 @@
+// Package splice is the back end that patches the user's own text.
+package splice
+
+import (
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/load"
+)
+
+// BackEnd turns each document's patch into edits.
+type BackEnd struct{ InPlace bool }
+
+// Visit adds the document's edits to its results.
+func (b BackEnd) Visit(d *load.Document) {
+	for _, o := range d.Ruled {
+		o.DropRuntimeState()
+	}
+	root := d.Tree.Root()
+	faults := d.Patch.Settle(root)
+	if d.Found.Add(faults...); len(faults) > 0 || d.Patch.IsEmpty() {
+		return
+	}
+	spliced := d.Patch.Splice(d.Tree)
+	if !d.Patch.Verify(d.Tree, spliced.Edits) {
+		d.Found.Add(code.UnsafeEdit.Error(root.Span(), "this document is laid out in a way that sclc cannot edit without changing more than the rules ask").
+			WithHelp("write its pod spec in plain block style, without tags or explicit keys; or use --emit jsonpatch"))
+		return
+	}
+	d.Edits = append(d.Edits, spliced.Edits...)
+	for _, alias := range spliced.Expanded {
+		d.Found.Add(code.AliasExpanded.Note(alias, "the anchor of this alias is being changed, so the alias is written out as it was"))
+	}
+	if b.InPlace && spliced.Unmarked.Source != nil {
+		d.Found.Add(code.Unmarked.Warning(spliced.Unmarked, "JSON and flow style have no room for marks, so a later compile cannot take out what this one adds").
+			WithHelp("keep this file as the source and compile with -o, or write it in block YAML"))
+	}
+}

@@ -1,0 +1,82 @@
+package codegen
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"strings"
+
+	"github.com/sclc/sclc/internal/load"
+	"github.com/sclc/sclc/internal/textfile"
+	"github.com/sclc/sclc/internal/yamledit"
+	"github.com/sclc/sclc/internal/yamltree"
+)
+
+// Output is the result of a compile. It holds edits to the inputs, not copies of them.
+type Output struct {
+	Files []File // from the YAML back end: every manifest, changed or not
+	text  string // from any other
+}
+
+// File is one manifest after a compile.
+type File struct {
+	Name   string
+	loaded *load.File
+}
+
+// Changed reports whether the compile changes the file.
+func (f File) Changed() bool { return len(f.loaded.Edits) > 0 }
+
+// Old returns the file as it was given.
+func (f File) Old() []byte { return f.loaded.Data }
+
+// Bytes returns the file as compiled, in the encoding that it came in.
+func (f File) Bytes() []byte {
+	src := f.loaded.Source
+	return []byte(f.loaded.Encoding.Encode(yamledit.Edited(src.Span(0, len(src.Text)), f.loaded.Edits)))
+}
+
+// Bytes returns what WriteTo writes.
+func (o *Output) Bytes() []byte {
+	var all bytes.Buffer
+	_, _ = o.WriteTo(&all) // a Buffer does not fail
+	return all.Bytes()
+}
+
+// WriteTo writes the whole output. One file keeps its encoding; several become one YAML stream in UTF-8.
+func (o *Output) WriteTo(w io.Writer) (int64, error) {
+	if len(o.Files) == 1 && !o.Files[0].loaded.Encoding.IsPlain() {
+		n, err := w.Write(o.Files[0].Bytes())
+		return int64(n), err
+	}
+	out, written, last := bufio.NewWriterSize(w, 1<<16), 0, "\n"
+	write := func(piece string) {
+		if n, _ := out.WriteString(piece); n > 0 { // Flush reports the first error
+			written, last = written+n, piece
+		}
+	}
+	write(o.text)
+	for _, f := range o.Files {
+		src := f.loaded.Source
+		if written > 0 && src.Text != "" {
+			if !strings.HasSuffix(last, "\n") {
+				write("\n")
+			}
+			write(separator(src.Text))
+		}
+		yamledit.Pieces(src.Span(0, len(src.Text)), f.loaded.Edits, write)
+	}
+	err := out.Flush()
+	return int64(written - out.Buffered()), err
+}
+
+// separator returns what must stand between an earlier document and a file.
+func separator(text string) string {
+	switch first := text[yamltree.SkipSpace(text, 0):]; {
+	case strings.HasPrefix(first, "%"):
+		return "..." + textfile.LineEnd(text)
+	case strings.HasPrefix(text, "---\n"), strings.HasPrefix(text, "---\r\n"):
+		return ""
+	}
+	return "---" + textfile.LineEnd(text)
+}
