@@ -1,0 +1,113 @@
+package sema_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/parser"
+	"github.com/sclc/sclc/sema"
+)
+
+// TestDiagnostics checks each archive in testdata and its folders. An archive holds an SCFile, manifests, or both,
+// and a line of its heading may say "namespace: NAME". A guilty line ends in
+//
+//	# want SEVERITY CODE "part of the message or help" related 1 pod.yaml:7
+//
+// where the text and the related lines are optional, and a further "want" may follow. Any other finding is a failure.
+func TestDiagnostics(t *testing.T) {
+	top, _ := filepath.Glob("testdata/*.txtar")
+	nested, _ := filepath.Glob("testdata/*/*.txtar")
+	if len(top) == 0 {
+		t.Fatal("no cases")
+	}
+	for _, path := range append(top, nested...) {
+		t.Run(strings.TrimSuffix(filepath.ToSlash(path)[len("testdata/"):], ".txtar"), func(t *testing.T) {
+			archive, err := txtar.ParseFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			found := findings(archive)
+			for _, w := range wants(archive) {
+				if i := slices.IndexFunc(found, w.matches); i >= 0 {
+					found = slices.Delete(found, i, i+1)
+				} else {
+					t.Errorf("missing: %+v", w)
+				}
+			}
+			for _, d := range found {
+				t.Errorf("surplus: %s\n\thelp: %s\n\trelated: %v", d, d.Help, relatedPlaces(d))
+			}
+		})
+	}
+}
+
+func findings(archive *txtar.Archive) (found diag.List) {
+	var program *sema.Program
+	var manifests []sema.Manifest
+	for _, f := range archive.Files {
+		if f.Name != "SCFile" {
+			manifests = append(manifests, sema.Manifest{Name: f.Name, Data: f.Data})
+			continue
+		}
+		file, syntax := parser.Parse(f.Name, f.Data)
+		program, found = sema.Analyze(file)
+		found.Add(syntax...)
+	}
+	var opts sema.Options
+	if m := regexp.MustCompile(`(?m)^namespace: (\S+)$`).FindSubmatch(archive.Comment); m != nil {
+		opts.Namespace = string(m[1])
+	}
+	if !found.HasErrors() {
+		found.Add(sema.Check(program, manifests, opts)...)
+	}
+	return found.Sorted()
+}
+
+type want struct {
+	place, severity, code, text string
+	related                     []string
+}
+
+func wants(archive *txtar.Archive) (all []want) {
+	pattern := regexp.MustCompile(`want (error|warning|note) ([\w-]+)(?: ("(?:[^"\\]|\\.)*"))?(?: related((?: (?:\S+:)?\d+)+))?`)
+	for _, f := range archive.Files {
+		for i, line := range strings.Split(string(f.Data), "\n") {
+			for _, m := range pattern.FindAllStringSubmatch(line, -1) {
+				w := want{place: fmt.Sprintf("%s:%d", f.Name, i+1), severity: m[1], code: m[2]}
+				w.text, _ = strconv.Unquote(m[3])
+				for place := range strings.FieldsSeq(m[4]) {
+					if !strings.Contains(place, ":") {
+						place = f.Name + ":" + place
+					}
+					w.related = append(w.related, place)
+				}
+				slices.Sort(w.related)
+				all = append(all, w)
+			}
+		}
+	}
+	return all
+}
+
+func (w want) matches(d diag.Diagnostic) bool {
+	return w.place == placeOf(d.Span) && w.severity == string(d.Severity) && w.code == d.Code &&
+		strings.Contains(d.Message+"\n"+d.Help, w.text) && (w.related == nil || slices.Equal(w.related, relatedPlaces(d)))
+}
+
+func placeOf(at diag.Span) string { return fmt.Sprintf("%s:%d", at.File(), at.Line()) }
+
+func relatedPlaces(d diag.Diagnostic) (places []string) {
+	for _, r := range d.Related {
+		places = append(places, placeOf(r.Span))
+	}
+	slices.Sort(places)
+	return slices.Compact(places)
+}
