@@ -1,0 +1,23 @@
+version: "2"
+linters:
+  default: standard
+  enable: [errorlint, misspell, revive, unparam, unused]
+  settings:
+    revive:
+      rules:
+        - name: context-as-argument
+        - name: error-naming
+        - name: error-return
+        - name: errorf
+        - name: increment-decrement
+        - name: indent-error-flow
+        - name: package-comments
+        - name: range
+        - name: receiver-naming
+        - name: superfluous-else
+        - name: unreachable-code
+        - name: var-declaration
+        - name: var-naming
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,115 @@
+package testcluster
+
+import (
+	"bytes"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Refusal is the API server's answer to a request that it did not carry out.
+type Refusal struct {
+	Code    int
+	Message string
+}
+
+func (r *Refusal) Error() string { return fmt.Sprintf("%d: %s", r.Code, r.Message) }
+
+func refusedWith(err error, code int) bool {
+	refusal, ok := errors.AsType[*Refusal](err)
+	return ok && refusal.Code == code
+}
+
+// Read decodes the object or list at an API path, such as /api/v1/namespaces/default/pods.
+func (c *Cluster) Read(path string, into any) {
+	c.t.Helper()
+	c.must(c.do(http.MethodGet, path, nil, into))
+}
+
+// Patch applies a JSON merge patch to the object at an API path.
+func (c *Cluster) Patch(path, patch string) error {
+	c.stale = true
+	return c.do(http.MethodPatch, path, json.RawMessage(patch), nil)
+}
+
+// Delete removes the object at an API path at once, if it is there.
+func (c *Cluster) Delete(path string) {
+	c.t.Helper()
+	c.stale = true
+	c.remove(path)
+}
+
+func (c *Cluster) remove(path string) {
+	c.t.Helper()
+	now := metav1.DeleteOptions{GracePeriodSeconds: new(int64), PropagationPolicy: new(metav1.DeletePropagationBackground)}
+	if err := c.do(http.MethodDelete, path, now, nil); !refusedWith(err, http.StatusNotFound) {
+		c.must(err)
+	}
+}
+
+// connect trusts the certificate that the API server makes for itself as it starts.
+func (p *plane) connect() error {
+	certificate, err := os.ReadFile(p.path("apiserver.crt"))
+	if err != nil {
+		return err
+	}
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(certificate)
+	if p.client != nil {
+		p.client.CloseIdleConnections()
+	}
+	p.client = &http.Client{Timeout: patience, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
+	return nil
+}
+
+func (p *plane) do(method, path string, in, out any) error {
+	request, err := p.request(method, path, in)
+	if err != nil {
+		return err
+	}
+	response, err := p.client.Do(request)
+	if err != nil {
+		return err
+	}
+	body, err := io.ReadAll(response.Body)
+	if err := errors.Join(err, response.Body.Close()); err != nil {
+		return err
+	}
+	if response.StatusCode >= http.StatusMultipleChoices {
+		var status metav1.Status
+		if json.Unmarshal(body, &status) != nil {
+			status.Message = string(body)
+		}
+		return &Refusal{response.StatusCode, status.Message}
+	}
+	if out == nil {
+		return nil
+	}
+	return json.Unmarshal(body, out)
+}
+
+func (p *plane) request(method, path string, in any) (*http.Request, error) {
+	var body bytes.Buffer
+	if in != nil {
+		if err := json.NewEncoder(&body).Encode(in); err != nil {
+			return nil, err
+		}
+	}
+	request, err := http.NewRequest(method, p.url+path, &body)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+p.token)
+	request.Header.Set("Content-Type", "application/json")
+	if method == http.MethodPatch {
+		request.Header.Set("Content-Type", "application/merge-patch+json")
+	}
+	return request, nil
+}
