@@ -22,7 +22,8 @@ type Item struct {
 
 	// Of a required node term:
 	Expressions []Item
-	Heir        Mark // the other owner who takes over a term that is stale but for that owner's expressions
+	ByHand      selector.Set // what it says without any owner's expressions
+	Heir        Mark         // the other owner who takes over a term that is stale but for that owner's expressions
 }
 
 // ReadFields fills t.Items and t.Constraints. Items that bear the mark are stale, unless the mark is empty.

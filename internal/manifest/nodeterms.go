@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -11,17 +12,21 @@ import (
 )
 
 // Required node terms are alternatives, so each owner's rules are multiplied into the terms that are there:
-// as marked expressions, and as marked copies of a term. This file takes one owner's share out again.
+// as marked expressions, and as marked copies of a term. No owner's share leans on another's, so the terms are a
+// full product, and this file can take one owner's share out again.
 
 func (r *Reader) readNodeTerms(t *Template, key yamltree.Node, mark Mark) {
 	terms := t.Items[placement.RequiredNodes]
 	for i := range terms {
-		terms[i].Expressions = readItems(terms[i].Node.Get("matchExpressions"), mark)
+		terms[i].readExpressions(mark)
 	}
-	rescueForeign(terms)
+	if mark != "" && slices.ContainsFunc(terms, func(term Item) bool { return term.Mark != "" }) {
+		dropOrphans(terms)
+		dropRepeats(terms, mark)
+	}
 
 	all := &placement.Constraint{Origin: &placement.Origin{At: key.Span()}}
-	seen, live, valid := map[string]bool{}, false, true
+	live, valid := false, true
 	for i := range terms {
 		term := &terms[i]
 		if term.Stale {
@@ -29,47 +34,105 @@ func (r *Reader) readNodeTerms(t *Template, key yamltree.Node, mark Mark) {
 		}
 		var value corev1.NodeSelectorTerm
 		ok := yamltree.Decode(&r.Decoder, term.Node, "a node term", &value)
-		for j, e := range slices.Backward(term.Expressions) {
-			if e.Stale {
-				value.MatchExpressions = slices.Delete(value.MatchExpressions, j, j+1)
-			}
-		}
-		set, sayable := selector.FromNodeTerm(value)
-		if term.Stale = term.Mark != "" && seen[set.ID()] && term.LosesExpressions(); term.Stale {
-			continue // another owner's copy, which differed only in what has now gone
-		}
-		if seen[set.ID()], live, valid = true, true, valid && ok && sayable; ok && sayable {
+		set, sayable := selector.FromNodeTerm(term.keeping(value, func(e Item) bool { return !e.Stale }))
+		if live, valid = true, valid && ok && sayable; ok && sayable {
 			term.Constraint = &placement.Constraint{Origin: all.Origin, Select: set}
 		}
 		all.Select = append(all.Select, set...)
+
+		byHand := term.keeping(value, func(e Item) bool { return !e.Stale && e.Mark == "" })
+		generated := term.Mark != "" && len(byHand.MatchExpressions)+len(byHand.MatchFields) == 0
+		if term.ByHand, sayable = selector.FromNodeTerm(byHand); generated || !sayable {
+			term.ByHand = selector.All()
+		}
 	}
 	if live && valid {
 		t.Constraints = append(t.Constraints, all)
 	}
 }
 
-// LosesExpressions reports whether some of a node term's expressions are stale.
-func (term *Item) LosesExpressions() bool {
-	return slices.ContainsFunc(term.Expressions, func(e Item) bool { return e.Stale })
+// readExpressions gives each expression its owner. In a copy, the owner's own are marked and the unmarked ones are
+// from a hand-written term. A term made from nothing has only the mark on its first line.
+func (term *Item) readExpressions(mark Mark) {
+	term.Expressions = readItems(term.Node.Get("matchExpressions"), mark)
+	if slices.ContainsFunc(term.Expressions, func(e Item) bool { return e.Mark == term.Mark }) {
+		return
+	}
+	for i := range term.Expressions {
+		if e := &term.Expressions[i]; e.Mark == "" {
+			e.Mark, e.Stale = term.Mark, term.Stale
+		}
+	}
 }
 
-// rescueForeign keeps a stale term that is the only home of another owner's expressions, for those alone.
-func rescueForeign(terms []Item) {
+// keeping returns the term's value with only some of its expressions.
+func (term *Item) keeping(value corev1.NodeSelectorTerm, keep func(Item) bool) corev1.NodeSelectorTerm {
+	kept := corev1.NodeSelectorTerm{MatchFields: value.MatchFields}
+	for i, e := range value.MatchExpressions {
+		if keep(term.Expressions[i]) {
+			kept.MatchExpressions = append(kept.MatchExpressions, e)
+		}
+	}
+	return kept
+}
+
+// id is the same for terms that, but for stale expressions, say the same by hand and, if asked, for each owner.
+func (term *Item) id(owners bool) string {
+	var parts []string
+	add := func(by Mark, e yamltree.Node) {
+		parts = append(parts, string(by)+" "+e.Get("key").Text()+" "+e.Get("operator").Text()+string(e.Get("values").Value().AppendFlow(nil)))
+	}
+	for _, e := range term.Expressions {
+		if !e.Stale && (owners || e.Mark == "") {
+			add(e.Mark, e.Node)
+		}
+	}
+	for _, field := range term.Node.Get("matchFields").Items() {
+		add("field", field)
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, "\n")
+}
+
+// dropOrphans deals with copies of a hand-written term that has since been changed or deleted. They go whoever made
+// them, since two owners would otherwise keep them alive by copying each other's. Afterwards a term is stale only if
+// it is an orphan.
+func dropOrphans(terms []Item) {
+	byHand := map[string]bool{}
+	for _, term := range terms {
+		if id := term.id(false); term.Mark == "" {
+			byHand[id] = id != "" // an empty term is never copied
+		}
+	}
 	for i := range terms {
 		term := &terms[i]
-		foreign := slices.DeleteFunc(slices.Clone(term.Expressions), func(e Item) bool { return e.Mark == "" || e.Stale })
-		if !term.Stale || len(foreign) == 0 || slices.ContainsFunc(terms, func(other Item) bool { return other.holdsAll(foreign) }) {
+		if term.Stale = false; term.Mark == "" || byHand[term.id(false)] {
 			continue
 		}
-		term.Stale, term.Heir = false, foreign[0].Mark
+		term.Stale = len(byHand) > 0 || term.Node.Get("matchFields").Len() > 0
 		for j, e := range term.Expressions {
 			term.Expressions[j].Stale = e.Stale || e.Mark == ""
 		}
 	}
 }
 
-func (term *Item) holdsAll(expressions []Item) bool {
-	return !term.Stale && !slices.ContainsFunc(expressions, func(wanted Item) bool {
-		return !slices.ContainsFunc(term.Expressions, func(e Item) bool { return !e.Stale && e.Node.Value().Equal(wanted.Node.Value()) })
-	})
+// dropRepeats leaves one of the terms that differ only in stale expressions. Where that has to be one with this
+// compile's mark, it passes to the owner of what is left in it.
+func dropRepeats(terms []Item, mark Mark) {
+	seen := map[string]bool{"": true}
+	for _, inTurn := range []func(Mark) bool{
+		func(m Mark) bool { return m == "" }, func(m Mark) bool { return m != "" && m != mark }, func(m Mark) bool { return m == mark },
+	} {
+		for i := range terms {
+			term := &terms[i]
+			if term.Stale || !inTurn(term.Mark) {
+				continue
+			}
+			id := term.id(true)
+			term.Stale, seen[id] = term.Mark != "" && seen[id], true
+			if term.Mark == mark && !term.Stale {
+				term.Heir = term.Expressions[slices.IndexFunc(term.Expressions, func(e Item) bool { return !e.Stale && e.Mark != "" })].Mark
+			}
+		}
+	}
 }

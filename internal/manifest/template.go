@@ -116,7 +116,10 @@ func (r *Reader) ownSelector(t *Template) selector.Term {
 	if t.Kind.Groups == nil && !t.Parent.Get("selector", "matchLabels").Exists() {
 		return nil // in a kind that the user added, it may be anything
 	}
-	n := r.Child(t.Parent, "selector", yamltree.Map)
+	n := t.Parent.Get("selector") // of two, kubectl takes the last
+	if !r.Expect(n, "selector", yamltree.Map) {
+		return nil
+	}
 	if t.Kind.PlainSelector {
 		return r.Labels(n).Term()
 	}

@@ -127,11 +127,12 @@ func valueOf(c *placement.Constraint) yamltree.Value {
 	return yamltree.ValueOf(c.PodTerm())
 }
 
-// has reports whether an item that stays has the same effect as c.
+// has reports whether an item that stays has the same effect as c. Another owner's may go again, so it counts
+// only where a second one would add to a score or be refused.
 func has(existing []manifest.Item, c *placement.Constraint) bool {
-	id := ""
+	id, repeatable := "", !c.Soft && c.Relation != placement.Spread
 	return slices.ContainsFunc(existing, func(item manifest.Item) bool {
-		if item.Constraint == nil || item.Constraint.Topology != c.Topology {
+		if item.Constraint == nil || item.Constraint.Topology != c.Topology || repeatable && item.Mark != "" {
 			return false
 		}
 		if id == "" {

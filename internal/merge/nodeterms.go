@@ -45,7 +45,7 @@ func (m *Merger) mergeNodeTerms(spec *yamledit.Patch, terms []manifest.Item, wan
 			if n == 0 {
 				gains[i], added, after = extra, append(added, extra...), append(after, withExpressions(base, slices.Concat(live, extra)))
 			} else {
-				copies = append(copies, m.marked(m.copyOf(term, base, extra)))
+				copies = append(copies, m.copyOf(term, base, extra))
 			}
 		}
 		if len(after)+len(copies) > limit.Terms && len(copies) > 0 {
@@ -87,13 +87,10 @@ func patchTerm(patch *yamledit.Patch, term manifest.Item, gains []yamltree.Value
 // A term that needs none gets one empty set of them. That includes an empty term, which matches no node
 // and must go on doing so.
 func (m *Merger) narrowings(term manifest.Item, nodes selector.Set) (extras [][]yamltree.Value) {
-	var own selector.Term
-	if term.Constraint != nil {
-		if term.Constraint.Select.Within(nodes) {
-			return [][]yamltree.Value{nil}
-		}
-		own = term.Constraint.Select[0]
+	if term.ByHand.Within(nodes) {
+		return [][]yamltree.Value{nil}
 	}
+	own := term.ByHand[0] // not what other owners added, which may go again
 	alternatives := slices.DeleteFunc(slices.Clone(nodes), func(t selector.Term) bool { return !own.Meets(t) })
 	if len(alternatives) == 0 { // the term cannot be deleted, so it is made to match nothing
 		alternatives = nodes[:1]
@@ -112,20 +109,18 @@ func (m *Merger) narrowings(term manifest.Item, nodes selector.Set) (extras [][]
 	return extras
 }
 
-// copyOf returns a term with more expressions. The whole copy bears this compile's mark, so within it only
-// other owners' expressions need theirs.
+// copyOf returns a term with more expressions, each marked with its owner. Where the term itself has no room for marks
+// the copy gets none either: a later compile would drop it, and yet take the term's gain for hand-written.
 func (m *Merger) copyOf(term manifest.Item, base yamltree.Value, extra []yamltree.Value) yamltree.Value {
 	expressions := slices.Concat(base.Get(expressionsKey).Items, extra)
-	for i, e := range expressions {
-		mark := manifest.ParseMark(e.Comment)
-		if mark == "" && term.Heir == "" {
-			mark = term.Mark
-		}
-		if expressions[i].Comment = string(mark); mark == m.Mark {
-			expressions[i].Comment = ""
-		}
+	for i, e := range slices.DeleteFunc(slices.Clone(term.Expressions), func(e manifest.Item) bool { return e.Stale }) {
+		expressions[i].Comment = string(e.Mark)
 	}
-	return withExpressions(base, expressions)
+	list := term.Node.Get(expressionsKey)
+	if list.Len() > 0 && list.IsFlow() || term.Node.IsFlow() {
+		return withExpressions(base, expressions).WithoutComments()
+	}
+	return m.marked(withExpressions(base, expressions))
 }
 
 func withExpressions(term yamltree.Value, expressions []yamltree.Value) yamltree.Value {

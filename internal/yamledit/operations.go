@@ -40,16 +40,7 @@ func (p *Patch) operations(ops []yamltree.Value, n yamltree.Node, path string) [
 func operation(op, path string, value ...yamltree.Value) yamltree.Value {
 	out := yamltree.MapOf(yamltree.Text(op).As("op"), yamltree.Text(path).As("path"))
 	for _, v := range value {
-		out.Items = append(out.Items, withoutComments(v).As("value"))
+		out.Items = append(out.Items, v.WithoutComments().As("value")) // no later compile would read the marks
 	}
 	return out
-}
-
-// withoutComments takes the marks off: in a patch, no later compile would read them.
-func withoutComments(v yamltree.Value) yamltree.Value {
-	v.Comment, v.Items = "", slices.Clone(v.Items)
-	for i, item := range v.Items {
-		v.Items[i] = withoutComments(item)
-	}
-	return v
 }

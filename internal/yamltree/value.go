@@ -53,6 +53,15 @@ func (v Value) As(key string) Value {
 	return v
 }
 
+// WithoutComments returns v with no comment at any depth.
+func (v Value) WithoutComments() Value {
+	v.Comment, v.Items = "", slices.Clone(v.Items)
+	for i, item := range v.Items {
+		v.Items[i] = item.WithoutComments()
+	}
+	return v
+}
+
 // Get returns the value under a key, or a null.
 func (v Value) Get(key string) Value {
 	if i := v.IndexOf(key); i >= 0 {

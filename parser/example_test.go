@@ -1,0 +1,18 @@
+package parser_test
+
+import (
+	"fmt"
+
+	"github.com/sclc/sclc/parser"
+)
+
+func ExampleParse() {
+	_, found := parser.Parse("SCFile", []byte("required: web ^ db\nrequried: web & cache\n"))
+	for _, d := range found {
+		fmt.Println(d)
+		fmt.Println(d.Help)
+	}
+	// Output:
+	// SCFile:2:1: error: unknown keyword "requried" [syntax]
+	// did you mean "required"?
+}

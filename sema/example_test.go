@@ -1,0 +1,25 @@
+package sema_test
+
+import (
+	"fmt"
+
+	"github.com/sclc/sclc/parser"
+	"github.com/sclc/sclc/sema"
+)
+
+func ExampleAnalyze() {
+	file, _ := parser.Parse("SCFile", []byte("preferred:101 web & cache"))
+	_, found := sema.Analyze(file)
+	fmt.Println(found[0])
+	// Output: SCFile:1:11: error: a weight goes from 1 to 100, and this is 101 [invalid-number]
+}
+
+func ExampleCheck() {
+	file, _ := parser.Parse("SCFile", []byte("required: web ^ self"))
+	program, _ := sema.Analyze(file)
+	pod := sema.Manifest{Name: "pod.yaml", Data: []byte("apiVersion: v1\nkind: Pod\nmetadata:\n  labels: {app: web, version: 1.20}\n")}
+	for _, d := range sema.Check(program, []sema.Manifest{pod}, sema.Options{}) {
+		fmt.Println(d)
+	}
+	// Output: pod.yaml:4:31: error: the label version must be text, not a number [wrong-type]
+}
