@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/sclc/sclc/docs"
+	"github.com/sclc/sclc/internal/spell"
+)
+
+func (s *session) explainCommand() *cli.Command {
+	return &cli.Command{
+		Name: "explain", Usage: "say what a diagnostic means", ArgsUsage: "[CODE]",
+		Description: `Prints why a diagnostic matters, with an example. Without a code it lists them all.
+
+Examples:
+  sclc explain conflict`,
+		Action: s.explain,
+	}
+}
+
+func (s *session) explain(c *cli.Context) error {
+	if c.NArg() == 0 {
+		return s.print(strings.Join(allCodes(), "\n") + "\n")
+	}
+	codes, err := knownCodes(c.Args().Slice())
+	if err != nil {
+		return err
+	}
+	var pages []string
+	for _, section := range docs.Diagnostics() {
+		if slices.Contains(codes, section.Code) {
+			pages = append(pages, section.Code+"\n\n"+plain(section.Text)+"\n")
+		}
+	}
+	return s.print(strings.Join(pages, "\n"))
+}
+
+// plain indents the examples of a Markdown text in place of their fences, and drops its comments.
+func plain(markdown string) string {
+	var out strings.Builder
+	fenced := false
+	for line := range strings.Lines(markdown) {
+		switch {
+		case strings.HasPrefix(line, "```"):
+			fenced = !fenced
+		case fenced && line != "\n":
+			out.WriteString("    " + line)
+		case !strings.HasPrefix(line, "<!--"):
+			out.WriteString(line)
+		}
+	}
+	return strings.TrimRight(out.String(), "\n")
+}
+
+func allCodes() (codes []string) {
+	for _, section := range docs.Diagnostics() {
+		codes = append(codes, section.Code)
+	}
+	slices.Sort(codes)
+	return codes
+}
+
+// knownCodes splits lists of codes at their commas, and reports a code that does not exist.
+func knownCodes(lists []string) ([]string, error) {
+	if len(lists) == 0 {
+		return nil, nil
+	}
+	all := allCodes()
+	codes := strings.FieldsFunc(strings.Join(lists, ","), func(r rune) bool { return strings.ContainsRune(", []", r) })
+	for _, name := range codes {
+		if slices.Contains(all, name) {
+			continue
+		}
+		if meant, ok := spell.Nearest(name, all...); ok {
+			return nil, usagef("there is no diagnostic code %s: did you mean %s?", spell.Quote(name), meant)
+		}
+		return nil, usagef(`there is no diagnostic code %s: "sclc explain" lists them`, spell.Quote(name))
+	}
+	return codes, nil
+}

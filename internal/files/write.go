@@ -1,0 +1,189 @@
+package files
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// Change is the new content of a file.
+type Change struct {
+	Name string
+	Old  []byte // what the file held when it was read; nil if it was not read, and need not exist
+	New  []byte
+}
+
+var (
+	errInterrupted = errors.New("interrupted")
+	errChanged     = errors.New("it has changed since it was read")
+	errReadOnly    = errors.New("it is read-only")
+	errIrregular   = errors.New("it is not a regular file")
+)
+
+// Write makes the changes. Whatever goes wrong, each file is wholly old or wholly new, no temporary file stays,
+// and the error says which files were written. A file that would not change is not touched.
+func Write(changes ...Change) error {
+	if len(changes) == 1 && changes[0].Old == nil && isStream(changes[0].Name) {
+		return writeStream(changes[0])
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	return disk{fill: fill, rename: os.Rename}.write(ctx, changes)
+}
+
+// disk is the steps that tests make fail.
+type disk struct {
+	fill   func(f *os.File, data []byte) error
+	rename func(from, to string) error
+}
+
+func fill(f *os.File, data []byte) error {
+	if _, err := f.Write(data); err != nil {
+		return err
+	}
+	return f.Sync()
+}
+
+// staged is a change whose new content waits beside its file.
+type staged struct {
+	Change
+	target, temp string
+}
+
+func (d disk) write(ctx context.Context, changes []Change) error {
+	all := make([]staged, len(changes))
+	defer func() {
+		for _, s := range all {
+			if s.temp != "" {
+				_ = os.Remove(s.temp) // the first failure is the one to report
+			}
+		}
+	}()
+	if err := d.prepare(ctx, changes, all); err != nil {
+		return fmt.Errorf("%w\nno file was changed", err)
+	}
+	// Renames are quick, so an interrupt from here on lets them finish.
+	var written []string
+	for i, s := range all {
+		if s.temp == "" {
+			continue
+		}
+		if err := d.rename(s.temp, s.target); err != nil {
+			if len(written) == 0 {
+				return fmt.Errorf("%w\nno file was changed", failure("write", s.Name, err))
+			}
+			return fmt.Errorf("%w\nonly these were written: %s", failure("write", s.Name, err), strings.Join(written, ", "))
+		}
+		all[i].temp, written = "", append(written, s.Name)
+	}
+	return nil
+}
+
+// prepare does all that can be done without touching a file.
+func (d disk) prepare(ctx context.Context, changes []Change, all []staged) error {
+	for i, c := range changes {
+		all[i] = staged{Change: c, target: Resolve(c.Name)}
+		if err := d.stage(&all[i]); err != nil {
+			return failure("write", c.Name, err)
+		}
+		if ctx.Err() != nil {
+			return errInterrupted
+		}
+	}
+	for _, s := range all {
+		if s.temp != "" && s.Old != nil && !holds(s.target, s.Old) {
+			return failure("write", s.Name, errChanged)
+		}
+	}
+	if ctx.Err() != nil {
+		return errInterrupted
+	}
+	return nil
+}
+
+func (d disk) stage(s *staged) error {
+	info, err := os.Stat(s.Name)
+	mode := fs.FileMode(0o600) // until it has the file's own
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && !os.IsPathSeparator(s.Name[len(s.Name)-1]):
+		mode = 0o666
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return errIrregular
+	case holds(s.target, s.New):
+		return nil
+	default:
+		if err := writable(s.target, info); err != nil {
+			return err
+		}
+	}
+	temp := filepath.Join(filepath.Dir(s.target), ".sclc-"+rand.Text()+".tmp")
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	s.temp = temp
+	if info != nil {
+		keepOwner(f, info)
+		err = f.Chmod(info.Mode())
+	}
+	if err == nil {
+		err = d.fill(f, s.New)
+	}
+	return errors.Join(err, f.Close())
+}
+
+// writable asks what a rename would not: whether the user means the file to be written.
+func writable(path string, info fs.FileInfo) error {
+	if info.Mode()&0o222 == 0 {
+		return errReadOnly
+	}
+	// Opening the file to write would wake those who watch it, so it is done only for another's file.
+	if isOwn(info) && info.Mode()&0o200 != 0 {
+		return nil
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
+func holds(path string, want []byte) bool {
+	if info, err := os.Stat(path); err != nil || info.Size() != int64(len(want)) {
+		return false
+	}
+	got, err := os.ReadFile(path)
+	return err == nil && bytes.Equal(got, want)
+}
+
+// isStream reports whether the path is a device, a pipe or an open descriptor, which a rename would destroy or miss.
+func isStream(path string) bool {
+	path = filepath.Clean(path)
+	if dir := filepath.Dir(path); path == "/dev/stdout" || path == "/dev/stderr" || dir == "/dev/fd" || dir == "/proc/self/fd" {
+		return true
+	}
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
+}
+
+func writeStream(c Change) error {
+	f, err := os.OpenFile(c.Name, os.O_WRONLY|os.O_APPEND, 0)
+	if err == nil {
+		_, err = f.Write(c.New)
+		err = errors.Join(err, f.Close())
+	}
+	if err != nil {
+		return failure("write", c.Name, err)
+	}
+	return nil
+}
