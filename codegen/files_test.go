@@ -128,3 +128,8 @@ func TestARuleOutlastsAnotherOwnersEqualOne(t *testing.T) {
 	left := compiled(t, "", compileWith(t, rules, compiled(t, rules, webPod), ops))
 	sameData(t, "the rules of ops are gone", object(t, left), object(t, compileWith(t, rules, webPod, ops)))
 }
+
+func TestFaultsInWorkloadsWithoutRulesAreLeftForCheck(t *testing.T) {
+	in := webPod + "  affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: {key: a}}]}}}\n"
+	sameText(t, "changed", compiled(t, "required: db @ disk:ssd", in), in)
+}

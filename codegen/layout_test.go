@@ -165,11 +165,11 @@ func TestDamagedFilesComeToNoHarm(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		in := compiled(t, someRules(t), layout(t))
 		for range rapid.IntRange(1, 2).Draw(t, "slips") {
-			at := len(in) * rapid.IntRange(0, 96).Draw(t, "place") * 37 % (97 * len(in)) / 97
+			at := rapid.IntRange(0, 9999).Draw(t, "place") * 7919 % (len(in) + 1) // rapid favours small numbers
 			if rapid.Bool().Draw(t, "at a gap") {
 				at += max(strings.IndexAny(in[at:], " \r\n"), 0)
 			}
-			in = in[:at] + oneOf(t, "", " ", "\n", "\r", "\t", " #", " &a", " *t", " !!map", " !!null", " ? ", " -", ":", " |", "\"", " {", "]", ",", "\n...\n", "\u2028", " ~") +
+			in = in[:at] + oneOf(t, "", " ", "\n", "\r", "\t", " #", " &a", " *t", " !!str", " !!null", " ? ", " -", ":", " |", "\"", " {", "]", ",", "\n...\n", "\u2028", " ~") +
 				in[min(at+rapid.SampledFrom([]int{0, 0, 1, 9, 9999}).Draw(t, "lost"), len(in)):]
 		}
 		out, found := tryCompile(someRules(t), in, codegen.Options{})

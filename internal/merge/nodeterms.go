@@ -33,11 +33,11 @@ func (m *Merger) mergeNodeTerms(spec *yamledit.Patch, terms []manifest.Item, wan
 			continue
 		}
 		var live []yamltree.Value
-		for j, e := range before[i].Get(expressionsKey).Items {
-			if term.Expressions[j].Stale {
-				stale = append(stale, e)
+		for _, e := range term.Expressions {
+			if e.Stale {
+				stale = append(stale, e.Node.Value())
 			} else {
-				live = append(live, e)
+				live = append(live, e.Node.Value())
 			}
 		}
 		base := withExpressions(before[i], live)
