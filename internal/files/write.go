@@ -34,9 +34,18 @@ func Write(changes ...Change) error {
 	if len(changes) == 1 && changes[0].Old == nil && isStream(changes[0].Name) {
 		return writeStream(changes[0])
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := catchSignals()
 	defer stop()
 	return disk{fill: fill, rename: os.Rename}.write(ctx, changes)
+}
+
+// catchSignals turns the signals that would end the program into a cancelled context, so that it can tidy up.
+func catchSignals() (context.Context, context.CancelFunc) {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signal.NotifyContext(context.Background(), signals...)
 }
 
 // disk is the steps that tests make fail.
