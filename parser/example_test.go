@@ -7,12 +7,12 @@ import (
 )
 
 func ExampleParse() {
-	_, found := parser.Parse("SCFile", []byte("required: web ^ db\nrequried: web & cache\n"))
+	_, found := parser.Parse("SCFile", []byte("required: web ^ db\nreqiured: web & cache\n"))
 	for _, d := range found {
 		fmt.Println(d)
 		fmt.Println(d.Help)
 	}
 	// Output:
-	// SCFile:2:1: error: unknown keyword "requried" [syntax]
+	// SCFile:2:1: error: unknown keyword "reqiured" [syntax]
 	// did you mean "required"?
 }

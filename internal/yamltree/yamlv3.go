@@ -147,7 +147,8 @@ func skipProperties(text string, i int) int {
 func (l *locator) scalar(n *yaml.Node, start int) {
 	d, text := l.doc, l.doc.Text
 	style := n.Style &^ yaml.TaggedStyle
-	kind, end := String, start
+	kind := String
+	var end int
 	switch {
 	case style == 0 && n.Value == "":
 		for _, has := range []bool{n.Anchor != "", n.Style != 0} {
