@@ -3,7 +3,7 @@ package spell
 import "testing"
 
 func TestNearest(t *testing.T) {
-	for word, want := range map[string]string{"reqiured": "required", "REQUIRED": "required", "prefered": "preferred", "zone": "", "": ""} {
+	for word, want := range map[string]string{"reqiured": "required", "REQUIRED": "required", "prefrred": "preferred", "zone": "", "": ""} {
 		if got, ok := Nearest(word, "required", "preferred"); ok != (want != "") || ok && got != want {
 			t.Errorf("Nearest(%q) = %q, %t; want %q", word, got, ok, want)
 		}
