@@ -70,9 +70,16 @@ func TestPatchAppliesTheDiff(t *testing.T) {
 	for i := range 3000 {
 		fmt.Fprintf(&long, "line %d\n", i)
 		fmt.Fprintf(&longer, "line %d\n", i)
+		if i%7 == 0 {
+			long.WriteString("kind: Pod\n")
+			longer.WriteString("kind: Pod\n")
+		}
 		if i%20 == 0 || i%50 == 3 {
 			longer.WriteString("added\n")
 		}
+	}
+	if diff := (Change{StdinName, []byte(long.String()), []byte(longer.String())}).Diff(); strings.Contains(diff, "\n-") {
+		t.Error("the diff of a long stream that only gains lines shows some as removed")
 	}
 	texts := [][2]string{
 		{"a\nb\n", "a\nx\nb\n"}, {"a\r\nb\r\n", "a\r\nx\r\nb\r\n"}, {"a\nb", "a\nb\nx"}, {"a\nb", "x\na\nb"}, {"a\nb", "a\nb\n"},
