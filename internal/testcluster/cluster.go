@@ -24,7 +24,7 @@ import (
 )
 
 // patience bounds every wait. Only a broken cluster uses it up.
-const patience = 3 * time.Minute
+const patience = 2 * time.Minute
 
 // Cluster is a test's handle on the control plane. Its methods end that test if the cluster itself fails.
 type Cluster struct {

@@ -1,0 +1,14 @@
+// This program prints a manifest that `go generate` compiled from SCFile and pod.yaml.
+package main
+
+import (
+	_ "embed"
+	"fmt"
+)
+
+//go:generate go tool sclc compile SCFile pod.yaml -o pod.gen.yaml
+
+//go:embed pod.gen.yaml
+var pod string
+
+func main() { fmt.Print(pod) }
