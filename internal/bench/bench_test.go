@@ -44,7 +44,7 @@ func BenchmarkStream(b *testing.B) {
 	b.Run("copy", func(b *testing.B) { in.time(b, 0, "cat", in.files[0]) })
 }
 
-// BenchmarkKustomize has a shorter stream, since kustomize's time grows faster than its input.
+// BenchmarkKustomize has a shorter stream, to keep kustomize's run short.
 func BenchmarkKustomize(b *testing.B) {
 	in := newInput(b, 1, 1_000)
 	in.compare(b, in.files[0])
