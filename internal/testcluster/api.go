@@ -22,9 +22,9 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return fmt.Sprintf("%d: %s", r.Code, r.Message) }
 
-func refusedWith(err error, code int) bool {
+func notFound(err error) bool {
 	refusal, ok := errors.AsType[*Refusal](err)
-	return ok && refusal.Code == code
+	return ok && refusal.Code == http.StatusNotFound
 }
 
 // Read decodes the object or list at an API path, such as /api/v1/namespaces/default/pods.
@@ -49,7 +49,7 @@ func (c *Cluster) Delete(path string) {
 func (c *Cluster) remove(path string) {
 	c.t.Helper()
 	now := metav1.DeleteOptions{GracePeriodSeconds: new(int64), PropagationPolicy: new(metav1.DeletePropagationBackground)}
-	if err := c.do(http.MethodDelete, path, now, nil); !refusedWith(err, http.StatusNotFound) {
+	if err := c.do(http.MethodDelete, path, now, nil); !notFound(err) {
 		c.must(err)
 	}
 }

@@ -137,7 +137,7 @@ func (p *plane) discover(kind metav1.TypeMeta) (resource, error) {
 		prefix = "/api/v1"
 	}
 	var list metav1.APIResourceList
-	if err := p.do(http.MethodGet, prefix, nil, &list); err != nil && !refusedWith(err, http.StatusNotFound) {
+	if err := p.do(http.MethodGet, prefix, nil, &list); err != nil && !notFound(err) {
 		return resource{}, err
 	}
 	for _, r := range list.APIResources {
@@ -155,7 +155,7 @@ func (c *Cluster) AddNamespace(name string, labels map[string]string) {
 	c.stale = true
 	namespace := corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels}}
 	err := c.do(http.MethodPut, "/api/v1/namespaces/"+name, namespace, nil)
-	if refusedWith(err, http.StatusNotFound) {
+	if notFound(err) {
 		err = c.do(http.MethodPost, "/api/v1/namespaces", namespace, nil)
 	}
 	c.must(err)
@@ -163,7 +163,7 @@ func (c *Cluster) AddNamespace(name string, labels map[string]string) {
 
 func (c *Cluster) needNamespace(name string) {
 	c.t.Helper()
-	if name != "" && name != "default" && refusedWith(c.do(http.MethodGet, "/api/v1/namespaces/"+name, nil, nil), http.StatusNotFound) {
+	if name != "" && name != "default" && notFound(c.do(http.MethodGet, "/api/v1/namespaces/"+name, nil, nil)) {
 		c.AddNamespace(name, nil)
 	}
 }
