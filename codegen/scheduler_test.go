@@ -53,8 +53,8 @@ var placementCases = []placementCase{
 	{rules: "required: web ^ db in team:research", running: "db@n1 shop/db@n2 lab/db@n3", want: "n1 n2 n4"},
 	{rules: "required: web ^ db in shop, team:research", running: "db@n1 shop/db@n2 lab/db@n3", want: "n1 n4"},
 	{rules: "required: web ^ db in *", running: "db@n1 shop/db@n2 lab/db@n3", want: "n4"},
-	{rules: "required: web & db in kubernetes.io/metadata.name:* and not shop", running: "db@n1 shop/db@n2 lab/db@n3", want: "n1 n3"},
-	{rules: "required: web ^ db in kubernetes.io/metadata.name:* and not team:*", running: "db@n1 shop/db@n2 lab/db@n3", want: "n3 n4"},
+	{rules: "required: web & db in not shop", running: "db@n1 shop/db@n2 lab/db@n3", want: "n1 n3"},
+	{rules: "required: web ^ db in not team:*", running: "db@n1 shop/db@n2 lab/db@n3", want: "n3 n4"},
 
 	{rules: "required: web & db same tenant", running: "db,tenant=x@n1 db,tenant=z@n2", pod: "web,tenant=x", want: "n1"},
 	{rules: "required: web ^ db other tenant", running: "db,tenant=x@n1 db,tenant=z@n2 db@n3", pod: "web,tenant=x", want: "n1 n4"},

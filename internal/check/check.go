@@ -2,15 +2,59 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/load"
+	"github.com/sclc/sclc/internal/merge"
+	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/prover"
+	"github.com/sclc/sclc/internal/rules"
 )
 
 // Document lints what can be judged only while a document's tree is at hand.
-func Document(d *load.Document) { d.Found.Add(d.Patch.Settle(d.Tree.Root())...) }
+func Document(d *load.Document) {
+	d.Found.Add(d.Patch.Settle(d.Tree.Root())...)
+}
 
 // All returns everything that "sclc check" reports.
-func All(p *load.Project) diag.List { return p.Found }
+func All(p *load.Project) diag.List { return slices.Concat(p.Found, judge(p)) }
 
 // OfRules returns what "sclc compile" reports: all that a rule has a part in.
-func OfRules(p *load.Project) diag.List { return p.Found }
+func OfRules(p *load.Project) diag.List {
+	return slices.Concat(p.Found, slices.DeleteFunc(judge(p), func(d diag.Diagnostic) bool { return !p.Program.Involved(d) }))
+}
+
+func judge(p *load.Project) diag.List {
+	switch {
+	case p.Alone:
+		return slices.Concat(imagine(p.Program), prover.Prove(p.Program, nil))
+	case p.Broken: // what is missing could be the partner that makes it all work
+		return prover.Prove(p.Program, nil)
+	}
+	return prover.Prove(p.Program, p.Workloads)
+}
+
+// imagine reports what a compile would refuse, taking each alternative of each primary for a workload.
+func imagine(program *rules.Program) (found diag.List) {
+	seen := map[string]bool{}
+	for _, rule := range program.Rules() {
+		for _, pod := range rule.Primary.Split() {
+			id := pod.ID()
+			if seen[id] {
+				continue
+			}
+			seen[id] = true
+			var lists [placement.Lists][]*placement.Constraint
+			for _, r := range program.Implied(pod) {
+				if c := r.Imagine(pod, &found); c != nil {
+					lists[c.List()] = append(lists[c.List()], c)
+				}
+			}
+			for list, given := range lists {
+				merge.Combine(placement.List(list), given, &found)
+			}
+		}
+	}
+	return found
+}

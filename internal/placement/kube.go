@@ -2,6 +2,7 @@ package placement
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/sclc/sclc/internal/selector"
 )
@@ -13,6 +14,14 @@ import (
 func (c *Constraint) ReadPodTerm(t *corev1.PodAffinityTerm) bool {
 	pods, podsOK := selector.FromLabelSelector(t.LabelSelector)
 	namespaces, namespacesOK := selector.FromLabelSelector(t.NamespaceSelector)
+	if c.Relation == Near && namespaces.Matches(nil) {
+		namespaces = selector.All() // see namespaceSelector
+	}
+	for i, term := range namespaces {
+		if name := term.Get(corev1.LabelMetadataName); name.Except { // that it has a name goes without saying
+			namespaces[i] = term.With(selector.NotIn(corev1.LabelMetadataName, name.Values...))
+		}
+	}
 	if len(t.Namespaces) > 0 {
 		namespaces, _ = selector.Or(namespaces, selector.Of(selector.In(corev1.LabelMetadataName, t.Namespaces...))) // two terms are never too many
 	}
@@ -32,10 +41,21 @@ func (c *Constraint) PodTerm() corev1.PodAffinityTerm {
 		if isNames(term) {
 			t.Namespaces = append(t.Namespaces, term[0].Values...)
 		} else {
-			t.NamespaceSelector = term.LabelSelector()
+			t.NamespaceSelector = namespaceSelector(term)
 		}
 	}
 	return t
+}
+
+// namespaceSelector makes a selector that only excludes ask for the name that every namespace has. The scheduler also
+// tries a pod's own selector on no labels at all, and if that matches, it looks in every namespace.
+func namespaceSelector(t selector.Term) *metav1.LabelSelector {
+	if len(t) > 0 && t.Matches(nil) {
+		if named, ok := t.And(selector.Term{selector.Exists(corev1.LabelMetadataName)}); ok {
+			t = named
+		}
+	}
+	return t.LabelSelector()
 }
 
 func isNames(t selector.Term) bool {

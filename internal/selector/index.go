@@ -53,13 +53,15 @@ type Census struct {
 }
 
 // Add files thing number id. The numbers must rise.
-func (c *Census) Add(id int, labels Labels) {
+func (c *Census) Add(id int, labels Labels, more ...Label) {
 	if c.holders == nil {
 		c.holders = map[Label][]int{}
 	}
 	c.all = append(c.all, id)
-	for _, label := range labels {
-		c.holders[label] = append(c.holders[label], id)
+	for _, list := range []Labels{labels, more} {
+		for _, label := range list {
+			c.holders[label] = append(c.holders[label], id)
+		}
 	}
 }
 

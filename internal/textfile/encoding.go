@@ -1,4 +1,4 @@
-// Package textfile turns files as people save them into UTF-8 and back, and replaces files safely.
+// Package textfile turns files as people save them into UTF-8 and back.
 package textfile
 
 import (

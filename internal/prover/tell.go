@@ -1,0 +1,214 @@
+package prover
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/spell"
+)
+
+// teller words a finding as a short chain of reasons.
+type teller struct {
+	*finding
+	spelling selector.Spelling
+}
+
+func (t teller) diagnostic() diag.Diagnostic {
+	own := t.own()
+	says := map[*placement.Origin]string{}
+	var steps []string
+	for _, r := range t.reasons {
+		text := t.reason(r)
+		if _, said := says[r.Origin]; !said {
+			says[r.Origin] = text
+		} else if r.Soft {
+			continue
+		}
+		steps = append(steps, text+", "+where(r.At, own.At))
+	}
+	if len(steps) > 1 && t.noPartner == nil {
+		steps[len(steps)-1] = "but " + steps[len(steps)-1]
+	}
+	if len(steps) > 6 {
+		steps = slices.Concat(steps[:3], []string{fmt.Sprintf("and so on through %d more", len(steps)-5)}, steps[len(steps)-2:])
+	}
+	d := t.code.At(t.severity, own.At, "%s: %s%s%s", t.headline(), strings.Join(steps, "; "), t.conclusion(), t.others())
+	d.Help = t.help()
+	for _, o := range t.core {
+		if text, said := says[o]; o != own && said {
+			d.Related = append(d.Related, diag.Related{Span: o.At, Message: text})
+		} else if o != own {
+			d.Related = append(d.Related, diag.Related{Span: o.At, Message: "this rule says that " + t.name(t.pod) + " is to run"})
+		}
+	}
+	return d
+}
+
+// own picks the constraint to point at: the one asked about, or else the last reason, a rule if there is one.
+func (t teller) own() *placement.Origin {
+	if t.subject != nil && t.subject.demand != nil {
+		return t.subject.demand.Origin
+	}
+	for _, r := range slices.Backward(t.reasons) {
+		if r.Rule {
+			return r.Origin
+		}
+	}
+	return t.reasons[len(t.reasons)-1].Origin
+}
+
+func where(at, beside diag.Span) string {
+	if at.Source == beside.Source {
+		return fmt.Sprintf("line %d", at.Line())
+	}
+	return fmt.Sprintf("%s:%d", at.File(), at.Line())
+}
+
+func (t teller) name(p *pod) string {
+	switch {
+	case p.workload != nil:
+		return p.workload.String()
+	case len(p.term) == 0:
+		return "a pod"
+	}
+	return t.spelling.Term(p.term)
+}
+
+func (t teller) names(pods []*pod) (names []string) {
+	seen := map[string]bool{t.name(t.pod): true}
+	for _, p := range pods {
+		if name := t.name(p); !seen[name] {
+			seen[name], names = true, append(names, name)
+		}
+	}
+	return names
+}
+
+// alternatives writes a selector for a sentence, in which a comma would not read as "or".
+func alternatives(spelling selector.Spelling, s selector.Set) string {
+	var names []string
+	for _, term := range s.Split() {
+		names = append(names, spelling.Term(term))
+	}
+	if len(names) == 0 {
+		return "nothing at all"
+	}
+	return spell.List(names, "or")
+}
+
+func (t teller) reason(r reason) string {
+	who, verb, domain := t.name(r.holder), "must", placement.Domain(r.Topology)
+	if r.Soft {
+		verb = "would like to"
+	}
+	switch {
+	case r.Relation == placement.On:
+		return fmt.Sprintf("%s %s run on a node with %s", who, verb, alternatives(selector.Spelling{Nodes: true}, r.Select))
+	case r.Relation == placement.Near:
+		return fmt.Sprintf("%s %s share a %s with %s", who, verb, domain, alternatives(t.spelling, r.Select))
+	case r.Relation == placement.Spread:
+		return fmt.Sprintf("a %s may hold only %d of %s", domain, r.Skew, who)
+	case r.other == nil:
+		return fmt.Sprintf("%s %s avoid the %s of %s", who, verb, domain, alternatives(t.spelling, r.Select))
+	case t.name(r.other) == who:
+		return fmt.Sprintf("%s %s avoid the %s of any other %s", who, verb, domain, who)
+	}
+	return fmt.Sprintf("%s %s avoid the %s of %s", who, verb, domain, t.name(r.other))
+}
+
+func (t teller) headline() string {
+	who := t.name(t.pod)
+	switch {
+	case t.code == code.WaitsForJob:
+		return who + " can be placed only after a Job's pod has finished"
+	case t.subject == nil:
+		return who + " can never be placed"
+	case t.code == code.UnmetWish:
+		return "this wish of " + who + " can never be met"
+	case t.code == code.DeadAlternative:
+		return t.spelling.Term(t.subject.alternative) + " can never be the partner of " + who
+	case t.code == code.OrderDependent && !t.surelyOwnPartner():
+		return fmt.Sprintf("%s can be placed only if it has its partner's labels itself, and starts before %s", who, t.name(t.subject.rival))
+	case t.code == code.OrderDependent:
+		return fmt.Sprintf("%s can be placed only if it starts before %s", who, t.name(t.subject.rival))
+	case t.subject.wanted > t.subject.room:
+		return fmt.Sprintf("only %d of the %d replicas of %s can run at once", t.subject.room, t.subject.wanted, who)
+	}
+	return "only one replica of " + who + " can run"
+}
+
+func (t teller) surelyOwnPartner() bool {
+	return !slices.ContainsFunc(t.pod.near, func(d *demand) bool { sure, _ := t.pod.matchedBy(d.pods); return !sure })
+}
+
+func (t teller) has(relation placement.Relation) bool {
+	return slices.ContainsFunc(t.reasons, func(r reason) bool { return r.Relation == relation })
+}
+
+func (t teller) conclusion() string {
+	switch {
+	case t.noPartner != nil && len(t.reasons) > 1:
+		return "; but the scheduler wants one pod to match all the required terms of " + t.name(t.noPartner) + ", and none does"
+	case t.noPartner != nil:
+		return "; but no pod can match that"
+	case t.circular && !t.has(placement.Apart) && t.subject == nil:
+		return "; so each waits for another, and none can be first"
+	case t.has(placement.On) && !t.has(placement.Apart) && !t.has(placement.Spread):
+		return "; and no node can satisfy that"
+	}
+	return ""
+}
+
+func (t teller) others() (text string) {
+	if alike := t.names(t.alike); len(alike) > 0 {
+		text += ". The same holds for " + spell.List(alike, "and")
+	}
+	if waiting := t.names(t.waiting); len(waiting) > 0 {
+		text += ". That also stops " + spell.List(waiting, "and")
+	}
+	return text
+}
+
+func (t teller) help() string {
+	switch {
+	case t.code == code.WaitsForJob:
+		return "do not count on that order: make the anti-affinity preferred, or drop it"
+	case t.code == code.UnmetWish:
+		return `remove the wish, or wish for a wider domain, as with "per zone"`
+	case t.code == code.DeadAlternative:
+		return "take it out of the list, or drop what rules it out"
+	case t.code == code.OrderDependent:
+		return fmt.Sprintf("a pod starts with no partner only while no pod matches its terms; take %s out of them, or let the two share a node", t.name(t.subject.rival))
+	case t.subject != nil && !t.has(placement.Near):
+		return "allow more nodes, ask for fewer replicas, or make one of these preferred"
+	case t.noPartner != nil && len(t.reasons) > 1:
+		return `chain them instead, as in "a & b" with "b & c"; or make all but one preferred`
+	case t.noPartner != nil:
+		return "give the term a labelSelector that its partner's labels match"
+	case t.circular && !t.has(placement.Apart):
+		return t.cycleHelp()
+	case t.has(placement.Near) && t.has(placement.Apart):
+		return `drop one of these or make it preferred; to be close but not together, use "&" per zone with "^" per node`
+	}
+	return "drop one of these, or make it preferred"
+}
+
+func (t teller) cycleHelp() string {
+	var members []string
+	for _, r := range t.reasons {
+		if r.holder.workload == nil && !slices.Contains(members, t.name(r.holder)) && len(members) <= 4 {
+			members = append(members, t.name(r.holder))
+		}
+	}
+	if len(members) < 2 || len(members) > 4 {
+		return "drop one of these or make it preferred; or give all the pods one term that matches them all, so that any may be first"
+	}
+	slices.Sort(members)
+	all := strings.Join(members, ", ")
+	return fmt.Sprintf("drop one of these; or write %q, which lets any of them be first", all+" & "+all)
+}
