@@ -86,7 +86,7 @@ func Compile(p *sema.Program, manifests []sema.Manifest, opts Options) (*Output,
 	project := load.Load(load.Inputs(manifests), load.Options{
 		Settings: settings, Program: (*rules.Program)(p), Select: opts.Select, Lenient: true, Visit: back.visit,
 	})
-	found := check.OfRules(project)
+	found := check.OfRules(project, opts.Select)
 	if !project.Broken {
 		found.Add(missing(opts.Select, project.Workloads)...)
 	}

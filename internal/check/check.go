@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/lint"
 	"github.com/sclc/sclc/internal/load"
 	"github.com/sclc/sclc/internal/merge"
+	"github.com/sclc/sclc/internal/parallel"
 	"github.com/sclc/sclc/internal/placement"
 	"github.com/sclc/sclc/internal/prover"
 	"github.com/sclc/sclc/internal/rules"
@@ -18,11 +20,22 @@ func Document(d *load.Document) {
 }
 
 // All returns everything that "sclc check" reports.
-func All(p *load.Project) diag.List { return slices.Concat(p.Found, judge(p)) }
+func All(p *load.Project) diag.List {
+	return slices.Concat(p.Found, together(func() diag.List { return judge(p) }, func() diag.List { return lint.Check(p) }))
+}
 
 // OfRules returns what "sclc compile" reports: all that a rule has a part in.
-func OfRules(p *load.Project) diag.List {
-	return slices.Concat(p.Found, slices.DeleteFunc(judge(p), func(d diag.Diagnostic) bool { return !p.Program.Involved(d) }))
+// The rules were applied only to the selected workloads, if any are.
+func OfRules(p *load.Project, selected []string) diag.List {
+	found := together(func() diag.List { return judge(p) }, func() diag.List { return lint.Compile(p, selected) })
+	return slices.Concat(p.Found, slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return !p.Program.Involved(d) }))
+}
+
+// together runs passes at the same time, and returns their findings in the order of the passes.
+func together(passes ...func() diag.List) diag.List {
+	found := make([]diag.List, len(passes))
+	parallel.Each(len(passes), func(i int) { found[i] = passes[i]() })
+	return slices.Concat(found...)
 }
 
 func judge(p *load.Project) diag.List {

@@ -1,0 +1,81 @@
+package lint
+
+import (
+	"slices"
+
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/spell"
+)
+
+// bystander reports a required anti-affinity that is meant for a workload's own replicas, and repels others too.
+func (l *linter) bystander(u use) {
+	if !u.Requires(placement.Apart) || u.perRevision() || !l.meantForSelf(u) {
+		return
+	}
+	for _, other := range l.caughtBy(u) {
+		if slices.Equal(other.Labels, u.owner.Labels) { // no selector could tell them apart
+			continue
+		}
+		if slices.ContainsFunc(u.Same, func(key string) bool { return !u.owner.Label(key).Within(other.Label(key)) }) {
+			continue
+		}
+		if l.first(code.Bystander, u.At) {
+			l.add(u, code.Bystander.Warning(l.target(u), "%s keeps the replicas of %s apart, but it also matches %s, which can then never share a %s with them",
+				spell.Quote(l.spelling(u).Set(u.Select)), u.owner, other, placement.Domain(u.Topology)).
+				WithRelated(other.At, "%s is caught too", other).WithHelp("%s", narrowing(u, other)))
+		}
+		return
+	}
+}
+
+// meantForSelf reports whether a constraint says "self", or repeats some of the workload's own selector and no more.
+func (l *linter) meantForSelf(u use) bool {
+	if _, repels := u.owner.Repels(u.Constraint); !repels || len(u.Select) != 1 || u.owner.Kind.Name == "Pod" {
+		return false
+	}
+	if u.Rule {
+		self := l.rules[u.Origin].Self
+		return self != nil && len(self.Others) == 0
+	}
+	t := u.Select[0]
+	return len(t) > 0 && u.owner.Self.Within(t) && !slices.ContainsFunc(t, func(r selector.Req) bool { _, one := r.Only(); return !one })
+}
+
+// caughtBy returns the workloads that a constraint repels, without those that repel the same pods: they are a group by design.
+func (l *linter) caughtBy(u use) []*placement.Workload {
+	t := u.Select[0]
+	candidates := l.pods.near(t, u)
+	if len(candidates) < 2 {
+		return nil
+	}
+	q := query{u.ID(), u.owner.Namespace}
+	caught, known := l.caught[q]
+	if known {
+		return caught
+	}
+	joins := func(c *placement.Constraint) bool { return c.Relation == placement.Apart && c.Select.Covers(t) }
+	for _, i := range candidates {
+		w := l.Workloads[i]
+		if !t.Matches(w.Labels) {
+			continue
+		}
+		if sure, _ := u.LooksIn(u.owner.Namespace, w.Namespace); sure && !slices.ContainsFunc(w.Constraints, joins) {
+			caught = append(caught, w)
+		}
+	}
+	l.caught[q] = caught
+	return caught
+}
+
+// narrowing names a label that would leave the bystander out.
+func narrowing(u use, other *placement.Workload) string {
+	labels := slices.Concat(u.owner.Self.Known(), u.owner.Labels) // those of the selector are the stable ones
+	for _, label := range labels {
+		if value, has := other.Labels.Get(label.Key); !has || value != label.Value {
+			return u.either(`add "and `+label.Key+":"+label.Value+`" after self`, `add "`+label.Key+": "+label.Value+`" to the selector`)
+		}
+	}
+	return "give the pods of " + u.owner.String() + " a label of their own, and select by that too"
+}

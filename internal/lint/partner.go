@@ -1,0 +1,159 @@
+package lint
+
+import (
+	"slices"
+
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/spell"
+)
+
+// partners looks for the pods that each constraint selects.
+type partners struct {
+	*linter
+	order    []*search
+	byOrigin map[*placement.Origin]*search
+	answers  map[query]*placement.Workload
+}
+
+// search is how one rule or term has fared, over all the workloads that carry it.
+type search struct {
+	last   use // neighbours mostly share a constraint and a namespace
+	met    use // one that finds a pod
+	lonely use // one that finds none
+}
+
+func newPartners(l *linter) *partners {
+	return &partners{linter: l, byOrigin: map[*placement.Origin]*search{}, answers: map[query]*placement.Workload{}}
+}
+
+func (p *partners) look(u use) {
+	ownPods := slices.ContainsFunc(u.Select, func(t selector.Term) bool { return u.mayReach(t, u.owner) })
+	if ownPods && !u.Rule {
+		return
+	}
+	s := p.byOrigin[u.Origin]
+	if s == nil {
+		s = &search{}
+		p.byOrigin[u.Origin], p.order = s, append(p.order, s)
+	}
+	if ownPods {
+		s.met = u
+		return
+	}
+	if s.lonely.owner != nil && s.met.owner != nil || s.last.Constraint == u.Constraint && s.last.owner.Namespace == u.owner.Namespace {
+		return
+	}
+	s.last = u
+	q := query{u.ID(), u.owner.Namespace}
+	partner, known := p.answers[q]
+	if !known {
+		partner = p.pods.find(u.Select, u)
+		p.answers[q] = partner
+	}
+	if partner != nil {
+		s.met = u
+	} else if s.lonely.owner == nil {
+		s.lonely = u
+	}
+}
+
+func (p *partners) report() {
+	for _, s := range p.order {
+		// A sweeping rule may well find nothing to avoid in some namespace, but a pod that needs a partner needs it in each.
+		if u := s.lonely; u.owner != nil && (s.met.owner == nil || u.Requires(placement.Near)) {
+			p.lonely(u)
+		}
+	}
+	for _, s := range p.order {
+		if u := s.met; u.owner != nil && u.Rule && p.rules[u.Origin].Self == nil {
+			p.misspelledAlternative(u)
+		}
+	}
+}
+
+func (p *partners) lonely(u use) {
+	if u.Select.Matches(nil) { // it only excludes, and so is about the rest of the cluster
+		return
+	}
+	if partner := p.pods.find(u.Select, use{}); partner != nil {
+		p.otherNamespace(u, partner)
+		return
+	}
+	near := p.nearestPods(u, u.Select)
+	if p.compiling && !near.slip {
+		return
+	}
+	p.noPartner(u, u.Select, near, consequence(u))
+}
+
+// misspelledAlternative reports a slip in one name of a list, which the other names would hide.
+func (p *partners) misspelledAlternative(u use) {
+	alternatives := u.Select.Split()
+	if len(alternatives) < 2 {
+		return
+	}
+	for _, t := range alternatives {
+		if s := (selector.Set{t}); p.pods.find(s, use{}) == nil {
+			if near := p.nearestPods(u, s); near.slip && !u.Select.Matches(near.workload.Labels) {
+				p.noPartner(u, s, near, "")
+				return
+			}
+		}
+	}
+}
+
+func (p *partners) noPartner(u use, s selector.Set, near nearest, consequence string) {
+	if !p.first(code.NoPartner, u.At) {
+		return
+	}
+	d := code.NoPartner.Warning(p.target(u), "no pod in the input matches %s%s", spell.Quote(p.spelling(u).Set(s)), consequence)
+	p.add(u, near.hint(d, "correct the selector, or give the manifest of the pods that it means as well"))
+}
+
+// nearestPods leaves out, for a compile, the workloads that carry the rule: a partner is often named much like them.
+func (p *partners) nearestPods(u use, s selector.Set) nearest {
+	return p.nearest(s, func(w *placement.Workload) selector.Labels {
+		if p.compiling && slices.ContainsFunc(w.Constraints, func(c *placement.Constraint) bool { return c.Origin == u.Origin }) {
+			return nil
+		}
+		return w.Labels
+	})
+}
+
+// spelling shows every key of a hand-written selector.
+func (l *linter) spelling(u use) selector.Spelling {
+	if u.Rule {
+		return l.Program.Spelling()
+	}
+	return selector.Spelling{}
+}
+
+func consequence(u use) string {
+	switch {
+	case u.Requires(placement.Near):
+		return ", so " + u.owner.String() + " stays Pending unless one runs already"
+	case u.Relation == placement.Near:
+		return ", so there is nothing to be near"
+	case u.Relation == placement.Apart:
+		return ", so nothing is kept apart"
+	}
+	return ", so nothing is counted"
+}
+
+func (p *partners) otherNamespace(u use, partner *placement.Workload) {
+	if !p.first(code.OtherNamespace, u.At) {
+		return
+	}
+	where, help := "its own namespace, "+u.owner.Namespace, u.either(`add "in %s" to the rule`, `add "namespaces: [%s]" to the term`)
+	switch {
+	case u.Elsewhere:
+		where, help = "the namespaces that are named", "add %s to the namespaces"
+	case u.Relation == placement.Spread:
+		help = "a spread never counts pods in another namespace: move the workload to %s, or count other pods"
+	}
+	p.add(u, code.OtherNamespace.Warning(p.target(u), "%s matches pods in namespace %s, but %s looks only in %s",
+		spell.Quote(p.spelling(u).Set(u.Select)), partner.Namespace, u.owner, where).
+		WithRelated(partner.At, "%s is in %s", partner, partner.Namespace).WithHelp(help, partner.Namespace))
+}
