@@ -68,7 +68,10 @@ func (s *splicer) lineAfter(n yamltree.Node) int {
 func (s *splicer) insertLines(offset int, v yamltree.Value, indent int) {
 	s.style.EOL = s.lineEndAt(offset)
 	s.buffer = s.style.AppendBlock(s.buffer[:0], v, indent)
-	s.edit(offset, offset, string(s.buffer))
+	if string(s.buffer) != s.last {
+		s.last = string(s.buffer)
+	}
+	s.edit(offset, offset, s.last)
 }
 
 func (s *splicer) blockList(n yamltree.Node, p *Patch) {

@@ -3,6 +3,7 @@ package yamledit
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/yamltree"
@@ -23,7 +24,10 @@ type Spliced struct {
 
 // Splice turns a settled patch into edits.
 func (p *Patch) Splice(doc *yamltree.Doc) Spliced {
-	s := splicer{doc: doc, text: doc.Text, style: styleOf(doc.Root(), p)}
+	memory, _ := scratches.Get().(*scratch)
+	defer scratches.Put(memory)
+	memory.slotStack, memory.patchStack = memory.slotStack[:0], memory.patchStack[:0]
+	s := splicer{doc: doc, text: doc.Text, style: styleOf(doc.Root(), p), scratch: memory}
 	if len(doc.Aliases()) > 0 {
 		s.findChanged(doc.Root(), p)
 	}
@@ -61,19 +65,6 @@ func Edited(at diag.Span, edits []Edit) string {
 	return out.String()
 }
 
-// Verify parses the edited text again, and reports whether it is the old document changed just as the patch says.
-func (p *Patch) Verify(doc *yamltree.Doc, edits []Edit) bool {
-	for i := 1; i < len(edits); i++ {
-		if edits[i].Start < edits[i-1].End {
-			return false
-		}
-	}
-	src := &diag.Source{Text: Edited(doc.Span(0, len(doc.Text)), edits)}
-	var again yamltree.Doc
-	return again.Parse(src.Span(0, len(src.Text))) == nil && again.JSON == doc.JSON &&
-		again.Root().Value().Equal(p.Apply(doc.Root().Value()))
-}
-
 type splicer struct {
 	Spliced
 	doc     *yamltree.Doc
@@ -81,8 +72,18 @@ type splicer struct {
 	style   yamltree.Style
 	changed map[yamltree.Node]bool // written nodes whose value changes, and so can be aliased no more
 	gone    []yamltree.Node        // written nodes whose text goes
-	buffer  []byte
+	*scratch
 }
+
+// scratch is memory that is used again from one document to the next.
+type scratch struct {
+	slotStack  []slot
+	patchStack []*Patch
+	buffer     []byte
+	last       string // the lines last inserted, which the next workload is likely to get too
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // slot is where a value is written: in a mapping under a key, in a list, or at the top.
 type slot struct{ parent, key, value yamltree.Node }
@@ -110,6 +111,7 @@ func (s *splicer) visit(at slot, p *Patch) {
 
 // slots returns what is written in a collection, each with its patch or nil, and the entries or items to add to it.
 func (s *splicer) slots(n yamltree.Node, p *Patch) (slots []slot, patches []*Patch, added []yamltree.Value) {
+	slots, patches, base := s.slotStack, s.patchStack, len(s.slotStack)
 	for i, item := range n.Items() {
 		slots, patches = append(slots, slot{parent: n, value: item}), append(patches, p.find("", i))
 	}
@@ -123,6 +125,8 @@ func (s *splicer) slots(n yamltree.Node, p *Patch) (slots []slot, patches []*Pat
 		}
 		slots, patches = append(slots, slot{n, key, value}), append(patches, kid)
 	}
+	s.slotStack, s.patchStack = slots, patches
+	slots, patches = slots[base:], patches[base:]
 	for _, kid := range p.kids {
 		if kid.index < 0 && !slices.ContainsFunc(slots, func(at slot) bool { return at.key.Text() == kid.key }) {
 			added = append(added, kid.Apply(n.Get(kid.key).Value().As(kid.key)))

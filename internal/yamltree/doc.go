@@ -18,6 +18,7 @@ type Doc struct {
 	values  []string
 	merges  bool // some key is "<<"
 	aliases []Node
+	judged  *Doc // the same text as yaml.v3 reads it, for the values that the scanner left unread
 }
 
 // Parse reads a span that Split returned.
@@ -26,6 +27,10 @@ func (d *Doc) Parse(at diag.Span) *diag.Diagnostic {
 	if d.JSON = isJSON(d.Text); d.JSON {
 		return d.readJSON()
 	}
+	if d.scan() {
+		return nil
+	}
+	d.reset(at)
 	return d.readYAML()
 }
 
@@ -58,7 +63,16 @@ func (d *Doc) Span(start, end int) diag.Span {
 	return d.at.Source.Span(d.at.Start+start, d.at.Start+end)
 }
 
-func (d *Doc) value(i int32) string { return d.values[d.nodes[i].ref-1] }
+func (d *Doc) value(i int32) string {
+	if ref := d.nodes[i].ref; ref != unread {
+		return d.values[ref-1]
+	}
+	if d.judged == nil {
+		d.judged = &Doc{Text: d.Text, at: d.at}
+		d.judged.readYAML() // it accepts all that the scanner does, and numbers the nodes alike
+	}
+	return Node{d.judged, i}.Text()
+}
 
 // open adds a node. A collection is finished by close.
 func (d *Doc) open(kind Kind, start, end int) int {

@@ -49,39 +49,63 @@ func (n Node) merged() iter.Seq[Node] {
 
 // Entries yields the keys and values of a mapping, those that it merges in last.
 func (n Node) Entries() iter.Seq2[Node, Node] {
-	if n.doc == nil || !n.doc.merges {
-		return n.Written()
-	}
 	return func(yield func(key, value Node) bool) {
-		seen := map[string]bool{}
 		for key, value := range n.Written() {
-			if seen[key.Text()] = true; !key.IsMerge() && !yield(key, value) {
+			if !key.IsMerge() && !yield(key, value) {
 				return
 			}
 		}
-		for source := range n.merged() {
-			for key, value := range source.Entries() {
-				if name := key.Text(); !seen[name] {
-					if seen[name] = true; !yield(key, value) {
-						return
-					}
-				}
+		for _, key := range n.inheritedKeys() {
+			if !yield(key, Node{n.doc, key.raw().next}) {
+				return
 			}
 		}
 	}
 }
 
-// Entry returns a mapping's key and value. Of duplicates it takes the last, as kubectl does.
-func (n Node) Entry(name string) (key, value Node) {
-	for k, v := range n.Written() {
-		if k.Text() == name {
-			key, value = k, v
+func (n Node) inheritedKeys() (keys []Node) {
+	if n.doc == nil || !n.doc.merges {
+		return nil
+	}
+	seen := map[string]bool{}
+	for key := range n.Written() {
+		seen[key.Text()] = true
+	}
+	for source := range n.merged() {
+		for key := range source.Entries() {
+			if !seen[key.Text()] {
+				seen[key.Text()], keys = true, append(keys, key)
+			}
 		}
 	}
-	if key.Exists() || n.doc == nil || !n.doc.merges {
-		return key, value
+	return keys
+}
+
+// Entry returns a mapping's key and value. Of duplicates it takes the last, as kubectl does.
+func (n Node) Entry(name string) (key, value Node) {
+	switch last, _ := n.find(name); {
+	case last > 0:
+		return Node{n.doc, last}, Node{n.doc, n.doc.nodes[last].next}
+	case n.doc != nil && n.doc.merges:
+		return n.Inherited(name)
 	}
-	return n.Inherited(name)
+	return Node{}, Node{}
+}
+
+// find returns the index of the last written key of that name, or 0, and how many there are.
+// It is the reader's inner loop.
+func (n Node) find(name string) (last int32, count int) {
+	if !n.is(Map) {
+		return 0, 0
+	}
+	m, nodes, text := n.Target().i, n.doc.nodes, n.doc.Text
+	for i, end := m+1, nodes[m].next; i < end; i = nodes[nodes[i].next].next {
+		key := &nodes[i]
+		if bare := key.kind == plain && key.ref == 0; bare && text[key.start:key.end] == name || !bare && (Node{n.doc, i}).Text() == name {
+			last, count = i, count+1
+		}
+	}
+	return last, count
 }
 
 // Inherited returns the key and value that a mapping's merge keys offer for a name.
@@ -113,6 +137,9 @@ func (n Node) Key(name string) Node {
 // Duplicate reports a key that a mapping has twice. A merge that follows the key and brings it again counts:
 // YAML lets the key win and kubectl the merge.
 func (n Node) Duplicate(name string) (diag.Diagnostic, bool) {
+	if _, count := n.find(name); count == 0 || count == 1 && !n.doc.merges {
+		return diag.Diagnostic{}, false
+	}
 	var first Node
 	for key := range n.Written() {
 		again := key.Text() == name

@@ -1,7 +1,6 @@
 package yamltree
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 )
@@ -26,16 +25,6 @@ func (n Node) Value() Value {
 		v.Items[len(v.Items)-1].Comment = n.Comment(item)
 	}
 	return v
-}
-
-// ValueOf converts a Go value by its JSON tags, which is how the Kubernetes types say their names.
-func ValueOf[T any](x T) Value {
-	text, err := json.Marshal(x)
-	if err != nil {
-		panic(err) // only a channel or a function cannot be marshalled
-	}
-	root, _ := ParseText("", "["+string(text)+"]")
-	return root.Index(0).Value()
 }
 
 // Text makes a string.
@@ -89,4 +78,31 @@ func (v Value) Equal(other Value) bool {
 		a, b = slices.SortedStableFunc(slices.Values(a), byKey), slices.SortedStableFunc(slices.Values(b), byKey)
 	}
 	return slices.EqualFunc(a, b, func(a, b Value) bool { return (v.Kind != Map || a.Key == b.Key) && a.Equal(b) })
+}
+
+// Is reports whether n stands for v. It is n.Value().Equal(v), without the copy where the keys are in the same order.
+func (n Node) Is(v Value) bool {
+	if n.Kind() != v.Kind {
+		return false
+	}
+	if v.Kind != Map && v.Kind != List {
+		return v.Kind == Null || n.Text() == v.Text
+	}
+	rest := v.Items
+	for _, item := range n.Items() {
+		if len(rest) == 0 || !item.Is(rest[0]) {
+			return false
+		}
+		rest = rest[1:]
+	}
+	for key, value := range n.Written() {
+		if len(rest) == 0 || key.IsMerge() || key.Text() != rest[0].Key {
+			return n.Value().Equal(v)
+		}
+		if !value.Is(rest[0]) {
+			return n.doc.merges && n.Value().Equal(v)
+		}
+		rest = rest[1:]
+	}
+	return len(rest) == 0
 }
