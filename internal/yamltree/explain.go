@@ -53,6 +53,10 @@ func (d *Doc) explain(err error) diag.Diagnostic {
 		return code.InvalidYAML.Error(d.Span(at, at), "invalid JSON: %s", syntax).
 			WithHelp("look for a missing or extra comma, bracket or quote just before this place")
 	}
+	if start := skipBlanks(d.Text, 0); strings.HasPrefix(d.Text[start:], "```") || strings.HasPrefix(d.Text[start:], "//") || strings.HasPrefix(d.Text[start:], "/*") {
+		return code.InvalidYAML.Error(d.Span(start, LineEnd(d.Text, start)), "invalid YAML: this is a Markdown fence or a comment in the style of C").
+			WithHelp(`remove it; a comment in YAML starts with "#", and JSON has none`)
+	}
 	if i := strings.IndexFunc(d.Text, isControl); i >= 0 {
 		r, size := utf8.DecodeRuneInString(d.Text[i:])
 		return code.InvalidYAML.Error(d.Span(i, i+size), "invalid YAML: the control character %U is not allowed", r).WithHelp("delete it")
@@ -107,6 +111,8 @@ func (d *Doc) explainLine(message string, line int) diag.Diagnostic {
 			return fault(at, "the text of this block is not indented", `indent every line of the block under its key, which ends in "|"`)
 		case first == '\u00a0' || first == '\u3000':
 			return fault(at, "this line is indented with a no-break or full-width space", "indent with plain spaces")
+		case strings.Contains(at.Text(), ":\u00a0") || strings.Contains(at.Text(), ":\u3000"):
+			return fault(at, "a no-break or full-width space follows the colon on this line", "type a plain space after the colon")
 		case strings.Contains(at.Text(), "：") && !strings.Contains(at.Text(), ": ") && first != '#':
 			return fault(at, `this line has a full-width colon "："`, `write a plain colon and a space, ": "`)
 		}
