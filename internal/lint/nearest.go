@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -80,19 +81,33 @@ func closest(r selector.Req, labels selector.Labels) (best selector.Label, score
 // isFlag reports a value that unrelated labels share.
 func isFlag(value string) bool { return value == "true" || value == "false" || stem(value) == "" }
 
-func stem(name string) string { return strings.TrimRight(name, "0123456789") }
+func stem(name string) string {
+	return strings.TrimRightFunc(name, func(c rune) bool { return '0' <= c && c <= '9' })
+}
 
 // isSlip tells a misspelling from the name of a sibling, such as shard-2 beside shard-1, or appb beside appa.
 func isSlip(written, actual string) bool {
 	if strings.EqualFold(written, actual) {
 		return true
 	}
-	last := len(written) - 1
+	last, edits := len(written)-1, min(max(len(written)/6, 1), 2)
+	if bits.OnesCount64(letters(written)^letters(actual)) > 2*edits { // far cheaper than the distance
+		return false
+	}
 	if last < 2 || stem(written) == stem(actual) || len(actual) == len(written) && written[:last] == actual[:last] {
 		return false
 	}
-	_, near := spell.Within(min(max(len(written)/6, 1), 2), written, actual)
+	_, near := spell.Within(edits, written, actual)
 	return near
+}
+
+// letters returns the characters of a name as a set, of which one edit changes at most two members.
+func letters(name string) (set uint64) {
+	for i := range len(name) {
+		c := name[i] | 0x20 // lower case
+		set |= 1 << (c&0x1f | c&0x40>>1)
+	}
+	return set
 }
 
 // hint gives a finding its fix, and the nearest labels if there are any.

@@ -85,6 +85,9 @@ func (p *partners) lonely(u use) {
 	if p.compiling && !near.slip {
 		return
 	}
+	if u.Relation == placement.Near && near.workload == u.owner && !near.slip { // it is hardly the partner that was meant
+		near = nearest{}
+	}
 	p.noPartner(u, u.Select, near, consequence(u))
 }
 
