@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/fieldlint"
 	"github.com/sclc/sclc/internal/lint"
 	"github.com/sclc/sclc/internal/load"
 	"github.com/sclc/sclc/internal/merge"
@@ -16,6 +17,7 @@ import (
 
 // Document lints what can be judged only while a document's tree is at hand.
 func Document(d *load.Document) {
+	d.Found.Add(fieldlint.Objects(d.Objects)...)
 	d.Found.Add(d.Patch.Settle(d.Tree.Root())...)
 }
 
