@@ -12,6 +12,7 @@ import (
 type link struct {
 	pod                  *pod
 	depth                int
+	key                  string // that ties it to the link before
 	before, touchyBefore *link
 	carefree             bool // no pod up to here is touchy
 	gaps                 []gap
@@ -52,7 +53,7 @@ type aim struct {
 
 // extend returns a link that would follow the chain's end.
 func (c *chain) extend(p *pod, key string) *link {
-	l := &link{pod: p, depth: len(c.links), carefree: !p.touchy, inherited: selector.All()}
+	l := &link{pod: p, key: key, depth: len(c.links), carefree: !p.touchy, inherited: selector.All()}
 	if l.depth > 0 {
 		last := c.links[l.depth-1]
 		l.before, l.touchyBefore, l.carefree = last, last.touchyBefore, l.carefree && last.carefree

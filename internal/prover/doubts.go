@@ -24,7 +24,9 @@ func (pf *proof) doubts(s *search, p *pod) {
 
 // joining asks whether p can be placed beside a pod of another kind. If not, all of its replicas end up with the first.
 func joining(p *pod) question {
-	return func(s *search) bool { return s.placeable(p.vary(variant{admit: func(o option) bool { return o.pod != p }})) }
+	return func(s *search) bool {
+		return s.placeable(p.vary(variant{admit: func(o option) bool { return o.pod != p }}))
+	}
 }
 
 // room returns the most replicas of p that can run, as far as its own caps show.
@@ -142,6 +144,7 @@ func granting(p *pod, wish *demand) question {
 				q.on = append(slices.Clip(q.on), wish)
 			} else {
 				q.apart = append(slices.Clip(q.apart), wish)
+				q.touchy = q.touchy || slices.ContainsFunc(wish.anchors(), func(l selector.Label) bool { return s.heldByOther(p, l) })
 			}
 			return s.placeable(q)
 		}

@@ -37,7 +37,9 @@ func (w *world) need(p *pod, demands []*demand) *need {
 	w.needs[string(id)] = n
 	for _, d := range demands {
 		n.alternatives = append(n.alternatives, d.pods.Split())
-		finer := func(other *demand) bool { return other.Topology != d.Topology && placement.Within(other.Topology, d.Topology) }
+		finer := func(other *demand) bool {
+			return other.Topology != d.Topology && placement.Within(other.Topology, d.Topology)
+		}
 		if !slices.ContainsFunc(demands, finer) && !slices.Contains(n.keys, d.Topology) {
 			n.keys = append(n.keys, d.Topology)
 		}

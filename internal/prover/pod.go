@@ -37,7 +37,7 @@ type variant struct {
 // vary returns a variant of p.
 func (p *pod) vary(v variant) *pod {
 	q := *p
-	q.variant, q.touchy = &v, true
+	q.variant, q.touchy = &v, p.touchy || v.need != nil // the survey has not seen such a partner beside it
 	return &q
 }
 

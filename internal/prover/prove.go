@@ -162,7 +162,7 @@ func (pf *proof) explain(pr premises, p *pod) bool {
 	const mostForOnePod = 16
 	var first *finding
 	for ; t != nil && len(pr.except) < mostForOnePod; t = pr.core(placing(p)) {
-		f := &finding{code: code.Conflict, severity: diag.Error, pod: p, trace: t}
+		f := &finding{code: code.Conflict, severity: diag.Error, pod: p, trace: pr.uncured(p, t)}
 		if pf.findings = append(pf.findings, f); first == nil {
 			first = f
 		}
@@ -170,4 +170,18 @@ func (pf *proof) explain(pr premises, p *pod) bool {
 	}
 	pr.cured[p] = first
 	return true
+}
+
+// uncured shrinks a core that was found with other pods taken to run: a rule that they share with p may be
+// enough to stop it, with fewer of the rest.
+func (pr premises) uncured(p *pod, t *trace) *trace {
+	origins := t.origins()
+	if len(pr.cured) == 0 || len(origins) > smallCore {
+		return t
+	}
+	pr.cured = nil
+	if smaller := pr.restrictedTo(origins).core(placing(p)); smaller != nil {
+		return smaller
+	}
+	return t
 }

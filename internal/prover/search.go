@@ -18,7 +18,9 @@ type premises struct {
 }
 
 func (pr *premises) holding(demands []*demand) []*demand {
-	off := func(d *demand) bool { return pr.only != nil && !pr.only[d.Origin] || slices.Contains(pr.except, d.Origin) }
+	off := func(d *demand) bool {
+		return pr.only != nil && !pr.only[d.Origin] || slices.Contains(pr.except, d.Origin)
+	}
 	if !slices.ContainsFunc(demands, off) {
 		return demands
 	}
@@ -29,7 +31,8 @@ func (pr *premises) holding(demands []*demand) []*demand {
 type search struct {
 	premises
 	chain
-	alive   map[*pod]*pod // a pod that can be placed, and where its chain ends
+	alive   map[*pod]*pod         // a pod that can be placed, and where its chain ends
+	bears   map[*pod]selector.Set // the nodes that a pod was left when it was last placed
 	dead    map[*pod]bool
 	tried   map[*pod][]*link
 	trace   *trace // nil unless a failure is to be explained
@@ -38,7 +41,7 @@ type search struct {
 }
 
 func (pr premises) search() *search {
-	return &search{premises: pr, alive: map[*pod]*pod{}, dead: map[*pod]bool{}}
+	return &search{premises: pr, alive: map[*pod]*pod{}, dead: map[*pod]bool{}, bears: map[*pod]selector.Set{}}
 }
 
 // placeable reports whether a chain for p exists. When the budget runs out, it says yes.
@@ -70,7 +73,7 @@ func (s *search) place(p *pod, key string) (end *pod, blame int) {
 	if blame, fits := s.fit(l); !fits {
 		return nil, blame
 	}
-	if end := s.alive[p]; end != nil && (l.before == nil || l.before.carefree && l.inherited.IsAll()) {
+	if end := s.alive[p]; end != nil && (l.before == nil || l.before.carefree && (l.inherited.IsAll() || s.bears[p].Within(l.nodes))) {
 		return end, depth
 	}
 	if s.triedBefore(l) {
@@ -79,7 +82,7 @@ func (s *search) place(p *pod, key string) (end *pod, blame int) {
 	}
 	end, blame = s.finish(l)
 	if end != nil {
-		s.alive[p] = end
+		s.alive[p], s.bears[p] = end, l.nodes
 	} else if blame >= depth {
 		s.dead[p] = true
 	}
@@ -134,22 +137,8 @@ func (p *pod) startsAlone(demands []*demand) bool {
 // fit reports whether a new link agrees with the chain before it, or else the depth of the link that it clashes with.
 func (s *search) fit(l *link) (blame int, fits bool) {
 	p := l.pod
-	if s.cured[p] == nil {
-		for _, d := range s.holding(p.on) {
-			if both, err := l.nodes.And(d.Select); err == nil {
-				l.nodes = both
-			}
-		}
-	}
-	if len(l.nodes) == 0 {
-		for _, earlier := range s.links {
-			s.trace.nodes(earlier.pod, s.holding(earlier.pod.on))
-		}
-		s.trace.nodes(p, s.holding(p.on))
-		if l.inherited.IsAll() {
-			return l.depth, false
-		}
-		return 0, false
+	if l.nodes = s.confine(l.nodes, p); len(l.nodes) == 0 {
+		return s.blameNodes(l), false
 	}
 	if l.before == nil {
 		return 0, true
@@ -195,21 +184,4 @@ func (s *search) triedBefore(l *link) bool {
 		}
 		return l.nodes.Within(old.nodes)
 	})
-}
-
-// carry returns what the nodes on one side of a link say about the nodes on the other: the labels of the
-// domains that the two share.
-func carry(nodes selector.Set, key string) selector.Set {
-	if nodes.IsAll() || placement.Within(key, "") {
-		return nodes
-	}
-	shared := make([]selector.Set, len(nodes))
-	for i, t := range nodes {
-		shared[i] = selector.Set{slices.DeleteFunc(slices.Clone(t), func(r selector.Req) bool { return !placement.Within(key, r.Key) })}
-	}
-	carried, err := selector.Or(shared...)
-	if err != nil {
-		return selector.All()
-	}
-	return carried
 }

@@ -20,23 +20,7 @@ type teller struct {
 
 func (t teller) diagnostic() diag.Diagnostic {
 	own := t.own()
-	says := map[*placement.Origin]string{}
-	var steps []string
-	for _, r := range t.reasons {
-		text := t.reason(r)
-		if _, said := says[r.Origin]; !said {
-			says[r.Origin] = text
-		} else if r.Soft {
-			continue
-		}
-		steps = append(steps, text+", "+where(r.At, own.At))
-	}
-	if len(steps) > 1 && t.noPartner == nil {
-		steps[len(steps)-1] = "but " + steps[len(steps)-1]
-	}
-	if len(steps) > 6 {
-		steps = slices.Concat(steps[:3], []string{fmt.Sprintf("and so on through %d more", len(steps)-5)}, steps[len(steps)-2:])
-	}
+	steps, says := t.steps(own)
 	d := t.code.At(t.severity, own.At, "%s: %s%s%s", t.headline(), strings.Join(steps, "; "), t.conclusion(), t.others())
 	d.Help = t.help()
 	for _, o := range t.core {
@@ -49,17 +33,55 @@ func (t teller) diagnostic() diag.Diagnostic {
 	return d
 }
 
+// steps words the reasons in order, and returns what each constraint says.
+func (t teller) steps(own *placement.Origin) (steps []string, says map[*placement.Origin]string) {
+	says = map[*placement.Origin]string{}
+	reasons := t.inTellingOrder()
+	for i := 0; i < len(reasons); i++ {
+		r := reasons[i]
+		repelled := []*pod{r.other}
+		for ; r.other != nil && i+1 < len(reasons) && reasons[i+1].demand == r.demand && reasons[i+1].other != nil; i++ {
+			repelled = append(repelled, reasons[i+1].other)
+		}
+		text := t.reason(r, repelled)
+		if _, said := says[r.Origin]; !said {
+			says[r.Origin] = text
+		} else if r.Soft {
+			continue
+		}
+		steps = append(steps, text+", "+where(r.At, own.At))
+	}
+	if len(steps) > 1 && t.conclusion() == "" {
+		steps[len(steps)-1] = "but " + steps[len(steps)-1]
+	}
+	if len(steps) > 6 {
+		steps = slices.Concat(steps[:3], []string{fmt.Sprintf("and so on through %d more", len(steps)-5)}, steps[len(steps)-2:])
+	}
+	return steps, says
+}
+
+// inTellingOrder puts what brings pods together before what keeps them apart.
+func (t teller) inTellingOrder() []reason {
+	repels := func(r reason) bool { return r.other != nil && !r.Soft }
+	return slices.Concat(slices.DeleteFunc(slices.Clone(t.reasons), repels),
+		slices.DeleteFunc(slices.Clone(t.reasons), func(r reason) bool { return !repels(r) }))
+}
+
 // own picks the constraint to point at: the one asked about, or else the last reason, a rule if there is one.
 func (t teller) own() *placement.Origin {
 	if t.subject != nil && t.subject.demand != nil {
 		return t.subject.demand.Origin
 	}
-	for _, r := range slices.Backward(t.reasons) {
+	reasons := t.inTellingOrder()
+	if t.onlyWaits() { // a cycle has no last link, but one was written last
+		reasons = slices.SortedStableFunc(slices.Values(reasons), func(a, b reason) int { return a.At.Start - b.At.Start })
+	}
+	for _, r := range slices.Backward(reasons) {
 		if r.Rule {
 			return r.Origin
 		}
 	}
-	return t.reasons[len(t.reasons)-1].Origin
+	return reasons[len(reasons)-1].Origin
 }
 
 func where(at, beside diag.Span) string {
@@ -101,7 +123,7 @@ func alternatives(spelling selector.Spelling, s selector.Set) string {
 	return spell.List(names, "or")
 }
 
-func (t teller) reason(r reason) string {
+func (t teller) reason(r reason, repelled []*pod) string {
 	who, verb, domain := t.name(r.holder), "must", placement.Domain(r.Topology)
 	if r.Soft {
 		verb = "would like to"
@@ -115,10 +137,16 @@ func (t teller) reason(r reason) string {
 		return fmt.Sprintf("a %s may hold only %d of %s", domain, r.Skew, who)
 	case r.other == nil:
 		return fmt.Sprintf("%s %s avoid the %s of %s", who, verb, domain, alternatives(t.spelling, r.Select))
-	case t.name(r.other) == who:
-		return fmt.Sprintf("%s %s avoid the %s of any other %s", who, verb, domain, who)
 	}
-	return fmt.Sprintf("%s %s avoid the %s of %s", who, verb, domain, t.name(r.other))
+	var names []string
+	for _, p := range repelled {
+		if name := t.name(p); name == who {
+			names = append(names, "any other "+who)
+		} else {
+			names = append(names, name)
+		}
+	}
+	return fmt.Sprintf("%s %s avoid the %s of %s", who, verb, domain, spell.List(slices.Compact(names), "and"))
 }
 
 func (t teller) headline() string {
@@ -150,16 +178,21 @@ func (t teller) has(relation placement.Relation) bool {
 	return slices.ContainsFunc(t.reasons, func(r reason) bool { return r.Relation == relation })
 }
 
+// onlyWaits reports whether the pod is stopped by a cycle and nothing else.
+func (t teller) onlyWaits() bool {
+	return t.circular && t.subject == nil && !t.has(placement.Apart) && !t.has(placement.On)
+}
+
 func (t teller) conclusion() string {
 	switch {
 	case t.noPartner != nil && len(t.reasons) > 1:
 		return "; but the scheduler wants one pod to match all the required terms of " + t.name(t.noPartner) + ", and none does"
 	case t.noPartner != nil:
 		return "; but no pod can match that"
-	case t.circular && !t.has(placement.Apart) && t.subject == nil:
+	case t.onlyWaits():
 		return "; so each waits for another, and none can be first"
-	case t.has(placement.On) && !t.has(placement.Apart) && !t.has(placement.Spread):
-		return "; and no node can satisfy that"
+	case t.has(placement.On) && len(t.reasons) == 1:
+		return "; but no node can match that"
 	}
 	return ""
 }
@@ -172,43 +205,4 @@ func (t teller) others() (text string) {
 		text += ". That also stops " + spell.List(waiting, "and")
 	}
 	return text
-}
-
-func (t teller) help() string {
-	switch {
-	case t.code == code.WaitsForJob:
-		return "do not count on that order: make the anti-affinity preferred, or drop it"
-	case t.code == code.UnmetWish:
-		return `remove the wish, or wish for a wider domain, as with "per zone"`
-	case t.code == code.DeadAlternative:
-		return "take it out of the list, or drop what rules it out"
-	case t.code == code.OrderDependent:
-		return fmt.Sprintf("a pod starts with no partner only while no pod matches its terms; take %s out of them, or let the two share a node", t.name(t.subject.rival))
-	case t.subject != nil && !t.has(placement.Near):
-		return "allow more nodes, ask for fewer replicas, or make one of these preferred"
-	case t.noPartner != nil && len(t.reasons) > 1:
-		return `chain them instead, as in "a & b" with "b & c"; or make all but one preferred`
-	case t.noPartner != nil:
-		return "give the term a labelSelector that its partner's labels match"
-	case t.circular && !t.has(placement.Apart):
-		return t.cycleHelp()
-	case t.has(placement.Near) && t.has(placement.Apart):
-		return `drop one of these or make it preferred; to be close but not together, use "&" per zone with "^" per node`
-	}
-	return "drop one of these, or make it preferred"
-}
-
-func (t teller) cycleHelp() string {
-	var members []string
-	for _, r := range t.reasons {
-		if r.holder.workload == nil && !slices.Contains(members, t.name(r.holder)) && len(members) <= 4 {
-			members = append(members, t.name(r.holder))
-		}
-	}
-	if len(members) < 2 || len(members) > 4 {
-		return "drop one of these or make it preferred; or give all the pods one term that matches them all, so that any may be first"
-	}
-	slices.Sort(members)
-	all := strings.Join(members, ", ")
-	return fmt.Sprintf("drop one of these; or write %q, which lets any of them be first", all+" & "+all)
 }

@@ -17,11 +17,12 @@ type world struct {
 	census   selector.Census // of real
 	imagined map[string]*pod
 	needs    map[string]*need
-	keys     []string // of required anti-affinity
-	forks    []string // topology keys that some pod needs beside an unrelated one
-	obstacle bool     // some pod has required anti-affinity or node rules
-	jobs     bool     // some partner is a Job's pod
-	steps    int      // left in the budget
+	keys     []string               // of required anti-affinity
+	forks    []string               // topology keys that some pod needs beside an unrelated one
+	obstacle bool                   // some pod has required anti-affinity or node rules
+	jobs     bool                   // some partner is a Job's pod
+	linkedBy map[selector.Label]int // how many linked pods hold a label
+	steps    int                    // left in the budget
 }
 
 func newWorld(program *rules.Program, steps int) *world {
@@ -123,7 +124,16 @@ func (w *world) survey() {
 			count(aimed, 1, aims)
 		}
 	}
+	w.linkedBy = held
 	w.roots = slices.DeleteFunc(s.order, func(p *pod) bool { return !p.isRoot() })
+}
+
+// heldByOther reports whether a chain from p may have a second pod with the label.
+func (w *world) heldByOther(p *pod, l selector.Label) bool {
+	if !p.cyclic && slices.Contains(p.facts, l) {
+		return w.linkedBy[l] > 1
+	}
+	return w.linkedBy[l] > 0
 }
 
 func (p *pod) isRoot() bool { return p.workload != nil || len(p.spokenBy) > 0 }
