@@ -99,6 +99,9 @@ func agreeWithOracle(t *rapid.T, rules []rule, manifests []sema.Manifest) {
 		if pods == 0 || stuck(set)&pods != pods {
 			t.Fatalf("%v\nblames rules that can work:\n%sof:\n%s", d, source(set), source(rules))
 		}
+		if manifests != nil && !strings.HasPrefix(d.Message, "Pod/") {
+			continue // an error of the rules alone is minimal for pods of any tier, which the oracle's are not
+		}
 		for i := range set {
 			if stuck(slices.Delete(slices.Clone(set), i, i+1))&pods == pods {
 				t.Fatalf("%v\nhas no need of %q in:\n%s", d, set[i].text, source(rules))

@@ -77,7 +77,7 @@ func (s *search) place(p *pod, key string) (end *pod, blame int) {
 		return end, depth
 	}
 	if s.triedBefore(l) {
-		s.trace.cycle(s.chain.latest[p] > 0)
+		s.trace.cycle(s.latest[p] > 0)
 		return nil, 0
 	}
 	end, blame = s.finish(l)

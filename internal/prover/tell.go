@@ -97,6 +97,8 @@ func (t teller) name(p *pod) string {
 		return p.workload.String()
 	case len(p.term) == 0:
 		return "a pod"
+	case len(p.term) > 1: // or its "and" would read as two pods
+		return "(" + t.spelling.Term(p.term) + ")"
 	}
 	return t.spelling.Term(p.term)
 }
