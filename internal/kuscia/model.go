@@ -1,0 +1,121 @@
+// Package kuscia is the typed model of what Kuscia keeps of an application. A field without omitempty is one that
+// Kuscia's CRD requires.
+package kuscia
+
+import corev1 "k8s.io/api/core/v1"
+
+// The API group and version of Kuscia's objects.
+const (
+	Group      = "kuscia.secretflow"
+	APIVersion = Group + "/v1alpha1"
+)
+
+// AppImageSpec is the spec of an AppImage.
+type AppImageSpec struct {
+	Image           Image             `json:"image"`
+	ConfigTemplates map[string]string `json:"configTemplates,omitempty"`
+	DeployTemplates []DeployTemplate  `json:"deployTemplates"`
+}
+
+// Image is what every container of the application runs.
+type Image struct {
+	Name string `json:"name"`
+	Tag  string `json:"tag"`
+	ID   string `json:"id,omitempty"`
+	Sign string `json:"sign,omitempty"`
+}
+
+// DeployTemplate is a cut-down Deployment for some roles.
+type DeployTemplate struct {
+	Name          string         `json:"name"`
+	Role          string         `json:"role,omitempty"`
+	Replicas      *int32         `json:"replicas,omitempty"`
+	NetworkPolicy *NetworkPolicy `json:"networkPolicy,omitempty"`
+	Spec          PodSpec        `json:"spec"`
+}
+
+// NetworkPolicy says which roles may reach which ports.
+type NetworkPolicy struct {
+	Ingresses []Ingress `json:"ingresses"`
+}
+
+// Ingress opens ports to roles.
+type Ingress struct {
+	From  IngressFrom   `json:"from"`
+	Ports []IngressPort `json:"ports"`
+}
+
+// IngressFrom lists roles.
+type IngressFrom struct {
+	Roles []string `json:"roles"`
+}
+
+// IngressPort names a port.
+type IngressPort struct {
+	Port string `json:"port"`
+}
+
+// PodSpec is all that Kuscia keeps of a pod spec.
+type PodSpec struct {
+	RestartPolicy string           `json:"restartPolicy,omitempty"`
+	Containers    []Container      `json:"containers,omitempty"`
+	Affinity      *corev1.Affinity `json:"affinity,omitempty"`
+}
+
+// Container has no image and no volumes.
+type Container struct {
+	Name               string                       `json:"name"`
+	Command            []string                     `json:"command,omitempty"`
+	Args               []string                     `json:"args,omitempty"`
+	WorkingDir         string                       `json:"workingDir"`
+	ConfigVolumeMounts []ConfigVolumeMount          `json:"configVolumeMounts,omitempty"`
+	Ports              []Port                       `json:"ports,omitempty"`
+	EnvFrom            []corev1.EnvFromSource       `json:"envFrom,omitempty"`
+	Env                []corev1.EnvVar              `json:"env,omitempty"`
+	Resources          *corev1.ResourceRequirements `json:"resources,omitempty"`
+	LivenessProbe      *corev1.Probe                `json:"livenessProbe,omitempty"`
+	ReadinessProbe     *corev1.Probe                `json:"readinessProbe,omitempty"`
+	StartupProbe       *corev1.Probe                `json:"startupProbe,omitempty"`
+	MetricProbe        *MetricProbe                 `json:"metricProbe,omitempty"`
+	ImagePullPolicy    string                       `json:"imagePullPolicy,omitempty"`
+	SecurityContext    *corev1.SecurityContext      `json:"securityContext,omitempty"`
+}
+
+// ConfigVolumeMount mounts the config template whose key is SubPath.
+type ConfigVolumeMount struct {
+	MountPath string `json:"mountPath"`
+	SubPath   string `json:"subPath"`
+}
+
+// Port is a named port. Kuscia replaces its number.
+type Port struct {
+	Name     string   `json:"name"`
+	Port     int32    `json:"port,omitempty"`
+	Protocol Protocol `json:"protocol,omitempty"`
+	Scope    Scope    `json:"scope,omitempty"`
+}
+
+// Protocol is what a port speaks; HTTP if left out.
+type Protocol string
+
+// The protocols.
+const (
+	HTTP Protocol = "HTTP"
+	GRPC Protocol = "GRPC"
+)
+
+// Scope is who can reach a port; Local if left out.
+type Scope string
+
+// The scopes.
+const (
+	Cluster Scope = "Cluster"
+	Domain  Scope = "Domain"
+	Local   Scope = "Local"
+)
+
+// MetricProbe says where metrics are served.
+type MetricProbe struct {
+	Path string `json:"path,omitempty"`
+	Port string `json:"port,omitempty"` // a port's name
+}
