@@ -3,12 +3,14 @@
 package codegen
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/codegen/internal/jsonpatch"
+	"github.com/sclc/sclc/codegen/internal/kuscia"
 	"github.com/sclc/sclc/codegen/internal/kustomize"
 	"github.com/sclc/sclc/codegen/internal/splice"
 	"github.com/sclc/sclc/internal/check"
@@ -28,6 +30,7 @@ const (
 	YAML      Emit = "yaml"      // the manifests themselves, patched; JSON stays JSON
 	JSONPatch Emit = "jsonpatch" // an RFC 6902 patch for one workload
 	Kustomize Emit = "kustomize" // a kustomize Component
+	Kuscia    Emit = "kuscia"    // a list of Kuscia deploy templates
 )
 
 // Options say what to compile and how. The zero value patches every workload.
@@ -35,6 +38,7 @@ type Options struct {
 	sema.Options
 	Select []string // only these workloads, each as KIND/NAME
 	Emit   Emit
+	Role   string // of the templates that the Kuscia back end converts
 	// InPlace says that the output is to replace the inputs. Every changed document is then parsed again and
 	// compared with what was meant, and output that cannot be marked gets a warning.
 	InPlace bool
@@ -54,6 +58,8 @@ func (o Options) backEnd() (backEnd, bool) {
 		return backEnd{jsonpatch.Visit, jsonpatch.Finish}, true
 	case Kustomize:
 		return backEnd{kustomize.Visit, kustomize.Finish}, true
+	case Kuscia:
+		return backEnd{kuscia.BackEnd{Role: o.Role}.Visit, kuscia.Finish}, true
 	}
 	return backEnd{}, false
 }
@@ -62,10 +68,13 @@ func (o Options) backEnd() (backEnd, bool) {
 func (o Options) Validate() error {
 	back, known := o.backEnd()
 	if !known {
-		return fmt.Errorf("there is no back end %q: choose yaml, jsonpatch or kustomize", o.Emit)
+		return fmt.Errorf("there is no back end %q: choose yaml, jsonpatch, kustomize or kuscia", o.Emit)
 	}
 	if o.InPlace && back.finish != nil {
 		return fmt.Errorf("%s output cannot replace the manifests: write it to a file of its own", o.Emit)
+	}
+	if o.Role != "" && o.Emit != Kuscia {
+		return errors.New("a role is for Kuscia's templates, and goes only with the kuscia back end")
 	}
 	for _, name := range o.Select {
 		if kind, name, _ := strings.Cut(name, "/"); kind == "" || name == "" {
@@ -84,7 +93,8 @@ func Compile(p *sema.Program, manifests []sema.Manifest, opts Options) (*Output,
 	back, _ := opts.backEnd()
 	settings := load.Settings(opts.Options)
 	project := load.Load(load.Inputs(manifests), load.Options{
-		Settings: settings, Program: (*rules.Program)(p), Select: opts.Select, Lenient: true, Visit: back.visit,
+		Settings: settings, Program: (*rules.Program)(p), Select: opts.Select, Lenient: true,
+		AsKuscia: opts.Emit == Kuscia, Visit: back.visit,
 	})
 	found := check.OfRules(project, opts.Select)
 	if !project.Broken {

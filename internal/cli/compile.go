@@ -27,7 +27,8 @@ Examples:
 			&cli.BoolFlag{Name: "write", Aliases: []string{"w"}, Usage: "rewrite each file in place"},
 			&cli.BoolFlag{Name: "diff", Aliases: []string{"d"}, Usage: "print a unified diff, and exit 1 if there is one"},
 			&cli.StringSliceFlag{Name: "select", Usage: "patch only the workload `KIND/NAME` (repeatable)"},
-			&cli.StringFlag{Name: "emit", Value: string(codegen.YAML), Usage: "the `FORM` of the result: yaml, jsonpatch or kustomize"},
+			&cli.StringFlag{Name: "emit", Value: string(codegen.YAML), Usage: "the `FORM` of the result: yaml, jsonpatch, kustomize or kuscia"},
+			&cli.StringFlag{Name: "role", Usage: "with --emit kuscia, the `ROLE` of each converted template"},
 		}, inputFlags(), []cli.Flag{formatFlag()}),
 		Before: checkFormat, Action: s.compile,
 	}
@@ -73,7 +74,7 @@ func compileRequest(c *cli.Context) (sources, codegen.Options, error) {
 	base, err := inputOptions(c)
 	overInput := slices.ContainsFunc(from.paths, func(path string) bool { return files.Same(path, from.output) })
 	opts := codegen.Options{
-		Options: base, Select: c.StringSlice("select"), Emit: codegen.Emit(c.String("emit")),
+		Options: base, Select: c.StringSlice("select"), Emit: codegen.Emit(c.String("emit")), Role: c.String("role"),
 		InPlace: c.Bool("write") || c.Bool("diff") || overInput,
 	}
 	switch err = cmp.Or(err, exclusive(c, "o", "w", "d")); {

@@ -6,4 +6,5 @@ const (
 	KusciaRewrites    Code = "kuscia-rewrites-selector"
 	KusciaAffinity    Code = "kuscia-affinity"
 	KusciaDropped     Code = "kuscia-dropped-field"
+	KusciaDisplaced   Code = "kuscia-displaced-affinity"
 )

@@ -27,6 +27,9 @@ type linter struct {
 func Objects(objects []*manifest.Object) (found diag.List) {
 	for _, o := range objects {
 		for _, t := range o.Templates {
+			if t.Kind.Kuscia { // it is judged by Kuscia's schema
+				continue
+			}
 			l := linter{template: t}
 			l.surroundings()
 			l.podSpec()

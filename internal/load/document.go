@@ -17,18 +17,19 @@ import (
 // Document is one document, with the changes that the rules ask of it. A visitor adds to its Results.
 type Document struct {
 	*Results
-	File    *File
-	Tree    *yamltree.Doc
-	Objects []*manifest.Object
-	Ruled   []*manifest.Object // those that some rule applies to
-	Patch   yamledit.Patch     // not yet settled
+	File     *File
+	Tree     *yamltree.Doc
+	Objects  []*manifest.Object
+	Ruled    []*manifest.Object   // those that some rule applies to
+	Selected []*manifest.Template // those that the compile is for
+	Patch    yamledit.Patch       // not yet settled
 }
 
 func (l *loader) document(d *Document) {
 	reader := manifest.Reader{Kinds: l.kinds, Namespace: l.Namespace}
 	d.Objects = reader.Objects(d.Tree.Root(), &d.Patch)
 	for _, o := range d.Objects {
-		d.manifest = d.manifest || o.APIVersion != "" && o.Group() != "kustomize.config.k8s.io"
+		d.manifest = d.manifest || len(o.Templates) > 0 || o.APIVersion != "" && o.Group() != "kustomize.config.k8s.io"
 		ruled := false
 		for _, t := range o.Templates {
 			ruled = l.template(d, &reader, t) || ruled
@@ -50,6 +51,7 @@ func (l *loader) template(d *Document, reader *manifest.Reader, t *manifest.Temp
 	var matching []*rules.Rule
 	var mark manifest.Mark
 	if l.Program != nil && (len(l.Select) == 0 || slices.ContainsFunc(l.Select, func(name string) bool { return Selects(name, t.Workload) })) {
+		d.Selected = append(d.Selected, t)
 		matching, mark = l.Program.Matching(t.Workload), l.merger.Mark
 	}
 
@@ -60,6 +62,11 @@ func (l *loader) template(d *Document, reader *manifest.Reader, t *manifest.Temp
 			return len(matching) == 0 || f.Code == string(code.DuplicateKey)
 		})
 		reader.Found = reader.Found[:before+len(kept)]
+	}
+	var onKuscia *kusciaTemplate
+	if t.Kind.Kuscia || l.AsKuscia {
+		onKuscia = newKusciaTemplate(t, l.Program, &d.Found)
+		defer onKuscia.finish()
 	}
 	if mark == "" || len(reader.Found) > before {
 		return false
@@ -75,7 +82,13 @@ func (l *loader) template(d *Document, reader *manifest.Reader, t *manifest.Temp
 	t.Constraints = slices.Grow(t.Constraints, len(matching))
 	for _, r := range matching {
 		d.matched = append(d.matched, r.Number)
-		if c := r.Bind(t.Workload, &d.Found); c != nil {
+		var c *placement.Constraint
+		if onKuscia != nil {
+			c = onKuscia.bind(r)
+		} else {
+			c = r.Bind(t.Workload, &d.Found)
+		}
+		if c != nil {
 			bound, t.Constraints = append(bound, merge.Bound{Rule: r, Constraint: c}), append(t.Constraints, c)
 		}
 		if t.Kind.Daemon && confines(r) {

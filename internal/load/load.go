@@ -109,6 +109,7 @@ func Load(inputs []Input, opts Options) *Project {
 	for _, f := range files {
 		project.add(f)
 	}
+	project.reviewKuscia()
 	return project
 }
 

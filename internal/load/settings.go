@@ -64,6 +64,8 @@ type Options struct {
 
 	// Lenient leaves out the faults of hand-written fields that no rule touches.
 	Lenient bool
+	// AsKuscia treats every workload as a Kuscia template.
+	AsKuscia bool
 	// Running keeps a pod from a cluster on its node, where a compile would free it.
 	Running bool
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/placement"
 )
 
@@ -52,6 +53,9 @@ var known = Kinds{
 	{Custom: true, Groups: []string{"batch.volcano.sh"}, Name: "Job", Templates: []string{"spec.tasks[].template"}, Job: true},
 	{Custom: true, Groups: []string{"jobset.x-k8s.io"}, Name: "JobSet", Templates: []string{"spec.replicatedJobs[].template.spec.template"}, Job: true},
 	{Custom: true, Groups: []string{"leaderworkerset.x-k8s.io"}, Name: "LeaderWorkerSet", Templates: []string{"spec.leaderWorkerTemplate.leaderTemplate", "spec.leaderWorkerTemplate.workerTemplate"}},
+
+	{Kuscia: true, Groups: []string{kuscia.Group}, Name: "AppImage", Templates: []string{"spec.deployTemplates[]"}},
+	{Kuscia: true, Groups: []string{kuscia.Group}, Name: "KusciaDeployment", Templates: []string{"spec.parties[].template"}},
 }
 
 // Kinds is the kinds that a user has added, which come before the known ones.

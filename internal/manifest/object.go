@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/placement"
 	"github.com/sclc/sclc/internal/yamledit"
 	"github.com/sclc/sclc/internal/yamltree"
@@ -35,6 +36,9 @@ type Reader struct {
 
 // Objects returns the objects in a document, a List's items in place of the List.
 func (r *Reader) Objects(root yamltree.Node, patch *yamledit.Patch) []*Object {
+	if kuscia.IsTemplateList(root) {
+		return r.templateList(root, patch)
+	}
 	return r.objects(nil, root, patch, "", "")
 }
 
@@ -85,6 +89,10 @@ func (p place) into(n yamltree.Node, s step, part string) place {
 
 // walk follows the rest of a template path.
 func (r *Reader) walk(o *Object, kind *placement.Kind, at place, path string) {
+	if path == "" && kind.Kuscia {
+		r.kusciaTemplate(o, kind, at)
+		return
+	}
 	if path == "" {
 		r.template(o, kind, at)
 		return

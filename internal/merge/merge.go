@@ -71,7 +71,7 @@ func (m *Merger) lower(list placement.List, bound []Bound, existing []manifest.I
 	for _, b := range bound {
 		// A rule that is there already is left out before it can be joined with others.
 		if b.List() == list && (list == placement.RequiredNodes || list == placement.Spreads || !has(existing, b.Constraint)) {
-			given, key, fixed = append(given, b.Constraint), binary.AppendUvarint(key, uint64(b.Rule.Number)), fixed && b.Rule.Fixed()
+			given, key, fixed = append(given, b.Constraint), binary.AppendUvarint(key, uint64(b.Rule.Number)), fixed && b.Constraint == &b.Rule.Constraint
 		}
 	}
 	if len(given) == 0 {

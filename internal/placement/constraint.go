@@ -46,6 +46,7 @@ type Constraint struct {
 	Weight   int32
 	Select   selector.Set // nodes for On, and otherwise pods
 	Topology string
+	Implicit bool // written with no selector, which Kuscia fills in with the pod's own
 
 	Elsewhere   bool // looks in Namespaces, not in the pod's own
 	Namespaces  selector.Set
@@ -78,7 +79,7 @@ func (c *Constraint) Scope() string { return string(c.appendScope(make([]byte, 0
 
 func (c *Constraint) appendScope(id []byte) []byte {
 	id = append(append(id, c.Topology...), 0, byte(c.Relation), byte(c.Weight))
-	for _, flag := range []bool{c.Soft, c.Elsewhere, c.HonorTaints, c.IgnoreAffinity} {
+	for _, flag := range []bool{c.Soft, c.Implicit, c.Elsewhere, c.HonorTaints, c.IgnoreAffinity} {
 		id = strconv.AppendBool(id, flag)
 	}
 	id = strconv.AppendInt(append(strconv.AppendInt(id, int64(c.Skew), 10), 0), int64(c.MinDomains), 10)

@@ -34,7 +34,7 @@ func (c *Constraint) ReadPodTerm(t *corev1.PodAffinityTerm) bool {
 // PodTerm writes a Near or an Apart constraint.
 func (c *Constraint) PodTerm() corev1.PodAffinityTerm {
 	t := corev1.PodAffinityTerm{TopologyKey: c.Topology, MatchLabelKeys: c.Same, MismatchLabelKeys: c.Other}
-	if len(c.Select) > 0 {
+	if !c.Implicit {
 		t.LabelSelector = c.Select[0].LabelSelector()
 	}
 	for _, term := range c.Namespaces {

@@ -22,6 +22,7 @@ type Kind struct {
 	Daemon        bool // one pod to a node
 	Job           bool // its pods finish
 	Frozen        bool // the placement of a live one cannot be changed
+	Kuscia        bool // its templates are Kuscia's, which keep only part of a pod spec
 	PlainSelector bool // spec.selector is a map of labels
 }
 
@@ -38,6 +39,7 @@ type Workload struct {
 	Partial  bool          // a kustomize patch, whose labels are elsewhere
 	Replicas int
 	NodeName string
+	Role     string   // of a Kuscia template, as written; it may list several
 	Rollout  *Rollout // of a Deployment that is updated pod by pod
 
 	Constraints []*Constraint
@@ -72,6 +74,22 @@ func (w *Workload) Identity() selector.Labels {
 		id = append(id, selector.Label{Key: selector.NamespaceField, Value: w.Namespace})
 	}
 	return append(id, w.Labels...)
+}
+
+// PickedBy reports whether a term matches the workload's identity. Each role of a Kuscia template counts as a label.
+func (w *Workload) PickedBy(t selector.Term, identity selector.Labels) bool {
+	if w.Role == "" || !t.Names("role") {
+		return t.Matches(identity)
+	}
+	wanted, allowed, roles := t.Get("role"), 0, 0
+	for _, label := range identity {
+		if label.Key == "role" {
+			if roles++; wanted.Has(label.Value) {
+				allowed++
+			}
+		}
+	}
+	return (allowed > 0 && !wanted.Except || allowed == roles) && t.Without("role").Matches(identity)
 }
 
 // Label returns the values that a running pod may have for a key: one, none, or any if a controller may add it.

@@ -89,7 +89,7 @@ func (p *Program) Matching(w *placement.Workload) (matching []*Rule) {
 	id := w.Identity()
 	for _, i := range p.index.Candidates(id) {
 		if slices.ContainsFunc(p.rules[i].Primary, func(t selector.Term) bool {
-			return t.Matches(id) && (!w.Partial || t.Get(selector.NameField).Lists())
+			return w.PickedBy(t, id) && (!w.Partial || t.Get(selector.NameField).Lists())
 		}) {
 			matching = append(matching, p.rules[i])
 		}

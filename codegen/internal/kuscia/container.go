@@ -1,0 +1,105 @@
+package kuscia
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/kuscia"
+	"github.com/sclc/sclc/internal/yamltree"
+)
+
+func (c *converter) container(n yamltree.Node) (out kuscia.Container) {
+	yamltree.Decode(&c.Decoder, n, "a container", &out)
+	if out.Name == "" {
+		c.Found.Add(code.Refused.Error(n.Span(), "this container has no name, which Kuscia requires").WithHelp("add one"))
+	}
+	// Kuscia's CRD is older than these fields.
+	if out.SecurityContext != nil {
+		out.SecurityContext.AppArmorProfile = nil
+	}
+	out.Env = slices.DeleteFunc(out.Env, func(e corev1.EnvVar) bool { return e.ValueFrom != nil && e.ValueFrom.FileKeyRef != nil })
+	if out.Resources != nil {
+		out.Resources.Claims = nil
+	}
+	c.noteDropped(n, yamltree.ValueOf(out), "")
+
+	c.ports(n.Get("ports"), &out)
+	for _, probe := range []*corev1.Probe{out.LivenessProbe, out.ReadinessProbe, out.StartupProbe} {
+		if probe != nil && probe.HTTPGet != nil {
+			namePort(&probe.HTTPGet.Port, out.Ports)
+		}
+		if probe != nil && probe.TCPSocket != nil {
+			namePort(&probe.TCPSocket.Port, out.Ports)
+		}
+	}
+	if out.WorkingDir == "" {
+		out.WorkingDir = "/"
+		note(&c.filled, "workingDir / (in place of the image's own)")
+	}
+	return out
+}
+
+// noteDropped names each field of the source that says something and has not come through.
+func (c *converter) noteDropped(source yamltree.Node, kept yamltree.Value, path string) {
+	for key, value := range source.Entries() {
+		name := strings.TrimPrefix(path+"."+key.Text(), ".")
+		switch blank := value.Len() == 0 && slices.Contains([]string{"", "0", "false"}, value.Str()); {
+		case blank || name == "ports.containerPort":
+		case kept.IndexOf(key.Text()) < 0:
+			note(&c.dropped, name)
+		default:
+			c.noteDropped(value, kept.Get(key.Text()), name)
+		}
+	}
+	if source.Kind() == yamltree.List && source.Len() != len(kept.Items) {
+		note(&c.dropped, "some of "+path)
+		return
+	}
+	for i, item := range source.Items() {
+		c.noteDropped(item, kept.Items[i], path)
+	}
+}
+
+// ports gives each port a name of its own and a protocol that Kuscia knows.
+func (c *converter) ports(source yamltree.Node, out *kuscia.Container) {
+	given := out.Ports
+	out.Ports = nil
+	for i, port := range given {
+		if number, ok := source.Index(i).Get("containerPort").Int(); ok {
+			port.Port = int32(number)
+		}
+		switch port.Protocol {
+		case kuscia.HTTP, kuscia.GRPC:
+		case "", "TCP":
+			if port.Protocol = kuscia.HTTP; strings.Contains(port.Name, "grpc") && !c.Kind.Kuscia {
+				port.Protocol = kuscia.GRPC
+			}
+		default:
+			note(&c.dropped, fmt.Sprintf("the %s port %d", port.Protocol, port.Port))
+			continue
+		}
+		base := cmp.Or(port.Name, fmt.Sprint("port-", port.Port))
+		port.Name = base
+		for n := 2; slices.Contains(c.portNames, port.Name); n++ {
+			port.Name = fmt.Sprint(base, "-", n)
+		}
+		if c.portNames = append(c.portNames, port.Name); !c.Kind.Kuscia {
+			port.Scope = kuscia.Domain // like a Service, it reaches no other party until that is asked for
+			note(&c.filled, fmt.Sprintf("the port %s as %s with scope Domain", port.Name, port.Protocol))
+		}
+		out.Ports = append(out.Ports, port)
+	}
+}
+
+// namePort has a probe use a port's name, since Kuscia gives the port another number.
+func namePort(port *intstr.IntOrString, ports []kuscia.Port) {
+	if i := slices.IndexFunc(ports, func(p kuscia.Port) bool { return p.Port == port.IntVal }); i >= 0 && port.Type == intstr.Int {
+		*port = intstr.FromString(ports[i].Name)
+	}
+}

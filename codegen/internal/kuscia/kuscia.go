@@ -1,0 +1,112 @@
+// Package kuscia is the back end that writes a list of Kuscia deploy templates, one to a workload.
+package kuscia
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/kuscia"
+	"github.com/sclc/sclc/internal/load"
+	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/yamltree"
+)
+
+// BackEnd converts workloads.
+type BackEnd struct{ Role string }
+
+// Visit emits a template for each workload.
+func (b BackEnd) Visit(d *load.Document) {
+	for _, t := range d.Selected {
+		if t.Partial {
+			continue
+		}
+		c := converter{Template: t}
+		template := c.convert(b.Role)
+		d.Found.Add(c.Found...)
+		d.Emitted = append(d.Emitted, load.Emitted{Workload: t.Workload, Value: template})
+		if len(c.dropped) > 0 {
+			d.Found.Add(code.KusciaDropped.Note(t.At, "a Kuscia template has no place for these parts of %s: %s", t.Workload, strings.Join(c.dropped, ", ")).
+				WithHelp("the image goes in the AppImage's spec.image, and files in its configTemplates"))
+		}
+		if len(c.filled) > 0 {
+			d.Found.Add(code.KusciaDropped.Note(t.At, "Kuscia needs more than %s says, so the template has %s", t.Workload, strings.Join(c.filled, ", ")).
+				WithHelp("check that these suit the application"))
+		}
+	}
+}
+
+// Finish returns the list.
+func Finish(emitted []load.Emitted, _ *diag.List) string {
+	list := yamltree.ListOf()
+	for _, e := range emitted {
+		list.Items = append(list.Items, e.Value)
+	}
+	return list.YAML()
+}
+
+// converter makes one template, and keeps account of what it had to leave out or make up.
+type converter struct {
+	*manifest.Template
+	yamltree.Decoder
+	dropped, filled []string
+	portNames       []string
+}
+
+func note(list *[]string, what string) {
+	if !slices.Contains(*list, what) {
+		*list = append(*list, what)
+	}
+}
+
+func (c *converter) convert(role string) yamltree.Value {
+	template := kuscia.DeployTemplate{Name: c.Name, Role: cmp.Or(c.Role, role), Replicas: new(int32(c.Replicas))}
+	if name := c.Node.Get("name").Str(); c.Kind.Kuscia && name != "" {
+		template.Name = name
+		yamltree.Decode(&c.Decoder, c.Node.Get("networkPolicy"), "networkPolicy", &template.NetworkPolicy)
+	} else if part, _, _ := strings.Cut(c.Part, " "); part != "" {
+		template.Name += "-" + strings.ToLower(strings.TrimPrefix(part, "#"))
+	}
+	if c.Node.Get("metadata", "labels").Len() > 0 {
+		note(&c.dropped, "labels")
+	}
+	for _, key := range []string{"annotations", "strategy"} {
+		if c.Node.Get("metadata", key).Len()+c.Node.Get(key).Len() > 0 {
+			note(&c.dropped, key)
+		}
+	}
+	template.Spec.RestartPolicy = c.Spec.Get("restartPolicy").Str()
+	for key := range c.Spec.Entries() {
+		if !slices.Contains(yamltree.FieldNames[kuscia.PodSpec](), key.Text()) {
+			note(&c.dropped, key.Text())
+		}
+	}
+	for _, n := range c.Child(c.Spec, "containers", yamltree.List).Items() {
+		template.Spec.Containers = append(template.Spec.Containers, c.container(n))
+	}
+
+	// The affinity is taken as data, not through its type, so that it keeps its marks.
+	patch := c.Patch()
+	c.Found.Add(patch.Settle(c.Spec)...)
+	value := yamltree.ValueOf(template)
+	if affinity := patch.Apply(c.Spec.Value()).Get("affinity"); len(affinity.Items) > 0 {
+		spec := &value.Items[value.IndexOf("spec")]
+		spec.Items = slices.Insert(spec.Items, 0, c.withoutLabelKeys(affinity))
+	}
+	return value
+}
+
+func (c *converter) withoutLabelKeys(v yamltree.Value) yamltree.Value {
+	items := v.Items
+	v.Items = nil
+	for _, item := range items {
+		if item.Key == "matchLabelKeys" || item.Key == "mismatchLabelKeys" {
+			note(&c.dropped, item.Key)
+		} else {
+			v.Items = append(v.Items, c.withoutLabelKeys(item))
+		}
+	}
+	return v
+}

@@ -1,0 +1,187 @@
+package load
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/kuscia"
+	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/rules"
+	"github.com/sclc/sclc/internal/selector"
+)
+
+// deploymentName is the label by which Kuscia has every pod term select the pod's own replicas.
+const deploymentName = kuscia.Group + "/deployment-name"
+
+// kusciaTemplate binds rules to a template as Kuscia will treat them, and says what Kuscia drops or rewrites.
+type kusciaTemplate struct {
+	*manifest.Template
+	nameKey string // the label that a bare name stands for
+	found   *diag.List
+	own     selector.Label
+	ruled   bool
+}
+
+func newKusciaTemplate(t *manifest.Template, program *rules.Program, found *diag.List) *kusciaTemplate {
+	k := &kusciaTemplate{Template: t, nameKey: program.Spelling().Bare, found: found, own: selector.Label{Key: deploymentName, Value: t.Name}}
+	if i := slices.Index(t.Object.Templates, t); len(t.Object.Templates) > 1 {
+		k.own.Value += "-" + strconv.Itoa(i+1)
+	}
+	for _, c := range t.Constraints { // no one shares these yet
+		switch {
+		case c.Relation != placement.Near && c.Relation != placement.Apart:
+		case len(c.Select) == 0 || k.namesItselfAlone(c.Select):
+			k.implicit(c)
+		default:
+			found.Add(k.rewritten(c))
+		}
+	}
+	return k
+}
+
+func (k *kusciaTemplate) implicit(c *placement.Constraint) {
+	c.Implicit, c.Select = true, selector.Set{selector.Labels{k.own}.Term()}
+}
+
+func (k *kusciaTemplate) rewritten(c *placement.Constraint) diag.Diagnostic {
+	return code.KusciaRewrites.Warning(c.At, "Kuscia replaces every pod selector with the template's own, so on %s this will be about its own pods", k.Workload).
+		WithHelp(`aim it at self to say so; to steer by other pods, label nodes and use "@"`)
+}
+
+func (k *kusciaTemplate) namesItselfAlone(pods selector.Set) bool {
+	if len(pods) != 1 || len(pods.Split()) > 1 || !k.PickedBy(pods[0], k.Labels) {
+		return false
+	}
+	_, named := pods[0].Anchor()
+	if !k.Kind.Kuscia { // any other label may be on workloads that are not in sight
+		named = pods[0].Get(k.nameKey).Lists() || k.Self != nil && pods[0].Within(k.Self)
+	}
+	return named && !slices.ContainsFunc(k.Object.Templates, func(other *manifest.Template) bool {
+		return other != k.Template && other.Namespace == k.Namespace && other.PickedBy(pods[0], other.Labels)
+	})
+}
+
+// bind returns the constraint to write, or nil if Kuscia has no field for it.
+func (k *kusciaTemplate) bind(r *rules.Rule) *placement.Constraint {
+	if what := unsupported(r); what != "" {
+		fault := code.KusciaUnsupported.Error(r.At, "Kuscia's templates have no field for %s", what)
+		if r.Soft {
+			fault = code.KusciaUnsupported.Warning(r.At, "Kuscia's templates have no field for %s, so this rule is left out of them", what)
+		}
+		k.found.Add(fault.WithRelated(k.At, "applied to %s", k.Workload).
+			WithHelp(`Kuscia keeps "@", and "&" and "^" with self; "^ self" is the nearest thing to a spread`))
+		return nil
+	}
+	if r.Relation == placement.On {
+		k.ruled = k.ruled || !r.Select.IsAll()
+		return &r.Constraint
+	}
+	k.ruled = true
+	if r.Self != nil && r.Self.Own.IsAll() && len(r.Self.Others) == 0 || r.Self == nil && k.namesItselfAlone(r.Select) {
+		c := r.Selecting(nil)
+		k.implicit(c)
+		return c
+	}
+	k.found.Add(k.rewritten(&r.Constraint))
+	return r.Bind(k.Workload, k.found)
+}
+
+func unsupported(r *rules.Rule) string {
+	switch {
+	case r.MinDomains == placement.Cap:
+		return `"max"`
+	case r.Relation == placement.Spread:
+		return `"spread"`
+	case r.Relation == placement.Tolerate:
+		return `"tolerates"`
+	case len(r.Same) > 0:
+		return `"same"`
+	case len(r.Other) > 0:
+		return `"other"`
+	}
+	return ""
+}
+
+// finish leaves the workload as Kuscia will run it, for the prover to judge.
+func (k *kusciaTemplate) finish() {
+	var kept []*placement.Constraint
+	for _, c := range k.Constraints {
+		if c.Relation == placement.Near || c.Relation == placement.Apart {
+			c = c.Selecting(nil)
+			c.Same, c.Other = nil, nil
+			k.implicit(c)
+		}
+		if c.Relation != placement.Spread && c.Relation != placement.Tolerate {
+			kept = append(kept, c)
+		}
+	}
+	k.Constraints, k.Labels, k.Rollout = kept, k.Labels.With(k.own.Key, k.own.Value), nil
+	if k.ruled && k.Kind.Name != "KusciaDeployment" {
+		k.found.Add(code.KusciaAffinity.Note(k.At, "Kuscia uses affinity only for a KusciaDeployment; the pods of a task or a job get none"))
+	}
+	optedOut := k.Object.Node.Get("metadata", "annotations", kuscia.Group+"/affinity-mode").Text() == "none"
+	if k.ruled && !k.Spec.Get("affinity").Exists() && !optedOut {
+		k.found.Add(code.KusciaAffinity.Note(k.At, "the first affinity that a template gets replaces Kuscia's default, which is a wish to keep replicas on different nodes").
+			WithHelp(`to keep that wish, add a rule such as "preferred:100 * ^ self"`))
+	}
+}
+
+// reviewKuscia reports what a party's affinity displaces, and says each note on Kuscia once.
+func (p *Project) reviewKuscia() {
+	images := map[string][]*placement.Workload{}
+	for _, w := range p.Workloads {
+		if w.Kind.Kuscia && w.Kind.Name == "AppImage" {
+			images[w.Name] = append(images[w.Name], w)
+		}
+	}
+	noDefault := map[diag.Span]bool{} // parties whose AppImage has done away with it already
+	for _, w := range p.Workloads {
+		if w.Kind.Kuscia && w.Kind.Name == "KusciaDeployment" && len(w.Constraints) > 0 {
+			ref, _ := w.Labels.Get("appimage")
+			if template := templateFor(w, images[ref]); template != nil {
+				noDefault[w.At] = len(template.Constraints) > 0
+				p.Found.Add(displaced(w, template)...)
+			}
+		}
+	}
+	said := map[string]bool{}
+	p.Found = slices.DeleteFunc(p.Found, func(d diag.Diagnostic) bool {
+		if d.Code != string(code.KusciaAffinity) {
+			return false
+		}
+		needless := said[d.Message] || noDefault[d.Span]
+		said[d.Message] = said[d.Message] || !needless
+		return needless
+	})
+}
+
+func templateFor(party *placement.Workload, image []*placement.Workload) *placement.Workload {
+	templates := make([]kuscia.DeployTemplate, len(image))
+	for i, w := range image {
+		templates[i].Role = w.Role
+	}
+	if i, ok := kuscia.Select(templates, party.Role); ok {
+		return image[i]
+	}
+	return nil
+}
+
+func displaced(party, template *placement.Workload) diag.List {
+	fault := code.KusciaDisplaced.Warning(party.Constraints[len(party.Constraints)-1].At,
+		"this gives %s an affinity of its own, which replaces the whole of its AppImage's", party).
+		WithHelp("write rules that give the party those constraints too; a primary of appimage:%s matches both", template.Name)
+	for _, c := range template.Constraints {
+		if !slices.ContainsFunc(party.Constraints, func(own *placement.Constraint) bool {
+			return own.Scope() == c.Scope() && (c.Implicit || own.Select.Within(c.Select))
+		}) {
+			fault = fault.WithRelated(c.At, "this would be lost")
+		}
+	}
+	if len(fault.Related) == 0 {
+		return nil
+	}
+	return diag.List{fault}
+}
