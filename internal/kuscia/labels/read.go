@@ -1,0 +1,205 @@
+package labels
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/kuscia"
+	"github.com/sclc/sclc/internal/yamltree"
+)
+
+// Options supply what labels cannot hold.
+type Options struct {
+	Name      string            // of the AppImage; by default the last part of the image's name
+	Image     kuscia.Image      // by default the first tag that docker inspect lists
+	BuildArgs map[string]string // as for docker build
+}
+
+// ParseImage splits NAME[:TAG].
+func ParseImage(ref string) (kuscia.Image, error) {
+	image := kuscia.Image{Name: ref, Tag: "latest"}
+	if i := strings.LastIndex(ref, ":"); i > strings.LastIndex(ref, "/") {
+		image.Name, image.Tag = ref[:i], ref[i+1:]
+	}
+	if image.Name == "" || image.Tag == "" || strings.ContainsFunc(ref, func(r rune) bool { return r == '@' || r <= ' ' || r > '~' }) {
+		return kuscia.Image{}, errors.New("an image is NAME:TAG, with no digest")
+	}
+	return image, nil
+}
+
+// label is a value and where it was set.
+type label struct {
+	value
+	at diag.Span
+}
+
+// image is what a file says of one.
+type image struct {
+	labels map[string]label
+	tag    yamltree.Node
+	at     diag.Span // where a missing label would belong
+}
+
+// Read returns the AppImage that a Dockerfile, or the JSON of docker inspect, describes.
+func Read(src *diag.Source, opts Options) (string, diag.List) {
+	var img image
+	var found diag.List
+	if start := strings.TrimSpace(src.Text); strings.HasPrefix(start, "[") || strings.HasPrefix(start, "{") {
+		img, found = inspected(src)
+	} else {
+		img, found = built(src, opts.BuildArgs)
+	}
+	if found.HasErrors() {
+		return "", found
+	}
+	config := templates[map[string]string](img, configKey, &found)
+	deploy := templates[[]kuscia.DeployTemplate](img, deployKey, &found)
+	if found.HasErrors() {
+		return "", found
+	}
+	if opts = img.identify(opts, &found); found.HasErrors() {
+		return "", found
+	}
+	spec := yamltree.MapOf(yamltree.ValueOf(opts.Image).As("image"))
+	if len(config.Items) > 0 {
+		spec.Items = append(spec.Items, config.As("configTemplates"))
+	}
+	spec.Items = append(spec.Items, deploy.As("deployTemplates"))
+	return yamltree.MapOf(
+		yamltree.Text(kuscia.APIVersion).As("apiVersion"), yamltree.Text("AppImage").As("kind"),
+		yamltree.MapOf(yamltree.Text(opts.Name).As("name")).As("metadata"), spec.As("spec"),
+	).YAML(), found
+}
+
+func inspected(src *diag.Source) (image, diag.List) {
+	var doc yamltree.Doc
+	if fault := doc.Parse(src.Span(0, len(src.Text))); fault != nil {
+		return image{}, diag.List{*fault}
+	}
+	root := doc.Root()
+	if root.Kind() == yamltree.List {
+		if root.Len() != 1 {
+			return image{}, diag.List{code.KusciaLabel.Error(root.Span(), "the file describes %d images", root.Len()).WithHelp("run docker inspect on one image that exists")}
+		}
+		root = root.Index(0)
+	}
+	all := root // as --format '{{json .Config.Labels}}' prints them
+	for _, n := range []yamltree.Node{root.Get("Labels"), root.Get("config", "Labels"), root.Get("Config", "Labels")} {
+		if n.Exists() {
+			all = n
+		}
+	}
+	img := image{labels: map[string]label{}, tag: root.Get("RepoTags").Index(0), at: all.Span()}
+	var d yamltree.Decoder
+	for key, text := range all.Entries() {
+		if isOurs(key.Str()) && d.Expect(text, key.Str(), yamltree.String) {
+			img.labels[key.Str()] = label{value{text: text.Str()}, key.Span()}
+		}
+	}
+	return img, d.Found
+}
+
+// doubled is a key as the example in the access spec misspells it.
+func doubled(key string) string { return kuscia.Group + "." + key }
+
+func isOurs(key string) bool {
+	return key == configKey || key == deployKey || key == doubled(configKey) || key == doubled(deployKey)
+}
+
+func (img image) find(key string, found *diag.List) (label, bool) {
+	right, ok := img.labels[key]
+	wrong, misspelled := img.labels[doubled(key)]
+	switch {
+	case misspelled && ok:
+		found.Add(code.KusciaLabel.Warning(wrong.at, "the label %s is ignored, since %s is set too", doubled(key), key).WithHelp("remove it"))
+	case misspelled:
+		found.Add(code.KusciaLabel.Warning(wrong.at, "the label %s has its prefix twice", doubled(key)).WithHelp("write %s", key))
+		return wrong, true
+	}
+	return right, ok
+}
+
+// templates reads the label with the key, which must hold a T. Only config templates may be missing.
+func templates[T any](img image, key string, found *diag.List) yamltree.Value {
+	l, ok := img.find(key, found)
+	if !ok {
+		if key == deployKey {
+			found.Add(code.KusciaLabel.Error(img.at, "the image has no label %s", key).
+				WithHelp("sclc kuscia labels APPIMAGE prints it; in a Dockerfile it belongs in the last stage"))
+		}
+		return yamltree.Value{}
+	}
+	if l.fault != nil {
+		found.Add(*l.fault)
+		return yamltree.Value{}
+	}
+	root, faults := parseValue[T](key, l.text)
+	for _, d := range faults {
+		found.Add(l.own(key, d))
+	}
+	if faults.HasErrors() {
+		return yamltree.Value{}
+	}
+	if root.Kind() == yamltree.Null || key == deployKey && root.Len() == 0 {
+		severity := diag.Warning
+		if key == deployKey {
+			severity = diag.Error
+		}
+		found.Add(code.KusciaLabel.At(severity, l.at, "the label %s is empty", key).WithHelp("if a build argument fills it, pass that with --build-arg"))
+	}
+	return root.Value()
+}
+
+func parseValue[T any](key, text string) (root yamltree.Node, found diag.List) {
+	for _, at := range yamltree.Split(&diag.Source{Name: key, Text: text}) {
+		var doc yamltree.Doc
+		switch fault := doc.Parse(at); {
+		case fault != nil:
+			return root, diag.List{*fault}
+		case doc.Root().Kind() == yamltree.Null:
+		case root.Exists():
+			return root, diag.List{code.KusciaLabel.Error(doc.Root().Span(), "a second YAML document starts here").WithHelp("join the two")}
+		default:
+			root = doc.Root()
+		}
+	}
+	return root, checkShape[T](root, "the value")
+}
+
+// own moves a finding in the label's value to the label, since the value is in no file.
+func (l label) own(key string, d diag.Diagnostic) diag.Diagnostic {
+	d.Message = fmt.Sprintf("in the label %s, at %d:%d of its value: %s", key, d.Span.Line(), d.Span.Column(), d.Message)
+	d.Span, d.Related = l.at, nil
+	if d.Severity == diag.Error && !strings.Contains(l.text, "\n") && code.Code(d.Code) == code.InvalidYAML {
+		return d.WithHelp(`Docker joins continued lines and keeps \n as it is, so write YAML on one line, with {} and []`)
+	}
+	return d
+}
+
+// identify fills in the name and the image.
+func (img image) identify(opts Options, found *diag.List) Options {
+	at := img.at
+	if opts.Image.Name == "" {
+		tagged, err := ParseImage(img.tag.Str())
+		if err != nil {
+			found.Add(code.KusciaLabel.Error(at, "an AppImage names its image, and this file gives no tag").WithHelp("add --image NAME:TAG"))
+			return opts
+		}
+		opts.Image, at = tagged, img.tag.Span()
+	}
+	opts.Name = cmp.Or(opts.Name, strings.ReplaceAll(path.Base(opts.Image.Name), "_", "-"))
+	if len(validation.IsDNS1123Subdomain(opts.Name)) > 0 {
+		found.Add(code.KusciaLabel.Error(at, "%q cannot be the name of an AppImage", opts.Name).WithHelp(`give --name one of lower-case letters, digits, "-" and "."`))
+		return opts
+	}
+	found.Add(code.KusciaLabel.Note(at, "labels hold no name or image: using the name %s and the image %s:%s", opts.Name, opts.Image.Name, opts.Image.Tag).
+		WithHelp("--name and --image set them"))
+	return opts
+}
