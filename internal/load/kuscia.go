@@ -2,7 +2,6 @@ package load
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/code"
@@ -26,10 +25,7 @@ type kusciaTemplate struct {
 }
 
 func newKusciaTemplate(t *manifest.Template, program *rules.Program, found *diag.List) *kusciaTemplate {
-	k := &kusciaTemplate{Template: t, nameKey: program.Spelling().Bare, found: found, own: selector.Label{Key: deploymentName, Value: t.Name}}
-	if i := slices.Index(t.Object.Templates, t); len(t.Object.Templates) > 1 {
-		k.own.Value += "-" + strconv.Itoa(i+1)
-	}
+	k := &kusciaTemplate{Template: t, nameKey: program.Spelling().Bare, found: found, own: selector.Label{Key: deploymentName, Value: t.Workload.String()}}
 	for _, c := range t.Constraints { // no one shares these yet
 		switch {
 		case c.Relation != placement.Near && c.Relation != placement.Apart:

@@ -133,6 +133,8 @@ func (t teller) reason(r reason, repelled []*pod) string {
 	switch {
 	case r.Relation == placement.On:
 		return fmt.Sprintf("%s %s run on a node with %s", who, verb, alternatives(selector.Spelling{Nodes: true}, r.Select))
+	case r.Relation == placement.Near && r.Implicit:
+		return fmt.Sprintf("%s %s share a %s with its own pods", who, verb, domain)
 	case r.Relation == placement.Near:
 		return fmt.Sprintf("%s %s share a %s with %s", who, verb, domain, alternatives(t.spelling, r.Select))
 	case r.Relation == placement.Spread:
