@@ -6,6 +6,8 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/fieldlint"
+	"github.com/sclc/sclc/internal/kuscia"
+	kuscialint "github.com/sclc/sclc/internal/kuscia/lint"
 	"github.com/sclc/sclc/internal/lint"
 	"github.com/sclc/sclc/internal/load"
 	"github.com/sclc/sclc/internal/merge"
@@ -18,12 +20,25 @@ import (
 // Document lints what can be judged only while a document's tree is at hand.
 func Document(d *load.Document) {
 	d.Found.Add(fieldlint.Objects(d.Objects)...)
+	outlines, found := kuscialint.Document(d.Tree.Root(), d.Objects, !d.File.InFolder)
+	d.Outlines, d.Found = append(d.Outlines, outlines...), append(d.Found, found...)
 	d.Found.Add(d.Patch.Settle(d.Tree.Root())...)
 }
 
 // All returns everything that "sclc check" reports.
 func All(p *load.Project) diag.List {
-	return slices.Concat(p.Found, together(func() diag.List { return judge(p) }, func() diag.List { return lint.Check(p) }))
+	return slices.Concat(p.Found, together(func() diag.List { return judge(p) }, func() diag.List { return lint.Check(p) }), acrossKuscia(p))
+}
+
+func acrossKuscia(p *load.Project) diag.List {
+	if p.Broken { // what is missing could define the very name
+		return nil
+	}
+	var outlines []kuscia.Outline
+	for _, f := range p.Files {
+		outlines = append(outlines, f.Outlines...)
+	}
+	return kuscialint.Across(outlines)
 }
 
 // OfRules returns what "sclc compile" reports: all that a rule has a part in.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/limit"
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/merge"
@@ -46,6 +47,7 @@ type Results struct {
 	Workloads []*placement.Workload
 	Edits     []yamledit.Edit
 	Emitted   []Emitted
+	Outlines  []kuscia.Outline
 	Removed   int // generated items that no rule asks for any more
 
 	matched  []int // numbers of rules
@@ -62,6 +64,7 @@ type Emitted struct {
 func (r *Results) add(more *Results) {
 	r.Found, r.Workloads = append(r.Found, more.Found...), append(r.Workloads, more.Workloads...)
 	r.Edits, r.Emitted = append(r.Edits, more.Edits...), append(r.Emitted, more.Emitted...)
+	r.Outlines = append(r.Outlines, more.Outlines...)
 	r.Removed, r.matched = r.Removed+more.Removed, append(r.matched, more.matched...)
 	r.manifest, r.broken = r.manifest || more.manifest, r.broken || more.broken
 }

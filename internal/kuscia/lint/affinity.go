@@ -1,0 +1,57 @@
+package lint
+
+import (
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/fieldlint"
+	"github.com/sclc/sclc/internal/yamltree"
+)
+
+func podTerms(affinity yamltree.Node) (terms []yamltree.Node) {
+	for _, side := range []string{"podAffinity", "podAntiAffinity"} {
+		for _, term := range affinity.Get(side, "requiredDuringSchedulingIgnoredDuringExecution").Items() {
+			terms = append(terms, term)
+		}
+		for _, weighted := range affinity.Get(side, "preferredDuringSchedulingIgnoredDuringExecution").Items() {
+			terms = append(terms, weighted.Get("podAffinityTerm"))
+		}
+	}
+	return terms
+}
+
+// affinity reports the values that the CRD lets through and a Deployment may not have.
+func (l *linter) affinity(n yamltree.Node) {
+	if n.Kind() != yamltree.Map {
+		return
+	}
+	inside, replaced := map[diag.Span]bool{}, map[diag.Span]bool{}
+	addSpans(inside, n)
+	for _, d := range l.Found {
+		if inside[d.Span] {
+			return // its shape comes first
+		}
+	}
+	for _, term := range podTerms(n) {
+		addSpans(replaced, term.Get("labelSelector"))
+	}
+	for _, d := range fieldlint.Affinity(n) {
+		if d.Code == string(code.Refused) && !replaced[d.Span] {
+			d.Code, d.Message = string(code.KusciaBroken), "in the Deployment that Kuscia makes, "+d.Message
+			l.Found.Add(d)
+		}
+	}
+}
+
+// addSpans adds the place of n and of everything in it.
+func addSpans(spans map[diag.Span]bool, n yamltree.Node) {
+	if n.Exists() {
+		spans[n.Span()] = true
+	}
+	for key, value := range n.Entries() {
+		spans[key.Span()] = true
+		addSpans(spans, value)
+	}
+	for _, item := range n.Items() {
+		addSpans(spans, item)
+	}
+}

@@ -1,0 +1,151 @@
+// Package lint finds the faults in Kuscia's objects, and in the two halves of an AppImage that image labels hold.
+package lint
+
+import (
+	"strings"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/kuscia"
+	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/spell"
+	"github.com/sclc/sclc/internal/yamltree"
+)
+
+// linter holds what was found in one object.
+type linter struct {
+	yamltree.Decoder
+	kuscia.Outline
+}
+
+// Document lints the Kuscia objects of a document, or the bare templates that it is. A map of config templates has no
+// mark of its own, so it is looked for only in a file that was named. The outlines are for Across.
+func Document(root yamltree.Node, objects []*manifest.Object, named bool) (outlines []kuscia.Outline, found diag.List) {
+	run := func(lint func(*linter, yamltree.Node), n yamltree.Node) {
+		l := linter{Decoder: yamltree.Decoder{Strict: true, Required: true}}
+		lint(&l, n)
+		outlines, found = append(outlines, l.Outline), append(found, l.Found...)
+	}
+	switch {
+	case kuscia.IsTemplateList(root):
+		run((*linter).bareList, root)
+	case named && len(objects) == 0 && isConfigMap(root):
+		run((*linter).configs, root)
+	default:
+		for _, o := range objects {
+			if lint := linterOf(o); lint != nil {
+				run(lint, o.Node)
+			}
+		}
+	}
+	return outlines, found
+}
+
+func linterOf(o *manifest.Object) func(*linter, yamltree.Node) {
+	if o.Group() != kuscia.Group {
+		return nil
+	}
+	switch o.Kind {
+	case "AppImage":
+		return (*linter).appImage
+	case "KusciaDeployment":
+		return (*linter).deployment
+	case "KusciaTask":
+		return (*linter).task
+	case "KusciaJob":
+		return (*linter).job
+	}
+	return nil
+}
+
+func mention(n yamltree.Node) kuscia.Mention { return kuscia.Mention{Name: n.Str(), At: n.Span()} }
+
+func (l *linter) appImage(n yamltree.Node) {
+	var image object[kuscia.AppImageSpec]
+	yamltree.Decode(&l.Decoder, n, "an AppImage", &image)
+	l.schema(n, image.Metadata)
+	spec := n.Get("spec")
+	l.Templates = image.Spec.DeployTemplates
+	l.registry(spec.Get("image", "name"))
+	list := spec.Get("deployTemplates")
+	if list.Kind() == yamltree.List && list.Len() == 0 {
+		l.Found.Add(code.KusciaBroken.Error(list.Span(), "deployTemplates is empty, so no party can run this AppImage").
+			WithHelp("add a template with a name, replicas and a spec"))
+	}
+	l.templates(list)
+	l.configs(spec.Get("configTemplates"))
+	l.Found.Add(unknownKeys(l.Mounts, l.Keys)...)
+	l.Found.Add(undefined(l.Outline)...)
+	l.Outline = kuscia.Outline{} // the rest was settled here
+	if name := n.Get("metadata", "name"); name.Str() != "" {
+		l.Image, l.Templates = mention(name), image.Spec.DeployTemplates
+	}
+}
+
+func (l *linter) bareList(n yamltree.Node) {
+	yamltree.Decode(&l.Decoder, n, "deployTemplates", &l.Templates)
+	for i, d := range l.Found {
+		if lacks(d, "workingDir") {
+			l.Found[i].Severity, l.Found[i].Help = diag.Warning, "add workingDir: an AppImage with this template is refused without it"
+		}
+	}
+	l.nullItems(n)
+	l.templates(n)
+}
+
+func (l *linter) registry(name yamltree.Node) {
+	host, _, nested := strings.Cut(name.Str(), "/")
+	if name.Str() != "" && (!nested || !strings.ContainsAny(host, ".:") && host != "localhost") {
+		l.Found.Add(code.KusciaRegistry.Note(name.Span(), "the image %s names no registry host, so each party's own settings decide where it comes from", spell.Quote(name.Str())).
+			WithHelp("put the host in front, or have every party import the image"))
+	}
+}
+
+func (l *linter) deployment(n yamltree.Node) {
+	var deployment deploymentObject
+	yamltree.Decode(&l.Decoder, n, "a KusciaDeployment", &deployment)
+	l.schema(n, deployment.Metadata)
+	for _, party := range n.Get("spec", "parties").Items() {
+		l.party(party, party.Get("appImageRef"))
+		l.podSchema(party.Get("template", "spec"))
+		l.affinity(party.Get("template", "spec", "affinity"))
+	}
+}
+
+func (l *linter) task(n yamltree.Node) {
+	l.Strict = false // only the required fields are modelled
+	yamltree.Decode(&l.Decoder, n, "a KusciaTask", &object[taskSpec]{})
+	for _, party := range n.Get("spec", "parties").Items() {
+		l.party(party, party.Get("appImageRef"))
+	}
+}
+
+func (l *linter) job(n yamltree.Node) {
+	for _, task := range n.Get("spec", "tasks").Items() {
+		for _, party := range task.Get("parties").Items() {
+			l.party(party, task.Get("appImage"))
+		}
+	}
+}
+
+func (l *linter) party(party, image yamltree.Node) {
+	role := kuscia.Mention{At: party.Span()}
+	if n := party.Get("role"); n.Str() != "" {
+		role = mention(n)
+		l.straySpaces(n, n.Str())
+	}
+	if image.Str() != "" {
+		l.Parties = append(l.Parties, kuscia.Party{Image: mention(image), Role: role})
+	}
+}
+
+// suggest gives a finding the name that was meant, or else those that there are.
+func suggest(d diag.Diagnostic, name string, known []string, what, otherwise string) diag.Diagnostic {
+	if meant, ok := spell.Nearest(name, known...); ok {
+		return d.WithHelp("did you mean %s?", spell.Quote(meant))
+	}
+	if len(known) == 0 {
+		return d.WithHelp("%s", otherwise)
+	}
+	return d.WithHelp("%s; the %s are %s", otherwise, what, spell.List(known, "and"))
+}
