@@ -30,6 +30,7 @@ func (s *session) commands() []*cli.Command {
 		s.compileCommand(),
 		s.checkCommand(),
 		s.fmtCommand(),
+		s.kusciaCommand(),
 		s.explainCommand(),
 		s.versionCommand(),
 	}

@@ -31,7 +31,7 @@ func (r *run) empty(ref Reference) Fault {
 		return Fault{Code: code.EmptyValue, Message: spell.Quote(ref.Key) + " is not set, so this renders empty", Help: r.unsetHelp(ref)}
 	}
 	if r.values[ref.Key] == "" {
-		return Fault{Code: code.EmptyValue, Message: spell.Quote(ref.Key) + " is empty"}
+		return Fault{Code: code.EmptyValue, Message: spell.Quote(ref.Key) + " is empty", Help: valueHelp(ref.Key)}
 	}
 	if !ref.Query {
 		return Fault{}
@@ -62,7 +62,14 @@ func (r *run) unsetHelp(ref Reference) string {
 			return "Kuscia fetches a custom variable only if it is somewhere written {{." + ref.Key + "}}, with no spaces"
 		}
 	}
-	return "give it a value with --var " + ref.Key + "=VALUE"
+	return valueHelp(ref.Key)
+}
+
+func valueHelp(key string) string {
+	if key == "TASK_INPUT_CONFIG" || key == "INPUT_CONFIG" {
+		return "give it a value with --input-config FILE"
+	}
+	return "give it a value with --var " + key + "=VALUE"
 }
 
 func (r *run) misquoted(ref Reference) Fault {

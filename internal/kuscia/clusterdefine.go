@@ -1,0 +1,158 @@
+package kuscia
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/spell"
+	"github.com/sclc/sclc/internal/yamltree"
+)
+
+// ClusterDefine tells an application where every party is, and which of them it is itself.
+type ClusterDefine struct {
+	Parties                       []ClusterParty
+	SelfPartyIdx, SelfEndpointIdx int32
+}
+
+// ClusterParty is one domain in one role.
+type ClusterParty struct {
+	Name, Role string
+	Services   []Service
+}
+
+// Service is the addresses of one port.
+type Service struct {
+	PortName  string
+	Endpoints []string
+}
+
+// AllocatedPorts is the ports that one pod must listen on.
+type AllocatedPorts struct {
+	Ports []Port
+}
+
+// Spelling is a way to write these types as JSON.
+type Spelling string
+
+// The spellings.
+const (
+	Camel Spelling = "camel" // today's Kuscia: "selfPartyIdx":0
+	Snake Spelling = "snake" // the access spec: "self_party_idx":"0"
+)
+
+// JSON returns c on one line, with every field present.
+func (c ClusterDefine) JSON(spelling Spelling) string {
+	portName, party, endpoint := "portName", number(c.SelfPartyIdx).As("selfPartyIdx"), number(c.SelfEndpointIdx).As("selfEndpointIdx")
+	if spelling == Snake {
+		portName, party, endpoint = "port_name", yamltree.Text(party.Text).As("self_party_idx"), yamltree.Text(endpoint.Text).As("self_endpoint_idx")
+	}
+	parties := listOf(c.Parties, func(p ClusterParty) yamltree.Value {
+		services := listOf(p.Services, func(s Service) yamltree.Value {
+			return yamltree.MapOf(yamltree.Text(s.PortName).As(portName), listOf(s.Endpoints, yamltree.Text).As("endpoints"))
+		})
+		return yamltree.MapOf(yamltree.Text(p.Name).As("name"), yamltree.Text(p.Role).As("role"), services.As("services"))
+	})
+	return compact(yamltree.MapOf(parties.As("parties"), party, endpoint))
+}
+
+// JSON returns a on one line. The two spellings agree on it.
+func (a AllocatedPorts) JSON() string {
+	return compact(yamltree.MapOf(listOf(a.Ports, func(p Port) yamltree.Value {
+		return yamltree.MapOf(yamltree.Text(p.Name).As("name"), number(p.Port).As("port"),
+			yamltree.Text(string(p.Scope)).As("scope"), yamltree.Text(string(p.Protocol)).As("protocol"))
+	}).As("ports")))
+}
+
+func number(n int32) yamltree.Value {
+	return yamltree.Value{Kind: yamltree.Int, Text: strconv.Itoa(int(n))}
+}
+
+func listOf[T any](items []T, value func(T) yamltree.Value) yamltree.Value {
+	list := yamltree.ListOf()
+	for _, item := range items {
+		list.Items = append(list.Items, value(item))
+	}
+	return list
+}
+
+func compact(v yamltree.Value) string {
+	var out bytes.Buffer
+	_ = json.Compact(&out, v.AppendJSON(nil, "", "")) // it has just been written as JSON
+	return out.String()
+}
+
+// ReadClusterDefine reads either spelling.
+func ReadClusterDefine(root yamltree.Node) (c ClusterDefine, found diag.List) {
+	var r protoReader
+	r.object(root, "a ClusterDefine", "parties", "selfPartyIdx", "self_party_idx", "selfEndpointIdx", "self_endpoint_idx")
+	for _, p := range r.Child(root, "parties", yamltree.List).Items() {
+		r.object(p, "a party", "name", "role", "services")
+		party := ClusterParty{Name: r.text(p, "name"), Role: r.text(p, "role")}
+		for _, s := range r.Child(p, "services", yamltree.List).Items() {
+			r.object(s, "a service", "portName", "port_name", "endpoints")
+			service := Service{PortName: r.text(s, r.either(s, "portName", "port_name"))}
+			yamltree.Decode(&r.Decoder, s.Get("endpoints"), "endpoints", &service.Endpoints)
+			party.Services = append(party.Services, service)
+		}
+		c.Parties = append(c.Parties, party)
+	}
+	self := r.either(root, "selfPartyIdx", "self_party_idx")
+	c.SelfPartyIdx, c.SelfEndpointIdx = r.number(root, self), r.number(root, r.either(root, "selfEndpointIdx", "self_endpoint_idx"))
+	if len(r.Found) == 0 && int(c.SelfPartyIdx) >= len(c.Parties) {
+		r.Found.Add(code.InvalidNumber.Error(root.Key(self).Span(), "%s is %d, but parties has %s", self, c.SelfPartyIdx, spell.Count(len(c.Parties), "item")).
+			WithHelp("give the place in parties of the application's own party, counted from 0"))
+	}
+	return c, r.Found
+}
+
+// ReadAllocatedPorts reads a pod's ports, whose numbers may be in quotes.
+func ReadAllocatedPorts(root yamltree.Node) (a AllocatedPorts, found diag.List) {
+	var r protoReader
+	r.object(root, "AllocatedPorts", "ports")
+	for _, p := range r.Child(root, "ports", yamltree.List).Items() {
+		r.object(p, "a port", "name", "port", "scope", "protocol")
+		a.Ports = append(a.Ports, Port{Name: r.text(p, "name"), Port: r.number(p, "port"), Scope: Scope(r.text(p, "scope")), Protocol: Protocol(r.text(p, "protocol"))})
+	}
+	return a, r.Found
+}
+
+// protoReader reads JSON as protobuf does: a field goes by two names, and a number may be a string.
+type protoReader struct{ yamltree.Decoder }
+
+func (r *protoReader) object(n yamltree.Node, name string, fields ...string) {
+	r.Expect(n, name, yamltree.Map)
+	for key := range n.Entries() {
+		if !slices.Contains(fields, key.Text()) {
+			r.Found.Add(yamltree.UnknownField(key, name, fields))
+		}
+	}
+}
+
+func (r *protoReader) either(n yamltree.Node, camel, snake string) string {
+	if !n.Get(snake).Exists() {
+		return camel
+	}
+	if n.Get(camel).Exists() {
+		r.Found.Add(code.DuplicateKey.Error(n.Key(snake).Span(), "%s and %s are the same field", snake, camel).WithHelp("keep one of them"))
+	}
+	return snake
+}
+
+func (r *protoReader) text(n yamltree.Node, key string) string {
+	return r.Child(n, key, yamltree.String).Str()
+}
+
+func (r *protoReader) number(n yamltree.Node, key string) int32 {
+	if n = n.Get(key); n.Kind() == yamltree.Null {
+		return 0
+	}
+	value, err := strconv.ParseUint(n.Text(), 10, 31)
+	if err != nil {
+		r.Found.Add(code.InvalidNumber.Error(n.Span(), "%s must be a whole number from 0 up", key).WithHelp(`write it as 0 or "0"`))
+	}
+	return int32(value)
+}

@@ -1,0 +1,196 @@
+package render
+
+import (
+	"strings"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/kuscia"
+	"github.com/sclc/sclc/internal/limit"
+	"github.com/sclc/sclc/internal/textfile"
+	"github.com/sclc/sclc/internal/yamltree"
+)
+
+// application is the two things that an AppImage and an image's labels both hold.
+type application struct {
+	configs, deploys yamltree.Node
+	templates        []kuscia.DeployTemplate
+}
+
+func (r *renderer) decode(in Input) *diag.Source {
+	src, _, found := textfile.Decode(in.Name, string(in.Data), limit.ManifestBytes)
+	if r.found.Add(found...); found.HasErrors() {
+		return nil
+	}
+	return src
+}
+
+// documents returns the roots of a file's documents that are not empty.
+func (r *renderer) documents(in Input) (roots []yamltree.Node) {
+	src := r.decode(in)
+	if src == nil {
+		return nil
+	}
+	for _, at := range yamltree.Split(src) {
+		doc := new(yamltree.Doc)
+		if fault := doc.Parse(at); fault != nil {
+			r.found.Add(*fault)
+			return nil
+		}
+		if doc.Root().Kind() != yamltree.Null {
+			roots = append(roots, doc.Root())
+		}
+	}
+	if len(roots) == 0 {
+		r.found.Add(code.CannotRender.Error(src.Span(0, 0), "the file is empty").WithHelp("fill it in, or leave it out"))
+	}
+	return roots
+}
+
+// readValue reads a file that holds one ClusterDefine or AllocatedPorts. It returns nil for no file.
+func readValue[T any](r *renderer, in *Input, read func(yamltree.Node) (T, diag.List)) *T {
+	if in == nil {
+		return nil
+	}
+	roots := r.documents(*in)
+	if len(roots) == 0 {
+		return nil
+	}
+	if len(roots) > 1 {
+		r.found.Add(code.CannotRender.Error(roots[1].Span(), "the file holds a second document").WithHelp("keep one JSON object"))
+	}
+	value, found := read(roots[0])
+	r.found.Add(found...)
+	return &value
+}
+
+// readText returns a file as a variable's value: the same, however an editor ends its lines.
+func (r *renderer) readText(in *Input) string {
+	if in == nil {
+		return ""
+	}
+	src := r.decode(*in)
+	if src == nil {
+		return ""
+	}
+	return strings.TrimRight(strings.ReplaceAll(src.Text, "\r\n", "\n"), "\n")
+}
+
+func (r *renderer) readApplication(inputs []Input) {
+	for _, in := range inputs {
+		for _, root := range r.documents(in) {
+			r.take(root)
+		}
+	}
+	switch {
+	case r.found.HasErrors():
+	case !r.deploys.Exists():
+		r.found.Add(code.CannotRender.Error((&diag.Source{Name: inputs[0].Name}).Span(0, 0), "there are no deploy templates here").
+			WithHelp("name an AppImage, or both the config-templates file and the deploy-templates file"))
+	default:
+		r.decodeApplication()
+	}
+}
+
+func (r *renderer) take(root yamltree.Node) {
+	switch kind := root.Get("kind").Str(); {
+	case kind == "AppImage":
+		r.placeholders(root)
+		if r.once(&r.deploys, root.Get("spec", "deployTemplates"), "deploy") {
+			r.once(&r.configs, root.Get("spec", "configTemplates"), "config")
+		}
+	case kind != "" && root.Get("apiVersion").Exists():
+		for _, item := range root.Get("items").Items() { // as kubectl get prints them
+			r.take(item)
+		}
+	case root.Kind() == yamltree.List:
+		r.placeholders(root)
+		r.once(&r.deploys, root, "deploy")
+	default:
+		r.placeholders(root)
+		r.once(&r.configs, root, "config")
+	}
+}
+
+// placeholders reports each {{NAME}} outside quotes, which YAML reads as a mapping in a mapping.
+func (r *renderer) placeholders(n yamltree.Node) {
+	if n.Kind() == yamltree.Map && strings.HasPrefix(n.Span().Text(), "{{") {
+		r.found.Add(yamltree.Unrendered(n.Span()))
+		return
+	}
+	for child := range n.Children() {
+		if !child.IsAlias() {
+			r.placeholders(child)
+		}
+	}
+}
+
+func (r *renderer) once(slot *yamltree.Node, n yamltree.Node, what string) bool {
+	if !n.Exists() {
+		return true
+	}
+	if slot.Exists() {
+		r.found.Add(code.CannotRender.Error(n.Span(), "this is a second set of %s templates", what).
+			WithRelated(slot.Span(), "the first is here").WithHelp("render one application at a time"))
+		return false
+	}
+	*slot = n
+	return true
+}
+
+func (r *renderer) decodeApplication() {
+	var d yamltree.Decoder
+	var texts map[string]string
+	yamltree.Decode(&d, r.configs, "configTemplates", &texts)
+	yamltree.Decode(&d, r.deploys, "deployTemplates", &r.templates)
+	r.found.Add(d.Found...)
+	if len(d.Found) == 0 && len(r.templates) == 0 {
+		r.found.Add(code.CannotRender.Error(r.deploys.Span(), "there are no deploy templates here").WithHelp("add one, with a name and a spec"))
+	}
+}
+
+// places maps the bytes of a string to those of its scalar, whether that is a block, folded or in quotes.
+type places struct {
+	whole   diag.Span
+	offsets []int // in the file, of each byte
+}
+
+// placesOf matches the visible ASCII of the two in order, since YAML adds to that but changes only the rest.
+func placesOf(n yamltree.Node) places {
+	n = n.Target()
+	p, text := places{whole: n.Span()}, n.Text()
+	start, end := n.Range()
+	raw, at := p.whole.Source.Text[:p.whole.Start+end-start], p.whole.Start
+	if p.whole.End < len(raw) && strings.IndexAny(raw[at:], "|>") == 0 {
+		at = yamltree.NextLine(raw, at)
+	}
+	for i := range len(text) {
+		if text[i] <= ' ' || text[i] > '~' {
+			p.offsets = append(p.offsets, -1)
+			continue
+		}
+		skip := strings.IndexByte(raw[at:], text[i])
+		if skip < 0 {
+			break
+		}
+		at += skip + 1
+		p.offsets = append(p.offsets, at-1)
+	}
+	return p
+}
+
+// span returns the first line of a range of the string.
+func (p places) span(start, end int) diag.Span {
+	for start < len(p.offsets) && p.offsets[start] < 0 {
+		start++
+	}
+	if start >= len(p.offsets) {
+		return p.whole
+	}
+	from := p.offsets[start]
+	to := from + 1
+	for _, at := range p.offsets[start:max(start, min(end, len(p.offsets)))] {
+		to = max(to, at+1)
+	}
+	return p.whole.Source.Span(from, from+yamltree.LineEnd(p.whole.Source.Text[from:to], 0))
+}
