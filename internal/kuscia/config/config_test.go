@@ -128,3 +128,10 @@ func FuzzRender(f *testing.F) {
 		}
 	})
 }
+
+func TestWarningsAreBounded(t *testing.T) {
+	got, _ := render(strings.Repeat("{{.NOPE}}", 500), sample())
+	if len(got.Warnings) != mostWarnings+1 || !strings.Contains(got.Warnings[mostWarnings].Message, "left out") {
+		t.Errorf("got %d warnings", len(got.Warnings))
+	}
+}

@@ -11,6 +11,8 @@ import (
 	"github.com/sclc/sclc/internal/code"
 )
 
+const mostWarnings = 100 // of one template
+
 // Variables are the values that a template can see.
 type Variables struct {
 	Set   map[string]string // the container's environment and Kuscia's own
@@ -102,6 +104,10 @@ func (r *run) warnings() (found []Fault) {
 		}
 		if f.Code != "" {
 			f.Offset, f.End = ref.Offset, ref.End
+			if len(found) == mostWarnings {
+				f.Message, f.Help = fmt.Sprintf("the config template has more than %d warnings; those from here on are left out", mostWarnings), "correct the earlier ones first"
+				return append(found, f)
+			}
 			found = append(found, f)
 		}
 	}
