@@ -95,33 +95,20 @@ func (r *renderer) readApplication(inputs []Input) {
 func (r *renderer) take(root yamltree.Node) {
 	switch kind := root.Get("kind").Str(); {
 	case kind == "AppImage":
-		r.placeholders(root)
 		if r.once(&r.deploys, root.Get("spec", "deployTemplates"), "deploy") {
 			r.once(&r.configs, root.Get("spec", "configTemplates"), "config")
 		}
+	case kind == "KusciaDeployment" || kind == "KusciaTask" || kind == "KusciaJob":
+		r.found.Add(code.CannotRender.Warning(root.Get("kind").Span(), "render reads only the AppImage, so this %s has no effect", kind).
+			WithHelp("name its parties with --party, and add --deployment for a KusciaDeployment"))
 	case kind != "" && root.Get("apiVersion").Exists():
 		for _, item := range root.Get("items").Items() { // as kubectl get prints them
 			r.take(item)
 		}
 	case root.Kind() == yamltree.List:
-		r.placeholders(root)
 		r.once(&r.deploys, root, "deploy")
 	default:
-		r.placeholders(root)
 		r.once(&r.configs, root, "config")
-	}
-}
-
-// placeholders reports each {{NAME}} outside quotes, which YAML reads as a mapping in a mapping.
-func (r *renderer) placeholders(n yamltree.Node) {
-	if n.Kind() == yamltree.Map && strings.HasPrefix(n.Span().Text(), "{{") {
-		r.found.Add(yamltree.Unrendered(n.Span()))
-		return
-	}
-	for child := range n.Children() {
-		if !child.IsAlias() {
-			r.placeholders(child)
-		}
 	}
 }
 
