@@ -30,8 +30,13 @@ func (s *session) commands() []*cli.Command {
 		s.compileCommand(),
 		s.checkCommand(),
 		s.fmtCommand(),
+		s.importCommand(),
+		s.graphCommand(),
+		s.fnCommand(),
 		s.kusciaCommand(),
+		s.lspCommand(),
 		s.explainCommand(),
+		s.completionCommand(),
 		s.versionCommand(),
 	}
 }
@@ -39,18 +44,27 @@ func (s *session) commands() []*cli.Command {
 // Main runs sclc with the arguments that follow the program's name, and returns the exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	s := newSession(stdin, stdout, stderr)
+	if len(args) == 0 && s.calledAsFunction() {
+		args = []string{"fn"}
+	}
 	return s.run(s.commands(), args)
 }
 
-func (s *session) run(commands []*cli.Command, args []string) (exit int) {
+func rootFlags() []cli.Flag {
+	return []cli.Flag{&cli.BoolFlag{Name: "version", Aliases: []string{"v"}, Usage: "print the version"}}
+}
+
+func (s *session) run(commands []*cli.Command, args []string) int {
+	return s.dispatch(&cli.Command{Name: s.name, Subcommands: commands, Flags: rootFlags()}, args)
+}
+
+// dispatch runs a program, which has either commands or an action of its own.
+func (s *session) dispatch(root *cli.Command, args []string) (exit int) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			exit = s.exit(fmt.Errorf("internal error: %v\nthis is a bug in sclc %s: please report it, with the input that caused it", fault, Version()))
 		}
 	}()
-	root := &cli.Command{Name: "sclc", Subcommands: commands, Flags: []cli.Flag{
-		&cli.BoolFlag{Name: "version", Aliases: []string{"v"}, Usage: "print the version"},
-	}}
 	call, err := parseCall(root, args)
 	switch {
 	case err != nil:
@@ -63,10 +77,13 @@ func (s *session) run(commands []*cli.Command, args []string) (exit int) {
 	}
 	call.command.HideHelp = true // or a file named "help" would be taken for a command
 	app := &cli.App{
-		Name: root.Name, Commands: commands, Flags: root.Flags, Action: s.version,
+		Name: root.Name, Commands: root.Subcommands, Flags: root.Flags, Action: root.Action,
 		HideHelp: true, DisableSliceFlagSeparator: true,
 		Reader: s.stdin, Writer: io.Discard, ErrWriter: io.Discard,
 		ExitErrHandler: func(*cli.Context, error) {},
+	}
+	if root.Action == nil {
+		app.Action = s.version
 	}
 	err = app.Run(call.ordered())
 	if usage, ok := errors.AsType[usageError](err); ok {
@@ -92,7 +109,7 @@ func (s *session) exit(err error) int {
 		return exitFound
 	}
 	for line := range strings.SplitSeq(err.Error(), "\n") {
-		_, _ = fmt.Fprintln(s.stderr, "sclc:", report.Visible(line)) // there is nowhere left to report a failure
+		_, _ = fmt.Fprintln(s.stderr, s.name+":", report.Visible(line)) // there is nowhere left to report a failure
 	}
 	return exitTrouble
 }

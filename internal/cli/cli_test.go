@@ -14,13 +14,18 @@ import (
 )
 
 func TestEveryCommandHasAnExample(t *testing.T) {
-	for _, command := range newSession(nil, nil, nil).commands() {
+	var visit func(path string, commands []*cli.Command)
+	visit = func(path string, commands []*cli.Command) {
 		var out strings.Builder
-		exit := Main([]string{command.Name, "--help"}, nil, &out, io.Discard)
-		if _, examples, _ := strings.Cut(out.String(), "Examples:"); exit != 0 || !strings.Contains(examples, "sclc "+command.Name) {
-			t.Errorf("%s: exit %d, help:\n%s", command.Name, exit, &out)
+		exit := Main(strings.Fields(path + " --help")[1:], nil, &out, io.Discard)
+		if _, examples, _ := strings.Cut(out.String(), "Examples:"); exit != 0 || !strings.Contains(examples, path) {
+			t.Errorf("%s: exit %d, help:\n%s", path, exit, &out)
+		}
+		for _, command := range commands {
+			visit(path+" "+command.Name, command.Subcommands)
 		}
 	}
+	visit("sclc", newSession(nil, nil, nil).commands())
 }
 
 func TestAPanicBecomesAMessage(t *testing.T) {

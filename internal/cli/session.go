@@ -18,13 +18,14 @@ import (
 
 // session is one run of the program.
 type session struct {
+	name           string // of the program, as the user types it
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	progress       *progress // nil unless some work is being shown
 }
 
 func newSession(stdin io.Reader, stdout, stderr io.Writer) *session {
-	return &session{stdin: stdin, stdout: stdout, stderr: stderr}
+	return &session{name: "sclc", stdin: stdin, stdout: stdout, stderr: stderr}
 }
 
 // print writes a result to standard output.
