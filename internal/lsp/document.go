@@ -1,0 +1,112 @@
+package lsp
+
+import (
+	"slices"
+	"strings"
+
+	plex "github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/sclc/sclc/ast"
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/ast/printer"
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/limit"
+	"github.com/sclc/sclc/internal/textfile"
+	"github.com/sclc/sclc/lexer"
+	"github.com/sclc/sclc/parser"
+	"github.com/sclc/sclc/sema"
+)
+
+// document is one version of an open file. Its methods take offsets into file.Source.
+type document struct {
+	uri    string
+	text   text
+	bom    int // bytes at the start of the text that file.Source lacks
+	file   *ast.File
+	syntax diag.List
+	stale  bool // the editor has a later version, which could not be read
+}
+
+func newDocument(uri string, t text) *document {
+	d := &document{uri: uri, text: t, bom: len(t.all) - len(strings.TrimPrefix(t.all, "\ufeff"))}
+	d.file, d.syntax = parser.Parse(uri, []byte(t.all))
+	return d
+}
+
+func (d *document) rangeOf(at diag.Span) textRange {
+	return textRange{d.text.position(at.Start + d.bom), d.text.position(at.End + d.bom)}
+}
+
+// diagnostics returns what "sclc check" says of the text.
+func (d *document) diagnostics() []diagnostic {
+	program, found := sema.Analyze(d.file)
+	if found = (code.Policy{}).Apply(slices.Concat(d.syntax, found)); !found.HasErrors() {
+		found = slices.Concat(found, sema.Check(program, nil, sema.Options{})).Sorted()
+	}
+	severities := map[diag.Severity]int{diag.Error: severityError, diag.Warning: severityWarning, diag.Note: severityNote}
+	all := make([]diagnostic, len(found))
+	for i, f := range found {
+		all[i] = diagnostic{Range: d.rangeOf(f.Span), Severity: severities[f.Severity], Code: f.Code, Source: "sclc", Message: f.Message}
+		if f.Help != "" {
+			all[i].Message += "\nhelp: " + f.Help
+		}
+		for _, r := range f.Related {
+			all[i].Related = append(all[i].Related, related{location{d.uri, d.rangeOf(r.Span)}, r.Message})
+		}
+	}
+	return all
+}
+
+// format returns the edit that "sclc fmt -w" would make, if any.
+func (d *document) format() []textEdit {
+	if d.stale || d.syntax.HasErrors() {
+		return []textEdit{}
+	}
+	src, encoding, _ := textfile.Decode(d.uri, d.text.all, limit.RulesBytes) // Parse has reported any fault
+	canonical := encoding.Encode(strings.ReplaceAll(string(printer.Format(d.file)), "\n", textfile.LineEnd(src.Text)))
+	if canonical == d.text.all {
+		return []textEdit{}
+	}
+	return []textEdit{{textRange{End: d.text.position(len(d.text.all))}, canonical}}
+}
+
+// token is one token of the source, with its plain text.
+type token struct {
+	kind plex.TokenType
+	text string
+	diag.Span
+}
+
+func (t token) is(keyword string) bool {
+	return t.kind == lexer.Word && strings.EqualFold(t.text, keyword)
+}
+
+// tokens scans a line or the start of one, which need not parse.
+func tokens(line diag.Span) (all []token) {
+	scanner, _ := lexer.Definition{}.LexString("", line.Text()) // the lexer never fails
+	for t, _ := scanner.Next(); !t.EOF(); t, _ = scanner.Next() {
+		start := line.Start + t.Pos.Offset
+		all = append(all, token{t.Type, lexer.Text(t), line.Source.Span(start, start+len(t.Value))})
+	}
+	return all
+}
+
+// lineAt returns the line that holds an offset.
+func (d *document) lineAt(offset int) diag.Span {
+	return d.file.Source.Line(d.file.Source.Span(offset, offset).Line())
+}
+
+// definition finds the "let" of the variable at an offset, even if the rest of that line is unfinished.
+func (d *document) definition(offset int) *location {
+	for _, use := range tokens(d.lineAt(offset)) {
+		if use.kind != lexer.Variable || offset < use.Start || offset > use.End {
+			continue
+		}
+		for i := range d.file.Lines {
+			if t := tokens(d.file.Source.Line(i + 1)); len(t) > 1 && t[0].is("let") && t[1].kind == lexer.Variable && t[1].text == use.text {
+				return &location{d.uri, d.rangeOf(t[1].Span)}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+package lsp
+
+// The part of the Language Server Protocol 3.17 that the server speaks.
+
+// position counts lines and UTF-16 code units from 0.
+type position struct {
+	Line      int `json:"line"`
+	Character int `json:"character"`
+}
+
+type textRange struct {
+	Start position `json:"start"`
+	End   position `json:"end"`
+}
+
+type location struct {
+	URI   string    `json:"uri"`
+	Range textRange `json:"range"`
+}
+
+type textEdit struct {
+	Range   textRange `json:"range"`
+	NewText string    `json:"newText"`
+}
+
+// params has the fields of every textDocument message. What a message leaves out is nil.
+type params struct {
+	TextDocument struct {
+		URI     string  `json:"uri"`
+		Version int     `json:"version"`
+		Text    *string `json:"text"`
+	} `json:"textDocument"`
+	Position       *position `json:"position"`
+	ContentChanges []struct {
+		Range *textRange `json:"range"`
+		Text  *string    `json:"text"`
+	} `json:"contentChanges"`
+}
+
+type initializeResult struct {
+	Capabilities struct {
+		Sync struct {
+			OpenClose bool `json:"openClose"`
+			Change    int  `json:"change"`
+		} `json:"textDocumentSync"`
+		Completion struct {
+			Triggers []string `json:"triggerCharacters"`
+		} `json:"completionProvider"`
+		Hover      bool `json:"hoverProvider"`
+		Definition bool `json:"definitionProvider"`
+		Formatting bool `json:"documentFormattingProvider"`
+	} `json:"capabilities"`
+	ServerInfo struct {
+		Name    string `json:"name"`
+		Version string `json:"version"`
+	} `json:"serverInfo"`
+}
+
+type publishedDiagnostics struct {
+	URI         string       `json:"uri"`
+	Version     int          `json:"version,omitempty"`
+	Diagnostics []diagnostic `json:"diagnostics"`
+}
+
+type diagnostic struct {
+	Range    textRange `json:"range"`
+	Severity int       `json:"severity"`
+	Code     string    `json:"code"`
+	Source   string    `json:"source"`
+	Message  string    `json:"message"`
+	Related  []related `json:"relatedInformation,omitempty"`
+}
+
+type related struct {
+	Location location `json:"location"`
+	Message  string   `json:"message"`
+}
+
+type hover struct {
+	Contents markup    `json:"contents"`
+	Range    textRange `json:"range"`
+}
+
+type markup struct {
+	Kind  string `json:"kind"`
+	Value string `json:"value"`
+}
+
+type completionItem struct {
+	Label    string   `json:"label"`
+	Kind     int      `json:"kind"`
+	Detail   string   `json:"detail,omitempty"`
+	TextEdit textEdit `json:"textEdit"`
+}
+
+const (
+	syncFull       = 1
+	notInitialized = -32002
+
+	severityError   = 1
+	severityWarning = 2
+	severityNote    = 3
+
+	kindVariable = 6
+	kindValue    = 12
+	kindKeyword  = 14
+)
