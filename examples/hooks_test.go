@@ -1,0 +1,91 @@
+package examples_test
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+)
+
+func decode[T any](t *testing.T, path string) (value T) {
+	t.Helper()
+	if err := yaml.Unmarshal(read(t, path), &value); err != nil {
+		t.Fatal(err)
+	}
+	return value
+}
+
+// hook returns the command that pre-commit runs when the files have changed.
+func hook(t *testing.T, id string, changed ...string) string {
+	t.Helper()
+	for _, h := range decode[[]struct {
+		ID, Entry, Files string
+		Args             []string
+		Pass             *bool `json:"pass_filenames"`
+	}](t, "../.pre-commit-hooks.yaml") {
+		if h.ID != id {
+			continue
+		}
+		changed = slices.DeleteFunc(slices.Clone(changed), func(name string) bool { return !regexp.MustCompile(h.Files).MatchString(name) })
+		if len(changed) == 0 {
+			return "true"
+		}
+		if h.Pass != nil && !*h.Pass {
+			changed = nil
+		}
+		return strings.Join(slices.Concat([]string{h.Entry}, h.Args, changed), " ")
+	}
+	t.Fatalf("there is no hook %s", id)
+	return ""
+}
+
+func TestPreCommitHooks(t *testing.T) {
+	for _, changed := range [][]string{{"SCFile"}, {"base/app.yaml"}, {"base/app.yaml", "README.md", "SCFile"}} {
+		f := copyOf(t, "kustomize")
+		f.sh(hook(t, "sclc-check", changed...))
+
+		f.sh("echo 'required:web^cache' > SCFile")
+		f.sh(hook(t, "sclc-fmt", changed...))
+		if got := f.sh("cat SCFile"); (got == "required: web ^ cache\n") != slices.Contains(changed, "SCFile") {
+			t.Errorf("after a change to %v the rules are %q", changed, got)
+		}
+
+		// Neither file is wrong alone.
+		f.sh(`echo 'required: cache @ disk:ssd' > SCFile; echo '      nodeSelector: {disk: hdd}' >> base/app.yaml`)
+		f.fails(hook(t, "sclc-check", changed...), "[conflict]")
+	}
+}
+
+func TestCIRecipe(t *testing.T) {
+	var steps []string
+	for _, step := range decode[struct {
+		Jobs map[string]struct{ Steps []struct{ Run string } }
+	}](t, "ci/placement.yaml").Jobs["placement"].Steps {
+		if strings.HasPrefix(step.Run, "sclc ") {
+			steps = append(steps, step.Run)
+		}
+	}
+	job, f := strings.Join(steps, "\n"), copyOf(t, "kustomize")
+	rules := func() (ids []string) {
+		for _, r := range decode[struct {
+			Runs []struct{ Results []struct{ RuleID string } }
+		}](t, filepath.Join(f.dir, "sclc.sarif")).Runs[0].Results {
+			ids = append(ids, r.RuleID)
+		}
+		return ids
+	}
+	f.sh("mv base k8s")
+	f.fails(job, "+      affinity:")
+	f.sh("sclc compile -w k8s\n" + job)
+	if ids := rules(); len(ids) > 0 {
+		t.Errorf("sound rules gave %v", ids)
+	}
+	f.sh("printf '" + clash + "' > SCFile")
+	f.fails(job, "")
+	if ids := rules(); !slices.Contains(ids, "conflict") {
+		t.Errorf("a conflict gave %v", ids)
+	}
+}

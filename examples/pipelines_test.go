@@ -1,0 +1,115 @@
+package examples_test
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sclc/sclc/internal/testcluster"
+	"github.com/sclc/sclc/internal/testenv"
+)
+
+// folder is a scratch copy of an example, in which shell commands find sclc.
+type folder struct {
+	*testing.T
+	dir string
+	env []string
+}
+
+func copyOf(t *testing.T, example string, programs ...string) folder {
+	t.Helper()
+	for _, name := range append(programs, "sh") {
+		testenv.Program(t, name)
+	}
+	f, state := folder{T: t, dir: t.TempDir()}, t.TempDir()
+	if err := os.CopyFS(f.dir, os.DirFS(example)); err != nil {
+		t.Fatal(err)
+	}
+	f.env = append(os.Environ(), "PATH="+testenv.Commands(t)+string(os.PathListSeparator)+os.Getenv("PATH"), "KUBECONFIG="+filepath.Join(state, "none"))
+	f.env = append(f.env, "HELM_CACHE_HOME="+state, "HELM_CONFIG_HOME="+state, "HELM_DATA_HOME="+state, "HELM_PLUGINS="+filepath.Join(state, "plugins"))
+	return f
+}
+
+func (f folder) try(script string) (stdout, stderr string, exit int) {
+	f.Helper()
+	var out, said bytes.Buffer
+	sh := exec.Command("sh", "-ec", script)
+	sh.Dir, sh.Env, sh.Stdout, sh.Stderr = f.dir, f.env, &out, &said
+	if err := sh.Run(); sh.ProcessState == nil {
+		f.Fatal(err)
+	}
+	return out.String(), said.String(), sh.ProcessState.ExitCode()
+}
+
+func (f folder) sh(script string) string {
+	f.Helper()
+	out, said, exit := f.try(script)
+	if exit != 0 {
+		f.Fatalf("%s: exit %d\n%s%s", script, exit, out, said)
+	}
+	return out
+}
+
+func (f folder) fails(script, want string) {
+	f.Helper()
+	if out, said, exit := f.try(script); exit != 1 || !strings.Contains(out+said, want) {
+		f.Errorf("%s: exit %d, want 1 and %q:\n%s%s", script, exit, want, out, said)
+	}
+}
+
+// same requires that each script prints the objects that the first does, and that those have the example's rules.
+func (f folder) same(scripts ...string) {
+	f.Helper()
+	var want string
+	for i, script := range scripts {
+		var objects []string
+		for _, object := range testcluster.Documents(f, []byte(f.sh(script))) {
+			objects = append(objects, string(object))
+		}
+		slices.Sort(objects)
+		got := strings.Join(objects, "\n")
+		if i == 0 {
+			want = got
+		}
+		if got != want || len(objects) != 2 || strings.Count(got, `"podAntiAffinity"`) != 1 || strings.Count(got, `"weight":80`) != 1 {
+			f.Errorf("%s gave\n%s\nand %s gave\n%s", script, got, scripts[0], want)
+		}
+	}
+}
+
+const clash = `required: web & cache\nrequired: web ^ cache\n`
+
+func TestHelm(t *testing.T) {
+	f := copyOf(t, "helm", "helm")
+	render := "helm template shop chart --post-renderer sclc --post-renderer-args SCFile --post-renderer-args -"
+	if strings.HasPrefix(f.sh("helm version --short"), "v3") {
+		render = strings.Replace(render, "sclc", "sclc --post-renderer-args compile", 1)
+	} else {
+		f.sh("helm plugin install ./plugins/sclc")
+	}
+	f.same("helm template shop chart | sclc compile -", render)
+	f.sh("printf '" + clash + "' > SCFile")
+	f.fails(render, "post render") // Helm 4 does not pass on what a plugin says
+	f.fails("helm template shop chart | sclc compile -", "can never be placed")
+}
+
+func TestKustomize(t *testing.T) {
+	f := copyOf(t, "kustomize", "kustomize")
+	const function = "kustomize build --enable-alpha-plugins --enable-exec with-function"
+	f.same("sclc compile base/app.yaml", "kustomize build base | sclc compile -", "kustomize build with-component", function)
+	if got := f.sh("sclc compile --emit kustomize base"); got != string(read(t, "kustomize/placement/kustomization.yaml")) {
+		t.Errorf("the Component is stale; it should be:\n%s", got)
+	}
+
+	config, _, _ := strings.Cut(string(read(t, "kustomize/with-function/placement.yaml")), "  rules:")
+	if err := os.WriteFile(filepath.Join(f.dir, "with-function", "placement.yaml"), []byte(config+"  file: ../SCFile\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	f.same("sclc compile base/app.yaml", function)
+	f.sh("printf '" + clash + "' > SCFile")
+	f.fails(function, "can never be placed")
+}

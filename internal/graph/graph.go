@@ -1,0 +1,198 @@
+// Package graph draws rules and hand-written constraints as a picture, in DOT or Mermaid.
+package graph
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/load"
+	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/rules"
+	"github.com/sclc/sclc/internal/selector"
+)
+
+// mostAlternatives is how many of a selector's alternatives get a box each. More share one.
+const mostAlternatives = 6
+
+// Graph is the picture, apart from its notation.
+type Graph struct {
+	boxes []box
+	edges []edge
+}
+
+type shape uint8
+
+const (
+	pods  shape = iota
+	own         // the pods of the same workload, in place of a loop: Mermaid shows only one loop to a box
+	nodes       // nodes, or their taints
+)
+
+type box struct {
+	shape shape
+	label string
+}
+
+type edge struct {
+	from, to int
+	relation placement.Relation
+	soft     bool
+	conflict bool
+	lines    []string
+}
+
+// group is the pods that a box stands for: one workload's, or all that a selector matches.
+type group struct {
+	workload *placement.Workload
+	selector string
+}
+
+type boxKey struct {
+	shape shape
+	group
+}
+
+type builder struct {
+	Graph
+	spelling  selector.Spelling
+	workloads []*placement.Workload
+	census    selector.Census
+	index     map[boxKey]int
+	conflicts map[diag.Span][]int // the numbers of those that each place has a part in
+}
+
+// New draws a project's rules in the order of their file, and then its hand-written constraints.
+// It marks those that the conflicts among the findings point at.
+func New(p *load.Project, found diag.List) *Graph {
+	b := &builder{spelling: p.Program.Spelling(), workloads: p.Workloads, index: map[boxKey]int{}, conflicts: conflicts(found)}
+	for i, w := range p.Workloads {
+		b.census.Add(i, w.Identity())
+	}
+	for _, r := range slices.SortedFunc(slices.Values(p.Program.Rules()), func(a, b *rules.Rule) int { return a.At.Start - b.At.Start }) {
+		b.rule(r)
+	}
+	for _, w := range p.Workloads {
+		for _, c := range w.Constraints {
+			if !c.Rule {
+				b.constraint(group{workload: w}, c)
+			}
+		}
+	}
+	return &b.Graph
+}
+
+func conflicts(found diag.List) map[diag.Span][]int {
+	at, number := map[diag.Span][]int{}, 0
+	for _, d := range found {
+		if d.Code != string(code.Conflict) {
+			continue
+		}
+		number++
+		at[d.Span] = append(at[d.Span], number)
+		for _, r := range d.Related {
+			at[r.Span] = slices.Compact(append(at[r.Span], number))
+		}
+	}
+	return at
+}
+
+func (b *builder) rule(r *rules.Rule) {
+	for _, primary := range alternatives(r.Primary) {
+		from := b.group(primary, func(*placement.Workload) bool { return true })
+		if r.Self == nil {
+			b.constraint(from, &r.Constraint)
+			continue
+		}
+		start, end := b.box(pods, from), boxKey{own, from}
+		if !r.Self.Own.IsAll() || len(r.Self.Others) > 0 {
+			end = boxKey{pods, group{selector: fmt.Sprintf("%s, for %s", r.TargetAt.Text(), b.boxes[start].label)}}
+		}
+		b.edge(start, b.box(end.shape, end.group), &r.Constraint, false)
+	}
+}
+
+func (b *builder) constraint(from group, c *placement.Constraint) {
+	start := b.box(pods, from)
+	switch {
+	case c.Relation == placement.On:
+		b.edge(start, b.box(nodes, group{selector: "nodes " + written(selector.Spelling{Nodes: true}, c.Select)}), c, false)
+	case c.Relation == placement.Tolerate:
+		b.edge(start, b.box(nodes, group{selector: taint(c.Toleration)}), c, false)
+	case c.Implicit:
+		b.edge(start, b.box(own, from), c, false)
+	case c.Relation == placement.Spread: // it counts all of its alternatives as one
+		b.edge(start, b.target(from, c, c.Select), c, false)
+	default:
+		targets := alternatives(c.Select)
+		for _, target := range targets {
+			b.edge(start, b.target(from, c, target), c, c.Relation == placement.Near && len(targets) > 1)
+		}
+	}
+}
+
+func (b *builder) target(from group, c *placement.Constraint, s selector.Set) int {
+	to := b.group(s, func(w *placement.Workload) bool {
+		if from.workload == nil {
+			return !c.Elsewhere
+		}
+		_, maybe := c.LooksIn(from.workload.Namespace, w.Namespace)
+		return maybe
+	})
+	if to == from && !c.Elsewhere {
+		return b.box(own, from)
+	}
+	return b.box(pods, to)
+}
+
+// group takes a selector for a workload if it matches just that one among those in reach.
+func (b *builder) group(s selector.Set, inReach func(*placement.Workload) bool) group {
+	var only *placement.Workload
+	if len(s) == 1 && !s.IsAll() {
+		for _, i := range b.census.Candidates(s[0]) {
+			if w := b.workloads[i]; inReach(w) && w.PickedBy(s[0], w.Identity()) {
+				if only != nil {
+					return group{selector: written(b.spelling, s)}
+				}
+				only = w
+			}
+		}
+	}
+	if only == nil {
+		return group{selector: written(b.spelling, s)}
+	}
+	return group{workload: only}
+}
+
+func alternatives(s selector.Set) (each []selector.Set) {
+	terms := s.Split()
+	if len(terms) == 0 || len(terms) > mostAlternatives {
+		return []selector.Set{s}
+	}
+	for _, t := range terms {
+		each = append(each, selector.Set{t})
+	}
+	return each
+}
+
+func (b *builder) box(s shape, g group) int {
+	key := boxKey{s, g}
+	if i, ok := b.index[key]; ok {
+		return i
+	}
+	label := g.selector
+	if s == own {
+		label = "its own pods"
+	} else if g.workload != nil {
+		label = workloadName(g.workload)
+	}
+	b.index[key] = len(b.boxes)
+	b.boxes = append(b.boxes, box{s, label})
+	return len(b.boxes) - 1
+}
+
+func (b *builder) edge(from, to int, c *placement.Constraint, either bool) {
+	numbers := b.conflicts[c.At]
+	b.edges = append(b.edges, edge{from, to, c.Relation, c.Soft, len(numbers) > 0, caption(c, either, numbers)})
+}
