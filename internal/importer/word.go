@@ -1,0 +1,182 @@
+package importer
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/selector"
+)
+
+// relation is a rule without its primary.
+type relation struct {
+	level string // "required:" or "preferred:50"
+	verb  string
+	rest  string
+}
+
+const tolerates = "tolerates"
+
+func (r relation) rule(primary string) string {
+	return strings.Join([]string{r.level, primary, r.verb, r.rest}, " ")
+}
+
+// word gives each item its relation, or a reason to stay.
+func (im *importer) word(label string) {
+	trials := trials{label: label, parsed: map[relation]*ruleFile{}}
+	for _, w := range im.workloads {
+		for it := range w.taken() {
+			if it.leave(unsayable(it.Constraint)); it.stays == "" {
+				it.relation = wordOf(it.Constraint, w.Workload, selector.Spelling{Bare: label})
+				it.leave(trials.try(it))
+			}
+		}
+		w.leaveRepeats()
+		w.leaveOrdered()
+	}
+}
+
+func unsayable(c *placement.Constraint) string {
+	switch t := c.Toleration; {
+	case t != nil && t.Operator != corev1.TolerationOpExists && (t.Key == "" || t.Operator != "" && t.Operator != corev1.TolerationOpEqual):
+		return "sclang has no such operator for this key"
+	case t != nil:
+	case c.Relation == placement.On && len(c.Select) == 0:
+		return "it matches no node"
+	case c.Implicit || len(c.Select) == 0:
+		return "it has no selector that a pod could match"
+	case c.MinDomains != 0 && c.MinDomains != placement.Cap:
+		return "sclang has no minDomains"
+	case c.MinDomains == 0 && c.IgnoreAffinity:
+		return "sclang has no nodeAffinityPolicy"
+	}
+	return ""
+}
+
+func wordOf(c *placement.Constraint, w *placement.Workload, pods selector.Spelling) relation {
+	r := relation{level: "required:"}
+	if c.Soft {
+		if r.level = "preferred:"; c.Relation != placement.Spread {
+			r.level += strconv.Itoa(int(c.Weight))
+		}
+	}
+	target := pods.Set(c.Select)
+	if w.Self != nil && c.Select.ID() == (selector.Set{w.Self}).ID() {
+		target = "self"
+	}
+	var words []string
+	switch c.Relation {
+	case placement.Tolerate:
+		return relation{r.level, tolerates, taint(c.Toleration)}
+	case placement.On:
+		return relation{r.level, "@", selector.Spelling{Nodes: true}.Set(c.Select)}
+	case placement.Near:
+		r.verb, words = "&", []string{target}
+	case placement.Apart:
+		r.verb, words = "^", []string{target}
+	case placement.Spread:
+		if r.verb = "spread"; c.MinDomains == placement.Cap {
+			r.verb = "max"
+		}
+		if c.Skew != 1 || r.verb == "max" {
+			words = append(words, strconv.Itoa(int(c.Skew)))
+		}
+		if target != "self" {
+			words = append(words, "of", target)
+		}
+	}
+	r.rest = strings.Join(append(words, clauses(c, w)...), " ")
+	return r
+}
+
+func clauses(c *placement.Constraint, w *placement.Workload) (words []string) {
+	if c.Topology != corev1.LabelHostname || c.Relation == placement.Spread {
+		words = append(words, "per", selector.NodeKey(c.Topology))
+	}
+	if c.Elsewhere {
+		words = append(words, "in", selector.Spelling{Bare: corev1.LabelMetadataName}.Set(c.Namespaces))
+	}
+	for _, key := range c.Same {
+		words = append(words, "same", podKey(key, w))
+	}
+	for _, key := range c.Other {
+		words = append(words, "other", podKey(key, w))
+	}
+	if c.Relation == placement.Spread && c.MinDomains == 0 && !c.HonorTaints {
+		words = append(words, "with tainted")
+	}
+	return words
+}
+
+func podKey(key string, w *placement.Workload) string {
+	switch key {
+	case w.Kind.Revision:
+		return "revision"
+	case "revision":
+		return strconv.Quote(key)
+	}
+	return key
+}
+
+func taint(t *corev1.Toleration) string {
+	text := t.Key
+	switch {
+	case t.Key == "":
+		text = "*"
+	case t.Operator == corev1.TolerationOpExists:
+	case t.Value == "":
+		text += `=""`
+	default:
+		text += "=" + t.Value
+	}
+	if t.Effect != "" {
+		text += ":" + string(t.Effect)
+	}
+	if t.TolerationSeconds != nil {
+		text += fmt.Sprintf(" for %d", *t.TolerationSeconds)
+	}
+	return text
+}
+
+// leaveRepeats keeps wishes that are written twice: they score twice, and a rule written twice counts once.
+func (w *workload) leaveRepeats() {
+	first := map[relation]*item{}
+	for it := range w.taken() {
+		if twin := first[it.relation]; twin == nil {
+			first[it.relation] = it
+		} else if it.Soft {
+			const why = "the same wish is there twice, and a rule would count once"
+			it.leave(why)
+			twin.leave(why)
+		}
+	}
+}
+
+// leaveOrdered keeps tolerations whose order matters: the first to match a taint says how long the pod may stay.
+func (w *workload) leaveOrdered() {
+	evicting := slices.DeleteFunc(slices.Clone(w.items), func(it *item) bool {
+		return it.Constraint == nil || it.Toleration == nil || it.Toleration.Effect != "" && it.Toleration.Effect != corev1.TaintEffectNoExecute
+	})
+	for _, timed := range evicting {
+		a := timed.Toleration
+		if a.TolerationSeconds == nil {
+			continue
+		}
+		for _, other := range evicting {
+			if b := other.Toleration; overlap(a, b) && (b.TolerationSeconds == nil || *b.TolerationSeconds != *a.TolerationSeconds) {
+				const why = "the order of two tolerations decides how long the pod may stay, and rules have no order"
+				timed.leave(why)
+				other.leave(why)
+			}
+		}
+	}
+}
+
+func overlap(a, b *corev1.Toleration) bool {
+	return (a.Key == "" || b.Key == "" || a.Key == b.Key) &&
+		(a.Operator == corev1.TolerationOpExists || b.Operator == corev1.TolerationOpExists || a.Value == b.Value)
+}
