@@ -29,6 +29,7 @@ func (s *session) commands() []*cli.Command {
 	return []*cli.Command{
 		s.compileCommand(),
 		s.checkCommand(),
+		s.planCommand(),
 		s.fmtCommand(),
 		s.importCommand(),
 		s.graphCommand(),

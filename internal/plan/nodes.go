@@ -1,0 +1,93 @@
+package plan
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/limit"
+	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/planner"
+	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/textfile"
+	"github.com/sclc/sclc/internal/yamledit"
+	"github.com/sclc/sclc/internal/yamltree"
+)
+
+const howToList = "save the list with: kubectl get nodes -o yaml > nodes.yaml"
+
+// ReadNodes reads what "kubectl get nodes" prints as YAML or JSON.
+func ReadNodes(name string, data []byte) (nodes []planner.Node, found diag.List) {
+	src, _, found := textfile.Decode(name, string(data), limit.ManifestBytes)
+	var doc yamltree.Doc
+	var reader manifest.Reader
+	first := map[string]diag.Span{}
+	for _, at := range yamltree.Split(src) {
+		if fault := doc.Parse(at); fault != nil {
+			return nil, diag.List{*fault}
+		}
+		for _, o := range reader.Objects(doc.Root(), new(yamledit.Patch)) {
+			if o.Kind != "Node" {
+				continue
+			}
+			at := o.Node.Get("metadata").Key("name").Span()
+			if earlier, twice := first[o.Name]; o.Name == "" {
+				found.Add(code.InvalidNodes.Error(o.Node.Span(), "this Node has no name").WithHelp("give it a metadata.name"))
+			} else if twice {
+				found.Add(code.InvalidNodes.Error(at, "the node %s is listed twice", o.Name).WithRelated(earlier, "first listed here").WithHelp("keep one of the two"))
+			}
+			first[o.Name], nodes = at, append(nodes, readNode(&reader.Decoder, o))
+		}
+	}
+	if found.Add(reader.Found...); len(nodes) == 0 && len(found) == 0 {
+		cause := "there is no Node in this file"
+		if yamltree.SkipSpace(src.Text, 0) == len(src.Text) {
+			cause = "the node list is empty"
+		}
+		found.Add(code.InvalidNodes.Error(src.Span(0, 0), "%s", cause).WithHelp(howToList))
+	}
+	return nodes, found
+}
+
+func readNode(d *yamltree.Decoder, o *manifest.Object) planner.Node {
+	spec, status := d.Child(o.Node, "spec", yamltree.Map), d.Child(o.Node, "status", yamltree.Map)
+	n := planner.Node{Name: o.Name, Labels: labelsOf(d, o.Node), Cordoned: d.Child(spec, "unschedulable", yamltree.Bool).True()}
+	yamltree.Decode(d, spec.Get("taints"), "taints", &n.Taints)
+	for _, key := range []string{"allocatable", "capacity"} {
+		if amounts := status.Get(key); n.Allocatable == nil && amounts.Kind() != yamltree.Null {
+			n.Allocatable = readResources(d, amounts, key)
+		}
+	}
+	const kubeletDefault = 110 // a real node always says; a list written by hand may not
+	if _, says := n.Allocatable[corev1.ResourcePods]; n.Allocatable != nil && !says {
+		n.Allocatable[corev1.ResourcePods] = kubeletDefault
+	}
+	return n
+}
+
+func labelsOf(d *yamltree.Decoder, object yamltree.Node) selector.Labels {
+	var r manifest.Reader
+	labels := r.Labels(r.Child(object.Get("metadata"), "labels", yamltree.Map))
+	d.Found.Add(r.Found...)
+	return labels
+}
+
+// MakeUp returns Linux nodes in one region, with room for any number of pods.
+func MakeUp(zones, perZone int) (nodes []planner.Node) {
+	for z := range zones {
+		zone := fmt.Sprint("zone-", z+1)
+		if zones <= 26 {
+			zone = fmt.Sprintf("zone-%c", 'a'+z)
+		}
+		for range perZone {
+			name := fmt.Sprint("node-", len(nodes)+1)
+			nodes = append(nodes, planner.Node{Name: name, Labels: selector.Labels{
+				{Key: corev1.LabelHostname, Value: name}, {Key: corev1.LabelTopologyZone, Value: zone}, {Key: corev1.LabelTopologyRegion, Value: "region-1"},
+				{Key: corev1.LabelOSStable, Value: "linux"}, {Key: corev1.LabelArchStable, Value: "amd64"},
+			}.Sort()})
+		}
+	}
+	return nodes
+}

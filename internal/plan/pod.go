@@ -1,0 +1,109 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/planner"
+	"github.com/sclc/sclc/internal/yamltree"
+)
+
+// readPod works out what a pod takes up on its node, as the API server's defaults and the scheduler have it.
+func readPod(d *yamltree.Decoder, t *manifest.Template) planner.Pod {
+	p := podReader{Decoder: d, Pod: planner.Pod{Workload: t.Workload, HostNetwork: t.Spec.Get("hostNetwork").True()}}
+	d.Expect(t.Parent.Get("replicas"), "replicas", yamltree.Int)
+
+	// Sidecars run beside all that starts after them. Any other init container runs only beside the sidecars so far.
+	running, peak := planner.Resources{}, planner.Resources{}
+	for _, container := range d.Child(t.Spec, "initContainers", yamltree.List).Items() {
+		during := running
+		if container.Get("restartPolicy").Text() == "Always" {
+			p.ports(container)
+		} else {
+			during = maps.Clone(running)
+		}
+		add(during, p.requests(container))
+		raise(peak, during)
+	}
+	for _, container := range d.Child(t.Spec, "containers", yamltree.List).Items() {
+		add(running, p.requests(container))
+		p.ports(container)
+	}
+	raise(running, peak)
+	for name, amount := range p.requests(t.Spec) { // the pod's own request replaces the sum; its limit only fills a gap
+		if t.Spec.Get("resources", "requests", string(name)).Exists() || running[name] == 0 {
+			running[name] = amount
+		}
+	}
+	add(running, readResources(d, t.Spec.Get("overhead"), "overhead"))
+	p.Requests = running
+	return p.Pod
+}
+
+type podReader struct {
+	*yamltree.Decoder
+	planner.Pod
+}
+
+// requests reads the resources of a container or a pod. A limit with no request is the request too.
+func (p *podReader) requests(holder yamltree.Node) planner.Resources {
+	n := p.Child(holder, "resources", yamltree.Map)
+	all := readResources(p.Decoder, n.Get("limits"), "limits")
+	maps.Copy(all, readResources(p.Decoder, n.Get("requests"), "requests"))
+	if len(all) > 0 && p.RequestsAt.Source == nil {
+		p.RequestsAt = holder.Key("resources").Span()
+	}
+	return all
+}
+
+func (p *podReader) ports(container yamltree.Node) {
+	for _, n := range p.Child(container, "ports", yamltree.List).Items() {
+		var port corev1.ContainerPort
+		if !n.Get("hostPort").Exists() && !p.HostNetwork || !yamltree.Decode(p.Decoder, n, "a port", &port) {
+			continue
+		}
+		if p.HostNetwork {
+			port.HostPort = cmp.Or(port.HostPort, port.ContainerPort)
+		}
+		if port.HostIP == "0.0.0.0" {
+			port.HostIP = ""
+		}
+		if port.HostPort > 0 {
+			p.Ports = append(p.Ports, planner.HostPort{
+				IP: port.HostIP, Protocol: string(cmp.Or(port.Protocol, corev1.ProtocolTCP)), Port: port.HostPort, At: n.Key("hostPort").Span(),
+			})
+		}
+	}
+}
+
+func readResources(d *yamltree.Decoder, n yamltree.Node, name string) planner.Resources {
+	const most = 1 << 50 // so that no sum overflows: a pebibyte
+	var list corev1.ResourceList
+	yamltree.Decode(d, n, name, &list)
+	amounts := make(planner.Resources, len(list))
+	for resource, quantity := range list {
+		if size := quantity.AsApproximateFloat64(); size < 0 || size > most {
+			at := n.Get(string(resource))
+			d.Found.Add(code.WrongType.Error(at.Span(), "%s is no amount of %s that a node could have", at.Text(), resource).WithHelp("write a quantity such as 2, 500m or 4Gi"))
+		} else if amounts[resource] = quantity.Value(); resource == corev1.ResourceCPU {
+			amounts[resource] = quantity.MilliValue()
+		}
+	}
+	return amounts
+}
+
+func add(sum, more planner.Resources) {
+	for name, amount := range more {
+		sum[name] += amount
+	}
+}
+
+func raise(peak, other planner.Resources) {
+	for name, amount := range other {
+		peak[name] = max(peak[name], amount)
+	}
+}
