@@ -22,9 +22,11 @@ affinity:
           matchExpressions:
             - key: app
               operator: In
-              values: [web]
+              values:
+                - web
         topologyKey: topology.kubernetes.io/zone
-        matchLabelKeys: [pod-template-hash]
+        matchLabelKeys:
+          - pod-template-hash
 ` + "```"
 	if got == nil || got.Contents.Value != want || got.Range != span(2, 0, 43) {
 		t.Errorf("got %+v", got)

@@ -55,7 +55,7 @@ func preview(source *diag.Source, program *rules.Program) string {
 	if i := slices.IndexFunc(found, func(f diag.Diagnostic) bool { return f.Severity == diag.Error }); i >= 0 {
 		return fmt.Sprintf("%s, this is an error:\n\n```text\n%s\n```", where, found[i].Message)
 	}
-	added := strings.NewReplacer(sample.head(), "", sampleContainers, "", " "+string(manifest.MarkOf("")), "").Replace(string(out.Bytes()))
+	added := strings.NewReplacer(sample.head(), "", sampleContainers, "", " # "+string(manifest.MarkOf("")), "").Replace(string(out.Bytes()))
 	if added == "" {
 		return "This rule adds nothing to the pod spec."
 	}
