@@ -4,6 +4,7 @@ package limit
 // Each is far above what real files need, and low enough that reaching it is quick.
 const (
 	ManifestBytes   = 256 << 20
+	FullYAMLBytes   = 8 << 20 // of one document that is neither plain block YAML nor JSON
 	RulesBytes      = 8 << 20
 	RuleLineBytes   = 256 << 10
 	SelectorNesting = 100 // parentheses and "not" in one selector

@@ -122,9 +122,14 @@ func (l *loader) run(b *batch) {
 		tree = &yamltree.Doc{}
 	}
 	defer l.trees.Put(tree)
+	const worthTelling = 8 // of a batch's documents; a file with more that do not parse is no manifest
+	faults := 0
 	for _, at := range b.documents {
 		if fault := tree.Parse(at); fault != nil {
 			b.Found, b.broken = append(b.Found, *fault), true
+			if faults++; faults == worthTelling {
+				return
+			}
 		} else {
 			l.document(&Document{Results: &b.Results, File: b.file, Tree: tree})
 		}

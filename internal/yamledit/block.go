@@ -96,10 +96,14 @@ func (s *splicer) blockList(n yamltree.Node, p *Patch) {
 
 func (s *splicer) blockMap(n yamltree.Node, p *Patch) {
 	slots, patches, added := s.slots(n, p)
+	gaps := make([]int, 0, 4)
+	for _, entry := range added {
+		gaps = append(gaps, s.gapFor(entry.Key, slots))
+	}
 	for gap := 0; gap <= len(slots); gap++ {
-		for _, entry := range added {
-			if s.gapFor(entry.Key, slots) == gap {
-				s.insertLines(s.gapOffset(slots, gap), yamltree.MapOf(entry), n.Indent())
+		for i := range added {
+			if gaps[i] == gap {
+				s.insertLines(s.gapOffset(slots, gap), yamltree.MapOf(added[i:i+1]...), n.Indent())
 			}
 		}
 		switch {

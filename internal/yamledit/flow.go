@@ -53,15 +53,15 @@ func (s *splicer) flowItems(n yamltree.Node, slots []slot, added []yamltree.Valu
 	}
 	s.noteUnmarked(n, added...)
 	open, _ := n.Range()
-	margin, step := s.margin(open), s.jsonStep()
-	inner := margin + step
-	if len(slots) > 0 {
-		last := s.slotStart(slots[len(slots)-1])
-		if inner = s.margin(last); yamltree.LineStart(s.text, last) <= open {
-			inner, step = "", ""
+	inner, step := "", s.jsonStep()
+	if len(slots) == 0 && step != "" {
+		inner = s.margin(open) + step
+	} else if len(slots) > 0 {
+		if last := s.slotStart(slots[len(slots)-1]); strings.Contains(s.text[open:last], "\n") {
+			inner = s.margin(last)
+		} else {
+			step = ""
 		}
-	} else if step == "" {
-		inner = ""
 	}
 	var out []byte
 	for i, v := range added {
@@ -79,7 +79,7 @@ func (s *splicer) flowItems(n yamltree.Node, slots []slot, added []yamltree.Valu
 		}
 	}
 	if !afterOthers && inner != "" {
-		out = append(out, margin...)
+		out = append(out, s.margin(open)...)
 	}
 	return string(out)
 }

@@ -15,7 +15,8 @@ type verifier struct {
 	source   diag.Source
 	old      *yamltree.Doc
 	again    yamltree.Doc
-	anchored bool // an alias may make the same text mean something else
+	anchored bool                      // an alias may make the same text mean something else
+	equal    map[[2]yamltree.Node]bool // anchored nodes, old and new, that have been compared
 }
 
 var verifiers = sync.Pool{New: func() any { return new(verifier) }}
@@ -29,7 +30,11 @@ func (p *Patch) Verify(doc *yamltree.Doc, edits []Edit) bool {
 	}
 	v, _ := verifiers.Get().(*verifier)
 	defer verifiers.Put(v)
-	v.text, v.old, v.anchored = v.text[:0], doc, len(doc.Aliases()) > 0
+	size := len(doc.Text)
+	for _, e := range edits {
+		size += len(e.Text)
+	}
+	v.text, v.old, v.anchored, v.equal = slices.Grow(v.text[:0], size), doc, len(doc.Aliases()) > 0, nil
 	Pieces(doc.Span(0, len(doc.Text)), edits, func(piece string) { v.text = append(v.text, piece...) })
 	v.source = diag.Source{Text: unsafe.String(unsafe.SliceData(v.text), len(v.text))} // nothing keeps it past this call
 	return v.again.Parse(v.source.Span(0, len(v.text))) == nil && v.again.JSON == doc.JSON && v.same(doc.Root(), v.again.Root(), p)
@@ -39,15 +44,15 @@ func (p *Patch) Verify(doc *yamltree.Doc, edits []Edit) bool {
 func (v *verifier) same(old, now yamltree.Node, p *Patch) bool {
 	switch {
 	case p == nil:
-		return v.sameText(old, now) || now.Is(old.Value())
-	case p.set != nil || v.anchored || old.Kind() == yamltree.Null:
+		return v.sameText(old, now) || v.sameShape(old, now) || now.Is(old.Value())
+	case p.set != nil || old.IsAlias() || old.Kind() == yamltree.Null:
 		return now.Is(p.Apply(old.Value()))
 	case old.Kind() != now.Kind():
 		return false
 	case old.Kind() == yamltree.List:
 		return v.sameItems(old, now, p)
 	}
-	return v.sameEntries(old, now, p) || now.Is(p.Apply(old.Value())) // merge keys take the long way
+	return v.sameEntries(old, now, p) || now.Is(p.Apply(old.Value())) // an override that went, say
 }
 
 // sameText spares reading what was not touched. The line end after a node counts, since a block scalar holds it.
@@ -58,6 +63,24 @@ func (v *verifier) sameText(old, now yamltree.Node) bool {
 	start, end := old.Range()
 	nowStart, nowEnd := now.Range()
 	return v.old.Text[start:end] == v.again.Text[nowStart:nowEnd] && (end == len(v.old.Text)) == (nowEnd == len(v.again.Text))
+}
+
+// sameShape compares what is written, and each anchor once however many aliases it has.
+func (v *verifier) sameShape(old, now yamltree.Node) bool {
+	if old.IsAlias() || now.IsAlias() {
+		pair := [2]yamltree.Node{old.Target(), now.Target()}
+		if _, known := v.equal[pair]; !known {
+			if v.equal == nil {
+				v.equal = map[[2]yamltree.Node]bool{}
+			}
+			v.equal[pair] = v.sameShape(pair[0], pair[1])
+		}
+		return v.equal[pair]
+	}
+	if !now.Exists() || old.Kind() != now.Kind() || old.IsMerge() != now.IsMerge() || old.Text() != now.Text() {
+		return false
+	}
+	return slices.EqualFunc(slices.Collect(old.Children()), slices.Collect(now.Children()), v.sameShape)
 }
 
 func (v *verifier) sameItems(old, now yamltree.Node, p *Patch) bool {
@@ -90,14 +113,12 @@ func (v *verifier) sameEntries(old, now yamltree.Node, p *Patch) bool {
 	for key, value := range now.Written() {
 		kid := p.find(key.Text(), -1)
 		switch {
-		case key.IsMerge():
-			return false
 		case len(kept) > 0 && kept[0].key.Text() == key.Text():
 			if !v.same(kept[0].value, value, kid) {
 				return false
 			}
 			kept = kept[1:]
-		case kid == nil || kid.drop || old.Get(kid.key).Exists() || !value.Is(kid.Apply(yamltree.Value{})):
+		case kid == nil || kid.drop || !value.Is(kid.Apply(old.Get(kid.key).Value())):
 			return false
 		default:
 			missing--

@@ -2,10 +2,13 @@ package yamltree
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"unsafe"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/limit"
 )
 
 // Doc is one parsed document. It can parse the next in the same memory, which ends the life of its nodes.
@@ -24,11 +27,18 @@ type Doc struct {
 // Parse reads a span that Split returned.
 func (d *Doc) Parse(at diag.Span) *diag.Diagnostic {
 	d.reset(at)
+	d.nodes = slices.Grow(d.nodes, min(strings.Count(d.Text, "\n")*5/2, len(d.Text)/8)) // so that a large List grows no copies
 	if d.JSON = isJSON(d.Text); d.JSON {
 		return d.readJSON()
 	}
-	if d.scan() {
+	stop, sure := d.scan()
+	if sure {
 		return nil
+	}
+	if len(d.Text) > limit.FullYAMLBytes { // yaml.v3 takes some thirty times a document's size
+		return new(code.Limit.Error(at.Source.Line(at.Source.Span(at.Start+stop, at.Start+stop).Line()),
+			"the document is larger than %d MiB, which only JSON and plain block YAML may be, and this line is neither", limit.FullYAMLBytes>>20).
+			WithHelp(`mend the line, do without anchors and tags, or split the document with "---"`))
 	}
 	d.reset(at)
 	return d.readYAML()

@@ -3,7 +3,6 @@ package yamltree
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,6 +12,16 @@ import (
 	"github.com/sclc/sclc/internal/code"
 	"github.com/sclc/sclc/internal/limit"
 	"github.com/sclc/sclc/internal/spell"
+)
+
+var (
+	helmAction    = pattern(`\{\{[^}]*(\.Values|\.Release|\.Chart|include "|template ")`)
+	errorLine     = pattern(`^line (\d+): (.*)`)
+	unknownAnchor = pattern(`unknown anchor '(.*)'`)
+	blockHeader   = pattern(`: +[|>][-+]?\s*$`)
+	anyAction     = pattern(`(?s)\{\{.*?\}\}`)
+	actionLine    = pattern(`(?m)^[ \t]*\{\{.*\}\}[ \t\r]*$`)
+	actionValue   = pattern(`(?m)^[ -]*[\w.]+: +(\{\{.*?\}\})`)
 )
 
 func (d *Doc) tooDeep(at int) *diag.Diagnostic {
@@ -32,13 +41,13 @@ func Unrendered(at diag.Span) diag.Diagnostic {
 
 // LooksLikeHelm reports whether a text holds an action that only a chart would.
 func LooksLikeHelm(text string) bool {
-	return regexp.MustCompile(`\{\{[^}]*(\.Values|\.Release|\.Chart|include "|template ")`).MatchString(text)
+	return helmAction().MatchString(text)
 }
 
 // explain turns yaml.v3's error, which has at best a rough line, into a place, a cause and a fix.
 func (d *Doc) explain(err error) diag.Diagnostic {
 	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
-	if m := regexp.MustCompile(`^line (\d+): (.*)`).FindStringSubmatch(message); m != nil {
+	if m := errorLine().FindStringSubmatch(message); m != nil {
 		line, _ = strconv.Atoi(m[1])
 		message = m[2]
 	}
@@ -61,7 +70,7 @@ func (d *Doc) explain(err error) diag.Diagnostic {
 		r, size := utf8.DecodeRuneInString(d.Text[i:])
 		return code.InvalidYAML.Error(d.Span(i, i+size), "invalid YAML: the control character %U is not allowed", r).WithHelp("delete it")
 	}
-	if m := regexp.MustCompile(`unknown anchor '(.*)'`).FindStringSubmatch(message); m != nil {
+	if m := unknownAnchor().FindStringSubmatch(message); m != nil {
 		i := max(strings.Index(d.Text, "*"+m[1]), 0)
 		return code.InvalidYAML.Error(d.Span(i, i+1+len(m[1])), "invalid YAML: there is no anchor &%s before this alias in its document", m[1]).
 			WithHelp(`kubectl reads each document on its own, so an alias cannot reach across "---"; repeat the value, or put both objects in one List`)
@@ -107,7 +116,7 @@ func (d *Doc) explainLine(message string, line int) diag.Diagnostic {
 		at, above := d.lineAt(max(near, 1)), d.lineAt(max(near-1, 1))
 		first, _ := utf8.DecodeRuneInString(at.Text())
 		switch {
-		case near > 1 && regexp.MustCompile(`: +[|>][-+]?\s*$`).MatchString(above.Text()) && at.Column() <= above.Column():
+		case near > 1 && blockHeader().MatchString(above.Text()) && at.Column() <= above.Column():
 			return fault(at, "the text of this block is not indented", `indent every line of the block under its key, which ends in "|"`)
 		case first == '\u00a0' || first == '\u3000':
 			return fault(at, "this line is indented with a no-break or full-width space", "indent with plain spaces")
@@ -131,18 +140,18 @@ func (d *Doc) explainLine(message string, line int) diag.Diagnostic {
 // templateAction finds the {{…}} that is to blame for a syntax error. One inside a block scalar is innocent,
 // so they are blamed only if the document parses without them, or if they are plainly Helm's.
 func (d *Doc) templateAction() (diag.Span, bool) {
-	action := regexp.MustCompile(`(?s)\{\{.*?\}\}`)
+	action := anyAction()
 	first := action.FindStringIndex(d.Text)
 	if first == nil {
 		return diag.Span{}, false
 	}
 	if !LooksLikeHelm(d.Text) {
-		without := regexp.MustCompile(`(?m)^[ \t]*\{\{.*\}\}[ \t\r]*$`).ReplaceAllString(d.Text, "")
+		without := actionLine().ReplaceAllString(d.Text, "")
 		if _, err := parseV3(action.ReplaceAllString(without, "x")); err != nil {
 			return diag.Span{}, false
 		}
 		// Config templates hold actions by right. A value that starts with one is more likely the fault.
-		for _, m := range regexp.MustCompile(`(?m)^[ -]*[\w.]+: +(\{\{.*?\}\})`).FindAllStringSubmatchIndex(d.Text, 64) {
+		for _, m := range actionValue().FindAllStringSubmatchIndex(d.Text, 64) {
 			if root, err := parseV3(d.Text[:m[2]] + "{}"); err == nil && endsInMapping(root) {
 				first = m[2:]
 				break

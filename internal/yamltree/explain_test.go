@@ -1,8 +1,11 @@
 package yamltree
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/sclc/sclc/internal/limit"
 )
 
 func TestInvalidYAMLNamesItsCause(t *testing.T) {
@@ -27,5 +30,28 @@ func TestInvalidYAMLNamesItsCause(t *testing.T) {
 		if fault == nil || fault.Span.Line() != c.line || !strings.Contains(fault.Message, c.cause) {
 			t.Errorf("%q: got %v, want %q on line %d", c.text, fault, c.cause, c.line)
 		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	laughs := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
+	for i := range 11 {
+		laughs += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9))
+	}
+	long := strings.Repeat("- "+strings.Repeat("x", 1021)+"\n", limit.FullYAMLBytes>>10)
+	for name, text := range map[string]string{
+		"aliases":    laughs,
+		"flow":       "a: " + strings.Repeat("[", 200_000),
+		"block":      strings.Repeat("- ", limit.YAMLNesting+1) + "x",
+		"JSON":       strings.Repeat("[", limit.YAMLNesting+1) + strings.Repeat("]", limit.YAMLNesting+1),
+		"not plain":  long + "- &a x\n",
+		"open brace": strings.Repeat(`{"a":`, 200_000),
+	} {
+		if _, fault := ParseText("f", text); fault == nil || fault.Code != "limit" {
+			t.Errorf("%s: got %v", name, fault)
+		}
+	}
+	if _, fault := ParseText("f", long+"- x\n"); fault != nil {
+		t.Errorf("a long plain document: %v", fault)
 	}
 }

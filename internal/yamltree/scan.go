@@ -7,7 +7,7 @@ import "strings"
 // so yaml.v3 stays the judge of what is valid. On what it accepts, it builds the very tree that readYAML does.
 //
 // It gives up on anchors, aliases, merge keys, tags, explicit keys, directives, tabs between tokens, and
-// quoted, plain or flow values that run over a line.
+// flow collections that run over a line.
 type scanner struct {
 	*Doc
 	pos    int
@@ -16,17 +16,22 @@ type scanner struct {
 	depth  int
 }
 
-// scan reports whether it was sure of the document.
-func (d *Doc) scan() bool {
+// scan reports whether it was sure of the document, and where it stopped.
+func (d *Doc) scan() (stop int, sure bool) {
 	s := scanner{Doc: d}
-	if strings.HasPrefix(d.Text, "---") && s.blankAt(3) {
+	sure = s.document()
+	return min(s.pos, len(d.Text)), sure
+}
+
+func (s *scanner) document() bool {
+	if strings.HasPrefix(s.Text, "---") && s.blankAt(3) {
 		if s.pos = 3; !s.endLine() {
 			return false
 		}
 	} else if !s.nextLine() {
 		return false
 	}
-	return s.indent < 0 || s.block(-1) && s.indent < 0 && (d.nodes[0].kind == Map || d.nodes[0].kind == List)
+	return s.indent < 0 || s.block(-1) && s.indent < 0 && (s.nodes[0].kind == Map || s.nodes[0].kind == List)
 }
 
 // at returns the byte at an offset. The end of the text reads as a line end.
@@ -110,8 +115,9 @@ func (s *scanner) finish(i, last, indent int) bool {
 // key reads a scalar and its colon.
 func (s *scanner) key() bool {
 	const longest = 1000 // YAML lets an implicit key run to 1024 characters
-	start := s.pos
-	if !s.scalar(false) {
+	start, line := s.pos, s.line
+	if !s.scalar(false) || s.line != line {
+		s.line = line
 		return false
 	}
 	s.skipSpaces()
@@ -172,7 +178,8 @@ func (s *scanner) inline(parent int) bool {
 	case '|', '>':
 		return s.blockScalar(parent) && s.indent <= parent
 	default:
-		return s.flowNode(false) && s.endLine() && s.indent <= parent
+		i := len(s.nodes)
+		return s.flowNode(false) && s.endLine() && (s.indent <= parent || s.nodes[i].kind == plain && s.fold(i, parent))
 	}
 }
 

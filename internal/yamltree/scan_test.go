@@ -22,7 +22,7 @@ func agree(t interface{ Fatalf(string, ...any) }, text string) (documents, scann
 		judge.reset(at)
 		documents++
 		fault := judge.readYAML()
-		if !fast.scan() {
+		if _, sure := fast.scan(); !sure {
 			continue
 		}
 		scanned++
@@ -47,6 +47,7 @@ var plainBlock = []string{
 	"", "# only a comment\n", "--- # c\na: 1\n", "a:\n  b: c # d\n\n  e:\n", "a:\n- b\n-\n- - c\n  - d\n- e: f\n  g:\nh: ~",
 	"a: 'it''s'\nb: \"q\\\"\\u4e2d\"\n\"c d\" : e#f\n", "a: [b, {c: d, \"e\": []}, 'f']\ng: {}\n",
 	"a: |-\n  text\n\n  # not a comment\n\n# comment\nb: >+\n\n    folded\n\nc: |\nd: x", "a: 1\r\nb:\r\n  - 中文 # 注\r\n",
+	"a: one\n  two - #\nb:\n- 'x\n\n  y'\n- \"p\\\n  \\ q\"\n- c\n\n  [d]\n",
 	"url: http://host:80/a\nargs:\n  - --flag=a:b\n  - -1\n",
 }
 

@@ -66,11 +66,11 @@ func (s *scanner) skipLine() bool {
 	return s.at(s.pos-1) == '\n'
 }
 
-// scalar reads a plain or a quoted scalar that ends on its line.
+// scalar reads a quoted scalar, or the first line of a plain one.
 func (s *scanner) scalar(inFlow bool) bool {
 	start, first := s.pos, s.at(s.pos)
 	if first == '"' || first == '\'' {
-		return s.quoted(first)
+		return s.quoted(first, inFlow)
 	}
 	if classes[first]&indicator != 0 || first == '-' && (s.blankAt(start+1) || inFlow && classes[s.at(start+1)]&stopsFlow != 0) {
 		return false
@@ -79,7 +79,28 @@ func (s *scanner) scalar(inFlow bool) bool {
 	if inFlow {
 		class = stopsFlow
 	}
-	for {
+	ok := s.words(class)
+	s.open(plain, start, s.pos)
+	return ok
+}
+
+// fold reads the further lines of plain scalar i, as kubectl writes a long one.
+func (s *scanner) fold(i, parent int) bool {
+	for s.indent > parent {
+		if end := int(s.nodes[i].end); parent < 0 || skipBlanks(s.Text, end) != s.pos || strings.Contains(s.Text[end:s.pos], "\t") || !s.words(stopsPlain) {
+			return false
+		}
+		s.nodes[i].kind, s.nodes[i].ref, s.nodes[i].end = String, unread, int32(s.pos)
+		if !s.endLine() {
+			return false
+		}
+	}
+	return true
+}
+
+// words moves to the end of plain text on this line, and reports whether there was any.
+func (s *scanner) words(class uint8) bool {
+	for start := s.pos; ; {
 		if !s.run(class) {
 			return false
 		}
@@ -91,12 +112,11 @@ func (s *scanner) scalar(inFlow bool) bool {
 		for s.pos > start && s.Text[s.pos-1] == ' ' {
 			s.pos--
 		}
-		s.open(plain, start, s.pos)
 		return s.pos > start
 	}
 }
 
-func (s *scanner) quoted(quote byte) bool {
+func (s *scanner) quoted(quote byte, inFlow bool) bool {
 	i := s.open(String, s.pos, s.pos)
 	for s.pos++; s.run(stopsQuoted); s.pos++ {
 		switch c := s.at(s.pos); {
@@ -111,6 +131,9 @@ func (s *scanner) quoted(quote byte) bool {
 			s.pos++
 			s.close(i, s.pos)
 			return true
+		case c == '\n' && !inFlow && s.pos+1 < len(s.Text) && s.blankAt(s.pos+1):
+			s.nodes[i].ref, s.line = unread, s.pos+1
+		case c == '\r' && s.pos < len(s.Text) && s.at(s.pos+1) == '\n':
 		case classes[c]&stopsLine != 0:
 			return false
 		}
@@ -120,8 +143,11 @@ func (s *scanner) quoted(quote byte) bool {
 
 // escape moves from a backslash to the last character of its escape.
 func (s *scanner) escape() bool {
+	if s.breakAt(s.pos + 1) {
+		return true
+	}
 	if s.pos++; s.at(s.pos) != 'u' {
-		return strings.IndexByte(`"\nrt`, s.at(s.pos)) >= 0
+		return strings.IndexByte(`"\nrt `, s.at(s.pos)) >= 0
 	}
 	r, err := strconv.ParseUint(s.Text[s.pos+1:min(s.pos+5, len(s.Text))], 16, 16)
 	s.pos += 4

@@ -73,9 +73,12 @@ func quotedEnd(text string, i int) int {
 	return -1
 }
 
-var float = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
-})
+// pattern compiles an expression when it is first used, so that start-up does not pay for it.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+var float = pattern(`^([-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
 
 // resolve gives the kind of an unquoted scalar in YAML 1.1, where on and no are booleans.
 func resolve(text string) Kind {

@@ -169,7 +169,7 @@ func (l *locator) scalar(n *yaml.Node, start int) {
 			end = blockEnd(text, endOf(n.Value, text, LineEnd(text, start)))
 		}
 	}
-	if style == 0 && (n.Style == 0 || n.Tag != "!!str") || n.Tag == "!!int" || n.Tag == "!!bool" {
+	if style == 0 && (n.Style == 0 || n.Tag != "!!str") && !strings.Contains(text[start:end], "\n") || n.Tag == "!!int" || n.Tag == "!!bool" {
 		kind = plain
 	}
 	i := d.open(kind, start, end)
