@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -9,7 +8,6 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/code"
 	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/selector"
 	"github.com/sclc/sclc/internal/spell"
 )
 
@@ -19,16 +17,49 @@ var unreachable = []corev1.Taint{
 	{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoExecute},
 }
 
-// casualty is a workload that does not get all of its replicas back.
+// casualty is one workload, or several that compete, whose pods do not all come back.
 type casualty struct {
-	domains []string
-	proof   shortage // for the first of them
+	shortage
+	missing int      // pods; 0 if nothing even tries to create them again
+	domains []string // whose loss does it; the rest speaks of the first
 }
 
 // losses takes away each domain of a key in turn. The pods elsewhere stay where they are.
 func (p *planner) losses(s *state, key string) (found diag.List) {
-	var domains []string
-	nodes := map[string][]int{}
+	domains, nodes := s.domainsOf(key)
+	if len(domains) == 0 {
+		return diag.List{code.UnknownNodeLabel.Warning(diag.Span{}, "no node has the label %s, so there is no %s to lose", key, placement.Domain(key)).
+			WithHelp("label the nodes, or ask for --lose node")}
+	}
+	var all []casualty
+	var unsettled []string
+	for _, domain := range domains {
+		casualties, settled := p.lose(s, nodes[domain])
+		if !settled {
+			unsettled = append(unsettled, domain)
+		}
+		for _, c := range casualties {
+			i := slices.IndexFunc(all, func(known casualty) bool { return slices.Equal(known.groups, c.groups) })
+			if i < 0 {
+				i, all = len(all), append(all, c)
+			}
+			all[i].domains = append(all[i].domains, domain)
+		}
+	}
+	for _, c := range all {
+		if c.missing > 0 {
+			c.help = p.lossHelp(s, c, key, nodes[c.domains[0]])
+		}
+		found.Add(c.diagnostic(code.LostReplicas, diag.Warning, c.tell(placement.Domain(key))))
+	}
+	if len(unsettled) > 0 {
+		found.Add(code.Budget.Warning(diag.Span{}, "the time ran out before the loss of %s was settled", spell.List(unsettled, "and")).WithHelp("allow more time with --timeout"))
+	}
+	return found
+}
+
+func (s *state) domainsOf(key string) (domains []string, nodes map[string][]int) {
+	nodes = map[string][]int{}
 	for i, n := range s.nodes {
 		value, has := n.Labels.Get(key)
 		if key == corev1.LabelHostname {
@@ -41,79 +72,90 @@ func (p *planner) losses(s *state, key string) (found diag.List) {
 			nodes[value] = append(nodes[value], i)
 		}
 	}
-	if len(domains) == 0 {
-		return diag.List{code.UnknownNodeLabel.Warning(diag.Span{}, "no node has the label %s, so there is no %s to lose", key, selector.NodeKey(key))}
-	}
-	casualties := make([]casualty, len(s.groups))
-	var unsettled []string
-	for _, domain := range domains {
-		proofs, settled := p.lose(s, nodes[domain])
-		if !settled {
-			unsettled = append(unsettled, domain)
-		}
-		for _, proof := range proofs {
-			for _, g := range proof.groups {
-				if c := &casualties[g.id]; !slices.Contains(c.domains, domain) {
-					if c.domains = append(c.domains, domain); len(c.domains) == 1 {
-						c.proof = proof
-					}
-				}
-			}
-		}
-	}
-	for _, g := range s.groups {
-		if c := casualties[g.id]; len(c.domains) > 0 {
-			c.proof.groups = []*group{g}
-			found.Add(c.proof.diagnostic(code.LostReplicas, diag.Warning, fmt.Sprintf("%s cannot get all its replicas back after the loss of %s %s. Without %s, %s",
-				g.Workload, placement.Domain(key), spell.List(c.domains, "or"), c.domains[0], c.proof.text)))
-		}
-	}
-	if len(unsettled) > 0 {
-		found.Add(code.Budget.Warning(diag.Span{}, "the time ran out before the loss of %s was settled", spell.List(unsettled, "and")).WithHelp("allow more time with --timeout"))
-	}
-	return found
+	return domains, nodes
 }
 
-// lose returns why the pods of some nodes cannot all come back, and leaves the state as it found it.
-func (p *planner) lose(s *state, nodes []int) (proofs []shortage, settled bool) {
+// lose returns the workloads whose pods on some nodes do not all come back, and leaves the state as it found it.
+func (p *planner) lose(s *state, nodes []int) (casualties []casualty, settled bool) {
 	var evicted []move
 	wanted := make(tally, len(s.groups))
 	for _, node := range nodes {
 		for _, g := range s.pods[node] {
-			if evicted = append(evicted, move{g, node}); g.NodeName != "" || g.Kind.Daemon {
-				continue
-			}
-			if len(g.Kind.Templates) == 1 && g.Kind.Templates[0] == "" {
-				proofs = append(proofs, shortage{groups: []*group{g}, text: "nothing creates a bare Pod again", help: "run it from a Deployment or a StatefulSet"})
-			} else {
-				wanted[g.id]++
-			}
+			evicted = append(evicted, move{g, node})
+			wanted[g.id]++
+		}
+	}
+	for _, g := range s.having(wanted) {
+		if g.Kind.Daemon || g.bare() && g.NodeName != "" { // a running pod's owner is not known
+			wanted[g.id] = 0
+		} else if why, help := g.neverReplaced(); why != "" {
+			wanted[g.id], casualties = 0, append(casualties, casualty{shortage: shortage{groups: []*group{g}, text: why, help: help}})
 		}
 	}
 	s.undo(evicted)
 	defer s.replay(evicted)
 	s.setDown(nodes, true)
 	defer s.setDown(nodes, false)
+	var back []move
+	defer func() { s.undo(back) }()
 	for wanted.sum() > 0 {
 		o := p.solve(s, wanted)
 		if o.verdict != Impossible {
-			return proofs, o.verdict == Fits
+			return casualties, o.verdict == Fits
 		}
 		if o.proofs == nil {
-			stuck := s.having(wanted.only(o.stuck))
-			o.proofs = []shortage{{groups: stuck, text: "the pods of " + names(stuck) + " cannot all be placed again in any order", help: "add spare nodes, or relax their constraints"}}
+			o.proofs = []shortage{{groups: p.culprits(s, wanted.only(o.stuck)), text: "every order and every choice of nodes leaves a pod pending"}}
 		}
-		// The others may fail too. Those that have failed keep the pods that do come back, which may be partners.
-		for _, proof := range o.proofs {
-			back, _ := s.greedy(proof.groups, wanted.only(proof.groups), tactic{foresight: true})
-			defer s.undo(back)
-			for _, g := range proof.groups {
-				wanted[g.id] = 0
+		// Others may fail too. The pods that do come back stay, as they may be partners.
+		proof := o.proofs[0]
+		helpers := s.withHelpers(proof.groups)
+		moves, left := s.greedy(s.partnersFirst(helpers), wanted.only(helpers), tactic{foresight: true})
+		for _, m := range moves {
+			wanted[m.group.id]--
+		}
+		for _, g := range proof.groups {
+			wanted[g.id] = 0
+		}
+		back = append(back, moves...)
+		if g := proof.groups[0]; len(proof.groups) == 1 && len(g.joins) > 0 && !g.selfSeed && g.joins[0].total == 0 {
+			proof.text, proof.guilty = "the pods that it must run beside are lost, and do not come back", []diag.Related{g.joins[0].line()}
+		}
+		if missing := left.only(proof.groups).sum(); missing > 0 {
+			casualties = append(casualties, casualty{shortage: proof, missing: missing})
+		}
+	}
+	return casualties, true
+}
+
+// culprits drops each group without which the rest still cannot be placed.
+func (p *planner) culprits(s *state, wanted tally) []*group {
+	const glance = 50_000
+	for _, g := range s.having(wanted) {
+		rest := wanted.only(s.withHelpers(slices.DeleteFunc(s.having(wanted), func(other *group) bool { return other == g })))
+		if rest.sum() < wanted.sum() {
+			if verdict, _ := p.search(s, rest, glance); verdict == Impossible {
+				wanted = rest
 			}
 		}
-		proofs = append(proofs, o.proofs...)
 	}
-	return proofs, true
+	return s.having(wanted)
+}
+
+func (g *group) bare() bool { return len(g.Kind.Templates) == 1 && g.Kind.Templates[0] == "" }
+
+// neverReplaced says why no pod is created elsewhere for one on a lost node, if none is.
+func (g *group) neverReplaced() (why, help string) {
+	forever := slices.DeleteFunc(g.tolerations(), func(t corev1.Toleration) bool { return t.TolerationSeconds != nil })
+	switch {
+	case g.bare():
+		return "nothing creates a bare Pod again", "run it from a Deployment"
+	case g.NodeName != "":
+		return "its nodeName ties it to that one", "remove the nodeName, so that the scheduler places it"
+	case tolerated(unreachable[1], forever):
+		return "it tolerates an unreachable node without end, so its pods are not evicted",
+			"tolerate only the taints that it needs, or set tolerationSeconds"
+	}
+	return "", ""
 }
 
 func (s *state) setDown(nodes []int, down bool) {

@@ -4,11 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/placement"
 	"github.com/sclc/sclc/internal/spell"
 )
 
@@ -88,87 +85,90 @@ func (r *roller) finishes(old, updated int) bool {
 }
 
 func (p *planner) tellStuck(s *state, g *group, moves []move, surge, unavailable int) diag.Diagnostic {
-	proof := shortage{groups: []*group{g}, help: p.fixes(s, g, moves, surge, unavailable)}
-	for _, c := range slices.Concat(g.next.avoids, g.next.spreads, g.next.joins) {
-		if line := c.line(); (c.has(g) || c.has(g.next)) && !slices.Contains(proof.guilty, line) {
-			proof.guilty = append(proof.guilty, line)
-		}
-	}
-	if len(proof.guilty) == 0 && g.RequestsAt.Source != nil {
-		proof.guilty = []diag.Related{{Span: g.RequestsAt}}
-	}
+	proof := shortage{groups: []*group{g}, guilty: s.blockers(g.next), help: p.fixes(s, g, surge, unavailable)}
 	why := fmt.Sprintf("with %s, maxUnavailable comes to %d and maxSurge to %d, and the next new pod has no node to go to while the old ones run",
 		spell.Count(g.replicas, "replica"), unavailable, surge)
-
-	// With the other pods elsewhere there might be room. It is an error unless that can be shown.
-	wanted := s.wanted()
-	wanted[g.id], wanted[g.next.id] = g.replicas-unavailable, 1
 	s.undo(moves)
-	roomy := unavailable == 0 && len(moves) > g.replicas && len(s.shortages(wanted)) == 0
-	if roomy {
-		other, stuck := p.persist(s, wanted)
-		if roomy = len(stuck) == 0; roomy {
-			other = slices.DeleteFunc(other, func(m move) bool { return m.group == g.next })
-			s.replay(other)
-			roomy = p.roll(s, g, surge, unavailable) == Fits
-			s.undo(other)
-		}
+	defer s.replay(moves)
+	if p.alwaysStuck(s, g, surge, unavailable) {
+		return proof.diagnostic(code.StuckRollout, diag.Error, fmt.Sprintf("an update of %s cannot finish: %s", g.Workload, why))
 	}
-	s.replay(moves)
-	if roomy {
-		return proof.diagnostic(code.StuckRollout, diag.Warning, fmt.Sprintf("an update of %s can hang, depending on where the pods land: %s", g.Workload, why))
-	}
-	return proof.diagnostic(code.StuckRollout, diag.Error, fmt.Sprintf("an update of %s cannot finish: %s", g.Workload, why))
+	return proof.diagnostic(code.StuckRollout, diag.Warning, fmt.Sprintf("an update of %s can hang, depending on where the pods land: %s", g.Workload, why))
 }
 
-// fixes tries the usual remedies, and names those that work.
-func (p *planner) fixes(s *state, g *group, moves []move, surge, unavailable int) string {
-	works := func(c Cluster) bool {
-		if p.late() {
-			return false
+// blockers returns the lines that keep a group's next pod off some node, those about its own workload first.
+func (s *state) blockers(g *group) (lines []diag.Related) {
+	blame := func(line diag.Related, blocks func(node int) bool) {
+		for node, allowed := range g.allowed {
+			if allowed && blocks(node) && !slices.ContainsFunc(lines, func(l diag.Related) bool { return l.Span == line.Span }) {
+				lines = append(lines, line)
+			}
 		}
-		changed := newState(c)
-		for _, m := range moves {
-			changed.add(changed.groups[m.group.id], m.node, 1)
+	}
+	for _, own := range []bool{true, false} {
+		for _, c := range g.avoids {
+			if (c.owner.Workload == g.Workload) == own {
+				blame(c.line(), func(node int) bool { return c.at(node) > 0 })
+			}
 		}
-		return p.roll(changed, changed.groups[g.id], surge, unavailable) == Fits
 	}
-	var fixes []string
-	if works(p.changing(g.Workload, sameRevision)) {
-		fixes = append(fixes, `add "same revision" to the rule (matchLabelKeys: [pod-template-hash])`)
+	f := s.filter(g)
+	for i, c := range g.spreads {
+		blame(c.line(), func(node int) bool { return s.open(g, node) && c.at(node)+c.self-f.floors[i] > c.why.Skew })
 	}
-	if unavailable == 0 && p.roll(s, g, surge, 1) == Fits {
-		fixes = append(fixes, "set maxUnavailable: 1")
+	for r, amount := range g.requests {
+		if amount > 0 && g.RequestsAt.Source != nil {
+			blame(diag.Related{Span: g.RequestsAt, Message: "the requests of " + g.Name}, func(node int) bool { return amount > s.free[node][r] })
+		}
 	}
-	if model := slices.Index(g.allowed, true); works(p.grown(model, corev1.LabelHostname)) {
-		fixes = append(fixes, "add one more node")
-	} else if works(p.grown(model, corev1.LabelHostname, corev1.LabelTopologyZone)) {
-		fixes = append(fixes, "add a node in one more zone")
+	for _, c := range g.joins {
+		blame(c.line(), func(node int) bool { return !f.alone && c.at(node) == 0 })
 	}
-	if len(fixes) == 0 {
-		return "use strategy: Recreate, which stops every old pod first"
-	}
-	return spell.List(fixes, "or")
+	return lines
 }
 
-// sameRevision has a workload's terms about its own pods count only those of the same revision.
-func sameRevision(w *placement.Workload) {
-	w.Constraints = slices.Clone(w.Constraints)
-	for i, c := range w.Constraints {
-		if (c.Requires(placement.Apart) || c.Requires(placement.Spread)) && c.Select.Matches(w.Labels) {
-			w.Constraints[i] = c.Selecting(c.Select)
-			w.Constraints[i].Same = append(slices.Clip(c.Same), w.Kind.Revision)
+// alwaysStuck reports whether it can prove that the rollout is stuck wherever the first start puts the pods.
+func (p *planner) alwaysStuck(s *state, g *group, surge, unavailable int) bool {
+	all := s.wanted()
+	if unavailable == 0 { // a new pod must then run beside all the old ones
+		oneMore := slices.Clone(all)
+		oneMore[g.next.id] = 1
+		if len(s.shortages(oneMore)) > 0 {
+			return true
 		}
 	}
+	// Leaving out the pods that cannot help makes it only easier, and much quicker.
+	few := all.only(s.withHelpers([]*group{g, g.next}))
+	stuck := func() bool { return p.roll(s, g, surge, unavailable) == Impossible }
+	return p.everyStart(s, g.next, few, stuck) || few.sum() < all.sum() && p.everyStart(s, g.next, all, stuck)
 }
 
-// grown returns the cluster with a copy of a node, in a new domain of each of the keys.
-func (c Cluster) grown(model int, keys ...string) Cluster {
-	node := c.Nodes[model]
-	node.Name = "(new)"
-	for _, key := range keys {
-		node.Labels = node.Labels.With(key, node.Name)
+// everyStart reports whether something holds of every placement of the wanted pods, and false if they are too many to try.
+// Nodes are told apart for one more group, whose pods come later.
+func (p *planner) everyStart(s *state, later *group, wanted tally, holds func() bool) bool {
+	const affordable = 1 << 17 // steps times nodes
+	groups, left := s.having(wanted), slices.Clone(wanted)
+	x := newSearcher(p, s, append(slices.Clip(groups), later), affordable/len(s.nodes))
+	var walk func() bool
+	walk = func() bool {
+		if !x.visit() {
+			return !x.gaveUp
+		}
+		if left.sum() == 0 {
+			return holds()
+		}
+		for _, g := range s.having(left) {
+			for _, node := range x.choices(g) {
+				x.shift(g, node, 1)
+				left[g.id]--
+				held := walk()
+				left[g.id]++
+				if x.shift(g, node, -1); !held {
+					return false
+				}
+			}
+		}
+		return true
 	}
-	c.Nodes = append(slices.Clip(c.Nodes), node)
-	return c
+	return walk()
 }
