@@ -46,10 +46,11 @@ func (s *session) plan(c *cli.Context) error {
 		return err
 	}
 	request := plan.Request{Settings: load.Settings(opts), Real: c.IsSet("nodes"), Options: planner.Options{Timeout: c.Duration("timeout")}}
-	for _, what := range c.StringSlice("lose") {
+	for _, what := range slices.Compact(slices.Sorted(slices.Values(c.StringSlice("lose")))) {
 		key, _ := selector.Shorthand(what)
 		request.Lose = append(request.Lose, key)
 	}
+	opts.Strict = false // a warning must not stop the plan; the request makes it an error at the end
 	in, err := s.load(from, opts)
 	if err != nil {
 		return err
@@ -58,14 +59,12 @@ func (s *session) plan(c *cli.Context) error {
 	if request.Nodes, faults, err = s.planNodes(c); err != nil {
 		return err
 	}
-	answer := plan.Answer{Result: planner.Result{Verdict: planner.Unknown, Found: faults}}
-	if !in.found.HasErrors() && !faults.HasErrors() {
-		s.working("planning")
-		request.Program, request.Manifests = (*rules.Program)(in.program), load.Inputs(in.manifests)
-		answer = plan.Run(request)
+	if request.Earlier = in.with(faults); request.Earlier.HasErrors() {
+		return s.printPlan(c, plan.Answer{Result: planner.Result{Verdict: planner.Unknown, Found: request.Policy().Apply(request.Earlier)}})
 	}
-	answer.Found = in.with(answer.Found)
-	return s.printPlan(c, answer)
+	s.working("planning")
+	request.Program, request.Manifests = (*rules.Program)(in.program), load.Inputs(in.manifests)
+	return s.printPlan(c, plan.Run(request))
 }
 
 func checkPlanFlags(c *cli.Context, from sources) error {
@@ -134,7 +133,11 @@ func (s *session) printPlan(c *cli.Context, a plan.Answer) (err error) {
 		return err
 	case report.Text:
 		if a.Verdict != planner.Unknown || !a.Found.HasErrors() {
-			err = s.print(a.Summary() + "\n"[:min(len(a.Found), 1)])
+			summary := a.Summary()
+			if len(a.Found) > 0 {
+				summary += "\n"
+			}
+			err = s.print(summary)
 		}
 	default:
 	}

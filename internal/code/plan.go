@@ -9,4 +9,6 @@ const (
 	UnknownNodeLabel Code = "unknown-node-label"
 	IdleNodeRule     Code = "excludes-no-node"
 	InvalidNodes     Code = "invalid-nodes"
+	RepeatedWorkload Code = "repeated-workload"
+	NothingToPlan    Code = "nothing-to-plan"
 )

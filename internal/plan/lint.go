@@ -19,15 +19,16 @@ import (
 // nodeLinter judges constraints by the labels that the nodes really have.
 type nodeLinter struct {
 	nodes  []planner.Node
+	real   bool // otherwise they are made up, and only what the plan could not try is worth a word
 	values map[string]map[string]bool
 	idle   map[string]bool // of node selectors, which many workloads share: it excludes no node
 	found  diag.List
 	moved  map[diag.Span]diag.Span // from a node constraint to the label in it that no node has
 }
 
-// sharpen adds what only real nodes can show, in place of the guesses that check makes without them.
-func sharpen(found diag.List, c planner.Cluster) diag.List {
-	l := nodeLinter{nodes: c.Nodes, values: map[string]map[string]bool{}, idle: map[string]bool{}, moved: map[diag.Span]diag.Span{}}
+// sharpen adds what only the nodes can show, in place of the guesses that check makes without them.
+func sharpen(found diag.List, c planner.Cluster, realNodes bool) diag.List {
+	l := nodeLinter{nodes: c.Nodes, real: realNodes, values: map[string]map[string]bool{}, idle: map[string]bool{}, moved: map[diag.Span]diag.Span{}}
 	for _, n := range c.Nodes {
 		for _, label := range n.Labels.With(selector.NameField, n.Name) {
 			if l.values[label.Key] == nil {
@@ -39,7 +40,7 @@ func sharpen(found diag.List, c planner.Cluster) diag.List {
 	seen := map[*placement.Origin]bool{}
 	for _, p := range c.Pods {
 		for _, constraint := range p.Constraints {
-			if !seen[constraint.Origin] && p.NodeName == "" {
+			if !seen[constraint.Origin] && p.NodeName == "" && (l.real || !constraint.Soft) {
 				seen[constraint.Origin] = true
 				l.constraint(constraint)
 			}
@@ -50,8 +51,39 @@ func sharpen(found diag.List, c planner.Cluster) diag.List {
 			found[i].Span = at
 		}
 	}
-	return append(slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return d.Code == string(code.SuspectKey) }), l.found...)
+	found = slices.DeleteFunc(found, l.settles)
+	return append(found, l.found...)
 }
+
+// settles reports whether the nodes answer a guess of check's. Of two findings on one fault, it leaves one.
+func (l *nodeLinter) settles(guess diag.Diagnostic) bool {
+	if !slices.Contains([]code.Code{code.SuspectKey, code.RetiredKey, code.SplitExclusions}, code.Code(guess.Code)) {
+		return false
+	}
+	i := slices.IndexFunc(l.found, func(d diag.Diagnostic) bool {
+		if guess.Code == string(code.SplitExclusions) {
+			return d.Code == string(code.IdleNodeRule) && heads(d.Span, guess.Span)
+		}
+		return d.Code == string(code.UnknownNodeLabel) && overlap(d.Span, guess.Span)
+	})
+	switch {
+	case i < 0:
+		return l.real && guess.Code == string(code.SuspectKey) && l.values[strings.Trim(guess.Span.Text(), `"'`)] != nil
+	case !l.real || guess.Code == string(code.SplitExclusions) && guess.Severity != diag.Note: // the guess says more
+		l.found = slices.Delete(l.found, i, i+1)
+		return false
+	case guess.Code == string(code.RetiredKey):
+		l.found[i].Help = "the label is retired: " + guess.Help
+	}
+	return true
+}
+
+// heads reports whether a key is the last of its name before an item.
+func heads(key, item diag.Span) bool {
+	return key.Source == item.Source && key.End <= item.Start && !strings.Contains(key.Source.Text[key.End:item.Start], key.Text())
+}
+
+func overlap(a, b diag.Span) bool { return a.Source == b.Source && a.Start < b.End && b.Start < a.End }
 
 func (l *nodeLinter) constraint(c *placement.Constraint) {
 	if c.Topology != "" && l.values[c.Topology] == nil {
@@ -75,7 +107,7 @@ func (l *nodeLinter) constraint(c *placement.Constraint) {
 			}
 		}
 	}
-	if len(l.found) == before && !c.Soft && l.excludesNothing(c.Select) && c.At.Text() != "nodeSelector" {
+	if l.real && len(l.found) == before && !c.Soft && l.excludesNothing(c.Select) && c.At.Text() != "nodeSelector" {
 		l.found.Add(code.IdleNodeRule.Warning(c.At, "these node terms exclude none of the %s", spell.Count(len(l.nodes), "node")).
 			WithHelp("check the labels against the nodes; exclusions belong together in one term, since terms are alternatives"))
 	}
@@ -95,16 +127,26 @@ func (l *nodeLinter) excludesNothing(s selector.Set) bool {
 
 func (l *nodeLinter) unknown(c *placement.Constraint, word string, known []string, format string, args ...any) {
 	at := pinpoint(c, word)
-	d := code.UnknownNodeLabel.Warning(at, format, args...).WithHelp("label the nodes, or use one of %s", spell.List(slices.DeleteFunc(known, func(key string) bool { return key == selector.NameField }), "or"))
-	for _, guess := range []func(string) (string, bool){nodelabel.Successor, nodelabel.Meant, func(word string) (string, bool) { return spell.Nearest(word, known...) }} {
-		if meant, ok := guess(word); ok && slices.Contains(known, meant) {
-			d = d.WithHelp("did you mean %s?", meant)
-			break
-		}
-	}
-	if l.found.Add(d); c.Relation == placement.On {
+	l.found.Add(code.UnknownNodeLabel.Warning(at, format, args...).WithHelp("%s", l.advice(word, known)))
+	if c.Relation == placement.On {
 		l.moved[c.At] = at
 	}
+}
+
+func (l *nodeLinter) advice(word string, known []string) string {
+	if !l.real {
+		return "made-up nodes have only a hostname, zone, region, os and arch of their own; give your nodes with --nodes"
+	}
+	known = slices.DeleteFunc(known, func(key string) bool { return key == selector.NameField })
+	for _, guess := range []func(string) (string, bool){nodelabel.Successor, nodelabel.Meant, func(word string) (string, bool) { return spell.Nearest(word, known...) }} {
+		if meant, ok := guess(word); ok && slices.Contains(known, meant) {
+			return "did you mean " + meant + "?"
+		}
+	}
+	if len(known) == 0 {
+		return "label the nodes"
+	}
+	return "label the nodes, or use " + spell.List(known, "or")
 }
 
 // pinpoint finds a word in the text of a constraint. A hand-written one may hold it by way of an alias, and so not at all.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/planner"
 	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/spell"
 	"github.com/sclc/sclc/internal/textfile"
 	"github.com/sclc/sclc/internal/yamledit"
 	"github.com/sclc/sclc/internal/yamltree"
@@ -55,6 +57,12 @@ func readNode(d *yamltree.Decoder, o *manifest.Object) planner.Node {
 	spec, status := d.Child(o.Node, "spec", yamltree.Map), d.Child(o.Node, "status", yamltree.Map)
 	n := planner.Node{Name: o.Name, Labels: labelsOf(d, o.Node), Cordoned: d.Child(spec, "unschedulable", yamltree.Bool).True()}
 	yamltree.Decode(d, spec.Get("taints"), "taints", &n.Taints)
+	for i, taint := range n.Taints {
+		if effects := []string{"NoSchedule", "PreferNoSchedule", "NoExecute"}; !slices.Contains(effects, string(taint.Effect)) {
+			d.Found.Add(code.InvalidNodes.Error(spec.Get("taints").Index(i).Span(), "a taint cannot have the effect %q", taint.Effect).
+				WithHelp("write %s", spell.List(effects, "or")))
+		}
+	}
 	for _, key := range []string{"allocatable", "capacity"} {
 		if amounts := status.Get(key); n.Allocatable == nil && amounts.Kind() != yamltree.Null {
 			n.Allocatable = readResources(d, amounts, key)

@@ -4,18 +4,15 @@ package plan
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/check"
 	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/limit"
 	"github.com/sclc/sclc/internal/load"
 	"github.com/sclc/sclc/internal/placement"
 	"github.com/sclc/sclc/internal/planner"
 	"github.com/sclc/sclc/internal/rules"
 	"github.com/sclc/sclc/internal/selector"
-	"github.com/sclc/sclc/internal/yamltree"
 )
 
 // Request is one question.
@@ -23,6 +20,7 @@ type Request struct {
 	load.Settings
 	planner.Options
 	Program   *rules.Program
+	Earlier   diag.List // what the analysis of the rules found, which the nodes may settle
 	Manifests []load.Input
 	Nodes     []planner.Node
 	Real      bool // the nodes are a real cluster's, so their labels say something
@@ -37,65 +35,37 @@ type Answer struct {
 // Run reads the manifests and plans them.
 func Run(r Request) Answer {
 	r.Namespace = cmp.Or(r.Namespace, "default")
-	g := gatherer{pods: map[*placement.Workload]planner.Pod{}, namespaces: map[string]selector.Labels{}}
+	g := gatherer{pods: map[*placement.Workload]gathered{}, given: map[identity]bool{}, namespaces: map[string]selector.Labels{}}
 	project := load.Load(r.Manifests, load.Options{Settings: r.Settings, Program: r.Program, Running: true, Visit: g.visit})
-	a := Answer{Cluster: planner.Cluster{Nodes: r.Nodes, Namespaces: g.namespaces}}
-	replicas := 0
-	for _, w := range project.Workloads {
-		if pod, runs := g.pods[w]; runs {
-			a.Cluster.Pods = append(a.Cluster.Pods, pod)
-			if replicas += w.Replicas; replicas > limit.Replicas && replicas-w.Replicas <= limit.Replicas {
-				project.Found.Add(code.Limit.Error(w.At, "with %s there are more than %d pods to place", w, limit.Replicas).WithHelp("plan fewer at once"))
-			}
+	pods, found := g.inOrder(project)
+	a := Answer{Result: planner.Result{Verdict: planner.Unknown}, Cluster: planner.Cluster{Nodes: r.Nodes, Pods: pods, Namespaces: g.namespaces}}
+
+	// The plan settles what the note on spare nodes only suspects. Under --strict a warning still leaves the input usable.
+	found = slices.Concat(r.Earlier, found, check.All(project))
+	found = code.Policy{Ignore: append([]string{string(code.SpareNode)}, r.Ignore...)}.Apply(found)
+	if !project.Broken && !slices.ContainsFunc(found, spoilsInput) {
+		// No placement is shown for rules that a compile would refuse, even if the fault is in rules for other pods.
+		if result := planner.Plan(a.Cluster, r.Options); result.Verdict == planner.Impossible || !found.HasErrors() {
+			a.Result = result
 		}
+		a.Found = slices.DeleteFunc(a.Found, func(d diag.Diagnostic) bool { return restates(d, found) })
+		found = sharpen(slices.Concat(a.Found, strays(a.Cluster), found), a.Cluster, r.Real)
 	}
-	// The plan settles what this note only suspects.
-	found := slices.DeleteFunc(check.All(project), func(d diag.Diagnostic) bool { return d.Code == string(code.SpareNode) })
-	if found = r.Policy().Apply(found); project.Broken || slices.ContainsFunc(found, spoilsInput) {
-		a.Verdict, a.Found = planner.Unknown, found
-		return a
-	}
-	a.Result = planner.Plan(a.Cluster, r.Options)
-	a.Found.Add(strays(a.Cluster)...)
-	if a.Found.Add(found...); r.Real {
-		a.Found = sharpen(a.Found, a.Cluster)
-	}
-	a.Found = r.Policy().Apply(a.Found)
+	a.Found = r.Policy().Apply(found)
 	return a
 }
 
-// spoilsInput is true of an error after which the workloads are not what the user meant.
+// spoilsInput is true of an error after which the workloads may not be what the user meant.
 func spoilsInput(d diag.Diagnostic) bool {
-	return d.Severity == diag.Error && slices.Contains([]code.Code{
-		code.Limit, code.WrongType, code.DuplicateKey, code.Refused, code.UnknownField, code.MisplacedField,
-		code.NoSelf, code.KeyInSelector, code.SpreadClash, code.Inexpressible, code.EmptySelector,
-	}, code.Code(d.Code))
+	return d.Severity == diag.Error && d.Code != string(code.Conflict)
 }
 
-// gatherer keeps what the planner needs of each document.
-type gatherer struct {
-	mutex      sync.Mutex
-	pods       map[*placement.Workload]planner.Pod
-	namespaces map[string]selector.Labels
-}
-
-func (g *gatherer) visit(d *load.Document) {
-	check.Document(d)
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
-	var decoder yamltree.Decoder
-	for _, o := range d.Objects {
-		if o.Kind == "Namespace" && o.APIVersion == "v1" {
-			g.namespaces[o.Name] = labelsOf(&decoder, o.Node)
-		}
-		phase := o.Node.Get("status", "phase").Text()
-		for _, t := range o.Templates {
-			if !t.Partial && !t.Kind.Kuscia && o.Kind != "PodTemplate" && (o.Kind != "Pod" || phase != "Succeeded" && phase != "Failed") {
-				g.pods[t.Workload] = readPod(&decoder, t)
-			}
-		}
-	}
-	d.Found.Add(decoder.Found...)
+// restates is true of a misfit at a line of a conflict, which says why on every cluster.
+func restates(d diag.Diagnostic, checked diag.List) bool {
+	return d.Code == string(code.NoFit) && slices.ContainsFunc(checked, func(c diag.Diagnostic) bool {
+		return c.Code == string(code.Conflict) && c.Severity == diag.Error &&
+			(c.Span == d.Span || slices.ContainsFunc(c.Related, func(r diag.Related) bool { return r.Span == d.Span }))
+	})
 }
 
 func strays(c planner.Cluster) (found diag.List) {

@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/sclc/sclc/internal/code"
 	"github.com/sclc/sclc/internal/manifest"
@@ -15,7 +16,7 @@ import (
 // readPod works out what a pod takes up on its node, as the API server's defaults and the scheduler have it.
 func readPod(d *yamltree.Decoder, t *manifest.Template) planner.Pod {
 	p := podReader{Decoder: d, Pod: planner.Pod{Workload: t.Workload, HostNetwork: t.Spec.Get("hostNetwork").True()}}
-	d.Expect(t.Parent.Get("replicas"), "replicas", yamltree.Int)
+	checkCounts(d, t)
 
 	// Sidecars run beside all that starts after them. Any other init container runs only beside the sidecars so far.
 	running, peak := planner.Resources{}, planner.Resources{}
@@ -42,6 +43,30 @@ func readPod(d *yamltree.Decoder, t *manifest.Template) planner.Pod {
 	add(running, readResources(d, t.Spec.Get("overhead"), "overhead"))
 	p.Requests = running
 	return p.Pod
+}
+
+// checkCounts refuses the numbers that other commands may guess at, since here the answer hangs on them.
+func checkCounts(d *yamltree.Decoder, t *manifest.Template) {
+	names := []string{"replicas"}
+	if t.Kind.Job {
+		names = append(names, "parallelism", "completions")
+	}
+	for _, name := range names {
+		n := t.Parent.Get(name)
+		if count, _ := n.Int(); d.Expect(n, name, yamltree.Int) && count < 0 {
+			d.Found.Add(code.WrongType.Error(n.Span(), "%s cannot be negative", name).WithHelp("write 0 or more"))
+		}
+	}
+	for _, name := range []string{"maxSurge", "maxUnavailable"} {
+		n := t.Parent.Get("strategy", "rollingUpdate", name)
+		if t.Rollout == nil || n.Kind() == yamltree.Null {
+			continue
+		}
+		count, whole := n.Int()
+		if !whole && len(validation.IsValidPercent(n.Str())) > 0 || count < 0 {
+			d.Found.Add(code.WrongType.Error(n.Span(), "%s must be a number of pods or a percentage", name).WithHelp("write it as 1 or 25%%, with no quotes around a number"))
+		}
+	}
 }
 
 type podReader struct {

@@ -1,0 +1,99 @@
+package plan
+
+import (
+	"sync"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/check"
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/limit"
+	"github.com/sclc/sclc/internal/load"
+	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/planner"
+	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/yamltree"
+)
+
+// gatherer keeps what the planner needs of each document.
+type gatherer struct {
+	mutex      sync.Mutex
+	pods       map[*placement.Workload]gathered
+	given      map[identity]bool
+	namespaces map[string]selector.Labels
+}
+
+type identity struct{ namespace, kind, name string }
+
+type gathered struct {
+	planner.Pod
+	generated  bool // its name is only a prefix
+	controller identity
+}
+
+func (g *gatherer) visit(d *load.Document) {
+	check.Document(d)
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	var decoder yamltree.Decoder
+	for _, o := range d.Objects {
+		if o.Kind == "Namespace" && o.APIVersion == "v1" {
+			g.namespaces[o.Name] = labelsOf(&decoder, o.Node)
+		}
+		phase := o.Node.Get("status", "phase").Text()
+		for _, t := range o.Templates {
+			if !t.Partial && !t.Kind.Kuscia && o.Kind != "PodTemplate" && (o.Kind != "Pod" || phase != "Succeeded" && phase != "Failed") {
+				g.pods[t.Workload] = gathered{readPod(&decoder, t), o.Name == "", controllerOf(t)}
+				g.given[identity{t.Namespace, t.Kind.Name, t.Name}] = true
+			}
+		}
+	}
+	d.Found.Add(decoder.Found...)
+}
+
+func controllerOf(t *manifest.Template) identity {
+	for _, owner := range t.Object.Node.Get("metadata", "ownerReferences").Items() {
+		if owner.Get("controller").True() {
+			return identity{t.Namespace, owner.Get("kind").Str(), owner.Get("name").Str()}
+		}
+	}
+	return identity{}
+}
+
+// inOrder lists the pods as the inputs do. Of a workload that is given twice the last counts, as with kubectl apply.
+func (g *gatherer) inOrder(project *load.Project) (pods []planner.Pod, found diag.List) {
+	type template struct {
+		kind                  *placement.Kind
+		namespace, name, part string
+	}
+	index := map[template]int{}
+	for _, w := range project.Workloads {
+		pod, runs := g.pods[w]
+		if !runs || w.NodeName == "" && g.given[pod.controller] {
+			continue
+		}
+		id := template{w.Kind, w.Namespace, w.Name, w.Part}
+		if i, twice := index[id]; twice && !pod.generated && pods[i].At != w.At {
+			found.Add(code.RepeatedWorkload.Warning(w.At, "%s is given twice, and only this one is planned", w).
+				WithRelated(pods[i].At, "this one is left out").WithHelp("name only the files that are deployed together"))
+			pods[i] = pod.Pod
+		} else {
+			index[id], pods = len(pods), append(pods, pod.Pod)
+		}
+	}
+	if len(pods) == 0 && !project.Broken {
+		found.Add(code.NothingToPlan.Warning(diag.Span{}, "the manifests hold no pod to place").
+			WithHelp("name the files with the workloads; for a custom kind, add --template-path KIND=PATH"))
+	}
+	return pods, append(found, tooMany(pods)...)
+}
+
+func tooMany(pods []planner.Pod) diag.List {
+	replicas := 0
+	for _, p := range pods {
+		if replicas += p.Replicas; replicas > limit.Replicas {
+			return diag.List{code.Limit.Error(p.At, "with %s there are more than %d pods to place", p.Workload, limit.Replicas).WithHelp("plan fewer at once")}
+		}
+	}
+	return nil
+}
