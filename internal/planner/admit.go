@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,6 +13,30 @@ import (
 // This file holds the filters that depend on the node alone.
 
 var cordon = []corev1.Taint{{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}}
+
+// admitAlike shares the work of admit among groups that ask the same of a node, as most do.
+func (b *builder) admitAlike(g *group) {
+	var id []byte
+	for _, c := range g.Constraints {
+		switch t := c.Toleration; {
+		case t != nil:
+			id = fmt.Appendf(id, "tolerate %q %q %q %q;", t.Key, t.Operator, t.Value, t.Effect)
+		case c.Relation == placement.On:
+			id = fmt.Appendf(id, "on %q %t %d;", c.Select.ID(), c.Soft, c.Weight)
+		case c.Requires(placement.Near) || c.Requires(placement.Spread):
+			id = fmt.Appendf(id, "has %q;", c.Topology)
+		}
+	}
+	switch first := b.admitted[string(id)]; {
+	case g.Kind.Daemon:
+		b.admit(g)
+	case first != nil:
+		g.selected, g.allowed, g.liking = first.selected, first.allowed, first.liking
+	default:
+		b.admit(g)
+		b.admitted[string(id)] = g
+	}
+}
 
 // admit works out which nodes a group may use. A DaemonSet wants a pod on each that its controller picks.
 func (b *builder) admit(g *group) {
@@ -31,8 +56,9 @@ func (b *builder) admit(g *group) {
 	tolerations := g.tolerations()
 	g.allowed = make([]bool, len(b.nodes))
 	picked := 0
-	for i, n := range b.nodes {
-		if g.selected[i] && blockingTaint(n.Taints, tolerations) == nil && (!n.Cordoned || blockingTaint(cordon, tolerations) == nil) {
+	for i := range b.nodes {
+		n := &b.nodes[i]
+		if g.selected[i] && (len(n.Taints) == 0 || blockingTaint(n.Taints, tolerations) == nil) && (!n.Cordoned || blockingTaint(cordon, tolerations) == nil) {
 			g.allowed[i] = true
 			picked++
 		}

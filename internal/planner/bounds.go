@@ -3,6 +3,7 @@ package planner
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
@@ -49,8 +50,8 @@ func (s *state) rooms(g *group, most int) tally {
 		}
 		room := int64(most)
 		for r, amount := range g.requests {
-			if amount > 0 && s.free[node][r]/int64(most) < amount {
-				room = min(room, s.free[node][r]/amount)
+			if high, all := bits.Mul64(uint64(amount), uint64(room)); amount > 0 && (high > 0 || all > uint64(s.free[node][r])) {
+				room = s.free[node][r] / amount // seldom reached, and division is slow
 			}
 		}
 		rooms[node] = int(room)

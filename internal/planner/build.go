@@ -17,7 +17,10 @@ import (
 type builder struct {
 	*state
 	cluster    Cluster
-	census     selector.Census // of the groups
+	census     selector.Census   // of the groups
+	newcomers  selector.Census   // of those that are not running yet
+	admitted   map[string]*group // the first with each set of node rules
+	guards     map[string]*counter
 	identities []selector.Labels
 	verdicts   map[string][]bool // of node selectors, which many groups share
 }
@@ -25,7 +28,7 @@ type builder struct {
 // newState returns the cluster with just its running pods on it.
 func newState(c Cluster) *state {
 	s := &state{nodes: c.Nodes, pods: make([][]*group, len(c.Nodes)), down: make([]bool, len(c.Nodes)), topologies: map[string]*topology{}}
-	b := builder{state: s, cluster: c, verdicts: map[string][]bool{}}
+	b := builder{state: s, cluster: c, verdicts: map[string][]bool{}, admitted: map[string]*group{}, guards: map[string]*counter{}}
 	b.addNodes()
 	for i, p := range c.Pods {
 		g := b.addGroup(p, strconv.Itoa(i))
@@ -88,7 +91,9 @@ func (b *builder) addGroup(p Pod, revision string) *group {
 		}
 	}
 	b.groups = append(b.groups, g)
-	b.census.Add(g.id, g.labels)
+	if b.census.Add(g.id, g.labels); g.NodeName == "" {
+		b.newcomers.Add(g.id, g.labels)
+	}
 	return g
 }
 
@@ -125,14 +130,18 @@ func (b *builder) counter(owner *group, why *placement.Constraint, key string, m
 	return c
 }
 
-// matching returns the groups that one of g's terms selects.
+// matching returns the groups that one of g's terms selects. A running pod's term matters only to newcomers.
 func (b *builder) matching(g *group, c *placement.Constraint) (members []*group) {
 	if c.Relation == placement.Spread && c.Select.IsAll() && !slices.ContainsFunc(c.Same, func(key string) bool { _, has := g.labels.Get(key); return has }) {
 		return nil // an empty selector counts no pods here
 	}
+	census := &b.census
+	if g.NodeName != "" {
+		census = &b.newcomers
+	}
 	var ids []int
 	for _, t := range c.Select {
-		ids = append(ids, b.census.Candidates(t)...)
+		ids = append(ids, census.Candidates(t)...)
 	}
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
@@ -155,25 +164,34 @@ func (b *builder) matching(g *group, c *placement.Constraint) (members []*group)
 
 func (b *builder) constrain(g *group) {
 	if g.NodeName == "" {
-		b.admit(g)
+		b.admitAlike(g)
 	}
 	var near []*placement.Constraint
 	for _, c := range g.Constraints {
 		switch {
+		case c.Requires(placement.Apart) && g.NodeName != "":
+			b.guard(g, c)
 		case c.Requires(placement.Apart):
 			members := b.matching(g, c)
 			g.avoids = append(g.avoids, b.counter(g, c, c.Topology, members))
 			holders := b.counter(g, c, c.Topology, []*group{g}) // a running pod's term keeps newcomers out
 			for _, m := range members {
-				if m != g {
+				if m != g && m.NodeName == "" {
 					m.avoids = append(m.avoids, holders)
 				}
 			}
 		case g.NodeName != "", c.Relation == placement.On, c.Relation == placement.Tolerate:
 		case c.Requires(placement.Near):
 			near = append(near, c)
+		case c.Requires(placement.Spread) && g.Kind.Daemon && !c.IgnoreAffinity:
+			// Each pod selects just its own node, which is then all that is counted: one domain, and so a cap or nothing.
+			if c.MinDomains > 1 {
+				capped := *c
+				capped.MinDomains = placement.Cap
+				g.spreads = append(g.spreads, b.spread(g, &capped, selector.NameField))
+			}
 		case c.Requires(placement.Spread):
-			g.spreads = append(g.spreads, b.spread(g, c))
+			g.spreads = append(g.spreads, b.spread(g, c, c.Topology))
 		default:
 			wish := b.counter(g, c, c.Topology, b.matching(g, c))
 			if wish.weight = int(cmp.Or(c.Weight, 100)); c.Relation != placement.Near {
@@ -185,8 +203,29 @@ func (b *builder) constrain(g *group) {
 	b.join(g, near)
 	if g.Kind.Daemon && g.NodeName == "" {
 		g.avoids = append(g.avoids, b.counter(g, nil, selector.NameField, []*group{g}))
-		// Each pod selects just its own node, which is then the only domain that a spread counts.
-		g.spreads = slices.DeleteFunc(g.spreads, func(c *counter) bool { return !c.why.IgnoreAffinity && c.why.MinDomains == 0 })
+	}
+}
+
+// guard keeps newcomers away from a running pod. Pods with the same term share a counter, as there may be thousands.
+func (b *builder) guard(g *group, why *placement.Constraint) {
+	barred := b.matching(g, why)
+	if len(barred) == 0 {
+		return
+	}
+	id := why.Topology + " " + why.Select.ID()
+	for _, m := range barred {
+		id += " " + strconv.Itoa(m.id)
+	}
+	c := b.guards[id]
+	if c == nil {
+		c = b.counter(g, why, why.Topology, nil)
+		b.guards[id] = c
+		for _, m := range barred {
+			m.avoids = append(m.avoids, c)
+		}
+	}
+	if !c.has(g) {
+		c.members, g.feeds = append(c.members, g), append(g.feeds, c)
 	}
 }
 
@@ -206,47 +245,25 @@ func (b *builder) join(g *group, near []*placement.Constraint) {
 	}
 }
 
-func (b *builder) spread(g *group, why *placement.Constraint) *counter {
-	c := b.counter(g, why, why.Topology, b.matching(g, why))
+func (b *builder) spread(g *group, why *placement.Constraint, key string) *counter {
+	c := b.counter(g, why, key, b.matching(g, why))
 	c.counted, c.present = make([]bool, len(b.nodes)), make([]int32, len(c.values))
 	if c.has(g) {
 		c.self = 1
 	}
 	tolerations := g.tolerations()
-	for i := range b.nodes {
-		lacksKey := func(other *placement.Constraint) bool {
-			return other.Requires(placement.Spread) && b.topology(other.Topology).domain[i] < 0
+	var needed []*topology
+	for _, other := range g.Constraints {
+		if other.Requires(placement.Spread) {
+			needed = append(needed, b.topology(other.Topology))
 		}
-		if !slices.ContainsFunc(g.Constraints, lacksKey) && (why.IgnoreAffinity || g.selected[i]) &&
+	}
+	for i := range b.nodes {
+		if !slices.ContainsFunc(needed, func(t *topology) bool { return t.domain[i] < 0 }) && (why.IgnoreAffinity || g.selected[i]) &&
 			(!why.HonorTaints || blockingTaint(b.nodes[i].Taints, tolerations) == nil) {
 			c.counted[i] = true
 			c.present[c.domain[i]]++
 		}
 	}
 	return c
-}
-
-// addPorts keeps pods apart whose host ports clash.
-func (b *builder) addPorts() {
-	type address struct {
-		protocol string
-		port     int32
-	}
-	users := map[address][]*group{}
-	for _, g := range b.groups {
-		for _, p := range g.Ports {
-			users[address{p.Protocol, p.Port}] = append(users[address{p.Protocol, p.Port}], g)
-		}
-	}
-	for _, g := range b.groups {
-		for i, p := range g.Ports {
-			rivals := slices.DeleteFunc(slices.Compact(slices.Clone(users[address{p.Protocol, p.Port}])), func(other *group) bool {
-				return !slices.ContainsFunc(other.Ports, func(q HostPort) bool {
-					return q.Protocol == p.Protocol && q.Port == p.Port && (q.IP == p.IP || q.IP == "" || p.IP == "")
-				})
-			})
-			c := b.counter(g, nil, selector.NameField, rivals)
-			c.port, g.avoids = &g.Ports[i], append(g.avoids, c)
-		}
-	}
 }

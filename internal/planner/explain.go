@@ -36,6 +36,9 @@ func (p *planner) narrow(s *state, groups []*group) shortage {
 	wanted := s.wanted()
 	groups = s.having(wanted.only(groups))
 	for _, g := range slices.Clone(groups) {
+		if p.late() {
+			break
+		}
 		rest := s.having(wanted.only(s.withHelpers(slices.DeleteFunc(slices.Clone(groups), func(other *group) bool { return other == g }))))
 		if len(rest) > 0 && len(rest) < len(groups) {
 			if verdict, _ := p.search(s, wanted.only(rest), glance); verdict == Impossible {

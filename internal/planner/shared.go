@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"math/bits"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -21,12 +22,13 @@ func (s *state) resourceShortages(groups []*group, rooms []tally, wanted tally) 
 	all, seen := new(big.Int), map[string]bool{}
 	var distinct []*big.Int
 	for _, g := range groups {
-		set := new(big.Int)
-		for node, room := range slices.Backward(rooms[g.id]) {
+		words := make([]big.Word, len(s.nodes)/bits.UintSize+1)
+		for node, room := range rooms[g.id] {
 			if room > 0 {
-				set.SetBit(set, node, 1)
+				words[node/bits.UintSize] |= 1 << (node % bits.UintSize)
 			}
 		}
+		set := new(big.Int).SetBits(words)
 		if sets[g.id] = set; !seen[string(set.Bytes())] {
 			seen[string(set.Bytes())], distinct = true, append(distinct, set)
 		}

@@ -1,0 +1,130 @@
+package plan_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/plan"
+	"github.com/sclc/sclc/internal/planner"
+)
+
+func terseSpec(cpu, rules string) string {
+	if cpu != "" {
+		cpu = ", resources: {requests: {memory: 512Mi, cpu: " + cpu + "}}"
+	}
+	return fmt.Sprintf("{containers: [{name: main, image: app%s}], %s}", cpu, rules)
+}
+
+func terseDeployment(name string, replicas int, cpu, rules string) string {
+	return fmt.Sprintf("---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s}, spec: {replicas: %d, selector: {matchLabels: {app: %[1]s}},"+
+		" template: {metadata: {labels: {app: %[1]s, part-of: shop}}, spec: %[3]s}}}\n", name, replicas, terseSpec(cpu, rules))
+}
+
+func terseTerm(key, values, topology string) string {
+	return fmt.Sprintf("{labelSelector: {matchExpressions: [{key: %s, operator: In, values: [%s]}]}, topologyKey: %s}", key, values, topology)
+}
+
+func terseRequired(kind, term string) string {
+	return fmt.Sprintf("affinity: {%s: {requiredDuringSchedulingIgnoredDuringExecution: [%s]}}", kind, term)
+}
+
+func terseApart(key, values string) string {
+	return terseRequired("podAntiAffinity", terseTerm(key, values, corev1.LabelHostname))
+}
+
+func repeated(n int, each func(i int, name string) string) string {
+	var text strings.Builder
+	for i := range n {
+		text.WriteString(each(i, fmt.Sprint("w", i)))
+	}
+	return text.String()
+}
+
+// variedWorkloads is 3,000 pods of 300 Deployments.
+func variedWorkloads() string {
+	return repeated(300, func(i int, name string) string {
+		previous := fmt.Sprint("w", i-1)
+		spread := func(key string) string {
+			return "topologySpreadConstraints: [{maxSkew: 1, whenUnsatisfiable: DoNotSchedule, " + terseTerm("app", name, key)[1:] + "]"
+		}
+		rules := []string{
+			terseApart("app", name),
+			terseRequired("podAffinity", terseTerm("app", previous, corev1.LabelHostname)),
+			spread(corev1.LabelTopologyZone),
+			terseApart("app", name+", "+previous),
+			spread(corev1.LabelHostname),
+			"nodeSelector: {topology.kubernetes.io/zone: zone-b}, " + terseApart("app", name),
+			terseRequired("podAffinity", terseTerm("app", previous, corev1.LabelTopologyZone)),
+			"affinity: {podAntiAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 9, podAffinityTerm: " + terseTerm("part-of", "shop", corev1.LabelHostname) + "}]}}",
+			spread(corev1.LabelTopologyZone) + ", " + terseApart("app", name),
+			"",
+		}
+		return terseDeployment(name, 5+i%3*5, fmt.Sprint(100+i%7*150, "m"), rules[i%len(rules)])
+	})
+}
+
+func runningPods(perApp int) string {
+	return repeated(5000, func(i int, name string) string {
+		app := fmt.Sprint("old", i/perApp)
+		return fmt.Sprintf("---\n{apiVersion: v1, kind: Pod, metadata: {name: %s, labels: {app: %s}}, spec: %s}\n",
+			name, app, terseSpec("100m", fmt.Sprintf("nodeName: node-%d, %s", 1+i%1000, terseApart("app", app))))
+	})
+}
+
+func sizedNodes(zones, perZone int) []planner.Node {
+	nodes := plan.MakeUp(zones, perZone)
+	for i := range nodes {
+		nodes[i].Allocatable = planner.Resources{"cpu": 8000 << (i % 2), "memory": 32 << 30, "pods": 110}
+	}
+	return nodes
+}
+
+func BenchmarkPlan(b *testing.B) {
+	three := func(rules string) string {
+		return repeated(3, func(i int, name string) string { return terseDeployment(name, 333+i/2, "", rules) })
+	}
+	stuck := repeated(300, func(_ int, name string) string {
+		return terseDeployment(name, 3, "100m", terseRequired("podAntiAffinity", terseTerm("app", name, corev1.LabelTopologyZone)))
+	})
+	for _, c := range []struct {
+		name, manifests string
+		nodes           []planner.Node
+		lose            []string
+		want            planner.Verdict
+		stuck           int
+	}{
+		{"varied", variedWorkloads(), sizedNodes(4, 250), nil, planner.Fits, 0},
+		{"one-to-a-node", terseDeployment("web", 1000, "", terseApart("app", "web")), sizedNodes(3, 333), nil, planner.Impossible, 0},
+		{"three-foes", three(terseApart("app", "w0, w1, w2")), sizedNodes(3, 333), nil, planner.Impossible, 0},
+		{"shared-label", three(terseApart("part-of", "shop")), sizedNodes(3, 333), nil, planner.Impossible, 0},
+		{"stuck-rollouts", stuck, sizedNodes(3, 333), nil, planner.Fits, 300},
+		{"lose-node", variedWorkloads(), sizedNodes(4, 250), []string{corev1.LabelHostname}, planner.Fits, 0},
+		{"lose-zone", variedWorkloads(), sizedNodes(4, 250), []string{corev1.LabelTopologyZone}, planner.Fits, 0},
+		{"running-pods", runningPods(20) + variedWorkloads(), sizedNodes(4, 250), nil, planner.Fits, 0},
+		{"running-pods-alike", runningPods(5000) + terseDeployment("old0", 1, "", ""), sizedNodes(4, 251), nil, planner.Fits, 0},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				a := planText(c.manifests, c.nodes, planner.Options{Timeout: 10 * time.Second, Lose: c.lose})
+				if late, stuck := timesFound(a, code.Budget), timesFound(a, code.StuckRollout); a.Verdict != c.want || late > 0 || stuck != c.stuck {
+					b.Fatalf("%s, with %d stuck rollouts and %d questions unsettled", a.Verdict, stuck, late)
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkTimeout should take little more than the 200 ms that it allows.
+func BenchmarkTimeout(b *testing.B) {
+	for b.Loop() {
+		if a := planText(hardToColour(), plan.MakeUp(1, 5), planner.Options{Timeout: 200 * time.Millisecond}); a.Verdict != planner.Unknown {
+			b.Fatal(a.Verdict)
+		}
+	}
+}

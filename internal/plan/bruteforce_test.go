@@ -1,0 +1,153 @@
+package plan_test
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/load"
+	"github.com/sclc/sclc/internal/plan"
+	"github.com/sclc/sclc/internal/planner"
+)
+
+var smallCases = flag.Uint64("cases", 300, "how many small clusters to put before the brute force")
+
+func planText(manifests string, nodes []planner.Node, opts planner.Options) plan.Answer {
+	// The scheduler takes pointless terms too, and the planner must find each conflict without the prover.
+	settings := load.Settings{Ignore: []string{string(code.NoSelector), string(code.NegativeAffinity), string(code.Conflict)}}
+	return plan.Run(plan.Request{Settings: settings, Options: opts, Nodes: nodes, Manifests: []load.Input{{Name: "app.yaml", Data: []byte(manifests)}}})
+}
+
+func timesFound(a plan.Answer, c code.Code) (n int) {
+	for _, d := range a.Found {
+		if d.Code == string(c) {
+			n++
+		}
+	}
+	return n
+}
+
+func TestVerdictsAgreeWithBruteForce(t *testing.T) {
+	verdicts := map[planner.Verdict]int{}
+	for seed := range *smallCases {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { verdicts[newSmallCase(seed).compare(t)]++ })
+	}
+	if t.Log(verdicts); min(verdicts[planner.Fits], verdicts[planner.Impossible]) == 0 && verdicts[planner.Fits]+verdicts[planner.Impossible] > 20 {
+		t.Error("the cases are one-sided")
+	}
+}
+
+func (c *smallCase) compare(t *testing.T) planner.Verdict {
+	nodes, found := plan.ReadNodes("nodes.yaml", []byte(c.nodeList.String()))
+	if len(found) > 0 {
+		t.Fatal(found)
+	}
+	want := planner.Impossible
+	if c.fits(c.pending, map[string]bool{}) {
+		want = planner.Fits
+	}
+	a := planText(c.manifests.String(), nodes, planner.Options{Timeout: time.Hour})
+	fail := func(format string, args ...any) {
+		for _, d := range a.Found {
+			t.Log(d.Code, d.Message)
+		}
+		t.Fatalf("%s\n%s%s", fmt.Sprintf(format, args...), &c.manifests, &c.nodeList)
+	}
+	if a.Verdict != want || (want == planner.Impossible) != (timesFound(a, code.NoFit) > 0) {
+		fail("the verdict is %s, want %s", a.Verdict, want)
+	}
+	for step, p := range a.Placements {
+		node := &c.nodes[slices.IndexFunc(c.nodes, func(n corev1.Node) bool { return n.Name == p.Node.Name })]
+		i := slices.IndexFunc(c.pending, func(pod *corev1.Pod) bool { return pod.Name == p.Workload.Name && c.admits(pod, node) })
+		if i < 0 {
+			fail("step %d: %s may not go on %s", step, p.Workload, node.Name)
+		}
+		c.placed = append(c.placed, seated{c.pending[i], node})
+		c.pending = slices.Delete(c.pending, i, i+1)
+	}
+	if want == planner.Fits && len(c.pending) > 0 {
+		fail("%d pods are not placed", len(c.pending))
+	}
+	return want
+}
+
+func TestPlacementLeansTowardPreferences(t *testing.T) {
+	prefer := func(kind, app, key string) string {
+		return fmt.Sprintf("affinity: {%s: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 50, podAffinityTerm: %s}]}}", kind, terseTerm("app", app, key))
+	}
+	a := planText(terseDeployment("web", 2, "", prefer("podAffinity", "db", corev1.LabelHostname))+
+		terseDeployment("cache", 3, "", prefer("podAntiAffinity", "cache", corev1.LabelTopologyZone))+
+		terseDeployment("db", 1, "", "affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: "+
+			"[{weight: 1, preference: {matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [node-8]}]}}]}}"),
+		plan.MakeUp(3, 3), planner.Options{Timeout: time.Hour})
+	zones := map[string]bool{}
+	for _, p := range a.Placements {
+		if zone, _ := p.Node.Labels.Get(corev1.LabelTopologyZone); p.Workload.Name == "cache" {
+			zones[zone] = true
+		} else if p.Node.Name != "node-8" {
+			t.Errorf("%s is on %s, want node-8", p.Workload, p.Node.Name)
+		}
+	}
+	if len(a.Placements) != 6 || len(zones) != 3 {
+		t.Errorf("%d pods are placed, and cache is in %v", len(a.Placements), zones)
+	}
+}
+
+func TestDeadEndsAreToldOnlyWhereReal(t *testing.T) {
+	pinned := terseDeployment("db", 1, "", "nodeSelector: {kubernetes.io/hostname: node-1}")
+	for name, c := range map[string]struct {
+		manifests string
+		want      int
+	}{
+		"takes the only node of another": {terseDeployment("web", 1, "", terseApart("app", "db")) + pinned, 1},
+		"covers every node":              {terseDeployment("web", 3, "", "") + terseDeployment("db", 1, "", terseApart("app", "web")), 1},
+		"one to a node":                  {terseDeployment("web", 3, "", terseApart("app", "web")) + pinned, 0},
+		"room for both":                  {terseDeployment("web", 2, "", "") + terseDeployment("db", 1, "", terseApart("app", "web")), 0},
+		"waits for its partner":          {terseDeployment("web", 2, "", terseRequired("podAffinity", terseTerm("app", "db", corev1.LabelHostname))) + pinned, 0},
+	} {
+		a := planText(c.manifests, plan.MakeUp(1, 3), planner.Options{Timeout: time.Hour})
+		if got := timesFound(a, code.DeadEnd); a.Verdict != planner.Fits || got != c.want {
+			t.Errorf("%s: %s with %d dead ends, want fits with %d", name, a.Verdict, got, c.want)
+		}
+	}
+}
+
+// hardToColour is the Mycielski graph of 47 workloads: it needs six nodes, though no three of them all avoid each other.
+func hardToColour() string {
+	foes := [][]int{{1}, {0}}
+	for range 4 {
+		n := len(foes)
+		var shadows []int
+		for v := range n {
+			foes, shadows = append(foes, nil), append(shadows, n+v)
+		}
+		for v := range n {
+			for _, foe := range foes[v] {
+				foes[n+v], foes[n+foe] = append(foes[n+v], foe), append(foes[n+foe], v)
+			}
+		}
+		foes = append(foes, shadows)
+	}
+	var text strings.Builder
+	for v, list := range foes {
+		apps := "none"
+		for _, foe := range list {
+			apps += fmt.Sprint(", w", foe)
+		}
+		text.WriteString(terseDeployment(fmt.Sprint("w", v), 1, "", terseApart("app", apps)))
+	}
+	return text.String()
+}
+
+func TestTimeoutGivesUnknown(t *testing.T) {
+	a := planText(hardToColour(), plan.MakeUp(1, 5), planner.Options{Timeout: time.Millisecond})
+	if a.Verdict != planner.Unknown || timesFound(a, code.Budget) != 1 || len(a.Placements) > 0 {
+		t.Errorf("got %s with %v", a.Verdict, a.Found)
+	}
+}
