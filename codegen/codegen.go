@@ -39,7 +39,7 @@ type Options struct {
 	Select []string // only these workloads, each as KIND/NAME
 	Emit   Emit
 	Role   string // of the templates that the Kuscia back end converts
-	// InPlace says that the output is to replace the inputs. Every changed document is then parsed again and
+	// InPlace says that the output is to replace the inputs. Even a routine edit is then parsed again and
 	// compared with what was meant, and output that cannot be marked gets a warning.
 	InPlace bool
 }

@@ -21,6 +21,9 @@ func FuzzSplice(f *testing.F) {
 		if found.HasErrors() {
 			return
 		}
+		if verified, found := tryCompile(rules, in, codegen.Options{InPlace: true}); verified != once {
+			t.Fatalf("%q became %q, but in place %q: %v", in, once, verified, found)
+		}
 		if twice, found := tryCompile(rules, once, codegen.Options{}); found.HasErrors() || twice != once {
 			t.Fatalf("%q became %q, then %q: %v", in, once, twice, found)
 		}

@@ -68,11 +68,18 @@ func read(path string, from io.Reader, most int) ([]byte, error) {
 	if n, err := data.ReadFrom(io.LimitReader(from, start)); err != nil || n < start || bytes.Contains(data.Bytes(), make([]byte, 4)) {
 		return data.Bytes(), err
 	}
-	_, err := data.ReadFrom(io.LimitReader(from, int64(most)+1-start))
-	if data.Len() > most {
+	var all []byte
+	var err error
+	if rest := io.LimitReader(from, int64(most)+1-start); size == 0 { // a pipe: ReadAll wastes less than a Buffer that doubles
+		all, err = io.ReadAll(io.MultiReader(data, rest))
+	} else {
+		_, err = data.ReadFrom(rest)
+		all = data.Bytes()
+	}
+	if len(all) > most {
 		return nil, &TooLarge{Name(path), most}
 	}
-	return data.Bytes(), err
+	return all, err
 }
 
 // Same reports whether two paths lead to one file.

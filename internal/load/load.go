@@ -108,6 +108,7 @@ func Load(inputs []Input, opts Options) *Project {
 	parallel.Each(len(batches), func(i int) { l.run(&batches[i]) })
 	for i := range batches {
 		batches[i].file.add(&batches[i].Results)
+		batches[i].Results = Results{}
 	}
 	for _, f := range files {
 		project.add(f)

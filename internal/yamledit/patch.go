@@ -16,11 +16,11 @@ type Patch struct {
 	key   string
 	index int // -1 under a key
 	kids  []*Patch
+	only  [1]*Patch // holds kids while there is one, as there mostly is
 
-	add     []yamltree.Value
-	drop    bool
-	keep    bool
-	comment string
+	add        []yamltree.Value
+	comment    string
+	drop, keep bool
 
 	// Set by Settle.
 	emptied bool            // dropped because all within it is
@@ -42,6 +42,9 @@ func (p *Patch) Index(i int) *Patch { return p.kid("", i) }
 func (p *Patch) kid(key string, index int) *Patch {
 	i, found := p.search(key, index)
 	if !found {
+		if p.kids == nil {
+			p.kids = p.only[:0]
+		}
 		p.kids = slices.Insert(p.kids, i, &Patch{key: key, index: index})
 	}
 	return p.kids[i]
@@ -64,7 +67,13 @@ func (p *Patch) find(key string, index int) *Patch {
 }
 
 // Append adds items to the end of a list.
-func (p *Patch) Append(items ...yamltree.Value) { p.add = append(p.add, items...) }
+func (p *Patch) Append(items ...yamltree.Value) {
+	if p.add == nil {
+		p.add = slices.Clip(items) // values are never changed, so workloads can share them
+	} else {
+		p.add = append(p.add, items...)
+	}
+}
 
 // Drop removes the node, if it is there, and with it every key that this leaves empty.
 func (p *Patch) Drop() { p.drop = true }
@@ -150,6 +159,10 @@ func (p *Patch) Apply(v yamltree.Value) yamltree.Value {
 		v.Comment = p.comment
 	}
 	if len(p.add) == 0 && len(p.kids) == 0 {
+		return v
+	}
+	if len(v.Items)+len(p.kids) == 0 {
+		v.Kind, v.Items = yamltree.List, p.add
 		return v
 	}
 	old := v

@@ -17,8 +17,10 @@ type Edit struct {
 
 // Spliced is a patch as edits to the text.
 type Spliced struct {
-	Edits    []Edit      // in order, with offsets in the file
-	Unmarked diag.Span   // the first place where flow style left no room for a comment
+	Edits    []Edit    // in order, with offsets in the file
+	Unmarked diag.Span // the first place where flow style left no room for a comment
+	// Routine says that the edits only add whole lines between the lines of plain block YAML, which cannot go wrong.
+	Routine  bool
 	Expanded []diag.Span // aliases that were written out because their anchor changes
 }
 
@@ -35,7 +37,9 @@ func (p *Patch) Splice(doc *yamltree.Doc) Spliced {
 	s.unshare()
 	s.keepLastLineOpen()
 	base := doc.Span(0, 0).Start
-	for i := range s.Edits {
+	s.Routine = doc.Plain && s.Unmarked.Source == nil && strings.HasSuffix(s.text, "\n")
+	for i, e := range s.Edits {
+		s.Routine = s.Routine && e.Start == e.End && e.Start > 0 && s.text[e.Start-1] == '\n' && strings.HasSuffix(e.Text, "\n")
 		s.Edits[i].Start += base
 		s.Edits[i].End += base
 	}

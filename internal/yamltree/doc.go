@@ -13,8 +13,9 @@ import (
 
 // Doc is one parsed document. It can parse the next in the same memory, which ends the life of its nodes.
 type Doc struct {
-	Text string // with its "---" line and its comments
-	JSON bool
+	Text  string // with its "---" line and its comments
+	JSON  bool
+	Plain bool // it is plain block YAML, with no anchors or tags
 
 	at      diag.Span
 	nodes   []node
@@ -32,7 +33,7 @@ func (d *Doc) Parse(at diag.Span) *diag.Diagnostic {
 		return d.readJSON()
 	}
 	stop, sure := d.scan()
-	if sure {
+	if d.Plain = sure; sure {
 		return nil
 	}
 	if len(d.Text) > limit.FullYAMLBytes { // yaml.v3 takes some thirty times a document's size

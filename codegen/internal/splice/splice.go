@@ -20,7 +20,7 @@ func (b BackEnd) Visit(d *load.Document) {
 		return
 	}
 	spliced := d.Patch.Splice(d.Tree)
-	if !d.Patch.Verify(d.Tree, spliced.Edits) {
+	if (b.InPlace || !spliced.Routine) && !d.Patch.Verify(d.Tree, spliced.Edits) {
 		d.Found.Add(code.UnsafeEdit.Error(root.Span(), "this document is laid out in a way that sclc cannot edit without changing more than the rules ask").
 			WithHelp("write its pod spec in plain block style, without tags or explicit keys; or use --emit jsonpatch"))
 		return
