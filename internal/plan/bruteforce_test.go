@@ -151,3 +151,16 @@ func TestTimeoutGivesUnknown(t *testing.T) {
 		t.Errorf("got %s with %v", a.Verdict, a.Found)
 	}
 }
+
+// A DaemonSet's pod selects one node, so minDomains above 1 is never met and its spread is a cap.
+func TestDaemonSetSpreadCountsItsOwnNode(t *testing.T) {
+	running := "{apiVersion: v1, kind: Pod, metadata: {name: old, labels: {part-of: shop}}, spec: " + terseSpec("", "nodeName: node-1") + "}\n"
+	for domains, want := range map[int]planner.Verdict{1: planner.Fits, 2: planner.Impossible} {
+		spread := fmt.Sprintf("topologySpreadConstraints: [{maxSkew: 1, minDomains: %d, whenUnsatisfiable: DoNotSchedule, %s]",
+			domains, terseTerm("part-of", "shop", corev1.LabelHostname)[1:])
+		agent := strings.NewReplacer("Deployment", "DaemonSet", "replicas: 1, ", "").Replace(terseDeployment("agent", 1, "", spread))
+		if a := planText(running+agent, plan.MakeUp(1, 2), planner.Options{Timeout: time.Hour}); a.Verdict != want {
+			t.Errorf("minDomains %d: %s, want %s", domains, a.Verdict, want)
+		}
+	}
+}

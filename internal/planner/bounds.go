@@ -44,28 +44,36 @@ func (s *state) shortages(wanted tally) (proofs []shortage) {
 // rooms returns how many more of a group's pods each node could hold, if no other pod came.
 func (s *state) rooms(g *group, most int) tally {
 	rooms := make(tally, len(s.nodes))
-	for node := range s.nodes {
-		if !s.open(g, node) {
-			continue
+	for node, allowed := range g.allowed {
+		if allowed && !s.down[node] {
+			rooms[node] = roomIn(s.free[node], g.requests, most)
 		}
-		room := int64(most)
-		for r, amount := range g.requests {
-			if high, all := bits.Mul64(uint64(amount), uint64(room)); amount > 0 && (high > 0 || all > uint64(s.free[node][r])) {
-				room = s.free[node][r] / amount // seldom reached, and division is slow
-			}
-		}
-		rooms[node] = int(room)
 	}
 	for _, c := range g.avoids {
-		if c.has(g) {
-			for node, d := range c.domain {
-				if d >= 0 {
-					rooms[node] = min(rooms[node], 1)
-				}
+		self := c.has(g)
+		if c.total == 0 && !self {
+			continue
+		}
+		for node, d := range c.domain {
+			if d >= 0 && c.count[d] > 0 {
+				rooms[node] = 0
+			} else if d >= 0 && self {
+				rooms[node] = min(rooms[node], 1)
 			}
 		}
 	}
 	return rooms
+}
+
+// roomIn multiplies first, as division is slow and most nodes have room for all.
+func roomIn(free, requests []int64, most int) int {
+	for r, amount := range requests {
+		has := max(free[r], 0)
+		if high, all := bits.Mul64(uint64(amount), uint64(most)); high > 0 || all > uint64(has) {
+			most = int(has / amount)
+		}
+	}
+	return most
 }
 
 // byDomain sums rooms over a topology, and returns the room on nodes without its label apart.
