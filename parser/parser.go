@@ -3,6 +3,7 @@ package parser
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/participle/v2"
@@ -21,25 +22,62 @@ import (
 // It always returns a tree, in which a line with a syntax error is an *ast.Bad.
 func Parse(name string, data []byte) (*ast.File, diag.List) {
 	src, _, found := textfile.Decode(name, string(data), limit.RulesBytes)
-	file := &ast.File{Source: src, Lines: make([]ast.Line, strings.Count(src.Text, "\n")+1)}
+	lines := strings.Count(src.Text, "\n") + 1
+	if fault := tooLong(src, lines); fault != nil {
+		found.Add(fault.WithHelp("split it into smaller files"))
+		return &ast.File{Source: src, Lines: []ast.Line{bad(src.Span(0, len(src.Text)))}}, found
+	}
+	file := &ast.File{Source: src, Lines: make([]ast.Line, lines)}
 
-	const batch = 256
-	faults := make([]diag.List, (len(file.Lines)+batch-1)/batch)
-	parallel.Each(len(faults), func(b int) {
-		for i := b * batch; i < min((b+1)*batch, len(file.Lines)); i++ {
-			p := lineParser{line: src.Line(i + 1)}
-			var fault *diag.Diagnostic
-			if file.Lines[i], fault = p.parse(); fault != nil {
-				file.Lines[i] = ast.Line{Stmt: &ast.Bad{Node: ast.Node{Span: p.line}}}
-				faults[b].Add(*fault)
+	const batch, round = 256, 16 * 256 // between rounds, the bad lines are counted
+	for start := 0; start < lines; start += round {
+		part := file.Lines[start:min(start+round, lines)]
+		faults, givenUp := make([]diag.List, (len(part)+batch-1)/batch), len(found) > limit.BadLines
+		parallel.Each(len(faults), func(b int) {
+			for i := b * batch; i < min((b+1)*batch, len(part)); i++ {
+				p := lineParser{line: src.Line(start + i + 1)}
+				if givenUp {
+					part[i] = bad(p.line)
+					continue
+				}
+				var fault *diag.Diagnostic
+				if part[i], fault = p.parse(); fault != nil {
+					part[i] = bad(p.line)
+					faults[b].Add(*fault)
+				}
 			}
-		}
-	})
-	for _, f := range faults {
-		found.Add(f...)
+		})
+		found.Add(slices.Concat(faults...)...)
+	}
+	if len(found) > limit.BadLines {
+		found = append(found[:limit.BadLines], code.Limit.Error(found[limit.BadLines].Span, "more than %d lines are bad, and the rest are not reported", limit.BadLines).
+			WithHelp("check that this is an SCFile, and mend the lines above"))
 	}
 	return file, found
 }
+
+// tooLong reports a file that would take the grammar too long, at the line that passes the limit.
+func tooLong(src *diag.Source, lines int) *diag.Diagnostic {
+	if past := src.Line(limit.RuleLines + 1); past.Start < len(src.Text) {
+		return new(code.Limit.Error(past, "the file has more than %d lines", limit.RuleLines))
+	}
+	if len(src.Text) <= limit.RuleTokens {
+		return nil
+	}
+	tokens := 0
+	for n := 1; n <= lines; n++ {
+		p := lineParser{line: src.Line(n)}
+		if _, fault := p.prepare(); fault != nil {
+			continue // the grammar never sees it
+		}
+		if tokens += len(p.tokens) - 1; tokens > limit.RuleTokens {
+			return new(code.Limit.Error(p.line, "the file has more than %d words and signs", limit.RuleTokens))
+		}
+	}
+	return nil
+}
+
+func bad(at diag.Span) ast.Line { return ast.Line{Stmt: &ast.Bad{Node: ast.Node{Span: at}}} }
 
 type lineParser struct {
 	line   diag.Span
@@ -47,18 +85,24 @@ type lineParser struct {
 	read   int     // how many the grammar has taken
 }
 
-func (p *lineParser) parse() (ast.Line, *diag.Diagnostic) {
+// prepare scans the line, and reports one that is not safe to give to the grammar.
+func (p *lineParser) prepare() (comment string, fault *diag.Diagnostic) {
 	if len(p.line.Text()) > limit.RuleLineBytes {
-		return ast.Line{}, new(code.Limit.Error(p.line, "the line is longer than %d KiB", limit.RuleLineBytes>>10).
+		return "", new(code.Limit.Error(p.line, "the line is longer than %d KiB", limit.RuleLineBytes>>10).
 			WithHelp("name parts of it with let, or give the pods a label that they share"))
 	}
-	comment := p.scan()
-	if len(p.tokens) == 1 {
-		return ast.Line{Comment: comment}, nil
-	}
+	comment = p.scan()
 	if t, deep := p.tooDeep(); deep {
-		return ast.Line{}, new(code.Limit.Error(p.span(t), "the selector nests more than %d deep", limit.SelectorNesting).
+		return "", new(code.Limit.Error(p.span(t), "the selector nests more than %d deep", limit.SelectorNesting).
 			WithHelp("remove parentheses and double negations, or name parts of it with let"))
+	}
+	return comment, nil
+}
+
+func (p *lineParser) parse() (ast.Line, *diag.Diagnostic) {
+	comment, fault := p.prepare()
+	if fault != nil || len(p.tokens) == 1 {
+		return ast.Line{Comment: comment}, fault
 	}
 	peeker, _ := plex.Upgrade(p) // Next never fails
 	tree, err := grammar().ParseFromLexer(peeker)

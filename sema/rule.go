@@ -9,6 +9,7 @@ import (
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/limit"
 	"github.com/sclc/sclc/internal/placement"
 	"github.com/sclc/sclc/internal/rules"
 	"github.com/sclc/sclc/internal/selector"
@@ -38,6 +39,9 @@ func (a *analyzer) rule(s *ast.Rule) []*rules.Rule {
 	r.Primary, _, primaryOK = a.resolve(s.Primary, primaries)
 	a.weight(s, r)
 	clausesOK, targetOK := a.clauses(s, r), a.target(s, r)
+	if extra := len(s.Taints) - 1; extra > 0 && primaryOK && !a.budget.Spend(extra*keepSteps*r.Primary.Size()) { // each is a rule
+		a.found.Add(a.explain(selector.ErrBudget, r.At))
+	}
 	var tolerating []*rules.Rule
 	for _, taint := range s.Taints {
 		one := *r
@@ -58,8 +62,8 @@ func (a *analyzer) rule(s *ast.Rule) []*rules.Rule {
 func (a *analyzer) sayable(r *rules.Rule) bool {
 	fault := r.Sayable(&r.Constraint)
 	if fault == nil && r.Soft {
-		if _, err := r.Select.Disjoint(); err != nil {
-			fault = new(rules.Explain(err, r.TargetAt))
+		if _, err := a.budget.Disjoint(r.Select); err != nil {
+			fault = new(a.explain(err, r.TargetAt))
 		}
 	}
 	if fault != nil {
@@ -119,6 +123,11 @@ func (a *analyzer) clauses(s *ast.Rule, r *rules.Rule) bool {
 		r.Topology = a.per
 	}
 	r.HonorTaints = s.Op == ast.Spread
+	if len(s.Clauses) > limit.TermKeys {
+		a.found.Add(code.Limit.Error(s.Clauses[limit.TermKeys].Span, "the rule has more than %d clauses", limit.TermKeys).
+			WithHelp("give the pods one label that says it all"))
+		return false
+	}
 	for i, c := range s.Clauses {
 		first := slices.IndexFunc(s.Clauses, func(other ast.Clause) bool { return other.Kind == c.Kind })
 		switch {

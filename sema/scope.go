@@ -11,6 +11,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/code"
 	"github.com/sclc/sclc/internal/limit"
+	"github.com/sclc/sclc/internal/selector"
 	"github.com/sclc/sclc/internal/spell"
 )
 
@@ -20,6 +21,8 @@ type analyzer struct {
 	variables  map[string]*variable
 	badLines   []string
 	found      diag.List
+	budget     *selector.Budget
+	overspent  bool // and reported
 }
 
 type variable struct {
@@ -30,7 +33,7 @@ type variable struct {
 }
 
 func newAnalyzer(file *ast.File) *analyzer {
-	a := &analyzer{label: "app", per: corev1.LabelHostname, variables: map[string]*variable{}}
+	a := &analyzer{label: "app", per: corev1.LabelHostname, variables: map[string]*variable{}, budget: selector.NewBudget()}
 	defaults := map[string]*ast.Default{}
 	var lets []*variable
 	for _, line := range file.Lines {
@@ -113,8 +116,8 @@ func (a *analyzer) undefined(ref *ast.Variable) {
 		return
 	}
 	fault := code.UndefinedVariable.Error(ref.Span, "$%s is not defined", ref.Name).WithHelp(`add a line "let $%s = …"`, ref.Name)
-	const worthHints = 100
-	if len(a.found) < worthHints {
+	const worthHints, worthComparing = 100, 50_000
+	if len(a.found) < worthHints && len(a.found)*len(a.variables) < worthComparing {
 		if meant, ok := spell.Nearest(ref.Name, slices.Sorted(maps.Keys(a.variables))...); ok {
 			a.variables[meant].used = true
 			fault = fault.WithHelp("did you mean $%s?", meant)

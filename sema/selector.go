@@ -38,12 +38,15 @@ type meaning struct {
 	err      error
 }
 
+// keepSteps is the price of each part of a selector that a rule keeps, for what later passes do with it.
+const keepSteps = 4
+
 // errReported is a failure that has its diagnostic already.
 var errReported = errors.New("reported")
 
 // resolve returns a selector's normal form. If it mentions self, the form is split on it.
 func (a *analyzer) resolve(s ast.Selector, of subject) (selector.Set, *rules.SelfSplit, bool) {
-	if !a.valid(s, nil) {
+	if !a.valid(s, nil) || a.overspent {
 		return nil, nil, false
 	}
 	before := len(a.found)
@@ -53,6 +56,13 @@ func (a *analyzer) resolve(s ast.Selector, of subject) (selector.Set, *rules.Sel
 		own := a.mean(s, reading{subject: of, self: true})
 		split, m.err = &rules.SelfSplit{Own: own.set, Others: m.set}, own.err
 	}
+	size := m.set.Size()
+	if split != nil {
+		size += split.Own.Size()
+	}
+	if m.err == nil && !a.budget.Spend(keepSteps*size) {
+		m.err = selector.ErrBudget
+	}
 	for i, d := range a.found[before:] {
 		if d.Severity == diag.Error && d.Span.Line() != s.Where().Line() {
 			a.found[before+i] = d.WithRelated(s.Where(), "used here")
@@ -61,13 +71,19 @@ func (a *analyzer) resolve(s ast.Selector, of subject) (selector.Set, *rules.Sel
 	switch {
 	case errors.Is(m.err, errReported):
 	case m.err != nil:
-		a.found.Add(rules.Explain(m.err, s.Where()))
+		a.found.Add(a.explain(m.err, s.Where()))
 	case len(m.set) == 0 && (split == nil || len(split.Own) == 0):
 		a.found.Add(rules.Empty(s.Where()))
 	default:
 		return m.set, split, true
 	}
 	return nil, nil, false
+}
+
+// explain words a failure of the algebra. Once the file's budget is spent, no further selector is worked out.
+func (a *analyzer) explain(err error, at diag.Span) diag.Diagnostic {
+	a.overspent = a.overspent || errors.Is(err, selector.ErrBudget)
+	return rules.Explain(err, at)
 }
 
 func (a *analyzer) mean(s ast.Selector, r reading) meaning {
@@ -90,7 +106,7 @@ func (a *analyzer) mean(s ast.Selector, r reading) meaning {
 	}
 	m := a.atom(s, r)
 	if r.negated && m.err == nil {
-		m.set, m.err = m.set.Not()
+		m.set, m.err = a.budget.Not(m.set)
 	}
 	return m
 }
@@ -105,9 +121,9 @@ func (a *analyzer) join(operands []ast.Selector, r reading, all bool) (m meaning
 		sets[i], m.usesSelf = part.set, m.usesSelf || part.usesSelf
 	}
 	if all {
-		m.set, m.err = selector.And(sets...)
+		m.set, m.err = a.budget.And(sets...)
 	} else {
-		m.set, m.err = selector.Or(sets...)
+		m.set, m.err = a.budget.Or(sets...)
 	}
 	return m
 }

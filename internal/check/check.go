@@ -2,12 +2,15 @@
 package check
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/code"
 	"github.com/sclc/sclc/internal/fieldlint"
 	"github.com/sclc/sclc/internal/kuscia"
 	kuscialint "github.com/sclc/sclc/internal/kuscia/lint"
+	"github.com/sclc/sclc/internal/limit"
 	"github.com/sclc/sclc/internal/lint"
 	"github.com/sclc/sclc/internal/load"
 	"github.com/sclc/sclc/internal/merge"
@@ -15,6 +18,7 @@ import (
 	"github.com/sclc/sclc/internal/placement"
 	"github.com/sclc/sclc/internal/prover"
 	"github.com/sclc/sclc/internal/rules"
+	"github.com/sclc/sclc/internal/selector"
 )
 
 // Document lints what can be judged only while a document's tree is at hand.
@@ -27,6 +31,9 @@ func Document(d *load.Document) {
 
 // All returns everything that "sclc check" reports.
 func All(p *load.Project) diag.List {
+	if pastLimit(p.Program, p.Found) {
+		return p.Found
+	}
 	return slices.Concat(p.Found, together(func() diag.List { return judge(p) }, func() diag.List { return lint.Check(p) }), acrossKuscia(p))
 }
 
@@ -44,8 +51,16 @@ func acrossKuscia(p *load.Project) diag.List {
 // OfRules returns what "sclc compile" reports: all that a rule has a part in.
 // The rules were applied only to the selected workloads, if any are.
 func OfRules(p *load.Project, selected []string) diag.List {
+	if pastLimit(p.Program, p.Found) {
+		return p.Found
+	}
 	found := together(func() diag.List { return judge(p) }, func() diag.List { return lint.Compile(p, selected) })
 	return slices.Concat(p.Found, slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return !p.Program.Involved(d) }))
+}
+
+// pastLimit reports whether the rules were refused for their size. They are then applied only in part, and not worth judging.
+func pastLimit(program *rules.Program, found diag.List) bool {
+	return slices.ContainsFunc(found, func(d diag.Diagnostic) bool { return d.Code == string(code.Limit) && program.Involved(d) })
 }
 
 // together runs passes at the same time, and returns their findings in the order of the passes.
@@ -58,7 +73,11 @@ func together(passes ...func() diag.List) diag.List {
 func judge(p *load.Project) diag.List {
 	switch {
 	case p.Alone:
-		return slices.Concat(imagine(p.Program), prover.Prove(p.Program, nil))
+		found := imagine(p.Program)
+		if pastLimit(p.Program, found) {
+			return found
+		}
+		return slices.Concat(found, prover.Prove(p.Program, nil))
 	case p.Broken: // what is missing could be the partner that makes it all work
 		return prover.Prove(p.Program, nil)
 	}
@@ -66,25 +85,55 @@ func judge(p *load.Project) diag.List {
 }
 
 // imagine reports what a compile would refuse, taking each alternative of each primary for a workload.
+// It stops at the first limit that the rules pass.
 func imagine(program *rules.Program) (found diag.List) {
-	seen := map[string]bool{}
+	seen, combined, budget := map[string]bool{}, map[string]bool{}, selector.NewBudget()
 	for _, rule := range program.Rules() {
 		for _, pod := range rule.Primary.Split() {
 			id := pod.ID()
-			if seen[id] {
+			if budget.Spend(pod.Size()); seen[id] {
 				continue
 			}
 			seen[id] = true
-			var lists [placement.Lists][]*placement.Constraint
-			for _, r := range program.Implied(pod) {
-				if c := r.Imagine(pod, &found); c != nil {
-					lists[c.List()] = append(lists[c.List()], c)
-				}
+			implied, before := program.Implied(pod, budget), len(found)
+			if len(implied) > limit.WorkloadRules {
+				return append(found, rules.TooMany(implied[limit.WorkloadRules]))
 			}
-			for list, given := range lists {
-				merge.Combine(placement.List(list), given, &found)
+			if budget.Spent() {
+				return append(found, code.Budget.Warning(rule.PrimaryAt, "the check of the rules alone ran out of its budget here, so a compile may refuse more").
+					WithHelp("check the rules together with the manifests"))
+			}
+			combine(pod, implied, combined, budget, &found)
+			if pastLimit(program, found[before:]) {
+				return found
 			}
 		}
 	}
 	return found
+}
+
+// combine merges a pod's rules list by list. Rules that are the same on every pod are merged once, and noted in done.
+func combine(pod selector.Term, implied []*rules.Rule, done map[string]bool, budget *selector.Budget, found *diag.List) {
+	var lists [placement.Lists][]*placement.Constraint
+	var keys [placement.Lists][]byte
+	var varies [placement.Lists]bool
+	for _, r := range implied {
+		if c := r.Imagine(pod, found); c != nil {
+			list := c.List()
+			lists[list], keys[list] = append(lists[list], c), binary.AppendUvarint(keys[list], uint64(r.Number))
+			varies[list] = varies[list] || !r.Fixed()
+		}
+	}
+	const sizeSteps = 8
+	for list, given := range lists {
+		if len(given) == 0 || !varies[list] && done[string(keys[list])] {
+			continue
+		}
+		done[string(keys[list])] = true
+		items := merge.Combine(placement.List(list), given, found)
+		budget.Spend(len(items) * len(items))
+		for _, c := range slices.Concat(given, items) {
+			budget.Spend(sizeSteps * c.Select.Size())
+		}
+	}
 }

@@ -5,11 +5,20 @@ package limit
 const (
 	ManifestBytes   = 256 << 20
 	FullYAMLBytes   = 8 << 20 // of one document that is neither plain block YAML nor JSON
-	RulesBytes      = 8 << 20
+	RulesBytes      = 1 << 20
+	RuleLines       = 50_000
+	RuleTokens      = 200_000 // words and signs in one SCFile
+	BadLines        = 500     // that are reported in one SCFile
 	RuleLineBytes   = 256 << 10
 	SelectorNesting = 100 // parentheses and "not" in one selector
 	VariableNesting = 1000
-	Terms           = 1024 // in a normal form
+	Terms           = 1024       // in a normal form
+	TermKeys        = 100        // that one alternative asks about
+	SelectorSteps   = 5_000_000  // of selector algebra, for one SCFile
+	ListItems       = 2048       // that alternatives may bring one list of a workload to
+	WorkloadRules   = 500        // that apply to one workload
+	ProofSteps      = 10_000_000 // of the search for conflicts
+	QuestionSteps   = 2_000_000  // of that search, for one pod
 	YAMLNesting     = 200
 	AliasNodes      = 1_000_000 // that the aliases of one document stand for
 	Replicas        = 200_000   // pods in one plan

@@ -27,7 +27,7 @@ func Combine(list placement.List, given constraints, found *diag.List) constrain
 	case placement.RequiredApart:
 		return dropImplied(split(join(given, found, selector.Or), found))
 	case placement.Tolerations:
-		return dropImplied(given)
+		return dropRepeated(given)
 	case placement.Spreads:
 		return combineSpreads(given, found)
 	default:
@@ -83,7 +83,8 @@ func join(given constraints, found *diag.List, op func(...selector.Set) (selecto
 func tooLarge(group constraints, err error) diag.Diagnostic {
 	group = slices.SortedFunc(slices.Values(group), func(a, b *placement.Constraint) int { return b.At.Start - a.At.Start })
 	fault := rules.Explain(err, group[0].At)
-	for _, c := range slices.Backward(group[1:]) {
+	const mostShown = 20
+	for _, c := range slices.Backward(group[1:min(len(group), 1+mostShown)]) {
 		fault = fault.WithRelated(c.At, "together with this")
 	}
 	return fault
@@ -92,6 +93,7 @@ func tooLarge(group constraints, err error) diag.Diagnostic {
 // split gives each alternative a constraint of its own. Those of a wish are made disjoint, so that what matches
 // twice scores once.
 func split(given constraints, found *diag.List) (items constraints) {
+	budget := selector.NewBudget()
 	for _, c := range given {
 		if c.Relation == placement.On && c.Select.IsAll() {
 			continue // every node would score alike, and an empty term matches none
@@ -103,8 +105,8 @@ func split(given constraints, found *diag.List) (items constraints) {
 		terms, namespaces := c.Select, c.Namespaces
 		var err error
 		if c.Soft {
-			if terms, err = terms.Disjoint(); err == nil {
-				namespaces, err = namespaces.Disjoint()
+			if terms, err = budget.Disjoint(terms); err == nil {
+				namespaces, err = budget.Disjoint(namespaces)
 			}
 		}
 		pieces := placement.NamespacePieces(namespaces)
@@ -114,6 +116,11 @@ func split(given constraints, found *diag.List) (items constraints) {
 		if err != nil {
 			found.Add(rules.Explain(err, c.At))
 			continue
+		}
+		if len(items)+len(terms)*len(pieces) > limit.ListItems {
+			found.Add(code.Limit.Error(c.At, "with this rule, a workload gets more than %d items in one list", limit.ListItems).
+				WithHelp("give the pods or nodes a label that they share, and select by that"))
+			return nil
 		}
 		for _, term := range terms {
 			for _, piece := range pieces {
@@ -142,16 +149,26 @@ func dropImplied(given constraints) constraints {
 	return kept
 }
 
+// dropRepeated keeps the first of equal tolerations. No other may go: which of two comes first decides how long a pod may stay.
+func dropRepeated(given constraints) (kept constraints) {
+	if len(given) < 2 {
+		return given
+	}
+	seen := map[string]bool{}
+	for _, c := range given {
+		if id := c.ID(); !seen[id] {
+			seen[id], kept = true, append(kept, c)
+		}
+	}
+	return kept
+}
+
 // implies never looks across topology keys: a node may lack one of them.
 func implies(a, b *placement.Constraint) bool {
-	switch a.Relation {
-	case placement.Near:
-		return a.Topology == b.Topology && selectsWithin(a, b)
-	case placement.Apart:
-		return a.Topology == b.Topology && selectsWithin(b, a)
-	default:
-		return a.ID() == b.ID() // which of two tolerations comes first decides how long a pod may stay
+	if a.Relation == placement.Apart {
+		a, b = b, a
 	}
+	return a.Topology == b.Topology && selectsWithin(a, b)
 }
 
 // selectsWithin reports whether wide selects every pod that narrow does.

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/limit"
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/placement"
 	"github.com/sclc/sclc/internal/rules"
@@ -41,6 +42,10 @@ type lowered struct {
 // Merge records in the template's patch how to bring it in line with its rules.
 // It returns the number of generated items that no rule asks for any more.
 func (m *Merger) Merge(t *manifest.Template, bound []Bound, found *diag.List) (removed int) {
+	if len(bound) > limit.WorkloadRules {
+		found.Add(rules.TooMany(bound[limit.WorkloadRules].Rule).WithRelated(t.At, "applied to %s", t.Workload))
+		return 0
+	}
 	var spec *yamledit.Patch
 	for list := range placement.Lists {
 		existing := t.Items[list]

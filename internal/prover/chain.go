@@ -52,7 +52,7 @@ type aim struct {
 }
 
 // extend returns a link that would follow the chain's end.
-func (c *chain) extend(p *pod, key string) *link {
+func (c *chain) extend(p *pod, key string, budget *selector.Budget) *link {
 	l := &link{pod: p, key: key, depth: len(c.links), carefree: !p.touchy, inherited: selector.All()}
 	if l.depth > 0 {
 		last := c.links[l.depth-1]
@@ -60,7 +60,7 @@ func (c *chain) extend(p *pod, key string) *link {
 		if last.pod.touchy {
 			l.touchyBefore = last
 		}
-		if l.gaps, l.inherited = last.gaps, carry(last.nodes, key); !placement.Within(key, "") {
+		if l.gaps, l.inherited = last.gaps, carry(last.nodes, key, budget); !placement.Within(key, "") {
 			l.gaps = append(slices.DeleteFunc(slices.Clone(l.gaps), func(g gap) bool { return g.key == key }), gap{key, l.depth})
 		}
 	}

@@ -35,7 +35,7 @@ func (s *search) room(p *pod) int {
 	for _, limit := range s.holding(p.caps) {
 		domains := math.MaxInt32
 		nodeRules := s.holding(p.on)
-		if values := pinned(nodeRules, limit.Topology); values > 0 {
+		if values := pinned(s.within(selector.All(), nodeRules), limit.Topology); values > 0 {
 			s.trace.nodes(p, nodeRules)
 			domains = values
 		}
@@ -51,14 +51,8 @@ func (s *search) room(p *pod) int {
 	return most
 }
 
-// pinned returns how many domains of a key the node rules leave, or 0 if they do not list them.
-func pinned(nodeRules []*demand, key string) int {
-	nodes := selector.All()
-	for _, d := range nodeRules {
-		if both, err := nodes.And(d.Select); err == nil {
-			nodes = both
-		}
-	}
+// pinned returns how many domains of a key the nodes lie in, or 0 if they do not list them.
+func pinned(nodes selector.Set, key string) int {
 	values := map[string]bool{}
 	for _, t := range nodes {
 		if !t.Get(key).Lists() {
@@ -114,7 +108,7 @@ func (pf *proof) alternatives(s *search, p *pod) {
 	n := s.need(p, p.near)
 	for i, d := range p.near {
 		for j, alternative := range n.alternatives[i] {
-			if len(n.alternatives[i]) == 1 || s.steps < 0 {
+			if len(n.alternatives[i]) == 1 || s.steps < 0 || s.algebra.Spent() {
 				break
 			}
 			s.spend(len(n.options) / 16)

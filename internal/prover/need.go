@@ -36,7 +36,12 @@ func (w *world) need(p *pod, demands []*demand) *need {
 	n = &need{}
 	w.needs[string(id)] = n
 	for _, d := range demands {
-		n.alternatives = append(n.alternatives, d.pods.Split())
+		alternatives := d.pods
+		if w.algebra.Spend(d.pods.Size()) {
+			alternatives = d.pods.Split()
+			w.algebra.Spend(2 * alternatives.Size())
+		}
+		n.alternatives = append(n.alternatives, alternatives)
 		finer := func(other *demand) bool {
 			return other.Topology != d.Topology && placement.Within(other.Topology, d.Topology)
 		}
@@ -67,7 +72,7 @@ func (c *chooser) choose(term selector.Term, via []int) {
 		return
 	}
 	for i, alternative := range c.need.alternatives[len(via)] {
-		if c.tried++; c.tried > 1024*limit.Terms || len(c.demands) > 1 && len(c.need.options) > 64*limit.Terms {
+		if c.tried++; c.tried > 1024*limit.Terms || !c.algebra.Spend(2+len(term)) || len(c.demands) > 1 && len(c.need.options) > 64*limit.Terms {
 			c.need.boundless = true
 			return
 		}
@@ -90,6 +95,10 @@ func (c *chooser) addOptions(term selector.Term, via []int) {
 	}
 	if !closed {
 		for _, ns := range c.namespaces() {
+			if !c.algebra.Spend(term.Size()) {
+				c.need.boundless = true
+				return
+			}
 			c.need.options = append(c.need.options, option{c.imagine(term, ns), via})
 		}
 		return
@@ -129,7 +138,7 @@ func (c *chooser) namespaces() (list []namespace) {
 	for _, d := range c.demands {
 		if !d.Elsewhere {
 			own = true
-		} else if both, err := allowed.And(d.Namespaces); err == nil {
+		} else if both, err := c.algebra.And(allowed, d.Namespaces); err == nil {
 			allowed = both
 		}
 	}

@@ -12,8 +12,13 @@ func (s *search) confine(nodes selector.Set, p *pod) selector.Set {
 	if s.cured[p] != nil {
 		return nodes
 	}
-	for _, d := range s.holding(p.on) {
-		if both, err := nodes.And(d.Select); err == nil {
+	return s.within(nodes, s.holding(p.on))
+}
+
+// within narrows the nodes by each rule. It leaves out one that multiplies too far, which can only hide a conflict.
+func (w *world) within(nodes selector.Set, nodeRules []*demand) selector.Set {
+	for _, d := range nodeRules {
+		if both, err := w.algebra.And(nodes, d.Select); err == nil {
 			nodes = both
 		}
 	}
@@ -25,7 +30,7 @@ func (s *search) blameNodes(l *link) int {
 	first := l
 	for nodes := s.confine(selector.All(), l.pod); len(nodes) > 0 && first.before != nil; first = first.before {
 		s.spend(1)
-		nodes = s.confine(carry(nodes, first.key), first.before.pod)
+		nodes = s.confine(carry(nodes, first.key, s.algebra), first.before.pod)
 	}
 	for _, earlier := range s.links[first.depth:] {
 		s.trace.nodes(earlier.pod, s.holding(earlier.pod.on))
@@ -36,7 +41,7 @@ func (s *search) blameNodes(l *link) int {
 
 // carry returns what the nodes on one side of a link say about the nodes on the other: the labels of the
 // domains that the two share.
-func carry(nodes selector.Set, key string) selector.Set {
+func carry(nodes selector.Set, key string, budget *selector.Budget) selector.Set {
 	if nodes.IsAll() || placement.Within(key, "") {
 		return nodes
 	}
@@ -44,7 +49,7 @@ func carry(nodes selector.Set, key string) selector.Set {
 	for i, t := range nodes {
 		shared[i] = selector.Set{slices.DeleteFunc(slices.Clone(t), func(r selector.Req) bool { return !placement.Within(key, r.Key) })}
 	}
-	carried, err := selector.Or(shared...)
+	carried, err := budget.Or(shared...)
 	if err != nil {
 		return selector.All()
 	}

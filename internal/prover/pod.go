@@ -97,7 +97,7 @@ func (p *pod) selects(d *demand, other *pod) (sure, maybe bool) {
 func (p *pod) isJob() bool { return p.workload != nil && p.workload.Kind.Job }
 
 func (p *pod) take(c *placement.Constraint) {
-	if c.Relation == placement.Tolerate || c.Relation == placement.Spread && c.MinDomains != placement.Cap {
+	if c.Relation == placement.Tolerate || c.Relation == placement.Spread && (c.MinDomains != placement.Cap || c.Select.IsAll()) {
 		return
 	}
 	if p.workload != nil && p.workload.NodeName != "" && !c.Requires(placement.Apart) {

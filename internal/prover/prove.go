@@ -1,24 +1,20 @@
 package prover
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/limit"
 	"github.com/sclc/sclc/internal/parallel"
 	"github.com/sclc/sclc/internal/placement"
 	"github.com/sclc/sclc/internal/rules"
 )
 
-// The budgets, in steps, so that the result does not depend on the machine.
-const (
-	questionSteps = 2_000_000
-	proofSteps    = 10_000_000
-)
-
 // Prove reports the conflicts of the rules alone, which no manifest can mend, and then those of the workloads.
 func Prove(program *rules.Program, workloads []*placement.Workload) diag.List {
-	return prove(program, workloads, proofSteps)
+	return prove(program, workloads, limit.ProofSteps)
 }
 
 func prove(program *rules.Program, workloads []*placement.Workload, steps int) diag.List {
@@ -38,6 +34,7 @@ func prove(program *rules.Program, workloads []*placement.Workload, steps int) d
 		for _, fork := range forks {
 			proofs[i].run(premises{world: w, fork: fork})
 		}
+		proofs[i].unsettled = cmp.Or(proofs[i].unsettled, w.unimagined)
 	})
 	found := report(slices.Concat(proofs[0].findings, proofs[1].findings), program.Spelling())
 	for _, p := range proofs {
@@ -68,7 +65,7 @@ func canConflict(w *placement.Workload) bool {
 // proof is what has been found in one world.
 type proof struct {
 	findings  []*finding
-	unsettled *demand // a constraint of the first pod on which a search gave up
+	unsettled *placement.Origin // a constraint of the first pod on which a search gave up
 }
 
 func (pf *proof) run(pr premises) {
@@ -101,7 +98,7 @@ func (pf *proof) run(pr premises) {
 func (pf *proof) noteBudget(s *search, p *pod) {
 	if (s.gaveUp || s.steps < 0) && pf.unsettled == nil {
 		if all := slices.Concat(p.near, p.wishes, p.on); len(all) > 0 {
-			pf.unsettled = all[0]
+			pf.unsettled = all[0].Origin
 		}
 	}
 }

@@ -3,6 +3,7 @@ package prover
 import (
 	"slices"
 
+	"github.com/sclc/sclc/internal/limit"
 	"github.com/sclc/sclc/internal/placement"
 	"github.com/sclc/sclc/internal/selector"
 )
@@ -49,7 +50,7 @@ func (s *search) placeable(p *pod) bool {
 	if s.alive[p] != nil {
 		return true
 	}
-	s.tried, s.allowed = nil, questionSteps
+	s.tried, s.allowed = nil, limit.QuestionSteps
 	end, _ := s.place(p, "")
 	return end != nil
 }
@@ -62,14 +63,14 @@ func (s *search) spend(steps int) {
 // that the chain ends in; or else the depth of the first link that had a part in the failure.
 func (s *search) place(p *pod, key string) (end *pod, blame int) {
 	depth := len(s.links)
-	if s.spend(1); s.allowed < 0 || s.steps < 0 {
+	if s.spend(1); s.allowed < 0 || s.steps < 0 || s.algebra.Spent() {
 		s.gaveUp = true
 		return p, depth
 	}
 	if s.dead[p] {
 		return nil, depth
 	}
-	l := s.extend(p, key)
+	l := s.extend(p, key, s.algebra)
 	if blame, fits := s.fit(l); !fits {
 		return nil, blame
 	}

@@ -23,10 +23,13 @@ type world struct {
 	jobs     bool                   // some partner is a Job's pod
 	linkedBy map[selector.Label]int // how many linked pods hold a label
 	steps    int                    // left in the budget
+
+	algebra    *selector.Budget  // for imagining pods and multiplying out node rules
+	unimagined *placement.Origin // the rule at which that ran out, if it did before every root was made
 }
 
 func newWorld(program *rules.Program, steps int) *world {
-	return &world{program: program, imagined: map[string]*pod{}, needs: map[string]*need{}, steps: steps}
+	return &world{program: program, imagined: map[string]*pod{}, needs: map[string]*need{}, steps: steps, algebra: selector.NewBudget()}
 }
 
 // imagineRoots makes a pod of each alternative of each primary.
@@ -34,6 +37,10 @@ func (w *world) imagineRoots() {
 	inOrder := slices.SortedFunc(slices.Values(w.program.Rules()), func(a, b *rules.Rule) int { return a.At.Start - b.At.Start })
 	for _, r := range inOrder {
 		for _, term := range r.Primary.Split() {
+			if !w.algebra.Spend(term.Size()) {
+				w.unimagined = r.Origin
+				return
+			}
 			name, _ := term.Get(selector.NamespaceField).Only()
 			p := w.imagine(term, named(name))
 			if p.spokenBy = append(p.spokenBy, r.Origin); len(p.spokenBy) == 1 {
@@ -52,17 +59,22 @@ func (w *world) imagine(term selector.Term, ns namespace) *pod {
 	if p == nil {
 		p = &pod{term: term, namespace: ns, facts: term.Known()}
 		w.imagined[id] = p
-		for _, r := range w.program.Implied(term) {
+		for _, r := range w.program.Implied(term, w.algebra) {
 			if c := r.Imagine(term, new(diag.List)); c != nil { // the check of the rules alone reports those faults
 				p.take(c)
 			}
 		}
 		w.admit(p)
+		for _, d := range slices.Concat(p.near, p.apart, p.wishes) { // the survey reads each
+			w.algebra.Spend(d.pods.Size())
+		}
 	}
 	return p
 }
 
 func (w *world) addWorkloads(workloads []*placement.Workload) {
+	const stepsEach = 1000
+	w.algebra.Grant(stepsEach * len(workloads))
 	pods := make([]pod, len(workloads))
 	namespaces := map[string]namespace{}
 	for i, workload := range workloads {

@@ -173,11 +173,25 @@ func Empty(at diag.Span) diag.Diagnostic {
 		WithHelp(`a label has one value, and "and" asks for all of its parts at once; write a comma for "or"`)
 }
 
+// TooMany reports that more rules apply to one workload than may, at one of them.
+func TooMany(one *Rule) diag.Diagnostic {
+	return code.Limit.Error(one.PrimaryAt, "more than %d rules apply to one workload, this among them", limit.WorkloadRules).
+		WithHelp(`narrow the primaries, or join rules into one with a list, as in "a ^ b, c"; each tolerated taint counts as a rule`)
+}
+
 // Explain words a failure of the selector algebra.
 func Explain(err error, at diag.Span) diag.Diagnostic {
 	if errors.Is(err, selector.ErrNegation) {
 		return code.Inexpressible.Error(at, `this needs the opposite of a comparison, and Kubernetes has none: a node without the label fails both ">" and "<"`).
 			WithHelp(`write the comparison that you mean, as in "cores < 8, not cores:*"; give each preferred comparison a rule of its own`)
+	}
+	if errors.Is(err, selector.ErrTooWide) {
+		return code.Limit.Error(at, "this asks about more than %d labels at once", limit.TermKeys).
+			WithHelp("give the pods or nodes one label that says it all, and select by that")
+	}
+	if errors.Is(err, selector.ErrBudget) {
+		return code.Limit.Error(at, "the selectors up to here take more than %d steps to multiply out", limit.SelectorSteps).
+			WithHelp("use fewer and shorter lists of alternatives: give the pods or nodes a label that they share")
 	}
 	return code.Limit.Error(at, "this multiplies out to more than %d alternatives", limit.Terms).
 		WithHelp("give the pods or nodes a label that they share, and select by that")

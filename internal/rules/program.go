@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/limit"
 	"github.com/sclc/sclc/internal/placement"
 	"github.com/sclc/sclc/internal/selector"
 )
@@ -81,7 +82,7 @@ func (p *Program) Involved(d diag.Diagnostic) bool {
 		slices.ContainsFunc(d.Related, func(r diag.Related) bool { return r.Span.Source == p.source }))
 }
 
-// Matching returns the rules that apply to a workload.
+// Matching returns the rules that apply to a workload. It stops at one more than limit.WorkloadRules.
 func (p *Program) Matching(w *placement.Workload) (matching []*Rule) {
 	if p == nil {
 		return nil
@@ -91,20 +92,36 @@ func (p *Program) Matching(w *placement.Workload) (matching []*Rule) {
 		if slices.ContainsFunc(p.rules[i].Primary, func(t selector.Term) bool {
 			return w.PickedBy(t, id) && (!w.Partial || t.Get(selector.NameField).Lists())
 		}) {
-			matching = append(matching, p.rules[i])
+			if matching = append(matching, p.rules[i]); len(matching) > limit.WorkloadRules {
+				break
+			}
 		}
 	}
 	return matching
 }
 
-// Implied returns the rules that apply to every pod that a term matches.
-func (p *Program) Implied(pod selector.Term) (implied []*Rule) {
+// Implied returns the rules that apply to every pod that a term matches, and stops as Matching does.
+// It charges the budget for finding them and for imagining them on the pod.
+func (p *Program) Implied(pod selector.Term, budget *selector.Budget) (implied []*Rule) {
 	if p == nil {
 		return nil
 	}
-	for _, i := range p.index.Candidates(pod.Known()) {
-		if p.rules[i].Primary.Covers(pod) {
-			implied = append(implied, p.rules[i])
+	const podSteps, ruleSteps = 40, 8
+	candidates := p.index.Candidates(pod.Known())
+	budget.Spend(podSteps + pod.Size() + len(candidates))
+	for _, i := range candidates {
+		r := p.rules[i]
+		if !budget.Covers(r.Primary, pod) {
+			continue
+		}
+		if budget.Spend(ruleSteps); !r.Fixed() {
+			budget.Spend((1 + len(r.Same) + len(r.Other)) * ruleSteps * (pod.Size() + r.Select.Size()))
+		}
+		if r.Self != nil {
+			budget.Spend(ruleSteps*r.Self.Own.Size() + len(r.Self.Own)*len(r.Self.Others)/4)
+		}
+		if implied = append(implied, r); len(implied) > limit.WorkloadRules || budget.Spent() {
+			break
 		}
 	}
 	return implied

@@ -5,6 +5,7 @@ package selector
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/sclc/sclc/internal/limit"
 )
@@ -15,6 +16,8 @@ type Set []Term
 // The ways in which an operation can fail.
 var (
 	ErrTooLarge = errors.New("the normal form is too large")
+	ErrTooWide  = errors.New("a term has too many keys")
+	ErrBudget   = errors.New("the budget is spent")
 	ErrNegation = errors.New("a comparison cannot be negated")
 )
 
@@ -23,14 +26,24 @@ func All() Set { return Set{nil} }
 
 // Of returns the set in which all of the requirements hold.
 func Of(reqs ...Req) Set {
-	var term Term
-	for _, r := range reqs {
-		if r = term.Get(r.Key).and(r); r.isNone() {
+	term := slices.Clone(reqs)
+	slices.SortStableFunc(term, func(a, b Req) int { return strings.Compare(a.Key, b.Key) })
+	kept := term[:0]
+	for _, r := range term {
+		if last := len(kept) - 1; last >= 0 && kept[last].Key == r.Key {
+			r, kept = kept[last].and(r), kept[:last]
+		}
+		if r.isNone() {
 			return nil
 		}
-		term = term.With(r)
+		if !r.isAll() {
+			kept = append(kept, r)
+		}
 	}
-	return Set{term}
+	if len(kept) == 0 {
+		return All()
+	}
+	return Set{kept}
 }
 
 // IsAll reports whether s, in normal form, matches everything.
@@ -54,23 +67,33 @@ func (s Set) Names(key string) bool {
 	return slices.ContainsFunc(s, func(t Term) bool { return t.Names(key) })
 }
 
-// Covers reports whether s matches all that t does. Where that is too costly to show, it says no.
-func (s Set) Covers(t Term) bool {
-	if slices.ContainsFunc(s, t.Within) {
+// Covers is Set.Covers on a budget.
+func (b *Budget) Covers(s Set, t Term) bool {
+	if b.Spend(len(s) / 2); slices.ContainsFunc(s, t.Within) {
 		return true
 	}
-	steps := 32 * limit.Terms
-	return len(s) > 1 && s.covers(t, &steps)
+	if len(s) < 2 || b.Spent() {
+		return false
+	}
+	if one := t.sample(); t.Matches(one) && !s.Matches(one) { // most often, this settles it
+		return false
+	}
+	const most = 128 * limit.Terms
+	steps := most
+	covered := s.covers(t, &steps)
+	b.Spend(most - steps)
+	return covered
 }
 
 func (s Set) covers(t Term, steps *int) bool {
 	for i, other := range s {
-		if *steps--; *steps < 0 {
+		if *steps -= 1 + len(other)/4; *steps < 0 {
 			return false
 		}
 		if !t.Meets(other) {
 			continue
 		}
+		*steps -= len(other) * (t.Size() + other.Size()) / 2
 		if rest, ok := t.minus(other); ok {
 			return !slices.ContainsFunc(rest, func(piece Term) bool { return !s[i+1:].covers(piece, steps) })
 		}
@@ -84,29 +107,35 @@ func (s Set) Within(other Set) bool {
 }
 
 // Or returns the union of the sets, in normal form.
-func Or(sets ...Set) (Set, error) { return normalize(slices.Concat(sets...)) }
+func (b *Budget) Or(sets ...Set) (Set, error) {
+	for _, s := range sets {
+		if !b.Spend(s.Size()) {
+			return nil, ErrBudget
+		}
+	}
+	return b.normalize(slices.Concat(sets...))
+}
 
 // And returns the intersection of the sets, in normal form. It works by halves, so that a long list takes n log n.
-func And(sets ...Set) (Set, error) {
+func (b *Budget) And(sets ...Set) (Set, error) {
 	switch len(sets) {
 	case 0:
 		return All(), nil
 	case 1:
 		return sets[0], nil
 	}
-	left, err := And(sets[:len(sets)/2]...)
+	left, err := b.And(sets[:len(sets)/2]...)
 	if err != nil {
 		return nil, err
 	}
-	right, err := And(sets[len(sets)/2:]...)
+	right, err := b.And(sets[len(sets)/2:]...)
 	if err != nil {
 		return nil, err
 	}
-	return left.And(right)
+	return b.product(left, right)
 }
 
-// And returns the intersection, in normal form.
-func (s Set) And(other Set) (Set, error) {
+func (b *Budget) product(s, other Set) (Set, error) {
 	switch {
 	case s.IsAll():
 		return other, nil
@@ -114,9 +143,17 @@ func (s Set) And(other Set) (Set, error) {
 		return s, nil
 	}
 	var product Set
-	for _, a := range s {
-		for _, b := range other {
-			if both, ok := a.And(b); ok {
+	size := other.Size()
+	for _, t := range s {
+		if !b.Spend(size + len(other)*t.Size()) {
+			return nil, ErrBudget
+		}
+		for _, u := range other {
+			both, ok := t.And(u)
+			if len(both) > limit.TermKeys && len(t) <= limit.TermKeys && len(u) <= limit.TermKeys { // a manifest's may be wider
+				return nil, ErrTooWide
+			}
+			if ok {
 				product = append(product, both)
 			}
 		}
@@ -124,20 +161,20 @@ func (s Set) And(other Set) (Set, error) {
 			return nil, ErrTooLarge
 		}
 	}
-	return normalize(product)
+	return b.normalize(product)
 }
 
 // Not returns the complement, in normal form.
-func (s Set) Not() (Set, error) {
+func (b *Budget) Not(s Set) (Set, error) {
 	rest := All()
 	for _, t := range s {
 		outside, ok := Term(nil).minus(t)
 		if !ok {
 			return nil, ErrNegation
 		}
-		complement, err := normalize(outside)
+		complement, err := b.normalize(outside)
 		if err == nil {
-			rest, err = rest.And(complement)
+			rest, err = b.product(rest, complement)
 		}
 		if err != nil {
 			return nil, err
@@ -147,7 +184,7 @@ func (s Set) Not() (Set, error) {
 }
 
 // Disjoint returns the same set as terms that do not overlap, so that what matches twice counts once.
-func (s Set) Disjoint() (Set, error) {
+func (b *Budget) Disjoint(s Set) (Set, error) {
 	if len(s) < 2 {
 		return s, nil
 	}
@@ -162,6 +199,9 @@ func (s Set) Disjoint() (Set, error) {
 			var rest Set
 			for _, piece := range pieces {
 				outside, ok := piece.minus(earlier)
+				if !b.Spend(1 + Set(outside).Size()/4) {
+					return nil, ErrBudget
+				}
 				if !ok {
 					return nil, ErrNegation
 				}
@@ -180,12 +220,18 @@ func (s Set) Disjoint() (Set, error) {
 // A term that would split into too many stays whole.
 func (s Set) Split() Set {
 	var split Set
+	room := 128 * limit.Terms // in requirements
 	for _, t := range s {
 		parts := Set{t}
 		for _, r := range t {
 			if !r.Lists() || len(r.Values) == 1 || len(parts) > 1 && len(parts)*len(r.Values) > limit.Terms {
 				continue
 			}
+			cost := len(parts) * len(r.Values) * len(t)
+			if cost > room {
+				continue
+			}
+			room -= cost
 			var finer Set
 			for _, part := range parts {
 				for i := range r.Values {

@@ -62,12 +62,19 @@ func (t Term) Names(key string) bool {
 }
 
 func (t Term) find(key string) (int, bool) {
-	for i := range t {
-		if order := strings.Compare(t[i].Key, key); order >= 0 {
-			return i, order == 0
+	low, high := 0, len(t) // by hand, since slices.BinarySearchFunc would copy each Req that it looks at
+	for low < high {
+		middle := (low + high) / 2
+		switch order := strings.Compare(t[middle].Key, key); {
+		case order == 0:
+			return middle, true
+		case order < 0:
+			low = middle + 1
+		default:
+			high = middle
 		}
 	}
-	return len(t), false
+	return low, false
 }
 
 // With returns t with r in place of what it required of r's key.
@@ -101,13 +108,24 @@ func (t Term) And(other Term) (Term, bool) {
 	if len(t) < len(other) {
 		t, other = other, t
 	}
+	if len(other) == 0 {
+		return t, true
+	}
+	if !t.Meets(other) {
+		return nil, false
+	}
+	both := make(Term, 0, len(t)+len(other))
 	for _, r := range other {
-		if r = t.Get(r.Key).and(r); r.isNone() {
+		i, shared := t.find(r.Key)
+		if both, t = append(both, t[:i]...), t[i:]; shared {
+			r, t = t[0].and(r), t[1:]
+		}
+		if r.isNone() {
 			return nil, false
 		}
-		t = t.With(r)
+		both = append(both, r)
 	}
-	return t, true
+	return append(both, t...), true
 }
 
 // Meets reports whether some labels match both terms.
@@ -183,6 +201,16 @@ func (t Term) Known() Labels {
 		}
 	}
 	return known
+}
+
+// sample returns labels with one value from each of t's lists.
+func (t Term) sample() (labels Labels) {
+	for _, r := range t {
+		if r.Lists() && len(r.Values) > 0 {
+			labels = append(labels, Label{r.Key, r.Values[0]})
+		}
+	}
+	return labels
 }
 
 // OnLabels returns t without what it requires of kind, name and namespace.
