@@ -128,7 +128,7 @@ func (w *Workload) Repels(c *Constraint) (most int, ok bool) {
 		return 0, false
 	}
 	if c.Relation == Spread {
-		return int(c.Skew), c.MinDomains == Cap
+		return int(c.Skew), c.MinDomains == Cap && !c.Select.IsAll()
 	}
 	return 1, c.Relation == Apart
 }

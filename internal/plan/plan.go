@@ -44,10 +44,9 @@ func Run(r Request) Answer {
 	found = slices.Concat(r.Earlier, found, check.All(project))
 	found = code.Policy{Ignore: append([]string{string(code.SpareNode)}, r.Ignore...)}.Apply(found)
 	if !project.Broken && !slices.ContainsFunc(found, spoilsInput) {
-		// No placement is shown for rules that a compile would refuse, even if the fault is in rules for other pods.
-		if result := planner.Plan(a.Cluster, r.Options); result.Verdict == planner.Impossible || !found.HasErrors() {
-			a.Result = result
-		}
+		// A conflict is reported, but the verdict is the planner's: the conflict may be about other pods,
+		// or rest on a topology key that these nodes lack.
+		a.Result = planner.Plan(a.Cluster, r.Options)
 		a.Found = slices.DeleteFunc(a.Found, func(d diag.Diagnostic) bool { return restates(d, found) })
 		found = sharpen(slices.Concat(a.Found, strays(a.Cluster), found), a.Cluster, r.Real)
 	}

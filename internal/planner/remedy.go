@@ -36,6 +36,9 @@ func (p *planner) fixes(s *state, g *group, surge, unavailable int) string {
 	} else if works(p.grown(model, corev1.LabelHostname, corev1.LabelTopologyZone)) {
 		fixes = append(fixes, "add a node in one more zone")
 	}
+	if p.late() {
+		return spell.List(append(fixes, "raise --timeout, which ran out before every fix was tried"), "or")
+	}
 	if len(fixes) == 0 && p.recreates(s, g) {
 		return "use strategy: {type: Recreate}, which stops every old pod first"
 	} else if len(fixes) == 0 {

@@ -129,16 +129,19 @@ func (s *state) blockers(g *group) (lines []diag.Related) {
 
 // alwaysStuck reports whether it can prove that the rollout is stuck wherever the first start puts the pods.
 func (p *planner) alwaysStuck(s *state, g *group, surge, unavailable int) bool {
-	all := s.wanted()
+	// Leaving out the pods that cannot help makes it only easier, and much quicker.
+	all, helpers := s.wanted(), s.withHelpers([]*group{g, g.next})
 	if unavailable == 0 { // a new pod must then run beside all the old ones
 		oneMore := slices.Clone(all)
 		oneMore[g.next.id] = 1
-		if len(s.shortages(oneMore)) > 0 {
+		if len(s.shortages(oneMore.only(helpers))) > 0 || !p.late() && len(s.shortages(oneMore)) > 0 {
 			return true
 		}
 	}
-	// Leaving out the pods that cannot help makes it only easier, and much quicker.
-	few := all.only(s.withHelpers([]*group{g, g.next}))
+	if p.late() {
+		return false
+	}
+	few := all.only(helpers)
 	stuck := func() bool { return p.roll(s, g, surge, unavailable) == Impossible }
 	return p.everyStart(s, g.next, few, stuck) || few.sum() < all.sum() && p.everyStart(s, g.next, all, stuck)
 }
