@@ -23,11 +23,15 @@ import (
 func Parse(name string, data []byte) (*ast.File, diag.List) {
 	src, _, found := textfile.Decode(name, string(data), limit.RulesBytes)
 	lines := strings.Count(src.Text, "\n") + 1
-	if fault := tooLong(src, lines); fault != nil {
-		found.Add(fault.WithHelp("split it into smaller files"))
-		return &ast.File{Source: src, Lines: []ast.Line{bad(src.Span(0, len(src.Text)))}}, found
-	}
 	file := &ast.File{Source: src, Lines: make([]ast.Line, lines)}
+	if fault := tooLong(src, lines); fault != nil {
+		for i := range file.Lines {
+			if line := src.Line(i + 1); line.Start < line.End {
+				file.Lines[i] = bad(line)
+			}
+		}
+		return file, append(found, fault.WithHelp("split it into smaller files"))
+	}
 
 	const batch, round = 256, 16 * 256 // between rounds, the bad lines are counted
 	for start := 0; start < lines; start += round {

@@ -54,6 +54,8 @@ func TestLimits(t *testing.T) {
 			2, 1, "longer than 256 KiB"},
 		{"bad lines", limit.BadLines, func(n int) string { return lines(n, "x") },
 			limit.BadLines + 1, 1, "the rest are not reported"},
+		{"errors", limit.BadLines, func(n int) string { return lines(n, "required: a ^ $u#") },
+			limit.BadLines + 1, 15, "more than 500 errors"},
 		{"nesting", limit.SelectorNesting, func(n int) string { return "required: a ^ " + strings.Repeat("(", n) + "b" + strings.Repeat(")", n) },
 			1, 115, "nests more than 100"},
 		{"variables", limit.VariableNesting, func(n int) string {

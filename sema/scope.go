@@ -39,7 +39,9 @@ func newAnalyzer(file *ast.File) *analyzer {
 	for _, line := range file.Lines {
 		switch s := line.Stmt.(type) {
 		case *ast.Bad:
-			a.badLines = append(a.badLines, s.Span.Text())
+			if len(a.badLines) <= worthReading {
+				a.badLines = append(a.badLines, s.Span.Text())
+			}
 		case *ast.Default:
 			if first := defaults[s.Setting]; first != nil {
 				a.redefined(s.Span, first.Span, "default "+s.Setting)
@@ -126,9 +128,11 @@ func (a *analyzer) undefined(ref *ast.Variable) {
 	a.found.Add(fault)
 }
 
+// worthReading is the most bad lines that are searched for a name.
+const worthReading = 100
+
 // inBadLine mutes what may only follow from a syntax error: such a line may define or use any variable that it names.
 func (a *analyzer) inBadLine(name string) bool {
-	const worthReading = 100
 	return len(a.badLines) > worthReading || slices.ContainsFunc(a.badLines, func(line string) bool { return strings.Contains(line, name) })
 }
 

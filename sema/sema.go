@@ -5,6 +5,8 @@ package sema
 import (
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/limit"
 	"github.com/sclc/sclc/internal/rules"
 )
 
@@ -22,5 +24,20 @@ func Analyze(file *ast.File) (*Program, diag.List) {
 		}
 	}
 	a.reportUnused()
-	return (*Program)(rules.NewProgram(file.Source, a.label, all)), a.found.Sorted()
+	return (*Program)(rules.NewProgram(file.Source, a.label, all)), firstErrors(a.found.Sorted())
+}
+
+// firstErrors cuts the findings short where there are more errors than anyone would read.
+func firstErrors(found diag.List) diag.List {
+	errors := 0
+	for i, d := range found {
+		if d.Severity != diag.Error {
+			continue
+		}
+		if errors++; errors > limit.BadLines {
+			return append(found[:i], code.Limit.Error(d.Span, "the rules have more than %d errors, and the rest are not reported", limit.BadLines).
+				WithHelp("mend the ones above"))
+		}
+	}
+	return found
 }

@@ -96,7 +96,7 @@ func (pf *proof) run(pr premises) {
 }
 
 func (pf *proof) noteBudget(s *search, p *pod) {
-	if (s.gaveUp || s.steps < 0) && pf.unsettled == nil {
+	if (s.gaveUp || s.steps < 0 || s.algebra.Spent()) && pf.unsettled == nil {
 		if all := slices.Concat(p.near, p.wishes, p.on); len(all) > 0 {
 			pf.unsettled = all[0].Origin
 		}
