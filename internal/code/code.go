@@ -88,6 +88,22 @@ const (
 	LopsidedSpread   Code = "lopsided-spread"
 )
 
+// The planner.
+const (
+	NoFit            Code = "does-not-fit"
+	DeadEnd          Code = "scheduler-dead-end"
+	StuckRollout     Code = "stuck-rollout"
+	LostReplicas     Code = "lost-replicas"
+	UnknownNodeLabel Code = "unknown-node-label"
+	IdleNodeRule     Code = "excludes-no-node"
+	InvalidNodes     Code = "invalid-nodes"
+	RepeatedWorkload Code = "repeated-workload"
+	NothingToPlan    Code = "nothing-to-plan"
+)
+
+// NotImported is about a constraint that "sclc import" leaves in its manifest.
+const NotImported Code = "not-imported"
+
 // Error makes a finding that stops the work.
 func (c Code) Error(at diag.Span, format string, args ...any) diag.Diagnostic {
 	return c.At(diag.Error, at, format, args...)

@@ -1,4 +1,0 @@
-package code
-
-// NotImported is about a constraint that "sclc import" leaves in its manifest.
-const NotImported Code = "not-imported"
