@@ -3,6 +3,7 @@ package fieldlint
 import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/sclc/sclc/internal/placement"
 	"github.com/sclc/sclc/internal/spell"
 	"github.com/sclc/sclc/internal/yamltree"
 )
@@ -64,7 +65,7 @@ func (l *linter) toleration(n yamltree.Node) {
 	default:
 		l.labelValue(n.Get("value"))
 	}
-	if effect != "" && !l.oneOf(n, "effect", "NoSchedule", "PreferNoSchedule", "NoExecute") {
+	if effect != "" && !l.oneOf(n, "effect", placement.Effects()...) {
 		return
 	}
 	if n.Get("tolerationSeconds").Kind() != yamltree.Null && effect != "NoExecute" {

@@ -1,8 +1,6 @@
 package fieldlint
 
 import (
-	"slices"
-
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/sclc/sclc/internal/code"
@@ -120,7 +118,7 @@ func (l *linter) usesOnPod(term yamltree.Node, key string) (uses int) {
 	if t == nil || t.IsLivePod() { // a pod from a cluster has had its merge
 		return uses
 	}
-	if _, has := t.Labels.Get(key); has || key == t.Kind.Revision || slices.Contains(t.Kind.Stamps, key) {
+	if _, has := t.Labels.Get(key); has || t.Kind.Adds(key) {
 		uses += count(term.Get("matchLabelKeys"), key)
 	}
 	return uses

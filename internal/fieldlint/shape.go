@@ -3,12 +3,13 @@ package fieldlint
 import (
 	"slices"
 
+	"github.com/sclc/sclc/internal/placement"
 	"github.com/sclc/sclc/internal/yamltree"
 )
 
 const (
-	required  = "requiredDuringSchedulingIgnoredDuringExecution"
-	preferred = "preferredDuringSchedulingIgnoredDuringExecution"
+	required  = placement.RequiredKey
+	preferred = placement.PreferredKey
 )
 
 // shape is one type of mapping in the placement fields. One without fields is a mapping of labels.

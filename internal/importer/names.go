@@ -66,7 +66,7 @@ func newNames(workloads []*workload, label string) *names {
 }
 
 func handlesOf(w *workload, sp selector.Spelling) (h handles) {
-	spell := func(keys ...string) (atoms []string) {
+	atomsOf := func(keys ...string) (atoms []string) {
 		for _, key := range keys {
 			value, ok := w.Labels.Get(key)
 			if ok && len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(value)) == 0 {
@@ -75,11 +75,11 @@ func handlesOf(w *workload, sp selector.Spelling) (h handles) {
 		}
 		return atoms
 	}
-	h.own, h.shared = spell(sp.Bare), spell(groupingKeys()...)
+	h.own, h.shared = atomsOf(sp.Bare), atomsOf(groupingKeys()...)
 	if len(h.own) > 0 {
 		h.bare = h.own[0]
 	}
-	h.own = append(h.own, spell(namingKeys()...)...)
+	h.own = append(h.own, atomsOf(namingKeys()...)...)
 	name, ok := pick("name", w.Name)
 	if !ok {
 		return h
@@ -90,7 +90,7 @@ func handlesOf(w *workload, sp selector.Spelling) (h handles) {
 		h.own = append(h.own, name+" and "+namespace, kind+" and "+name+" and "+namespace)
 	}
 	for _, label := range w.Labels {
-		for _, atom := range spell(label.Key) {
+		for _, atom := range atomsOf(label.Key) {
 			h.own = append(h.own, name+" and "+atom)
 		}
 	}

@@ -104,6 +104,9 @@ const (
 	GRPC Protocol = "GRPC"
 )
 
+// Protocols returns the names of the protocols.
+func Protocols() []string { return []string{string(HTTP), string(GRPC)} }
+
 // Scope is who can reach a port; Local if left out.
 type Scope string
 
@@ -113,6 +116,9 @@ const (
 	Domain  Scope = "Domain"
 	Local   Scope = "Local"
 )
+
+// Scopes returns the names of the scopes.
+func Scopes() []string { return []string{string(Cluster), string(Domain), string(Local)} }
 
 // MetricProbe says where metrics are served.
 type MetricProbe struct {

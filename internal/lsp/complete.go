@@ -6,6 +6,7 @@ import (
 
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/placement"
 	"github.com/sclc/sclc/internal/selector"
 	"github.com/sclc/sclc/lexer"
 )
@@ -75,7 +76,7 @@ func (o *offers) language(at cursor) {
 	case tainted:
 		o.keywords("tainted")
 	case effect:
-		o.add(kindValue, "effect", "NoSchedule", "PreferNoSchedule", "NoExecute")
+		o.add(kindValue, "effect", placement.Effects()...)
 	case afterEffect:
 		o.keywords("for")
 	case pickValue:

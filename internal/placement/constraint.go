@@ -122,7 +122,7 @@ func Within(inner, outer string) bool {
 	return inner == outer || inner == corev1.LabelHostname || inner == corev1.LabelTopologyZone && outer == corev1.LabelTopologyRegion
 }
 
-// Domain names one domain of a topology key, as in "a zone".
+// Domain returns the noun for one domain of a topology key: "zone", or "rack domain".
 func Domain(key string) string {
 	if word := selector.NodeKey(key); word != key && word[0] != '"' {
 		return word

@@ -10,6 +10,9 @@ import (
 // This file converts between constraints and the k8s.io/api types. A reading reports false for a selector
 // that Kubernetes would refuse. A writing takes a constraint that selects one term, in one namespace piece.
 
+// Effects returns the effects that a taint may have.
+func Effects() []string { return []string{"NoSchedule", "PreferNoSchedule", "NoExecute"} }
+
 // ReadPodTerm fills c from a term of pod affinity or anti-affinity.
 func (c *Constraint) ReadPodTerm(t *corev1.PodAffinityTerm) bool {
 	pods, podsOK := selector.FromLabelSelector(t.LabelSelector)

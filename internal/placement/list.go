@@ -16,18 +16,19 @@ const (
 	Lists // how many there are
 )
 
+// The keys under each kind of affinity.
 const (
-	required  = "requiredDuringSchedulingIgnoredDuringExecution"
-	preferred = "preferredDuringSchedulingIgnoredDuringExecution"
+	RequiredKey  = "requiredDuringSchedulingIgnoredDuringExecution"
+	PreferredKey = "preferredDuringSchedulingIgnoredDuringExecution"
 )
 
 var paths = [Lists][]string{
-	{"affinity", "nodeAffinity", required, "nodeSelectorTerms"},
-	{"affinity", "nodeAffinity", preferred},
-	{"affinity", "podAffinity", required},
-	{"affinity", "podAffinity", preferred},
-	{"affinity", "podAntiAffinity", required},
-	{"affinity", "podAntiAffinity", preferred},
+	{"affinity", "nodeAffinity", RequiredKey, "nodeSelectorTerms"},
+	{"affinity", "nodeAffinity", PreferredKey},
+	{"affinity", "podAffinity", RequiredKey},
+	{"affinity", "podAffinity", PreferredKey},
+	{"affinity", "podAntiAffinity", RequiredKey},
+	{"affinity", "podAntiAffinity", PreferredKey},
 	{"tolerations"},
 	{"topologySpreadConstraints"},
 }

@@ -26,6 +26,9 @@ type Kind struct {
 	PlainSelector bool // spec.selector is a map of labels
 }
 
+// Adds reports whether the kind's controller is known to put a label on its pods.
+func (k *Kind) Adds(key string) bool { return key == k.Revision || slices.Contains(k.Stamps, key) }
+
 // Workload is one pod template, and what its object says of it.
 type Workload struct {
 	Kind      *Kind
@@ -104,7 +107,7 @@ func (w *Workload) Label(key string) selector.Req {
 }
 
 func (w *Workload) mayGain(key string) bool {
-	return w.Kind.Custom || w.Partial || key == w.Kind.Revision || slices.Contains(w.Kind.Stamps, key)
+	return w.Kind.Custom || w.Partial || w.Kind.Adds(key)
 }
 
 // MatchedBy reports whether a term surely matches the workload's pods, and whether it may.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/code"
 )
 
@@ -38,6 +39,11 @@ type Fault struct {
 	Code          code.Code
 	Offset, End   int
 	Message, Help string
+}
+
+// At returns the fault as a finding at a place in a file.
+func (f Fault) At(severity diag.Severity, at diag.Span) diag.Diagnostic {
+	return f.Code.At(severity, at, "%s", f.Message).WithHelp("%s", f.Help)
 }
 
 // Template is a parsed config template. It can be rendered many times, and at the same time.

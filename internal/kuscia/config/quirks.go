@@ -12,16 +12,21 @@ import (
 	"github.com/sclc/sclc/internal/spell"
 )
 
-// Each function here looks for one quirk, and returns the zero Fault if it does not bite.
+// The methods of run that return a Fault look for one quirk each, and return the zero Fault if it does not bite.
 
 func (r *run) unfetched(ref Reference) Fault {
 	_, stored := r.vars.Store[ref.Key]
 	if _, seen := r.values[ref.Key]; seen || !stored {
 		return Fault{}
 	}
+	return Unfetched(ref.Key)
+}
+
+// Unfetched is the fault of a custom variable that no reference makes Kuscia ask for.
+func Unfetched(key string) Fault {
 	return Fault{
-		Code: code.ConfigQuirk, Message: ref.Key + " is empty here: Kuscia does not fetch a custom variable for this spelling",
-		Help: fmt.Sprintf("write {{.%[1]s}} with no spaces, or add {{/* {{.%[1]s}} */}} anywhere in the template", ref.Key),
+		Code: code.ConfigQuirk, Message: key + " is empty here: Kuscia does not fetch a custom variable for this spelling",
+		Help: fmt.Sprintf("write {{.%[1]s}} with no spaces, or add {{/* {{.%[1]s}} */}} anywhere in the template", key),
 	}
 }
 

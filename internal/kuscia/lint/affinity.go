@@ -4,15 +4,16 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/code"
 	"github.com/sclc/sclc/internal/fieldlint"
+	"github.com/sclc/sclc/internal/placement"
 	"github.com/sclc/sclc/internal/yamltree"
 )
 
 func podTerms(affinity yamltree.Node) (terms []yamltree.Node) {
 	for _, side := range []string{"podAffinity", "podAntiAffinity"} {
-		for _, term := range affinity.Get(side, "requiredDuringSchedulingIgnoredDuringExecution").Items() {
+		for _, term := range affinity.Get(side, placement.RequiredKey).Items() {
 			terms = append(terms, term)
 		}
-		for _, weighted := range affinity.Get(side, "preferredDuringSchedulingIgnoredDuringExecution").Items() {
+		for _, weighted := range affinity.Get(side, placement.PreferredKey).Items() {
 			terms = append(terms, weighted.Get("podAffinityTerm"))
 		}
 	}

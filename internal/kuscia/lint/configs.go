@@ -35,30 +35,30 @@ func (l *linter) configs(n yamltree.Node) {
 }
 
 func (l *linter) config(n yamltree.Node) {
+	places := kuscia.PlacesOf(n)
 	t, fault := config.Parse(n.Text())
 	if fault == nil {
 		fault = fieldOfString(t)
 	}
 	if fault != nil {
-		l.Found.Add(fault.Code.Error(spanIn(n, fault.Offset, fault.End), "%s", fault.Message).WithHelp("%s", fault.Help))
+		l.Found.Add(fault.At(diag.Error, places.Span(fault.Offset, fault.End)))
 	}
 	if t == nil {
 		return
 	}
 	for _, ref := range t.References() {
+		at := places.Span(ref.Offset, ref.End)
 		if port, asks := portOf(ref); asks {
-			l.Ports = append(l.Ports, kuscia.Mention{Name: port, At: spanIn(n, ref.Offset, ref.End)})
+			l.Ports = append(l.Ports, kuscia.Mention{Name: port, At: at})
 		}
 		if slices.Contains(config.Builtins(), ref.Key) || isPortVariable(ref.Key) {
 			continue
 		}
 		if meant, near := nearBuiltin(ref.Key); near {
-			l.Doubts = append(l.Doubts, kuscia.Doubt{Variable: ref.Key, Finding: code.EmptyValue.Warning(spanIn(n, ref.Offset, ref.End),
+			l.Doubts = append(l.Doubts, kuscia.Doubt{Variable: ref.Key, Finding: code.EmptyValue.Warning(at,
 				"Kuscia has no variable %s, so it is empty unless the domain's config store has it", ref.Key).WithHelp("did you mean %s?", meant)})
 		} else if !t.Fetches(ref.Key) {
-			l.Doubts = append(l.Doubts, kuscia.Doubt{Variable: ref.Key, Finding: code.ConfigQuirk.Warning(spanIn(n, ref.Offset, ref.End),
-				"%s is empty here: Kuscia does not fetch a custom variable for this spelling", ref.Key).
-				WithHelp("write {{.%[1]s}} with no spaces, or add {{/* {{.%[1]s}} */}} anywhere in the template", ref.Key)})
+			l.Doubts = append(l.Doubts, kuscia.Doubt{Variable: ref.Key, Finding: config.Unfetched(ref.Key).At(diag.Warning, at)})
 		}
 	}
 }
@@ -137,35 +137,4 @@ func undefined(o kuscia.Outline) (found diag.List) {
 		}
 	}
 	return found
-}
-
-// spanIn finds a part of a scalar's value in the file. Indentation, folding and escapes move it, so it is found by
-// counting how often its first word has come before.
-func spanIn(n yamltree.Node, offset, end int) diag.Span {
-	n = n.Target()
-	text, at := n.Text(), n.Span()
-	from, to := n.Range()
-	start, source := at.Start, at.Source.Text[:min(at.Start+to-from, len(at.Source.Text))]
-	if header := at.Text(); strings.HasPrefix(header, "|") || strings.HasPrefix(header, ">") {
-		start += max(strings.IndexByte(source[start:], '\n'), 0) // its comment is no part of the value
-	}
-	part := strings.TrimLeft(text[offset:end], " \t")
-	word := part
-	if i := strings.IndexAny(part, " \t\r\n\"'\\"); i >= 0 {
-		word = part[:i]
-	}
-	if word == "" {
-		return at
-	}
-	for range strings.Count(text[:offset], word) + 1 {
-		i := strings.Index(source[start:], word)
-		if i < 0 {
-			return at
-		}
-		start += i + len(word)
-	}
-	if start -= len(word); strings.HasPrefix(source[start:], part) && !strings.Contains(part, "\n") {
-		word = part
-	}
-	return at.Source.Span(start, start+len(word))
 }

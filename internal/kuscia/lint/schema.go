@@ -117,8 +117,8 @@ func (l *linter) podSchema(spec yamltree.Node) {
 			l.quantity(env.Get("valueFrom", "resourceFieldRef", "divisor"))
 		}
 		for _, port := range c.Get("ports").Items() {
-			l.oneOf(port, "protocol", string(kuscia.HTTP), string(kuscia.GRPC))
-			l.oneOf(port, "scope", string(kuscia.Cluster), string(kuscia.Domain), string(kuscia.Local))
+			l.oneOf(port, "protocol", kuscia.Protocols()...)
+			l.oneOf(port, "scope", kuscia.Scopes()...)
 		}
 		l.resources(c.Get("resources"))
 	}

@@ -47,8 +47,8 @@ func (r *renderer) declaredPorts(template int) (ports []kuscia.Port) {
 					WithRelated(first.Key("name").Span(), "the first is here").WithHelp("rename one of them"))
 			}
 			seen[p.Name] = n
-			r.oneOf(n, "scope", string(kuscia.Cluster), string(kuscia.Domain), string(kuscia.Local))
-			r.oneOf(n, "protocol", string(kuscia.HTTP), string(kuscia.GRPC))
+			r.oneOf(n, "scope", kuscia.Scopes()...)
+			r.oneOf(n, "protocol", kuscia.Protocols()...)
 			p.Scope, p.Protocol = cmp.Or(p.Scope, kuscia.Local), cmp.Or(p.Protocol, kuscia.HTTP)
 			ports = append(ports, p)
 		}

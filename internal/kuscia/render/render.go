@@ -157,9 +157,9 @@ func (r *renderer) add(n yamltree.Node, severity diag.Severity, faults ...config
 	if len(faults) == 0 {
 		return
 	}
-	places := placesOf(n)
+	places := kuscia.PlacesOf(n)
 	for _, f := range faults {
-		r.found.Add(f.Code.At(severity, places.span(f.Offset, f.End), "%s", f.Message).WithHelp("%s", f.Help))
+		r.found.Add(f.At(severity, places.Span(f.Offset, f.End)))
 	}
 }
 
