@@ -98,7 +98,9 @@ func Compile(p *sema.Program, manifests []sema.Manifest, opts Options) (*Output,
 	})
 	found := check.OfRules(project, opts.Select)
 	if !project.Broken {
-		found.Add(missing(opts.Select, project.Workloads)...)
+		if absent := missing(opts.Select, project.Workloads); len(absent) > 0 { // of course no rule applies to them
+			found = append(slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return d.Code == string(code.UnmatchedRule) }), absent...)
+		}
 	}
 
 	out := &Output{}

@@ -4,8 +4,10 @@ import (
 	"bufio"
 	"bytes"
 	"io"
+	"sort"
 	"strings"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/load"
 	"github.com/sclc/sclc/internal/textfile"
 	"github.com/sclc/sclc/internal/yamledit"
@@ -58,13 +60,23 @@ func (o *Output) WriteTo(w io.Writer) (int64, error) {
 	write(o.text)
 	for _, f := range o.Files {
 		src := f.loaded.Source
-		if written > 0 && src.Text != "" {
-			if !strings.HasSuffix(last, "\n") {
-				write("\n")
-			}
-			write(separator(src.Text))
+		parts, edits := []diag.Span{src.Span(0, len(src.Text))}, f.loaded.Edits
+		// Each JSON value gets a "---": YAML has no run of them, and kubectl takes a stream that starts with a brace for JSON.
+		json := len(o.Files) > 1 && yamltree.StartsAsJSON(src.Text)
+		if json {
+			parts = yamltree.Split(src)
 		}
-		yamledit.Pieces(src.Span(0, len(src.Text)), f.loaded.Edits, write)
+		for i, part := range parts {
+			if json && yamltree.StartsAsJSON(part.Text()) || i == 0 && written > 0 && src.Text != "" {
+				if !strings.HasSuffix(last, "\n") {
+					write("\n")
+				}
+				write(separator(part.Text()))
+			}
+			own := sort.Search(len(edits), func(i int) bool { return edits[i].Start > part.End })
+			yamledit.Pieces(part, edits[:own], write)
+			edits = edits[own:]
+		}
 	}
 	err := out.Flush()
 	return int64(written - out.Buffered()), err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/sclc/sclc/internal/files"
 	"github.com/sclc/sclc/internal/spell"
 )
 
@@ -130,6 +131,9 @@ func (c *call) unknownFlag(written, name string) error {
 	}
 	if meant, ok := spell.Nearest(name, names...); ok && (len(meant) > 1 || strings.EqualFold(name, meant)) {
 		return c.misuse("%s has no flag %s: did you mean %s?", c.name(), written, dashed(meant))
+	}
+	if files.HasManifestEnding(written) && !strings.Contains(written, "=") {
+		return c.misuse("%s has no flag %s: for a file of that name, write ./%s", c.name(), written, written)
 	}
 	return c.misuse("%s has no flag %s", c.name(), written)
 }

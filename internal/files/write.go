@@ -25,6 +25,7 @@ var (
 	errInterrupted = errors.New("interrupted")
 	errChanged     = errors.New("it has changed since it was read")
 	errReadOnly    = errors.New("it is read-only")
+	errFolder      = fmt.Errorf("%w in its folder, where the new text is written first", fs.ErrPermission)
 	errIrregular   = errors.New("it is not a regular file")
 )
 
@@ -137,7 +138,9 @@ func (d disk) stage(s *staged) error {
 	}
 	temp := filepath.Join(filepath.Dir(s.target), ".sclc-"+rand.Text()+".tmp")
 	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
+	if info != nil && errors.Is(err, fs.ErrPermission) {
+		return errFolder
+	} else if err != nil {
 		return err
 	}
 	s.temp = temp

@@ -38,10 +38,22 @@ func (l *loader) document(d *Document) {
 			d.Ruled = append(d.Ruled, o)
 		}
 	}
+	l.doubts(d, &reader)
 	if d.Found.Add(reader.Found...); len(reader.Found) > 0 {
 		d.broken = true
 	} else if l.Visit != nil {
 		l.Visit(d)
+	}
+}
+
+// doubts tells of objects that the rules may be meant for, and do not reach.
+func (l *loader) doubts(d *Document, reader *manifest.Reader) {
+	d.Found.Add(reader.Doubts...)
+	for _, w := range reader.Strangers {
+		if l.Program != nil && len(l.Select) == 0 && len(l.Program.Matching(w)) > 0 {
+			d.Found.Add(code.UnknownKind.Note(w.At, "a rule matches the pods of %s, but sclc does not know this kind and leaves it alone", w).
+				WithHelp("add it: --template-path %s=spec.template", w.Kind.Name))
+		}
 	}
 }
 

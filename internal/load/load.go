@@ -148,6 +148,7 @@ func (p *Project) add(f *File) {
 	case unrendered >= 0:
 		f.Found = f.Found[unrendered : unrendered+1] // the rest follows from it
 	case f.InFolder && !f.manifest && (!f.broken || !mentionsKind(f)):
+		p.Found.Add(slices.DeleteFunc(f.Found, func(d diag.Diagnostic) bool { return d.Code != string(code.SuspectWorkload) })...)
 		return
 	}
 	p.Files, p.Workloads, p.Broken = append(p.Files, f), append(p.Workloads, f.Workloads...), p.Broken || f.broken
@@ -161,7 +162,7 @@ func (p *Project) add(f *File) {
 func mentionsKind(f *File) bool {
 	text := f.Source.Text
 	if text == "" { // it could not be decoded
-		text = string(f.Data[:min(len(f.Data), 1<<16)])
+		text = strings.ReplaceAll(string(f.Data[:min(len(f.Data), 1<<16)]), "\x00", "") // as UTF-16 and UTF-32 pad ASCII
 	}
 	return strings.Contains(text, "apiVersion") && strings.Contains(text, "kind")
 }

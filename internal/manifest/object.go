@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/placement"
 	"github.com/sclc/sclc/internal/yamledit"
@@ -22,7 +23,11 @@ type Object struct {
 }
 
 // Group returns the object's API group.
-func (o *Object) Group() string { return o.APIVersion[:max(strings.IndexByte(o.APIVersion, '/'), 0)] }
+func (o *Object) Group() string { return groupOf(o.APIVersion) }
+
+func groupOf(apiVersion string) string {
+	return apiVersion[:max(strings.IndexByte(apiVersion, '/'), 0)]
+}
 
 // Fetched reports whether the object came from a cluster.
 func (o *Object) Fetched() bool { return o.Node.Get("metadata", "uid").Str() != "" }
@@ -32,6 +37,9 @@ type Reader struct {
 	yamltree.Decoder
 	Kinds     Kinds
 	Namespace string // of objects that name none
+
+	Doubts    diag.List             // slips that keep the rules from a workload, but do not stop the reading
+	Strangers []*placement.Workload // pod templates in custom resources of no known kind
 }
 
 // Objects returns the objects in a document, a List's items in place of the List.
@@ -47,6 +55,7 @@ func (r *Reader) objects(found []*Object, n yamltree.Node, patch *yamledit.Patch
 		apiVersion, kind = n.Get("apiVersion").Str(), own
 	}
 	if kind == "" || n.Kind() != yamltree.Map {
+		r.suspectObject(n, n.Get("apiVersion").Str(), "")
 		return found
 	}
 	if itemKind, isList := strings.CutSuffix(kind, "List"); isList && n.Get("items").Kind() == yamltree.List {
@@ -63,6 +72,11 @@ func (r *Reader) objects(found []*Object, n yamltree.Node, patch *yamledit.Patch
 		for _, path := range k.Templates {
 			r.walk(o, k, place{node: n}, path)
 		}
+		if k.Groups == nil && len(o.Templates) == 0 {
+			r.suspect(n.Get("kind"), "check the path given to --template-path", "this %s has no pod template at %s, so no rule applies to it", kind, strings.Join(k.Templates, " or "))
+		}
+	} else {
+		r.suspectObject(n, apiVersion, kind)
 	}
 	return append(found, o)
 }

@@ -50,6 +50,15 @@ func (r *Reader) template(o *Object, kind *placement.Kind, at place) {
 	w.At = name.Span()
 	t := &Template{Workload: w, Object: o, Parent: at.parent, Node: at.node, Spec: r.Child(at.node, "spec", yamltree.Map), steps: at.steps}
 	w.Labels = r.Labels(r.Child(r.Child(at.node, "metadata", yamltree.Map), "labels", yamltree.Map))
+	if len(w.Labels) == 0 && !kind.Custom {
+		r.suspectKeys(o.Node, at.parent, at.node, at.node.Get("metadata"))
+	}
+	for _, label := range w.Labels {
+		if !isASCII(label.Key) || !isASCII(label.Value) {
+			key, value := at.node.Get("metadata", "labels").Entry(label.Key)
+			_ = r.suspectText(key, "label") || r.suspectText(value, "label")
+		}
+	}
 	w.Partial = o.APIVersion == "apps/v1" && len(w.Labels) == 0 && at.parent.Get("selector").Kind() == yamltree.Null
 	if !at.node.Exists() && !w.Partial || at.parent.Get("workloadRef").Exists() {
 		return

@@ -31,6 +31,9 @@ func Decode(name, data string, mostBytes int) (*diag.Source, Encoding, diag.List
 	if len(data) > mostBytes {
 		return refuse(code.Limit, "split it into smaller files", "the file is larger than %d MiB", mostBytes>>20)
 	}
+	if strings.HasPrefix(data, "\xff\xfe\x00\x00") || strings.HasPrefix(data, "\x00\x00\xfe\xff") {
+		return refuse(code.Encoding, "save it as UTF-8", "the file is saved as UTF-32")
+	}
 	for _, enc := range guesses(data) {
 		text, ok := enc.decode(data[len(enc.bom):])
 		if !ok {
@@ -43,6 +46,13 @@ func Decode(name, data string, mostBytes int) (*diag.Source, Encoding, diag.List
 			text = strings.ReplaceAll(text, "\r", "\n")
 		}
 		return &diag.Source{Name: name, Text: text}, enc, nil
+	}
+	if text, marked := strings.CutPrefix(data, "\xef\xbb\xbf"); marked {
+		src := &diag.Source{Name: name, Text: strings.ToValidUTF8(text, "\ufffd")}
+		at := strings.IndexRune(text, utf8.RuneError)
+		return &diag.Source{Name: name}, Encoding{}, diag.List{
+			code.Encoding.Error(src.Span(at, at+len("\ufffd")), "the file is marked as UTF-8, but this text is in another encoding").WithHelp("retype it, and save the file as UTF-8"),
+		}
 	}
 	return refuse(code.Encoding, "save it as UTF-8", "the file is not valid UTF-8, UTF-16, GBK or Windows-1252 text")
 }
@@ -92,6 +102,20 @@ func (e Encoding) Encode(text string) string {
 		text, _ = encoding.ReplaceUnsupported(e.charset.NewEncoder()).String(text)
 	}
 	return e.bom + text
+}
+
+// StrayReturn reports a carriage return that ends a line on its own, in a text whose other lines end in a line feed.
+// An editor shows two lines there, where sclc sees one.
+func StrayReturn(in diag.Span) (diag.Diagnostic, bool) {
+	at := in.Start
+	for line := range strings.Lines(in.Text()) {
+		if i := strings.IndexByte(strings.TrimRight(line, " \t\r\n"), '\r'); i >= 0 {
+			return code.Encoding.Error(in.Source.Span(at+i, at+i+1), "a line ends here in a lone carriage return, while others end in a line feed").
+				WithHelp("save the file with one kind of line end, LF or CRLF"), true
+		}
+		at += len(line)
+	}
+	return diag.Diagnostic{}, false
 }
 
 // LineEnd returns the line end that text starts out with.

@@ -27,6 +27,9 @@ type Doc struct {
 
 // Parse reads a span that Split returned.
 func (d *Doc) Parse(at diag.Span) *diag.Diagnostic {
+	if strings.HasSuffix(at.Text(), "\n"+byteOrderMark) { // it is the next document's
+		at.End -= len(byteOrderMark)
+	}
 	d.reset(at)
 	d.nodes = slices.Grow(d.nodes, min(strings.Count(d.Text, "\n")*5/2, len(d.Text)/8)) // so that a large List grows no copies
 	if d.JSON = isJSON(d.Text); d.JSON {
@@ -98,14 +101,17 @@ func (d *Doc) setValue(i int, value string) {
 	d.nodes[i].ref = int32(len(d.values))
 }
 
-func startsAsJSON(text string) bool {
+// StartsAsJSON reports whether a text opens with a brace or a bracket.
+func StartsAsJSON(text string) bool {
 	i := skipBlanks(text, 0)
 	return i < len(text) && (text[i] == '{' || text[i] == '[')
 }
 
 func isJSON(text string) bool {
-	return startsAsJSON(text) && json.Valid(unsafe.Slice(unsafe.StringData(text), len(text))) // Valid only reads
+	return StartsAsJSON(text) && json.Valid(unsafe.Slice(unsafe.StringData(text), len(text))) // Valid only reads
 }
+
+const byteOrderMark = "\ufeff"
 
 // Split cuts a file into its documents, leaving no byte out. There is always at least one.
 func Split(src *diag.Source) []diag.Span {
@@ -115,6 +121,14 @@ func Split(src *diag.Source) []diag.Span {
 	}
 	var spans []diag.Span
 	start := 0
+	cutAfterMark := func(at int) { // kubectl reads each document as a file, which may start with a byte-order mark
+		if next := NextLine(text, at); strings.HasPrefix(text[next:], byteOrderMark) && SkipSpace(text[:next], at) == next {
+			spans, start = append(spans, src.Span(start, next+len(byteOrderMark))), next+len(byteOrderMark)
+		}
+	}
+	if strings.HasPrefix(text, "---") {
+		cutAfterMark(3)
+	}
 	for at := 0; ; {
 		i := strings.Index(text[at:], "\n---")
 		if i < 0 {
@@ -127,6 +141,7 @@ func Split(src *diag.Source) []diag.Span {
 		if cut := start + beforeDirectives(text[start:marker]); cut > start {
 			spans, start = append(spans, src.Span(start, cut)), cut
 		}
+		cutAfterMark(at)
 	}
 }
 
@@ -151,7 +166,7 @@ func beforeDirectives(text string) int {
 
 // splitJSON cuts a run of JSON values, as jq prints and kubectl takes.
 func splitJSON(src *diag.Source) []diag.Span {
-	if !startsAsJSON(src.Text) || isJSON(src.Text) {
+	if !StartsAsJSON(src.Text) || isJSON(src.Text) {
 		return nil
 	}
 	var spans []diag.Span

@@ -57,7 +57,7 @@ func (d *Doc) explain(err error) diag.Diagnostic {
 	if at, ok := d.templateAction(); ok {
 		return Unrendered(at)
 	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(d.Text), new(json.RawMessage))); ok && startsAsJSON(d.Text) {
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(d.Text), new(json.RawMessage))); ok && StartsAsJSON(d.Text) {
 		at := max(int(syntax.Offset)-1, 0)
 		return code.InvalidYAML.Error(d.Span(at, at), "invalid JSON: %s", syntax).
 			WithHelp("look for a missing or extra comma, bracket or quote just before this place")
@@ -69,6 +69,10 @@ func (d *Doc) explain(err error) diag.Diagnostic {
 	if i := strings.IndexFunc(d.Text, isControl); i >= 0 {
 		r, size := utf8.DecodeRuneInString(d.Text[i:])
 		return code.InvalidYAML.Error(d.Span(i, i+size), "invalid YAML: the control character %U is not allowed", r).WithHelp("delete it")
+	}
+	if i := strings.Index(d.Text, "\n"+byteOrderMark) + 1; i > 0 {
+		return code.InvalidYAML.Error(d.Span(i, i+len(byteOrderMark)), "invalid YAML: a byte-order mark stands inside a document").
+			WithHelp(`it is left from joining files: delete it, or put a line "---" between the files`)
 	}
 	if m := unknownAnchor().FindStringSubmatch(message); m != nil {
 		i := max(strings.Index(d.Text, "*"+m[1]), 0)

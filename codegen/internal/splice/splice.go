@@ -4,6 +4,7 @@ package splice
 import (
 	"github.com/sclc/sclc/internal/code"
 	"github.com/sclc/sclc/internal/load"
+	"github.com/sclc/sclc/internal/textfile"
 )
 
 // BackEnd turns each document's patch into edits.
@@ -21,6 +22,10 @@ func (b BackEnd) Visit(d *load.Document) {
 	}
 	spliced := d.Patch.Splice(d.Tree)
 	if (b.InPlace || !spliced.Routine) && !d.Patch.Verify(d.Tree, spliced.Edits) {
+		if fault, stray := textfile.StrayReturn(d.Tree.Span(0, len(d.Tree.Text))); stray {
+			d.Found.Add(fault)
+			return
+		}
 		d.Found.Add(code.UnsafeEdit.Error(root.Span(), "this document is laid out in a way that sclc cannot edit without changing more than the rules ask").
 			WithHelp("write its pod spec in plain block style, without tags or explicit keys; or use --emit jsonpatch"))
 		return

@@ -1,0 +1,25 @@
+//go:build unix
+
+package files
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestAReadOnlyFolderIsNamedAsTheCause(t *testing.T) {
+	if os.Geteuid() == 0 {
+		t.Skip("root may write anywhere; run this as another user")
+	}
+	dir := t.TempDir()
+	name := filepath.Join(dir, "a")
+	if err := errors.Join(os.WriteFile(name, []byte("old"), 0o600), os.Chmod(dir, 0o500)); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.Chmod(dir, 0o700) })
+	if err := Write(Change{Name: name, New: []byte("new")}); !errors.Is(err, errFolder) || !holds(name, []byte("old")) {
+		t.Fatalf("got %v, or the file has changed", err)
+	}
+}

@@ -1,0 +1,108 @@
+package manifest
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+
+	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/spell"
+	"github.com/sclc/sclc/internal/yamltree"
+)
+
+// A slip that is valid YAML would have the rules pass a workload by in silence. This file looks for such slips.
+
+func (r *Reader) suspect(at yamltree.Node, help, format string, args ...any) {
+	r.Doubts.Add(code.SuspectWorkload.Warning(at.Span(), format, args...).WithHelp("%s", help))
+}
+
+func isASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+// retyped returns text with plain letters for full-width ones, and without any other character beyond ASCII.
+func retyped(text string) string {
+	return strings.Map(func(c rune) rune {
+		if c >= utf8.RuneSelf {
+			return -1
+		}
+		return c
+	}, width.Narrow.String(text))
+}
+
+// suspectText reports a word that Kubernetes takes only in ASCII, and is not.
+func (r *Reader) suspectText(n yamltree.Node, what string) bool {
+	text := n.Text()
+	if isASCII(text) {
+		return false
+	}
+	help := "retype it in plain letters and digits"
+	if strings.ContainsAny(text, "“”‘’") {
+		help = `curly quotes are not quotes in YAML; use "straight" ones, or none`
+	}
+	odd, _ := utf8.DecodeRuneInString(text[strings.IndexFunc(text, func(c rune) bool { return c >= utf8.RuneSelf }):])
+	r.suspect(n, help, "this %s holds %#U, so Kubernetes would refuse it and no rule can name it", what, odd)
+	return true
+}
+
+// suspectKeys looks for the reason why a workload has no pod labels, in the mappings on the way to them.
+func (r *Reader) suspectKeys(mappings ...yamltree.Node) {
+	for _, n := range mappings {
+		for key := range n.Entries() {
+			text := key.Text()
+			if first, _ := utf8.DecodeRuneInString(text); first >= utf8.RuneSelf && unicode.IsSpace(first) {
+				r.suspect(key, "indent with plain spaces", "this line is indented with a no-break or full-width space, which YAML takes as part of the key")
+				return
+			}
+			if meant, ok := spell.Within(1, retyped(text), "spec", "template", "metadata", "labels"); ok && !n.Get(meant).Exists() {
+				r.suspect(key, "did you mean "+meant+"?", "the key %s is unknown, so this workload has no pod labels for a rule to match", spell.Quote(text))
+				return
+			}
+		}
+	}
+}
+
+// suspectObject looks at an object of no known kind, if it has containers where a workload would.
+func (r *Reader) suspectObject(n yamltree.Node, apiVersion, kind string) {
+	spec := n.Get("spec")
+	pod := spec.Get("template")
+	if !pod.Get("spec", "containers").Exists() && !spec.Get("containers").Exists() && !spec.Get("jobTemplate", "spec", "template").Exists() {
+		return
+	}
+	if r.suspectText(n.Get("kind"), "kind") || r.suspectText(n.Get("apiVersion"), "apiVersion") {
+		return
+	}
+	const unreached = ", so no rule applies to this object"
+	i := slices.IndexFunc(known, func(k *placement.Kind) bool { return !k.Custom && !k.Kuscia && spell.Distance(k.Name, kind) <= 1 })
+	switch group := groupOf(apiVersion); {
+	case kind == "" && apiVersion != "":
+		r.suspect(n.Key("apiVersion"), `add one, as in "kind: Deployment"`, "there is no kind"+unreached)
+	case strings.Contains(group, "."): // as the group of every custom resource has
+		if kind != "" && pod.Exists() {
+			labels := new(Reader).Labels(pod.Get("metadata", "labels")) // their faults are no business of ours
+			r.Strangers = append(r.Strangers, &placement.Workload{
+				Kind: &placement.Kind{Name: kind, Custom: true}, Name: n.Get("metadata", "name").Str(), Labels: labels, At: n.Get("kind").Span(),
+			})
+		}
+	case i < 0:
+	case known[i].Name != kind:
+		r.suspect(n.Get("kind"), "did you mean "+known[i].Name+"?", "Kubernetes has no kind %s"+unreached, spell.Quote(kind))
+	case apiVersion == "":
+		r.suspect(n.Key("kind"), `add "apiVersion: `+currentVersion(known[i])+`"`, "there is no apiVersion"+unreached)
+	default:
+		r.suspect(n.Key("apiVersion"), `write "apiVersion: `+currentVersion(known[i])+`"`, "%s has no %s"+unreached, spell.Quote(apiVersion), kind)
+	}
+}
+
+func currentVersion(builtIn *placement.Kind) string {
+	return strings.TrimPrefix(builtIn.Groups[0]+"/v1", "/")
+}
