@@ -166,6 +166,8 @@ func (p *lineParser) expectationAfterWord(i int, after string) (want, help strin
 		return "a taint" + after, "write it as in dedicated=db:NoSchedule, or *"
 	case open > 0:
 		return `")"`, "close the parenthesis"
+	case is(t, "of") && related:
+		help = `"of" goes right after spread or max and its number, as in "max 2 of db per zone"`
 	case t.Type == lexer.Word && near && len(t.Value) > 2 && !is(t, keyword):
 		help = fmt.Sprintf("did you mean %q?", keyword)
 	case t.Type == lexer.Amp || t.Type == lexer.Caret || t.Type == lexer.At:

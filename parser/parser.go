@@ -22,6 +22,9 @@ import (
 // It always returns a tree, in which a line with a syntax error is an *ast.Bad.
 func Parse(name string, data []byte) (*ast.File, diag.List) {
 	src, _, found := textfile.Decode(name, string(data), limit.RulesBytes)
+	if fault, stray := textfile.StrayReturn(src.Span(0, len(src.Text))); stray { // it could hide a rule in a comment
+		found.Add(fault)
+	}
 	lines := strings.Count(src.Text, "\n") + 1
 	file := &ast.File{Source: src, Lines: make([]ast.Line, lines)}
 	if fault := tooLong(src, lines); fault != nil {

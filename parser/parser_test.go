@@ -42,3 +42,9 @@ func TestSlipsOfTheHand(t *testing.T) {
 		}
 	})
 }
+
+func TestAStrayCarriageReturnHidesNoRule(t *testing.T) {
+	if _, found := parser.Parse("SCFile", []byte("# why\rrequired: a ^ b\nrequired: a ^ c\n")); !found.HasErrors() {
+		t.Error("the first rule is silently taken for part of the comment")
+	}
+}

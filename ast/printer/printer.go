@@ -62,9 +62,9 @@ func statement(stmt ast.Stmt, headWidth int) string {
 	case *ast.Default:
 		return "default " + s.Setting + " " + word(s.Key)
 	case *ast.Let:
-		return "let $" + s.Name.Name + " = " + Selector(s.Value)
+		return "let $" + s.Name.Name + " = " + selector(s.Value)
 	case *ast.Rule:
-		return pad(head(s), headWidth) + Selector(s.Primary) + " " + relation(s)
+		return pad(head(s), headWidth) + selector(s.Primary) + " " + relation(s)
 	}
 	return ""
 }
@@ -82,7 +82,7 @@ func relation(r *ast.Rule) string {
 		if r.Op == ast.Spread || r.Op == ast.Max {
 			text += " of"
 		}
-		text += " " + Selector(r.Target)
+		text += " " + selector(r.Target)
 	}
 	if len(r.Taints) > 0 {
 		text += " " + join(r.Taints, ", ", taint)
@@ -96,7 +96,7 @@ func relation(r *ast.Rule) string {
 func clause(c ast.Clause) string {
 	switch c.Kind {
 	case ast.In:
-		return "in " + Selector(c.Namespaces)
+		return "in " + selector(c.Namespaces)
 	case ast.WithTainted:
 		return string(c.Kind)
 	default:
@@ -108,9 +108,8 @@ func taint(t ast.Taint) string {
 	return orStar(t.Key) + optional("=", t.Value) + optional(":", t.Effect) + optional(" for ", t.Seconds)
 }
 
-// Selector returns the canonical text of one selector.
-func Selector(selector ast.Selector) string {
-	switch s := selector.(type) {
+func selector(node ast.Selector) string {
+	switch s := node.(type) {
 	case *ast.Or:
 		var text strings.Builder
 		for i, operand := range s.Operands {
@@ -119,15 +118,15 @@ func Selector(selector ast.Selector) string {
 			} else if i > 0 {
 				text.WriteString(", ")
 			}
-			text.WriteString(Selector(operand))
+			text.WriteString(selector(operand))
 		}
 		return text.String()
 	case *ast.And:
-		return join(s.Operands, " and ", Selector)
+		return join(s.Operands, " and ", selector)
 	case *ast.Not:
-		return "not " + Selector(s.X)
+		return "not " + selector(s.X)
 	case *ast.Paren:
-		return "(" + Selector(s.X) + ")"
+		return "(" + selector(s.X) + ")"
 	case *ast.Variable:
 		return "$" + s.Name
 	case *ast.Self:

@@ -5,10 +5,10 @@ package limit
 const (
 	ManifestBytes   = 256 << 20
 	FullYAMLBytes   = 8 << 20 // of one document that is neither plain block YAML nor JSON
-	RulesBytes      = 1 << 20
-	RuleLines       = 50_000
-	RuleTokens      = 200_000 // words and signs in one SCFile
-	BadLines        = 500     // that are reported in one SCFile
+	RulesBytes      = 8 << 20
+	RuleLines       = 200_000
+	RuleTokens      = 1_000_000 // words and signs in one SCFile
+	BadLines        = 500       // that are reported in one SCFile
 	RuleLineBytes   = 256 << 10
 	SelectorNesting = 100 // parentheses and "not" in one selector
 	VariableNesting = 1000
@@ -16,7 +16,7 @@ const (
 	TermKeys        = 100        // that one alternative asks about
 	SelectorSteps   = 5_000_000  // of selector algebra, for one SCFile
 	ListItems       = 2048       // that alternatives may bring one list of a workload to
-	WorkloadRules   = 500        // that apply to one workload
+	WorkloadRules   = 10_000     // that apply to one workload
 	ProofSteps      = 10_000_000 // of the search for conflicts
 	QuestionSteps   = 2_000_000  // of that search, for one pod
 	YAMLNesting     = 200

@@ -10,6 +10,7 @@ import (
 	"github.com/sclc/sclc/internal/code"
 	"github.com/sclc/sclc/internal/limit"
 	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/placement"
 	"github.com/sclc/sclc/internal/planner"
 	"github.com/sclc/sclc/internal/selector"
 	"github.com/sclc/sclc/internal/spell"
@@ -58,7 +59,7 @@ func readNode(d *yamltree.Decoder, o *manifest.Object) planner.Node {
 	n := planner.Node{Name: o.Name, Labels: labelsOf(d, o.Node), Cordoned: d.Child(spec, "unschedulable", yamltree.Bool).True()}
 	yamltree.Decode(d, spec.Get("taints"), "taints", &n.Taints)
 	for i, taint := range n.Taints {
-		if effects := []string{"NoSchedule", "PreferNoSchedule", "NoExecute"}; !slices.Contains(effects, string(taint.Effect)) {
+		if effects := placement.Effects(); !slices.Contains(effects, string(taint.Effect)) {
 			d.Found.Add(code.InvalidNodes.Error(spec.Get("taints").Index(i).Span(), "a taint cannot have the effect %q", taint.Effect).
 				WithHelp("write %s", spell.List(effects, "or")))
 		}

@@ -65,9 +65,6 @@ func (c *Census) Add(id int, labels Labels, more ...Label) {
 	}
 }
 
-// Holders returns the things that carry a label. The caller must not change the result.
-func (c *Census) Holders(label Label) []int { return c.holders[label] }
-
 // Candidates returns, in order, every thing that t matches, and perhaps some that it does not.
 // The caller must not change the result.
 func (c *Census) Candidates(t Term) []int {

@@ -61,6 +61,20 @@ func ParseText(name, text string) (Node, *diag.Diagnostic) {
 	return d.Root(), nil
 }
 
+// Roots parses a whole file and keeps every tree, which suits a small one. It leaves out empty documents.
+func Roots(src *diag.Source) (roots []Node, found diag.List) {
+	for _, at := range Split(src) {
+		doc := new(Doc)
+		if fault := doc.Parse(at); fault != nil {
+			return nil, diag.List{*fault}
+		}
+		if doc.Root().Kind() != Null {
+			roots = append(roots, doc.Root())
+		}
+	}
+	return roots, nil
+}
+
 // Root returns the top node, which is missing in a document of comments alone.
 func (d *Doc) Root() Node {
 	if len(d.nodes) == 0 {

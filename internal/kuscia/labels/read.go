@@ -158,17 +158,13 @@ func templates[T any](img image, key string, found *diag.List) yamltree.Value {
 }
 
 func parseValue[T any](key, text string) (root yamltree.Node, found diag.List) {
-	for _, at := range yamltree.Split(&diag.Source{Name: key, Text: text}) {
-		var doc yamltree.Doc
-		switch fault := doc.Parse(at); {
-		case fault != nil:
-			return root, diag.List{*fault}
-		case doc.Root().Kind() == yamltree.Null:
-		case root.Exists():
-			return root, diag.List{code.KusciaLabel.Error(doc.Root().Span(), "a second YAML document starts here").WithHelp("join the two")}
-		default:
-			root = doc.Root()
-		}
+	switch roots, found := yamltree.Roots(&diag.Source{Name: key, Text: text}); {
+	case len(found) > 0:
+		return root, found
+	case len(roots) > 1:
+		return root, diag.List{code.KusciaLabel.Error(roots[1].Span(), "a second YAML document starts here").WithHelp("join the two")}
+	case len(roots) == 1:
+		root = roots[0]
 	}
 	return root, checkShape[T](root, "the value")
 }

@@ -42,13 +42,9 @@ func Write(src *diag.Source, name string) (string, diag.List) {
 }
 
 func findAppImage(src *diag.Source, name string) (app yamltree.Node, found diag.List) {
-	for _, at := range yamltree.Split(src) {
-		var doc yamltree.Doc
-		if fault := doc.Parse(at); fault != nil {
-			found.Add(*fault)
-			continue
-		}
-		for _, object := range objects(doc.Root()) {
+	roots, found := yamltree.Roots(src)
+	for _, root := range roots {
+		for _, object := range objects(root) {
 			switch {
 			case object.Get("kind").Str() != "AppImage", name != "" && object.Get("metadata", "name").Str() != name:
 			case app.Exists():

@@ -31,17 +31,8 @@ func (r *renderer) documents(in Input) (roots []yamltree.Node) {
 	if src == nil {
 		return nil
 	}
-	for _, at := range yamltree.Split(src) {
-		doc := new(yamltree.Doc)
-		if fault := doc.Parse(at); fault != nil {
-			r.found.Add(*fault)
-			return nil
-		}
-		if doc.Root().Kind() != yamltree.Null {
-			roots = append(roots, doc.Root())
-		}
-	}
-	if len(roots) == 0 {
+	roots, found := yamltree.Roots(src)
+	if r.found.Add(found...); len(roots)+len(found) == 0 {
 		r.found.Add(code.CannotRender.Error(src.Span(0, 0), "the file is empty").WithHelp("fill it in, or leave it out"))
 	}
 	return roots
