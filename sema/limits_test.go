@@ -44,12 +44,12 @@ func TestLimits(t *testing.T) {
 		line, column int
 		message      string
 	}{
-		{"bytes", limit.RulesBytes, func(n int) string { return strings.Repeat("#"+strings.Repeat(" ", 1022)+"\n", 1025)[:n] },
-			1, 1, "larger than 1 MiB"},
+		{"bytes", limit.RulesBytes, func(n int) string { return strings.Repeat("#"+strings.Repeat(" ", 1022)+"\n", n>>10+1)[:n] },
+			1, 1, "larger than 8 MiB"},
 		{"lines", limit.RuleLines, func(n int) string { return strings.Repeat("\n", n) },
-			limit.RuleLines + 1, 1, "more than 50000 lines"},
+			limit.RuleLines + 1, 1, "more than 200000 lines"},
 		{"tokens", limit.RuleTokens / 1000, func(n int) string { return lines(n, series(1000, "x", " ")) },
-			201, 1, "more than 200000 words"},
+			1001, 1, "more than 1000000 words"},
 		{"line length", limit.RuleLineBytes, func(n int) string { return "\n" + strings.Repeat("#", n) },
 			2, 1, "longer than 256 KiB"},
 		{"bad lines", limit.BadLines, func(n int) string { return lines(n, "x") },
@@ -71,7 +71,7 @@ func TestLimits(t *testing.T) {
 		{"clauses", limit.TermKeys, func(n int) string { return "required: a ^ b" + strings.Repeat(" same k", n) },
 			1, 717, "more than 100 clauses"},
 		{"rules on a workload", limit.WorkloadRules, func(n int) string { return "\nrequired: a tolerates " + series(n, "t#", ", ") },
-			2, 11, "more than 500 rules"},
+			2, 11, "more than 10000 rules"},
 		{"items in a list", 2, func(n int) string {
 			return "let $x = " + series(limit.Terms, "k#:v", ", ") + "\n" + lines(n, "required: a ^ $x per t#")
 		},
