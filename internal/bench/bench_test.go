@@ -17,8 +17,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/sclc/sclc/internal/testenv"
 )
@@ -53,9 +55,25 @@ func BenchmarkKustomize(b *testing.B) {
 
 func BenchmarkFolder(b *testing.B) { newInput(b, 1_000, 1).compare(b, "in") }
 
+// BenchmarkSmallFile takes turns between the two, since a few milliseconds drift with the machine.
 func BenchmarkSmallFile(b *testing.B) {
 	in := newInput(b, 1, 1)
-	in.compare(b, in.files[0])
+	commands := [][]string{{testenv.Command(b, "sclc"), "compile", "SCFile", in.files[0]}, {testenv.Program(b, "yq"), yqEdit, in.files[0]}}
+	var times [2][]float64
+	for b.Loop() {
+		for range 100 {
+			for i, words := range commands {
+				cmd, start := exec.Command(words[0], words[1:]...), time.Now()
+				cmd.Dir = in.dir
+				must(b, cmd.Run())
+				times[i] = append(times[i], time.Since(start).Seconds()*1000)
+			}
+		}
+	}
+	median := func(all []float64) float64 { return slices.Sorted(slices.Values(all))[len(all)/2] }
+	b.ReportMetric(median(times[0]), "sclc-ms")
+	b.ReportMetric(median(times[1]), "yq-ms")
+	b.ReportMetric(median(times[0])/median(times[1]), "of-yq's-time")
 }
 
 type input struct {

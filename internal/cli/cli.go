@@ -77,8 +77,12 @@ func (s *session) dispatch(root *cli.Command, args []string) (exit int) {
 		return exitTrouble
 	}
 	call.command.HideHelp = true // or a file named "help" would be taken for a command
+	var called []*cli.Command // the library sets up every command that it is given
+	if len(call.path) > 1 {
+		called = []*cli.Command{root.Command(call.path[1])}
+	}
 	app := &cli.App{
-		Name: root.Name, Commands: root.Subcommands, Flags: root.Flags, Action: root.Action,
+		Name: root.Name, Commands: called, Flags: root.Flags, Action: root.Action,
 		HideHelp: true, DisableSliceFlagSeparator: true,
 		Reader: s.stdin, Writer: io.Discard, ErrWriter: io.Discard,
 		ExitErrHandler: func(*cli.Context, error) {},

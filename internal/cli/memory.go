@@ -5,7 +5,6 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 )
 
 // budgetMemory has the collector rest until the process nears three times the size of its input. That is both faster and
@@ -21,11 +20,11 @@ func budgetMemory(inputBytes int) {
 	watchBudget(budget)
 }
 
-// watchBudget looks at what is live after each collection, which it learns of by leaving some garbage.
+// watchBudget looks at the heap after each collection, which it learns of by leaving some garbage.
 func watchBudget(budget int64) {
 	runtime.AddCleanup(new([32]byte), func(budget int64) {
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		if metrics.Read(live); int64(live[0].Value.Uint64()) < budget*6/10 {
+		var stats runtime.MemStats // runtime/metrics would say it more exactly, but adds to every start
+		if runtime.ReadMemStats(&stats); int64(stats.HeapAlloc) < budget*7/10 {
 			watchBudget(budget)
 			return
 		}
