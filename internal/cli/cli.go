@@ -77,7 +77,7 @@ func (s *session) dispatch(root *cli.Command, args []string) (exit int) {
 		return exitTrouble
 	}
 	call.command.HideHelp = true // or a file named "help" would be taken for a command
-	var called []*cli.Command // the library sets up every command that it is given
+	var called []*cli.Command    // the library sets up every command that it is given
 	if len(call.path) > 1 {
 		called = []*cli.Command{root.Command(call.path[1])}
 	}

@@ -28,7 +28,7 @@ func watchBudget(budget int64) {
 			watchBudget(budget)
 			return
 		}
-		debug.SetGCPercent(50)
+		debug.SetGCPercent(25)
 		debug.SetMemoryLimit(math.MaxInt64)
 	}, budget)
 }

@@ -98,16 +98,20 @@ func (p *planner) lose(s *state, nodes []int) (casualties []casualty, settled bo
 	defer s.setDown(nodes, false)
 	var back []move
 	defer func() { s.undo(back) }()
+	var proofs []shortage // each stays true while the others are dealt with
 	for wanted.sum() > 0 {
-		o := p.solve(s, wanted)
-		if o.verdict != Impossible {
-			return casualties, o.verdict == Fits
-		}
-		if o.proofs == nil {
-			o.proofs = []shortage{{groups: p.culprits(s, wanted.only(o.stuck)), text: "every order and every choice of nodes leaves a pod pending"}}
+		if len(proofs) == 0 {
+			o := p.solve(s, wanted)
+			if o.verdict != Impossible {
+				return casualties, o.verdict == Fits
+			}
+			if proofs = o.proofs; proofs == nil {
+				proofs = []shortage{{groups: p.culprits(s, wanted.only(o.stuck)), text: "every order and every choice of nodes leaves a pod pending"}}
+			}
 		}
 		// Others may fail too. The pods that do come back stay, as they may be partners.
-		proof := o.proofs[0]
+		proof := proofs[0]
+		proofs = proofs[1:]
 		helpers := s.withHelpers(proof.groups)
 		moves, left := s.greedy(s.partnersFirst(helpers), wanted.only(helpers), tactic{foresight: true})
 		for _, m := range moves {
