@@ -1,7 +1,7 @@
 package diag
 
 import (
-	"sort"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -13,7 +13,7 @@ type Source struct {
 	Text string
 
 	once   sync.Once
-	starts []int // of each line; built on first use, since most runs report nothing
+	starts []int32 // of each line; built on first use, since most runs report nothing
 }
 
 // Span returns the bytes of s from start up to end.
@@ -28,23 +28,23 @@ func (s *Source) Line(n int) Span {
 	if n > len(starts) {
 		return s.Span(len(s.Text), len(s.Text))
 	}
-	start, end := starts[n-1], len(s.Text)
+	start, end := int(starts[n-1]), len(s.Text)
 	if n < len(starts) {
-		end = starts[n]
+		end = int(starts[n])
 	}
 	return s.Span(start, start+len(strings.TrimRight(s.Text[start:end], "\r\n")))
 }
 
-func (s *Source) lineStarts() []int {
+func (s *Source) lineStarts() []int32 {
 	s.once.Do(func() {
-		s.starts = []int{0}
+		s.starts = make([]int32, 1, strings.Count(s.Text, "\n")+1)
 		for at := 0; ; {
 			i := strings.IndexByte(s.Text[at:], '\n')
 			if i < 0 {
 				return
 			}
 			at += i + 1
-			s.starts = append(s.starts, at)
+			s.starts = append(s.starts, int32(at))
 		}
 	})
 	return s.starts
@@ -77,7 +77,8 @@ func (s Span) Line() int {
 	if s.Source == nil {
 		return 0
 	}
-	return sort.SearchInts(s.Source.lineStarts(), s.Start+1)
+	line, _ := slices.BinarySearch(s.Source.lineStarts(), int32(s.Start+1))
+	return line
 }
 
 // Column returns the character at which the span starts in its line, counted from 1.

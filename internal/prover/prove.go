@@ -7,7 +7,6 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/code"
 	"github.com/sclc/sclc/internal/limit"
-	"github.com/sclc/sclc/internal/parallel"
 	"github.com/sclc/sclc/internal/placement"
 	"github.com/sclc/sclc/internal/rules"
 )
@@ -19,7 +18,7 @@ func Prove(program *rules.Program, workloads []*placement.Workload) diag.List {
 
 func prove(program *rules.Program, workloads []*placement.Workload, steps int) diag.List {
 	var proofs [2]proof
-	parallel.Each(len(proofs), func(i int) {
+	for i := range proofs { // one after the other, so that only one world is in memory
 		w := newWorld(program, steps)
 		if i == 0 {
 			w.imagineRoots()
@@ -35,7 +34,7 @@ func prove(program *rules.Program, workloads []*placement.Workload, steps int) d
 			proofs[i].run(premises{world: w, fork: fork})
 		}
 		proofs[i].unsettled = cmp.Or(proofs[i].unsettled, w.unimagined)
-	})
+	}
 	found := report(slices.Concat(proofs[0].findings, proofs[1].findings), program.Spelling())
 	for _, p := range proofs {
 		if p.unsettled != nil {
