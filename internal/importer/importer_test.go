@@ -44,7 +44,7 @@ func term(app, more string) string {
 // imported returns the rules on one line, the notes, and the manifest afterwards.
 func imported(t rapid.TB, text string) (rules, notes, after string) {
 	result, found := importer.Import([]sema.Manifest{{Name: "m.yaml", Data: []byte(text)}}, sema.Options{})
-	if result == nil {
+	if found.HasErrors() {
 		t.Fatalf("%v in\n%s", found, text)
 	}
 	after = text

@@ -43,7 +43,7 @@ func (r rolloutTrial) inputs(id string) (manifest string, nodes []planner.Node) 
 		n.Name = fmt.Sprint(id, "-", i)
 		n.Labels = n.Labels.With(byHost, n.Name).With(byZone, id+zone).With("pool", id)
 	}
-	manifest = stagedRolling("w", r.replicas, r.bounds, r.pod(r.more...), "nodeSelector: {pool: "+id+"}")
+	manifest = stagedRolling(r.replicas, r.bounds, r.pod(r.more...), "nodeSelector: {pool: "+id+"}")
 	return strings.Replace(manifest, "{name: w}", "{name: w, namespace: "+id+"}", 1), nodes
 }
 

@@ -42,8 +42,8 @@ func stagedDeployment(name string, replicas int, pod ...string) string {
 	return stagedWorkload("Deployment", name, fmt.Sprintf("replicas: %d,", replicas), pod...)
 }
 
-func stagedRolling(name string, replicas int, bounds string, pod ...string) string {
-	return stagedWorkload("Deployment", name, fmt.Sprintf("replicas: %d, strategy: {rollingUpdate: {%s}},", replicas, bounds), pod...)
+func stagedRolling(replicas int, bounds string, pod ...string) string {
+	return stagedWorkload("Deployment", "w", fmt.Sprintf("replicas: %d, strategy: {rollingUpdate: {%s}},", replicas, bounds), pod...)
 }
 
 func stagedPod(name string, pod ...string) string {
@@ -131,12 +131,12 @@ func TestRolloutVerdicts(t *testing.T) {
 		{"per zone", "required: w ^ w per zone", stagedDeployment("w", 3), plan.MakeUp(3, 2), stuck,
 			`add "same revision" to the rule on line 1, set maxUnavailable: 1 or add a node in one more zone` + late},
 		{"25% of 4 is 1", "", stagedDeployment("w", 4, apart), plan.MakeUp(4, 1), "", ""},
-		{"33% of 3 is 0", "", stagedRolling("w", 3, "maxUnavailable: 33%", apart), three, stuck, ""},
-		{"34% of 3 is 1", "", stagedRolling("w", 3, "maxUnavailable: 34%", apart), three, "", ""},
-		{"a surge rounds up", "", stagedRolling("w", 3, "maxSurge: 1%", apart), three, stuck, ""},
-		{"no surge lets one go", "", stagedRolling("w", 3, "maxSurge: 0", apart), three, "", ""},
-		{"a surge need not all fit", "", stagedRolling("w", 3, "maxSurge: 100%", apart), plan.MakeUp(4, 1), "", ""},
-		{"many replicas", "", stagedRolling("w", 200, "maxUnavailable: 0", apart), plan.MakeUp(2, 100), stuck, ""},
+		{"33% of 3 is 0", "", stagedRolling(3, "maxUnavailable: 33%", apart), three, stuck, ""},
+		{"34% of 3 is 1", "", stagedRolling(3, "maxUnavailable: 34%", apart), three, "", ""},
+		{"a surge rounds up", "", stagedRolling(3, "maxSurge: 1%", apart), three, stuck, ""},
+		{"no surge lets one go", "", stagedRolling(3, "maxSurge: 0", apart), three, "", ""},
+		{"a surge need not all fit", "", stagedRolling(3, "maxSurge: 100%", apart), plan.MakeUp(4, 1), "", ""},
+		{"many replicas", "", stagedRolling(200, "maxUnavailable: 0", apart), plan.MakeUp(2, 100), stuck, ""},
 		{"Recreate", "", stagedWorkload("Deployment", "w", "replicas: 3, strategy: {type: Recreate},", apart), three, "", ""},
 		{"a StatefulSet", "", stagedWorkload("StatefulSet", "w", "replicas: 3,", apart), three, "", ""},
 		{"no replicas", "", stagedDeployment("w", 0, apart), three, "", ""},
@@ -144,9 +144,9 @@ func TestRolloutVerdicts(t *testing.T) {
 			"set maxUnavailable: 1 (its only pod then stops first) or add one more node like node-1"},
 		{"room only if the others are packed", "", stagedDeployment("w", 1, stagedCPU(2)) + stagedWorkload("StatefulSet", "v", "replicas: 2,", stagedCPU(1)), coredNodes(2, 2, 2), hangs, ""},
 		{"no room however they are packed", "", stagedDeployment("w", 1, stagedCPU(2)) + stagedWorkload("StatefulSet", "v", "replicas: 1,", stagedCPU(2)), coredNodes(3, 3), stuck, ""},
-		{"stuck after the first step", "", stagedRolling("w", 2, "maxUnavailable: 1", stagedApart("w", byZone, "mismatchLabelKeys: [pod-template-hash]")), plan.MakeUp(1, 2), stuck,
+		{"stuck after the first step", "", stagedRolling(2, "maxUnavailable: 1", stagedApart("w", byZone, "mismatchLabelKeys: [pod-template-hash]")), plan.MakeUp(1, 2), stuck,
 			"add a node in one more zone"},
-		{"only Recreate helps", "", stagedRolling("w", 2, "maxUnavailable: 1", stagedApart("w", corev1.LabelTopologyRegion, "mismatchLabelKeys: [pod-template-hash]")), three, stuck,
+		{"only Recreate helps", "", stagedRolling(2, "maxUnavailable: 1", stagedApart("w", corev1.LabelTopologyRegion, "mismatchLabelKeys: [pod-template-hash]")), three, stuck,
 			"use strategy: {type: Recreate}, which stops every old pod first"},
 		{"stuck only if its own pods are spread", "", stagedDeployment("w", 2, stagedApart("w", byHost, "mismatchLabelKeys: [pod-template-hash]")), plan.MakeUp(2, 1), hangs, ""},
 	} {

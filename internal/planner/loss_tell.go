@@ -25,7 +25,7 @@ func (c casualty) tell(noun string) string {
 	case len(c.groups) > 1:
 		left = names(c.groups) + " unable to get all their replicas back"
 	case c.missing == g.replicas:
-		left = g.Workload.String() + " with no pod"
+		left = g.String() + " with no pod"
 	default:
 		left = fmt.Sprintf("%s with %d of its %d replicas", g.Workload, g.replicas-c.missing, g.replicas)
 	}

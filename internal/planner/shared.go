@@ -96,7 +96,7 @@ func requestsOf(groups []*group, r int, name corev1.ResourceName, format string,
 
 func (g *group) requestLine(name corev1.ResourceName, each int64) diag.Related {
 	if name == corev1.ResourcePods || g.RequestsAt.Source == nil {
-		return diag.Related{Span: g.At, Message: g.Workload.String()}
+		return diag.Related{Span: g.At, Message: g.String()}
 	}
 	return diag.Related{Span: g.RequestsAt, Message: fmt.Sprintf("each %s pod requests %s of %s", g.Name, amount(name, float64(each)), name)}
 }
