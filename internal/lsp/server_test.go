@@ -46,12 +46,15 @@ func TestPositionsAreUTF16(t *testing.T) {
 		"\ufeffrequired: a ^ $x":        span(0, 15, 17),
 		"\ufeff# 😀\r\nrequired: a ^ $x": span(1, 14, 16),
 		"# 😀\r\rrequired: a ^ $x\r":     span(2, 14, 16),
-		"# a\r# b\nrequired: a ^ $x":    span(2, 14, 16),
 		"required: $𠀀𠀀 ^ a":             span(0, 10, 15),
 	} {
 		if found := c.open(text); len(found) != 1 || found[0].Range != want {
 			t.Errorf("%q: got %+v, want %v", text, found, want)
 		}
+	}
+	// A lone carriage return among line feeds is an error, and the editor counts it as a line end.
+	if found := c.open("# a\r# b\nrequired: a ^ $x"); len(found) != 2 || found[0].Code != "encoding" || found[1].Range != span(2, 14, 16) {
+		t.Errorf("a stray carriage return: got %+v", found)
 	}
 	for text, want := range map[string]*textRange{
 		"\ufefflet $x = a\r\nrequired： $𠀀𠀀𠀀，|＄ｘ ＾ b": new(span(0, 5, 7)),
