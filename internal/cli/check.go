@@ -23,15 +23,7 @@ Examples:
 }
 
 func (s *session) check(c *cli.Context) error {
-	opts, err := inputOptions(c)
-	if err != nil {
-		return err
-	}
-	from := splitArgs(c.Args().Slice())
-	if from.rules == "" && len(from.paths) == 0 {
-		from.rules = defaultRules
-	}
-	in, err := s.load(from, opts)
+	in, opts, err := s.loadToCheck(c)
 	if err != nil {
 		return err
 	}
@@ -40,4 +32,18 @@ func (s *session) check(c *cli.Context) error {
 	}
 	s.working("checking")
 	return s.report(c, s.stdout, in.with(sema.Check(in.program, in.manifests, opts)))
+}
+
+// loadToCheck reads what the arguments name, or ./SCFile if there are none.
+func (s *session) loadToCheck(c *cli.Context) (inputs, sema.Options, error) {
+	opts, err := inputOptions(c)
+	if err != nil {
+		return inputs{}, opts, err
+	}
+	from := splitArgs(c.Args().Slice())
+	if from.rules == "" && len(from.paths) == 0 {
+		from.rules = defaultRules
+	}
+	in, err := s.load(from, opts)
+	return in, opts, err
 }

@@ -27,15 +27,7 @@ Examples:
 }
 
 func (s *session) graph(c *cli.Context) error {
-	opts, err := inputOptions(c)
-	if err != nil {
-		return err
-	}
-	from := splitArgs(c.Args().Slice())
-	if from.rules == "" && len(from.paths) == 0 {
-		from.rules = defaultRules
-	}
-	in, err := s.load(from, opts)
+	in, opts, err := s.loadToCheck(c)
 	if err != nil {
 		return err
 	}
