@@ -25,7 +25,7 @@ type kusciaTemplate struct {
 }
 
 func newKusciaTemplate(t *manifest.Template, program *rules.Program, found *diag.List) *kusciaTemplate {
-	k := &kusciaTemplate{Template: t, nameKey: program.Spelling().Bare, found: found, own: selector.Label{Key: deploymentName, Value: t.Workload.String()}}
+	k := &kusciaTemplate{Template: t, nameKey: program.Spelling().Bare, found: found, own: selector.Label{Key: deploymentName, Value: t.String()}}
 	for _, c := range t.Constraints { // no one shares these yet
 		switch {
 		case c.Relation != placement.Near && c.Relation != placement.Apart:
