@@ -31,7 +31,10 @@ func prove(program *rules.Program, workloads []*placement.Workload, steps int) d
 			forks = []string{""}
 		}
 		for _, fork := range forks {
-			proofs[i].run(premises{world: w, fork: fork})
+			w.steps -= 100 * len(w.forks) // for sorting out the terms of the pods that have so many keys
+			if proofs[i].run(premises{world: w, fork: fork}); w.steps < 0 {
+				break
+			}
 		}
 		proofs[i].unsettled = cmp.Or(proofs[i].unsettled, w.unimagined)
 	}
