@@ -1,8 +1,13 @@
 version: "2"
 linters:
   default: standard
-  enable: [errorlint, misspell, revive, unparam, unused]
+  enable: [errorlint, forbidigo, misspell, revive, unparam, unused]
   settings:
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^testing\.(T|B|F|TB)\.Skip(f|Now)?$
+          msg: call testenv.Skip, which fails in CI
     revive:
       rules:
         - name: context-as-argument

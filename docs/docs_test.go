@@ -80,7 +80,7 @@ func (b block) commands(t *testing.T) (all []*command) {
 
 func TestPages(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
-		t.Skip("the examples need a POSIX shell")
+		testenv.Skip(t, "the examples need a POSIX shell")
 	}
 	pages, err := filepath.Glob("*.md")
 	if err != nil {

@@ -223,7 +223,7 @@ func TestApplyIsSafeToRepeat(t *testing.T) {
 // Without its guard, the patch would create the affinity over the one that has just been added.
 func TestApplyKeepsAnEditThatCameBetween(t *testing.T) {
 	if runtime.GOOS == "windows" {
-		t.Skip("the wrapper is a shell script")
+		testenv.Skip(t, "the wrapper is a shell script")
 	}
 	u := newUser(t, "required: web ^ db", web)
 	u.save("edit.yaml", "spec: {template: {spec: {affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: theirs}]}}}}}")

@@ -109,7 +109,7 @@ func (in *input) compare(b *testing.B, path string) {
 	b.Run("yq", func(b *testing.B) {
 		yq := testenv.Program(b, "yq")
 		if version, _ := exec.Command(yq, "--version").Output(); !bytes.Contains(version, []byte("mikefarah")) {
-			testenv.Missing(b, "the Go yq") // a Python program has the same name
+			testenv.Skip(b, "the yq on PATH is not the Go program but its Python namesake")
 		}
 		in.yqSeconds = in.time(b, in.workloads, yq, append([]string{yqEdit}, in.files...)...)
 	})

@@ -6,12 +6,22 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 )
 
 func TestAReadOnlyFolderIsNamedAsTheCause(t *testing.T) {
-	if os.Geteuid() == 0 {
-		t.Skip("root may write anywhere; run this as another user")
+	if os.Geteuid() == 0 { // root may write anywhere
+		const nobody = 65534
+		if err := syscall.Seteuid(nobody); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() {
+			if err := syscall.Seteuid(0); err != nil {
+				t.Fatal(err)
+			}
+		})
+		t.Setenv("TMPDIR", "/tmp") // root's own may be closed to others
 	}
 	dir := t.TempDir()
 	name := filepath.Join(dir, "a")

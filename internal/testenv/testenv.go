@@ -12,32 +12,31 @@ import (
 	"testing"
 )
 
-// Program returns the path of a program on PATH. Without it the test is skipped, or fails if CI is true.
+// Skip ends a test that this machine cannot run. In CI, which must run every test, it fails.
+func Skip(t testing.TB, format string, args ...any) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatalf(format, args...)
+	}
+	t.Skipf(format, args...) //nolint:forbidigo // the one place that may
+}
+
+// Program returns the path of a program on PATH, and calls Skip if there is none.
 func Program(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
 	if err != nil {
-		Missing(t, name)
+		Skip(t, "%s is not on PATH: `.ci/run install` installs the programs that tests use, and prints the folder to add", name)
 	}
 	return path
 }
 
-// Missing ends a test for lack of a program, as Program does.
-func Missing(t testing.TB, name string) {
-	t.Helper()
-	const how = "%s is not on PATH: `.ci/run install` installs the programs that tests use, and prints the folder to add"
-	if os.Getenv("CI") == "true" {
-		t.Fatalf(how, name)
-	}
-	t.Skipf(how, name)
-}
-
-// Data returns the folder of real-world manifests, and skips the test if there is none.
+// Data returns the folder of real-world manifests, and calls Skip if there is none.
 func Data(t testing.TB) string {
 	t.Helper()
 	dir := os.Getenv("SCLC_TESTDATA")
 	if dir == "" {
-		t.Skip("set SCLC_TESTDATA to a folder of real-world manifests to run this test")
+		Skip(t, "set SCLC_TESTDATA to a folder of real-world manifests to run this test")
 	}
 	if _, err := os.Stat(dir); err != nil {
 		t.Fatalf("SCLC_TESTDATA: %v", err)
