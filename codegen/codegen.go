@@ -13,12 +13,11 @@ import (
 	"github.com/sclc/sclc/codegen/internal/kuscia"
 	"github.com/sclc/sclc/codegen/internal/kustomize"
 	"github.com/sclc/sclc/codegen/internal/splice"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/check"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/load"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/rules"
-	"github.com/sclc/sclc/internal/spell"
+	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/sema"
 )
 
@@ -46,8 +45,8 @@ type Options struct {
 
 // backEnd sees each document, and then makes one text of what it emitted. The YAML back end has no finish.
 type backEnd struct {
-	visit  func(*load.Document)
-	finish func([]load.Emitted, *diag.List) string
+	visit  func(*driver.Document)
+	finish func([]driver.Emitted, *diag.List) string
 }
 
 func (o Options) backEnd() (backEnd, bool) {
@@ -91,9 +90,9 @@ func Compile(p *sema.Program, manifests []sema.Manifest, opts Options) (*Output,
 		return nil, diag.List{code.InvalidOption.Error(diag.Span{}, "%s", err)}
 	}
 	back, _ := opts.backEnd()
-	settings := load.Settings(opts.Options)
-	project := load.Load(load.Inputs(manifests), load.Options{
-		Settings: settings, Program: (*rules.Program)(p), Select: opts.Select, Lenient: true,
+	settings := driver.Settings(opts.Options)
+	project := driver.Load(driver.Inputs(manifests), driver.Options{
+		Settings: settings, Program: (*ir.Program)(p), Select: opts.Select, Lenient: true,
 		AsKuscia: opts.Emit == Kuscia, Visit: back.visit,
 	})
 	found := check.OfRules(project, opts.Select)
@@ -104,7 +103,7 @@ func Compile(p *sema.Program, manifests []sema.Manifest, opts Options) (*Output,
 	}
 
 	out := &Output{}
-	var emitted []load.Emitted
+	var emitted []driver.Emitted
 	for _, f := range project.Files {
 		emitted = append(emitted, f.Emitted...)
 		if f.Removed > 0 {
@@ -125,9 +124,9 @@ func Compile(p *sema.Program, manifests []sema.Manifest, opts Options) (*Output,
 }
 
 // missing reports each selected workload that is not among the inputs.
-func missing(selected []string, workloads []*placement.Workload) (found diag.List) {
+func missing(selected []string, workloads []*ir.Workload) (found diag.List) {
 	for _, name := range selected {
-		if slices.ContainsFunc(workloads, func(w *placement.Workload) bool { return load.Selects(name, w) }) {
+		if slices.ContainsFunc(workloads, func(w *ir.Workload) bool { return driver.Selects(name, w) }) {
 			continue
 		}
 		names := make([]string, len(workloads))

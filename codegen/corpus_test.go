@@ -14,7 +14,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/sclc/sclc/codegen"
-	"github.com/sclc/sclc/internal/testenv"
+	"github.com/sclc/sclc/internal/test/testenv"
 )
 
 const corpusRules = `required: * ^ probe:apart

@@ -17,7 +17,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/ast/printer"
 	"github.com/sclc/sclc/codegen"
-	"github.com/sclc/sclc/internal/testenv"
+	"github.com/sclc/sclc/internal/test/testenv"
 	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
 )

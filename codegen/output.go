@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/load"
-	"github.com/sclc/sclc/internal/textfile"
-	"github.com/sclc/sclc/internal/yamledit"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/base/textfile"
+	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/yaml/edit"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // Output is the result of a compile. It holds edits to the inputs, not copies of them.
@@ -23,7 +23,7 @@ type Output struct {
 // File is one manifest after a compile.
 type File struct {
 	Name   string
-	loaded *load.File
+	loaded *driver.File
 }
 
 // Changed reports whether the compile changes the file.
@@ -35,7 +35,7 @@ func (f File) Old() []byte { return f.loaded.Data }
 // Bytes returns the file as compiled, in the encoding that it came in.
 func (f File) Bytes() []byte {
 	src := f.loaded.Source
-	return []byte(f.loaded.Encoding.Encode(yamledit.Edited(src.Span(0, len(src.Text)), f.loaded.Edits)))
+	return []byte(f.loaded.Encoding.Encode(edit.Edited(src.Span(0, len(src.Text)), f.loaded.Edits)))
 }
 
 // Bytes returns what WriteTo writes.
@@ -62,19 +62,19 @@ func (o *Output) WriteTo(w io.Writer) (int64, error) {
 		src := f.loaded.Source
 		parts, edits := []diag.Span{src.Span(0, len(src.Text))}, f.loaded.Edits
 		// Each JSON value gets a "---": YAML has no run of them, and kubectl takes a stream that starts with a brace for JSON.
-		json := len(o.Files) > 1 && yamltree.StartsAsJSON(src.Text)
+		json := len(o.Files) > 1 && tree.StartsAsJSON(src.Text)
 		if json {
-			parts = yamltree.Split(src)
+			parts = tree.Split(src)
 		}
 		for i, part := range parts {
-			if json && yamltree.StartsAsJSON(part.Text()) || i == 0 && written > 0 && src.Text != "" {
+			if json && tree.StartsAsJSON(part.Text()) || i == 0 && written > 0 && src.Text != "" {
 				if !strings.HasSuffix(last, "\n") {
 					write("\n")
 				}
 				write(separator(part.Text()))
 			}
 			own := sort.Search(len(edits), func(i int) bool { return edits[i].Start > part.End })
-			yamledit.Pieces(part, edits[:own], write)
+			edit.Pieces(part, edits[:own], write)
 			edits = edits[own:]
 		}
 	}
@@ -84,7 +84,7 @@ func (o *Output) WriteTo(w io.Writer) (int64, error) {
 
 // separator returns what must stand between an earlier document and a file.
 func separator(text string) string {
-	switch first := text[yamltree.SkipSpace(text, 0):]; {
+	switch first := text[tree.SkipSpace(text, 0):]; {
 	case strings.HasPrefix(first, "%"):
 		return "..." + textfile.LineEnd(text)
 	case strings.HasPrefix(text, "---\n"), strings.HasPrefix(text, "---\r\n"):

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sclc/sclc/internal/testenv"
+	"github.com/sclc/sclc/internal/test/testenv"
 )
 
 func TestCommandsPageHasEveryCommandAndFlag(t *testing.T) {

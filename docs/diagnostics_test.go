@@ -12,12 +12,12 @@ import (
 	"testing"
 
 	"github.com/sclc/sclc/docs"
-	"github.com/sclc/sclc/internal/testenv"
+	"github.com/sclc/sclc/internal/test/testenv"
 )
 
-// declaredCodes returns the value of each constant of type Code in internal/code.
+// declaredCodes returns the value of each constant of type Code in internal/base/code.
 func declaredCodes(t *testing.T) (codes []string) {
-	paths, err := filepath.Glob("../internal/code/*.go")
+	paths, err := filepath.Glob("../internal/base/code/*.go")
 	must(t, err)
 	for _, path := range paths {
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)

@@ -10,8 +10,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/sclc/sclc/internal/testcluster"
-	"github.com/sclc/sclc/internal/testenv"
+	"github.com/sclc/sclc/internal/test/testcluster"
+	"github.com/sclc/sclc/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Run(m)) }

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sclc/sclc/internal/testcluster"
-	"github.com/sclc/sclc/internal/testenv"
+	"github.com/sclc/sclc/internal/test/testcluster"
+	"github.com/sclc/sclc/internal/test/testenv"
 )
 
 func TestKusciaPartiesAgreeOnTheService(t *testing.T) {

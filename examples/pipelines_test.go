@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sclc/sclc/internal/testcluster"
-	"github.com/sclc/sclc/internal/testenv"
+	"github.com/sclc/sclc/internal/test/testcluster"
+	"github.com/sclc/sclc/internal/test/testenv"
 )
 
 // folder is a scratch copy of an example, in which shell commands find sclc.

@@ -11,10 +11,10 @@ import (
 
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/limit"
-	"github.com/sclc/sclc/internal/parallel"
-	"github.com/sclc/sclc/internal/textfile"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/parallel"
+	"github.com/sclc/sclc/internal/base/textfile"
 	"github.com/sclc/sclc/lexer"
 )
 

@@ -7,7 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sclc/sclc/ast/printer"
-	"github.com/sclc/sclc/internal/testenv"
+	"github.com/sclc/sclc/internal/test/testenv"
 	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
 )

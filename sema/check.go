@@ -3,8 +3,8 @@ package sema
 import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/check"
-	"github.com/sclc/sclc/internal/load"
-	"github.com/sclc/sclc/internal/rules"
+	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
 )
 
 // Manifest is a file of Kubernetes objects, in YAML or JSON.
@@ -24,12 +24,12 @@ type Options struct {
 }
 
 // Validate reports an option that is malformed.
-func (o Options) Validate() error { return load.Settings(o).Validate() }
+func (o Options) Validate() error { return driver.Settings(o).Validate() }
 
 // Check proves the rules free of conflicts, and judges the manifests as they would be after a compile.
 // With a nil program it judges them as they stand.
 func Check(p *Program, manifests []Manifest, opts Options) diag.List {
-	settings := load.Settings(opts)
-	project := load.Load(load.Inputs(manifests), load.Options{Settings: settings, Program: (*rules.Program)(p), Visit: check.Document})
+	settings := driver.Settings(opts)
+	project := driver.Load(driver.Inputs(manifests), driver.Options{Settings: settings, Program: (*ir.Program)(p), Visit: check.Document})
 	return settings.Policy().Apply(check.All(project))
 }

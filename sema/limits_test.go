@@ -9,7 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/limit"
+	"github.com/sclc/sclc/internal/base/limit"
 )
 
 // series joins n copies of a pattern, in which # counts from 0 and + from 1.

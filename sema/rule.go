@@ -8,30 +8,29 @@ import (
 
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/limit"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/rules"
-	"github.com/sclc/sclc/internal/selector"
-	"github.com/sclc/sclc/internal/spell"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 var relations = map[ast.Op]struct {
-	relation placement.Relation
+	relation ir.Relation
 	clauses  []ast.ClauseKind
 }{
-	ast.Near:      {placement.Near, []ast.ClauseKind{ast.Per, ast.In, ast.Same, ast.Other}},
-	ast.Apart:     {placement.Apart, []ast.ClauseKind{ast.Per, ast.In, ast.Same, ast.Other}},
-	ast.On:        {placement.On, nil},
-	ast.Spread:    {placement.Spread, []ast.ClauseKind{ast.Per, ast.Same, ast.WithTainted}},
-	ast.Max:       {placement.Spread, []ast.ClauseKind{ast.Per, ast.Same}},
-	ast.Tolerates: {placement.Tolerate, nil},
+	ast.Near:      {ir.Near, []ast.ClauseKind{ast.Per, ast.In, ast.Same, ast.Other}},
+	ast.Apart:     {ir.Apart, []ast.ClauseKind{ast.Per, ast.In, ast.Same, ast.Other}},
+	ast.On:        {ir.On, nil},
+	ast.Spread:    {ir.Spread, []ast.ClauseKind{ast.Per, ast.Same, ast.WithTainted}},
+	ast.Max:       {ir.Spread, []ast.ClauseKind{ast.Per, ast.Same}},
+	ast.Tolerates: {ir.Tolerate, nil},
 }
 
 // rule returns what a line says: one rule, one for each taint, or none after an error.
-func (a *analyzer) rule(s *ast.Rule) []*rules.Rule {
-	r := &rules.Rule{PrimaryAt: s.Primary.Where(), TargetAt: s.OpSpan}
-	r.Origin, r.Relation, r.Soft = &placement.Origin{At: s.Span, Rule: true}, relations[s.Op].relation, s.Preferred
+func (a *analyzer) rule(s *ast.Rule) []*ir.Rule {
+	r := &ir.Rule{PrimaryAt: s.Primary.Where(), TargetAt: s.OpSpan}
+	r.Origin, r.Relation, r.Soft = &ir.Origin{At: s.Span, Rule: true}, relations[s.Op].relation, s.Preferred
 	r.At.Start = r.PrimaryAt.Start
 
 	before := len(a.found)
@@ -42,7 +41,7 @@ func (a *analyzer) rule(s *ast.Rule) []*rules.Rule {
 	if extra := len(s.Taints) - 1; extra > 0 && primaryOK && !a.budget.Spend(extra*keepSteps*r.Primary.Size()) { // each is a rule
 		a.found.Add(a.explain(selector.ErrBudget, r.At))
 	}
-	var tolerating []*rules.Rule
+	var tolerating []*ir.Rule
 	for _, taint := range s.Taints {
 		one := *r
 		one.Toleration = a.toleration(taint)
@@ -56,10 +55,10 @@ func (a *analyzer) rule(s *ast.Rule) []*rules.Rule {
 	case r.Self == nil && !a.sayable(r):
 		return nil
 	}
-	return []*rules.Rule{r}
+	return []*ir.Rule{r}
 }
 
-func (a *analyzer) sayable(r *rules.Rule) bool {
+func (a *analyzer) sayable(r *ir.Rule) bool {
 	fault := r.Sayable(&r.Constraint)
 	if fault == nil && r.Soft {
 		if _, err := a.budget.Disjoint(r.Select); err != nil {
@@ -72,7 +71,7 @@ func (a *analyzer) sayable(r *rules.Rule) bool {
 	return fault == nil
 }
 
-func (a *analyzer) weight(s *ast.Rule, r *rules.Rule) {
+func (a *analyzer) weight(s *ast.Rule, r *ir.Rule) {
 	keyword := s.Span.Source.Span(s.Span.Start, s.Span.Start+len("preferred"))
 	switch {
 	case !s.Preferred:
@@ -93,17 +92,17 @@ func (a *analyzer) weight(s *ast.Rule, r *rules.Rule) {
 	}
 }
 
-func (a *analyzer) target(s *ast.Rule, r *rules.Rule) (ok bool) {
-	if r.Relation == placement.Spread {
+func (a *analyzer) target(s *ast.Rule, r *ir.Rule) (ok bool) {
+	if r.Relation == ir.Spread {
 		r.Skew = 1
 		if s.Count != nil {
 			count, _ := a.number(*s.Count, "the number after "+string(s.Op), 1, math.MaxInt32)
 			r.Skew = int32(count)
 		}
 		if s.Op == ast.Max {
-			r.MinDomains, r.IgnoreAffinity = placement.Cap, true
+			r.MinDomains, r.IgnoreAffinity = ir.Cap, true
 		}
-		r.Self = &rules.SelfSplit{Own: selector.All()}
+		r.Self = &ir.SelfSplit{Own: selector.All()}
 	}
 	if s.Target == nil {
 		return true
@@ -117,7 +116,7 @@ func (a *analyzer) target(s *ast.Rule, r *rules.Rule) (ok bool) {
 	return ok
 }
 
-func (a *analyzer) clauses(s *ast.Rule, r *rules.Rule) bool {
+func (a *analyzer) clauses(s *ast.Rule, r *ir.Rule) bool {
 	allowed, ok := relations[s.Op].clauses, true
 	if allowed != nil {
 		r.Topology = a.per
@@ -150,13 +149,13 @@ func (a *analyzer) clauses(s *ast.Rule, r *rules.Rule) bool {
 			r.Other = append(r.Other, podKey(c.Key))
 		}
 	}
-	r.Same, r.Other = placement.SortedKeys(r.Same), placement.SortedKeys(r.Other)
+	r.Same, r.Other = ir.SortedKeys(r.Same), ir.SortedKeys(r.Other)
 	return ok
 }
 
 func podKey(w ast.Word) string {
 	if w.Text == "revision" && !w.Quoted {
-		return placement.Revision
+		return ir.Revision
 	}
 	return w.Text
 }

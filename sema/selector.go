@@ -9,9 +9,9 @@ import (
 
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/rules"
-	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // subject is what a selector selects.
@@ -45,16 +45,16 @@ const keepSteps = 4
 var errReported = errors.New("reported")
 
 // resolve returns a selector's normal form. If it mentions self, the form is split on it.
-func (a *analyzer) resolve(s ast.Selector, of subject) (selector.Set, *rules.SelfSplit, bool) {
+func (a *analyzer) resolve(s ast.Selector, of subject) (selector.Set, *ir.SelfSplit, bool) {
 	if !a.valid(s, nil) || a.overspent {
 		return nil, nil, false
 	}
 	before := len(a.found)
 	m := a.mean(s, reading{subject: of})
-	var split *rules.SelfSplit
+	var split *ir.SelfSplit
 	if m.usesSelf && m.err == nil {
 		own := a.mean(s, reading{subject: of, self: true})
-		split, m.err = &rules.SelfSplit{Own: own.set, Others: m.set}, own.err
+		split, m.err = &ir.SelfSplit{Own: own.set, Others: m.set}, own.err
 	}
 	size := m.set.Size()
 	if split != nil {
@@ -73,7 +73,7 @@ func (a *analyzer) resolve(s ast.Selector, of subject) (selector.Set, *rules.Sel
 	case m.err != nil:
 		a.found.Add(a.explain(m.err, s.Where()))
 	case len(m.set) == 0 && (split == nil || len(split.Own) == 0):
-		a.found.Add(rules.Empty(s.Where()))
+		a.found.Add(ir.Empty(s.Where()))
 	default:
 		return m.set, split, true
 	}
@@ -83,7 +83,7 @@ func (a *analyzer) resolve(s ast.Selector, of subject) (selector.Set, *rules.Sel
 // explain words a failure of the algebra. Once the file's budget is spent, no further selector is worked out.
 func (a *analyzer) explain(err error, at diag.Span) diag.Diagnostic {
 	a.overspent = a.overspent || errors.Is(err, selector.ErrBudget)
-	return rules.Explain(err, at)
+	return ir.Explain(err, at)
 }
 
 func (a *analyzer) mean(s ast.Selector, r reading) meaning {

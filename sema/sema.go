@@ -5,26 +5,26 @@ package sema
 import (
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/limit"
-	"github.com/sclc/sclc/internal/rules"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/ir"
 )
 
 // Program is the rules of one SCFile, ready to be checked and compiled. It is safe for concurrent use.
-type Program rules.Program
+type Program ir.Program
 
 // Analyze resolves a parsed file, and reports what is wrong with each rule on its own.
 // The program leaves out the rules that have errors.
 func Analyze(file *ast.File) (*Program, diag.List) {
 	a := newAnalyzer(file)
-	var all []*rules.Rule
+	var all []*ir.Rule
 	for _, line := range file.Lines {
 		if rule, ok := line.Stmt.(*ast.Rule); ok {
 			all = append(all, a.rule(rule)...)
 		}
 	}
 	a.reportUnused()
-	return (*Program)(rules.NewProgram(file.Source, a.label, all)), firstErrors(a.found.Sorted())
+	return (*Program)(ir.NewProgram(file.Source, a.label, all)), firstErrors(a.found.Sorted())
 }
 
 // firstErrors cuts the findings short where there are more errors than anyone would read.

@@ -9,10 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/sclc/sclc/ast"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/nodelabel"
-	"github.com/sclc/sclc/internal/selector"
-	"github.com/sclc/sclc/internal/spell"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // valid reports every bad word and bad variable in a selector: what is wrong wherever the selector is used.
@@ -96,9 +96,9 @@ func (a *analyzer) nodeKey(w ast.Word) string {
 	if key, ok := selector.Shorthand(w.Text); ok {
 		return key
 	}
-	if meant, near := nodelabel.MeantWord(w.Text); near {
-		a.found.Add(nodelabel.Suspect(w.Text, meant, w.Span).WithHelp("did you mean %s? Write %q in quotes if your nodes do have this label", meant, w.Text))
-	} else if fault, bad := nodelabel.Lint(w.Text, w.Span); bad {
+	if meant, near := kube.MeantWord(w.Text); near {
+		a.found.Add(kube.Suspect(w.Text, meant, w.Span).WithHelp("did you mean %s? Write %q in quotes if your nodes do have this label", meant, w.Text))
+	} else if fault, bad := kube.Lint(w.Text, w.Span); bad {
 		a.found.Add(fault)
 	}
 	return w.Text

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast"
-	"github.com/sclc/sclc/internal/textfile"
+	"github.com/sclc/sclc/internal/base/textfile"
 )
 
 // Format returns the canonical text of a file. Within a block of lines, the primaries start in one column

@@ -6,23 +6,22 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/parallel"
+	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/fieldlint"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kuscia"
 	kuscialint "github.com/sclc/sclc/internal/kuscia/lint"
-	"github.com/sclc/sclc/internal/limit"
 	"github.com/sclc/sclc/internal/lint"
-	"github.com/sclc/sclc/internal/load"
-	"github.com/sclc/sclc/internal/merge"
-	"github.com/sclc/sclc/internal/parallel"
-	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/lower"
 	"github.com/sclc/sclc/internal/prover"
-	"github.com/sclc/sclc/internal/rules"
-	"github.com/sclc/sclc/internal/selector"
 )
 
 // Document lints what can be judged only while a document's tree is at hand.
-func Document(d *load.Document) {
+func Document(d *driver.Document) {
 	d.Found.Add(fieldlint.Objects(d.Objects)...)
 	outlines, found := kuscialint.Document(d.Tree.Root(), d.Objects, !d.File.InFolder)
 	d.Outlines, d.Found = append(d.Outlines, outlines...), append(d.Found, found...)
@@ -30,14 +29,14 @@ func Document(d *load.Document) {
 }
 
 // All returns everything that "sclc check" reports.
-func All(p *load.Project) diag.List {
+func All(p *driver.Project) diag.List {
 	if pastLimit(p.Program, p.Found) {
 		return p.Found
 	}
 	return slices.Concat(p.Found, together(func() diag.List { return judge(p) }, func() diag.List { return lint.Check(p) }), acrossKuscia(p))
 }
 
-func acrossKuscia(p *load.Project) diag.List {
+func acrossKuscia(p *driver.Project) diag.List {
 	if p.Broken { // what is missing could define the very name
 		return nil
 	}
@@ -50,7 +49,7 @@ func acrossKuscia(p *load.Project) diag.List {
 
 // OfRules returns what "sclc compile" reports: all that a rule has a part in.
 // The rules were applied only to the selected workloads, if any are.
-func OfRules(p *load.Project, selected []string) diag.List {
+func OfRules(p *driver.Project, selected []string) diag.List {
 	if pastLimit(p.Program, p.Found) {
 		return p.Found
 	}
@@ -59,7 +58,7 @@ func OfRules(p *load.Project, selected []string) diag.List {
 }
 
 // pastLimit reports whether the rules were refused for their size. They are then applied only in part, and not worth judging.
-func pastLimit(program *rules.Program, found diag.List) bool {
+func pastLimit(program *ir.Program, found diag.List) bool {
 	return slices.ContainsFunc(found, func(d diag.Diagnostic) bool { return d.Code == string(code.Limit) && program.Involved(d) })
 }
 
@@ -70,7 +69,7 @@ func together(passes ...func() diag.List) diag.List {
 	return slices.Concat(found...)
 }
 
-func judge(p *load.Project) diag.List {
+func judge(p *driver.Project) diag.List {
 	switch {
 	case p.Alone:
 		found := imagine(p.Program)
@@ -86,7 +85,7 @@ func judge(p *load.Project) diag.List {
 
 // imagine reports what a compile would refuse, taking each alternative of each primary for a workload.
 // It stops at the first limit that the rules pass.
-func imagine(program *rules.Program) (found diag.List) {
+func imagine(program *ir.Program) (found diag.List) {
 	seen, combined, budget := map[string]bool{}, map[string]bool{}, selector.NewBudget()
 	for _, rule := range program.Rules() {
 		for _, pod := range rule.Primary.Split() {
@@ -97,7 +96,7 @@ func imagine(program *rules.Program) (found diag.List) {
 			seen[id] = true
 			implied, before := program.Implied(pod, budget), len(found)
 			if len(implied) > limit.WorkloadRules {
-				return append(found, rules.TooMany(implied[limit.WorkloadRules]))
+				return append(found, ir.TooMany(implied[limit.WorkloadRules]))
 			}
 			if budget.Spent() {
 				return append(found, code.Budget.Warning(rule.PrimaryAt, "the check of the rules alone ran out of its budget here, so a compile may refuse more").
@@ -113,10 +112,10 @@ func imagine(program *rules.Program) (found diag.List) {
 }
 
 // combine merges a pod's rules list by list. Rules that are the same on every pod are merged once, and noted in done.
-func combine(pod selector.Term, implied []*rules.Rule, done map[string]bool, budget *selector.Budget, found *diag.List) {
-	var lists [placement.Lists][]*placement.Constraint
-	var keys [placement.Lists][]byte
-	var varies [placement.Lists]bool
+func combine(pod selector.Term, implied []*ir.Rule, done map[string]bool, budget *selector.Budget, found *diag.List) {
+	var lists [ir.Lists][]*ir.Constraint
+	var keys [ir.Lists][]byte
+	var varies [ir.Lists]bool
 	for _, r := range implied {
 		if c := r.Imagine(pod, found); c != nil {
 			list := c.List()
@@ -130,7 +129,7 @@ func combine(pod selector.Term, implied []*rules.Rule, done map[string]bool, bud
 			continue
 		}
 		done[string(keys[list])] = true
-		items := merge.Combine(placement.List(list), given, found)
+		items := lower.Combine(ir.List(list), given, found)
 		budget.Spend(len(items) * len(items))
 		for _, c := range slices.Concat(given, items) {
 			budget.Spend(sizeSteps * c.Select.Size())

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/testenv"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/test/testenv"
 	"github.com/sclc/sclc/sema"
 )
 

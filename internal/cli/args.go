@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/files"
-	"github.com/sclc/sclc/internal/spell"
 )
 
 // call is a command line, taken apart. The library stops reading flags at the first argument, so they are

@@ -7,7 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/sclc/sclc/docs"
-	"github.com/sclc/sclc/internal/spell"
+	"github.com/sclc/sclc/internal/base/spell"
 )
 
 func (s *session) explainCommand() *cli.Command {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/ast/printer"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/textfile"
 	"github.com/sclc/sclc/internal/files"
-	"github.com/sclc/sclc/internal/limit"
-	"github.com/sclc/sclc/internal/textfile"
 	"github.com/sclc/sclc/parser"
 )
 

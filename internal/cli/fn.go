@@ -13,11 +13,11 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/codegen"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/files"
 	"github.com/sclc/sclc/internal/krm"
-	"github.com/sclc/sclc/internal/limit"
-	"github.com/sclc/sclc/internal/load"
 	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
 )
@@ -78,7 +78,7 @@ func compileList(list *krm.List, data []byte, path string, opts sema.Options) (*
 	}
 	file, syntax := parser.Parse(name, text)
 	program, meaning := sema.Analyze(file)
-	in := inputs{found: load.Settings(opts).Policy().Apply(append(syntax, meaning...))}
+	in := inputs{found: driver.Settings(opts).Policy().Apply(append(syntax, meaning...))}
 	if in.found.HasErrors() {
 		return nil, in.found
 	}

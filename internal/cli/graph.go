@@ -5,10 +5,10 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/check"
+	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/graph"
-	"github.com/sclc/sclc/internal/load"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/report"
-	"github.com/sclc/sclc/internal/rules"
 )
 
 func (s *session) graphCommand() *cli.Command {
@@ -35,8 +35,8 @@ func (s *session) graph(c *cli.Context) error {
 		return s.reportText(in.found)
 	}
 	s.working("checking")
-	settings := load.Settings(opts)
-	project := load.Load(load.Inputs(in.manifests), load.Options{Settings: settings, Program: (*rules.Program)(in.program), Visit: check.Document})
+	settings := driver.Settings(opts)
+	project := driver.Load(driver.Inputs(in.manifests), driver.Options{Settings: settings, Program: (*ir.Program)(in.program), Visit: check.Document})
 	found := in.with(settings.Policy().Apply(check.All(project)))
 	if !project.Broken { // a picture with workloads missing would mislead
 		write := (*graph.Graph).DOT

@@ -9,11 +9,11 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/files"
-	"github.com/sclc/sclc/internal/limit"
 	"github.com/sclc/sclc/internal/report"
-	"github.com/sclc/sclc/internal/spell"
 	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
 )

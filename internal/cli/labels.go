@@ -6,10 +6,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/textfile"
 	"github.com/sclc/sclc/internal/files"
 	"github.com/sclc/sclc/internal/kuscia/labels"
-	"github.com/sclc/sclc/internal/limit"
-	"github.com/sclc/sclc/internal/textfile"
 )
 
 func (s *session) labelsCommand() *cli.Command {

@@ -8,14 +8,14 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/files"
-	"github.com/sclc/sclc/internal/limit"
-	"github.com/sclc/sclc/internal/load"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/plan"
-	"github.com/sclc/sclc/internal/planner"
+	"github.com/sclc/sclc/internal/plan/solver"
 	"github.com/sclc/sclc/internal/report"
-	"github.com/sclc/sclc/internal/rules"
-	"github.com/sclc/sclc/internal/selector"
 )
 
 func (s *session) planCommand() *cli.Command {
@@ -45,7 +45,7 @@ func (s *session) plan(c *cli.Context) error {
 	if err = cmp.Or(err, checkPlanFlags(c, from)); err != nil {
 		return err
 	}
-	request := plan.Request{Settings: load.Settings(opts), Real: c.IsSet("nodes"), Options: planner.Options{Timeout: c.Duration("timeout")}}
+	request := plan.Request{Settings: driver.Settings(opts), Real: c.IsSet("nodes"), Options: solver.Options{Timeout: c.Duration("timeout")}}
 	for _, what := range slices.Compact(slices.Sorted(slices.Values(c.StringSlice("lose")))) {
 		key, _ := selector.Shorthand(what)
 		request.Lose = append(request.Lose, key)
@@ -60,10 +60,10 @@ func (s *session) plan(c *cli.Context) error {
 		return err
 	}
 	if request.Earlier = in.with(faults); request.Earlier.HasErrors() {
-		return s.printPlan(c, plan.Answer{Result: planner.Result{Verdict: planner.Unknown, Found: request.Policy().Apply(request.Earlier)}})
+		return s.printPlan(c, plan.Answer{Result: solver.Result{Verdict: solver.Unknown, Found: request.Policy().Apply(request.Earlier)}})
 	}
 	s.working("planning")
-	request.Program, request.Manifests = (*rules.Program)(in.program), load.Inputs(in.manifests)
+	request.Program, request.Manifests = (*ir.Program)(in.program), driver.Inputs(in.manifests)
 	return s.printPlan(c, plan.Run(request))
 }
 
@@ -91,7 +91,7 @@ func checkPlanFlags(c *cli.Context, from sources) error {
 	return nil
 }
 
-func (s *session) planNodes(c *cli.Context) ([]planner.Node, diag.List, error) {
+func (s *session) planNodes(c *cli.Context) ([]solver.Node, diag.List, error) {
 	if !c.IsSet("nodes") {
 		return plan.MakeUp(c.Int("zones"), c.Int("per-zone")), nil, nil
 	}
@@ -106,7 +106,7 @@ func (s *session) planNodes(c *cli.Context) ([]planner.Node, diag.List, error) {
 
 // planJSON is what --format json gives. Its fields are a contract.
 type planJSON struct {
-	Verdict     planner.Verdict     `json:"verdict"`
+	Verdict     solver.Verdict      `json:"verdict"`
 	Placements  []placementJSON     `json:"placements"`
 	Diagnostics []report.Diagnostic `json:"diagnostics"`
 }
@@ -132,7 +132,7 @@ func (s *session) printPlan(c *cli.Context, a plan.Answer) (err error) {
 		}
 		return err
 	case report.Text:
-		if a.Verdict != planner.Unknown || !a.Found.HasErrors() {
+		if a.Verdict != solver.Unknown || !a.Found.HasErrors() {
 			summary := a.Summary()
 			if len(a.Found) > 0 {
 				summary += "\n"

@@ -8,13 +8,13 @@ import (
 	"github.com/urfave/cli/v2"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/files"
 	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/kuscia/render"
-	"github.com/sclc/sclc/internal/limit"
 	"github.com/sclc/sclc/internal/report"
-	"github.com/sclc/sclc/internal/spell"
 )
 
 func (s *session) renderCommand() *cli.Command {

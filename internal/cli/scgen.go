@@ -11,10 +11,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/sclc/sclc/codegen"
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/files"
 	"github.com/sclc/sclc/internal/kubectl"
 	"github.com/sclc/sclc/internal/report"
-	"github.com/sclc/sclc/internal/spell"
 	"github.com/sclc/sclc/sema"
 )
 

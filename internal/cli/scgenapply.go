@@ -5,7 +5,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/codegen"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/kubectl"
 	"github.com/sclc/sclc/sema"
 )

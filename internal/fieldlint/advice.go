@@ -3,21 +3,21 @@ package fieldlint
 import (
 	"slices"
 
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/manifest"
-	"github.com/sclc/sclc/internal/selector"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-func (l *linter) missingSelector(n yamltree.Node, message string) {
-	if n.Kind() == yamltree.Map && n.Get("labelSelector").Kind() == yamltree.Null {
+func (l *linter) missingSelector(n tree.Node, message string) {
+	if n.Kind() == tree.Map && n.Get("labelSelector").Kind() == tree.Null {
 		l.advise(code.NoSelector.Warning(n.Key("labelSelector").Span(), "%s", message).WithHelp("%s", l.selectorHelp()))
 	}
 }
 
-func (l *linter) emptySpreadSelector(n yamltree.Node) {
+func (l *linter) emptySpreadSelector(n tree.Node) {
 	s := n.Get("labelSelector")
-	if s.Kind() == yamltree.Map && s.Get("matchLabels").Len()+s.Get("matchExpressions").Len()+n.Get("matchLabelKeys").Len() == 0 {
+	if s.Kind() == tree.Map && s.Get("matchLabels").Len()+s.Get("matchExpressions").Len()+n.Get("matchLabelKeys").Len() == 0 {
 		l.advise(code.NoSelector.Warning(n.Key("labelSelector").Span(), "in a spread constraint an empty labelSelector counts no pods, so this spreads nothing").
 			WithHelp("%s", l.selectorHelp()))
 	}
@@ -26,17 +26,17 @@ func (l *linter) emptySpreadSelector(n yamltree.Node) {
 func (l *linter) selectorHelp() string {
 	if l.template != nil {
 		if own := l.template.Self.Known(); len(own) > 0 {
-			var labels []yamltree.Value
+			var labels []tree.Value
 			for _, label := range own {
-				labels = append(labels, yamltree.Text(label.Value).As(label.Key))
+				labels = append(labels, tree.Text(label.Value).As(label.Key))
 			}
-			return "say which pods are meant; for this workload's own, labelSelector: {matchLabels: " + string(yamltree.MapOf(labels...).AppendFlow(nil)) + "}"
+			return "say which pods are meant; for this workload's own, labelSelector: {matchLabels: " + string(tree.MapOf(labels...).AppendFlow(nil)) + "}"
 		}
 	}
 	return "say which pods are meant, under labelSelector.matchLabels"
 }
 
-func (l *linter) negativeSelectors(term yamltree.Node) {
+func (l *linter) negativeSelectors(term tree.Node) {
 	if operator, only := onlyExcludes(term.Get("labelSelector")); only && l.inside("podAffinity") && term.Get("matchLabelKeys").Len() == 0 {
 		l.advise(code.NegativeAffinity.Warning(operator.Span(), "podAffinity with only %s draws the pod to any other pod, and keeps it away from none", operator.Text()).
 			WithHelp("to keep away from those pods, move the term to podAntiAffinity, with In for NotIn and Exists for DoesNotExist"))
@@ -48,18 +48,18 @@ func (l *linter) negativeSelectors(term yamltree.Node) {
 }
 
 // onlyExcludes returns the first operator of a label selector that has nothing but NotIn and DoesNotExist.
-func onlyExcludes(s yamltree.Node) (yamltree.Node, bool) {
+func onlyExcludes(s tree.Node) (tree.Node, bool) {
 	expressions := s.Get("matchExpressions")
 	for _, e := range expressions.Items() {
 		if !excludes(e) {
-			return yamltree.Node{}, false
+			return tree.Node{}, false
 		}
 	}
 	first := expressions.Index(0).Get("operator")
 	return first, first.Exists() && s.Get("matchLabels").Len() == 0
 }
 
-func excludes(expression yamltree.Node) bool {
+func excludes(expression tree.Node) bool {
 	operator := expression.Get("operator").Text()
 	return operator == "NotIn" || operator == "DoesNotExist"
 }

@@ -15,10 +15,10 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/fieldlint"
 	"github.com/sclc/sclc/internal/manifest"
-	"github.com/sclc/sclc/internal/testcluster"
-	"github.com/sclc/sclc/internal/testenv"
-	"github.com/sclc/sclc/internal/yamledit"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/test/testcluster"
+	"github.com/sclc/sclc/internal/test/testenv"
+	"github.com/sclc/sclc/internal/yaml/edit"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Run(m)) }
@@ -107,9 +107,9 @@ func pod(t *testing.T, fields map[string]any) []byte {
 	return text
 }
 
-func tree(t *testing.T, text string) yamltree.Node {
+func rootOf(t *testing.T, text string) tree.Node {
 	t.Helper()
-	root, fault := yamltree.ParseText("pod", text)
+	root, fault := tree.ParseText("pod", text)
 	if fault != nil {
 		t.Fatal(fault)
 	}
@@ -119,7 +119,7 @@ func tree(t *testing.T, text string) yamltree.Node {
 func lint(t *testing.T, pod []byte) diag.List {
 	t.Helper()
 	var reader manifest.Reader
-	objects := reader.Objects(tree(t, string(pod)), &yamledit.Patch{})
+	objects := reader.Objects(rootOf(t, string(pod)), &edit.Patch{})
 	if reader.ReadFields(objects[0].Templates[0], ""); len(reader.Found) > 0 {
 		return reader.Found
 	}
@@ -140,7 +140,7 @@ func TestAffinityAlone(t *testing.T) {
 		if !strings.HasPrefix(fields, "affinity") || needsLabels {
 			continue
 		}
-		if found := fieldlint.Affinity(tree(t, fields).Get("affinity")); (len(found) > 0) != (i >= len(accepted)) {
+		if found := fieldlint.Affinity(rootOf(t, fields).Get("affinity")); (len(found) > 0) != (i >= len(accepted)) {
 			t.Errorf("%s: found %v", fields, found)
 		}
 	}

@@ -7,9 +7,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/manifest"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // linter holds the state of one walk over the placement fields of a pod spec.
@@ -18,8 +18,8 @@ type linter struct {
 	advice   diag.List // what the API server accepts
 	template *manifest.Template
 	trail    []level
-	marked   map[yamltree.Node]*manifest.Item // the items that a compile wrote
-	written  bool                             // the walk is inside one of them
+	marked   map[tree.Node]*manifest.Item // the items that a compile wrote
+	written  bool                         // the walk is inside one of them
 	keys     []nodeKey
 }
 
@@ -40,9 +40,9 @@ func Objects(objects []*manifest.Object) (found diag.List) {
 }
 
 // Affinity reports what the API server would refuse in the value of an affinity field.
-func Affinity(n yamltree.Node) diag.List {
-	var d yamltree.Decoder
-	if !yamltree.Decode(&d, n, "affinity", &corev1.Affinity{}) {
+func Affinity(n tree.Node) diag.List {
+	var d tree.Decoder
+	if !tree.Decode(&d, n, "affinity", &corev1.Affinity{}) {
 		return d.Found
 	}
 	var l linter
@@ -65,7 +65,7 @@ func (l *linter) podSpec() {
 		l.field(value, f)
 	}
 	l.repeatedSpreads(t.Spec.Get("topologySpreadConstraints"))
-	l.splitExclusions(t.Items[placement.RequiredNodes])
+	l.splitExclusions(t.Items[ir.RequiredNodes])
 	l.nodeKeys()
 }
 
@@ -76,7 +76,7 @@ func (l *linter) findMarked() {
 			item := &items[i]
 			if item.Stale || item.Mark != "" {
 				if l.marked == nil {
-					l.marked = map[yamltree.Node]*manifest.Item{}
+					l.marked = map[tree.Node]*manifest.Item{}
 				}
 				l.marked[item.Node] = item
 			}
@@ -88,7 +88,7 @@ func (l *linter) findMarked() {
 	}
 }
 
-func (l *linter) stale(n yamltree.Node) bool { return l.marked[n] != nil && l.marked[n].Stale }
+func (l *linter) stale(n tree.Node) bool { return l.marked[n] != nil && l.marked[n].Stale }
 
 // advise keeps a finding about a field that someone wrote by hand. What a rule wrote is judged as a rule.
 func (l *linter) advise(d diag.Diagnostic) {

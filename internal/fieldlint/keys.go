@@ -7,9 +7,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/nodelabel"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/kube"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // role is what a pod spec uses a key for.
@@ -26,12 +26,12 @@ const rkeControlPlane = "node-role.kubernetes.io/controlplane"
 
 // nodeKey is one mention of a node's label or taint.
 type nodeKey struct {
-	node    yamltree.Node
+	node    tree.Node
 	role    role
 	written bool // by a compile
 }
 
-func (l *linter) use(key yamltree.Node, as role) {
+func (l *linter) use(key tree.Node, as role) {
 	l.keys = append(l.keys, nodeKey{key, as, l.written})
 }
 
@@ -53,14 +53,14 @@ func (l *linter) gives(key string, as role) bool {
 // lint returns a finding and the key to use instead, which is empty if there is nothing to say.
 func (k nodeKey) lint() (diag.Diagnostic, string) {
 	key := k.node.Str()
-	right, retired := nodelabel.Successor(key)
+	right, retired := kube.Successor(key)
 	if !retired && key != rkeControlPlane {
-		right, _ = nodelabel.Meant(key)
+		right, _ = kube.Meant(key)
 	}
 	switch {
 	case k.role == topology && strings.EqualFold(key, "hostname"):
-		return nodelabel.Suspect(key, corev1.LabelHostname, k.node.Span()), corev1.LabelHostname
-	case right == "" || k.role == taint && right != nodelabel.ControlPlane: // no other well-known label is a taint too
+		return kube.Suspect(key, corev1.LabelHostname, k.node.Span()), corev1.LabelHostname
+	case right == "" || k.role == taint && right != kube.ControlPlane: // no other well-known label is a taint too
 		return diag.Diagnostic{}, ""
 	case k.role == taint && retired:
 		return code.RetiredKey.Warning(k.node.Span(), "the taint %s is retired: kubeadm has not set it since Kubernetes 1.25, so this does not open the control plane to the pod", key).
@@ -68,8 +68,8 @@ func (k nodeKey) lint() (diag.Diagnostic, string) {
 	case k.role == taint:
 		return code.SuspectKey.Warning(k.node.Span(), "nodes are unlikely to have the taint %s", key).WithHelp("did you mean %s?", right), right
 	}
-	found, _ := nodelabel.Lint(key, k.node.Span())
-	if retired && key != nodelabel.Master { // most clusters still set the beta labels
+	found, _ := kube.Lint(key, k.node.Span())
+	if retired && key != kube.Master { // most clusters still set the beta labels
 		found.Severity = diag.Note
 	}
 	return found, right

@@ -3,25 +3,25 @@ package fieldlint
 import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/spell"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-func (l *linter) nodeSelector(n yamltree.Node) {
+func (l *linter) nodeSelector(n tree.Node) {
 	l.labels(n)
 	for key := range n.Entries() {
 		l.use(key, label)
 	}
 }
 
-func (l *linter) nodeTerms(n yamltree.Node) {
+func (l *linter) nodeTerms(n tree.Node) {
 	if n.Get("nodeSelectorTerms").Len() == 0 && !l.partial() {
 		l.refuse(n.Key("nodeSelectorTerms"), "add a term, or remove "+required, "required node affinity with no nodeSelectorTerms")
 	}
 }
 
-func (l *linter) nodeExpression(n yamltree.Node) {
+func (l *linter) nodeExpression(n tree.Node) {
 	l.expression(n, "In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")
 	l.use(n.Get("key"), label)
 	if l.inside(required) { // the API server lets any value pass in a preferred term
@@ -31,7 +31,7 @@ func (l *linter) nodeExpression(n yamltree.Node) {
 	}
 }
 
-func (l *linter) fieldExpression(n yamltree.Node) {
+func (l *linter) fieldExpression(n tree.Node) {
 	if key := n.Get("key").Str(); key != "metadata.name" {
 		l.refuse(at(n, "key"), "matchFields knows only metadata.name; labels go under matchExpressions", "the field %s", spell.Quote(key))
 		return
@@ -48,7 +48,7 @@ func (l *linter) fieldExpression(n yamltree.Node) {
 	}
 }
 
-func (l *linter) toleration(n yamltree.Node) {
+func (l *linter) toleration(n tree.Node) {
 	key, operator, effect := n.Get("key"), n.Get("operator").Str(), n.Get("effect").Str()
 	if key.Str() != "" {
 		l.labelKey(key)
@@ -65,10 +65,10 @@ func (l *linter) toleration(n yamltree.Node) {
 	default:
 		l.labelValue(n.Get("value"))
 	}
-	if effect != "" && !l.oneOf(n, "effect", placement.Effects()...) {
+	if effect != "" && !l.oneOf(n, "effect", ir.Effects()...) {
 		return
 	}
-	if n.Get("tolerationSeconds").Kind() != yamltree.Null && effect != "NoExecute" {
+	if n.Get("tolerationSeconds").Kind() != tree.Null && effect != "NoExecute" {
 		l.refuse(n.Key("tolerationSeconds"), `remove it, or write "effect: NoExecute"`, "tolerationSeconds with any effect but NoExecute")
 	}
 }

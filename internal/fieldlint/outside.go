@@ -6,9 +6,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/spell"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // surroundings looks for placement fields above and below the pod spec.
@@ -48,7 +48,7 @@ func (l *linter) surroundings() {
 }
 
 // foreign reports the placement fields of a mapping that can have none.
-func (l *linter) foreign(n yamltree.Node, in string) {
+func (l *linter) foreign(n tree.Node, in string) {
 	for key := range n.Entries() {
 		home := key.Text()
 		if affinity.field(home) != nil {
@@ -74,7 +74,7 @@ func (l *linter) specPath() string {
 
 // otherPodField reports a key of the pod spec that belongs inside a placement field, or is a slip for one.
 // Any other is left alone: it may be newer than this program.
-func (l *linter) otherPodField(key yamltree.Node) {
+func (l *linter) otherPodField(key tree.Node) {
 	name := key.Text()
 	switch name {
 	case "containers", "initContainers", "volumes", "serviceAccountName", "securityContext", "restartPolicy", "imagePullSecrets",
@@ -92,7 +92,7 @@ func (l *linter) otherPodField(key yamltree.Node) {
 	if !near && (name == "antiAffinity" || name == "nodeAntiAffinity") {
 		meant, near = "podAntiAffinity, or nodeAffinity with NotIn, under affinity", true
 	}
-	if near && !slices.Contains(yamltree.FieldNames[corev1.PodSpec](), name) {
-		l.found.Add(yamltree.UnknownField(key, podSpec.name, nil).WithHelp("did you mean %s?", meant))
+	if near && !slices.Contains(tree.FieldNames[corev1.PodSpec](), name) {
+		l.found.Add(tree.UnknownField(key, podSpec.name, nil).WithHelp("did you mean %s?", meant))
 	}
 }

@@ -3,21 +3,21 @@ package fieldlint
 import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/spell"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 const addTopologyKey = "add topologyKey: kubernetes.io/hostname for nodes, or topology.kubernetes.io/zone for zones"
 
-func (l *linter) weightedPodTerm(n yamltree.Node) {
+func (l *linter) weightedPodTerm(n tree.Node) {
 	l.weight(n)
-	if n.Get("podAffinityTerm").Kind() == yamltree.Null {
+	if n.Get("podAffinityTerm").Kind() == tree.Null {
 		l.refuse(n.Key("podAffinityTerm"), "add podAffinityTerm, with a labelSelector and a topologyKey", "a preferred term with no podAffinityTerm")
 	}
 }
 
-func (l *linter) podTerm(n yamltree.Node) {
+func (l *linter) podTerm(n tree.Node) {
 	if key := n.Get("topologyKey"); key.Str() == "" {
 		l.refuse(at(n, "topologyKey"), addTopologyKey, "a pod term with no topologyKey")
 	} else {
@@ -36,7 +36,7 @@ func (l *linter) podTerm(n yamltree.Node) {
 	l.negativeSelectors(n)
 }
 
-func (l *linter) spread(n yamltree.Node) {
+func (l *linter) spread(n tree.Node) {
 	l.use(n.Get("topologyKey"), topology)
 	if l.partial() { // a patch's constraint is merged with its base's
 		return
@@ -54,7 +54,7 @@ func (l *linter) spread(n yamltree.Node) {
 		l.refuse(n.Key("minDomains"), "remove it, or use DoNotSchedule", "minDomains with ScheduleAnyway")
 	}
 	for _, policy := range []string{"nodeAffinityPolicy", "nodeTaintsPolicy"} {
-		if n.Get(policy).Kind() != yamltree.Null {
+		if n.Get(policy).Kind() != tree.Null {
 			l.oneOf(n, policy, "Honor", "Ignore")
 		}
 	}
@@ -64,8 +64,8 @@ func (l *linter) spread(n yamltree.Node) {
 	l.emptySpreadSelector(n)
 }
 
-func (l *linter) repeatedSpreads(list yamltree.Node) {
-	first := map[[2]string]yamltree.Node{}
+func (l *linter) repeatedSpreads(list tree.Node) {
+	first := map[[2]string]tree.Node{}
 	for _, n := range list.Items() {
 		id := [2]string{n.Get("topologyKey").Str(), n.Get("whenUnsatisfiable").Str()}
 		if l.stale(n) || id[0] == "" || id[1] == "" {
@@ -81,9 +81,9 @@ func (l *linter) repeatedSpreads(list yamltree.Node) {
 }
 
 // labelKeys checks matchLabelKeys and mismatchLabelKeys. It reports false if they lack their selector.
-func (l *linter) labelKeys(n yamltree.Node) bool {
+func (l *linter) labelKeys(n tree.Node) bool {
 	for _, name := range []string{"matchLabelKeys", "mismatchLabelKeys"} {
-		if n.Get(name).Len() > 0 && n.Get("labelSelector").Kind() == yamltree.Null {
+		if n.Get(name).Len() > 0 && n.Get("labelSelector").Kind() == tree.Null {
 			l.refuse(n.Key(name), "add a labelSelector, if only labelSelector: {}", "%s without a labelSelector", name)
 			return false
 		}
@@ -105,7 +105,7 @@ func (l *linter) labelKeys(n yamltree.Node) bool {
 
 // usesOnPod counts how often a term's selector names a key once the API server has merged matchLabelKeys into it,
 // which it does for the labels that the pod has.
-func (l *linter) usesOnPod(term yamltree.Node, key string) (uses int) {
+func (l *linter) usesOnPod(term tree.Node, key string) (uses int) {
 	if term.Get("labelSelector", "matchLabels", key).Exists() {
 		uses++
 	}
@@ -124,7 +124,7 @@ func (l *linter) usesOnPod(term yamltree.Node, key string) (uses int) {
 	return uses
 }
 
-func count(list yamltree.Node, text string) (n int) {
+func count(list tree.Node, text string) (n int) {
 	for _, item := range list.Items() {
 		if item.Str() == text {
 			n++

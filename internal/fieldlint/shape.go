@@ -3,20 +3,20 @@ package fieldlint
 import (
 	"slices"
 
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 const (
-	required  = placement.RequiredKey
-	preferred = placement.PreferredKey
+	required  = ir.RequiredKey
+	preferred = ir.PreferredKey
 )
 
 // shape is one type of mapping in the placement fields. One without fields is a mapping of labels.
 type shape struct {
 	name   string
 	fields []field
-	check  func(*linter, yamltree.Node) // of its values, once its keys are known to be right
+	check  func(*linter, tree.Node) // of its values, once its keys are known to be right
 }
 
 // field is a key, with the shape of its value or of each of its items. Scalars and lists of them have none.

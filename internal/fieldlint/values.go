@@ -5,26 +5,26 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/spell"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // refuse reports something that the API server does not accept.
-func (l *linter) refuse(at yamltree.Node, fix, format string, args ...any) {
+func (l *linter) refuse(at tree.Node, fix, format string, args ...any) {
 	l.found.Add(code.Refused.Error(at.Span(), "the API server refuses "+format, args...).WithHelp("%s", fix))
 }
 
 // at returns a field's value to point at, or the mapping that lacks it.
-func at(n yamltree.Node, name string) yamltree.Node {
-	if value := n.Get(name); value.Kind() != yamltree.Null {
+func at(n tree.Node, name string) tree.Node {
+	if value := n.Get(name); value.Kind() != tree.Null {
 		return value
 	}
 	return n.Key(name)
 }
 
 // oneOf reports whether a field has one of the allowed values, and refuses it if not.
-func (l *linter) oneOf(n yamltree.Node, name string, allowed ...string) bool {
+func (l *linter) oneOf(n tree.Node, name string, allowed ...string) bool {
 	value := n.Get(name).Str()
 	if slices.Contains(allowed, value) {
 		return true
@@ -39,37 +39,37 @@ func (l *linter) oneOf(n yamltree.Node, name string, allowed ...string) bool {
 	return false
 }
 
-func (l *linter) labelKey(key yamltree.Node) { l.keyText(key, key.Str()) }
+func (l *linter) labelKey(key tree.Node) { l.keyText(key, key.Str()) }
 
-func (l *linter) keyText(at yamltree.Node, key string) {
+func (l *linter) keyText(at tree.Node, key string) {
 	if len(validation.IsQualifiedName(key)) > 0 {
 		l.refuse(at, `write up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end, after an optional prefix such as example.com/`,
 			"the key %s", spell.Quote(key))
 	}
 }
 
-func (l *linter) labelValue(value yamltree.Node) {
+func (l *linter) labelValue(value tree.Node) {
 	if len(validation.IsValidLabelValue(value.Str())) > 0 {
 		l.refuse(value, `write one value of up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end; there are no wildcards`,
 			"the value %s", spell.Quote(value.Str()))
 	}
 }
 
-func (l *linter) labels(n yamltree.Node) {
+func (l *linter) labels(n tree.Node) {
 	for key, value := range n.Entries() {
 		l.keyText(key, key.Text())
 		l.labelValue(value)
 	}
 }
 
-func (l *linter) weight(n yamltree.Node) {
+func (l *linter) weight(n tree.Node) {
 	if weight, _ := n.Get("weight").Int(); weight < 1 || weight > 100 {
 		l.refuse(at(n, "weight"), "give it a weight from 1 to 100", "a preferred term whose weight is missing or out of range")
 	}
 }
 
 // expression checks the key, and that the number of values suits the operator.
-func (l *linter) expression(n yamltree.Node, operators ...string) {
+func (l *linter) expression(n tree.Node, operators ...string) {
 	l.keyText(at(n, "key"), n.Get("key").Str())
 	if !l.oneOf(n, "operator", operators...) {
 		return
@@ -90,7 +90,7 @@ func (l *linter) expression(n yamltree.Node, operators ...string) {
 	}
 }
 
-func (l *linter) labelExpression(n yamltree.Node) {
+func (l *linter) labelExpression(n tree.Node) {
 	l.expression(n, "In", "NotIn", "Exists", "DoesNotExist")
 	for _, value := range n.Get("values").Items() {
 		l.labelValue(value)

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/spell"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // level is a mapping that the walk is in, and the key that led to it.
@@ -17,11 +17,11 @@ type level struct {
 }
 
 // field walks a field's value, and reports whether every key in it is right.
-func (l *linter) field(value yamltree.Node, f *field) bool {
+func (l *linter) field(value tree.Node, f *field) bool {
 	if f.shape == nil {
 		return true
 	}
-	if value.Kind() == yamltree.Map {
+	if value.Kind() == tree.Map {
 		return l.walk(value, f.name, f.shape)
 	}
 	sound := true
@@ -37,7 +37,7 @@ func (l *linter) field(value yamltree.Node, f *field) bool {
 }
 
 // walk checks the values of a mapping only if its keys are right, since a wrong key also leaves a field missing.
-func (l *linter) walk(n yamltree.Node, name string, s *shape) bool {
+func (l *linter) walk(n tree.Node, name string, s *shape) bool {
 	l.trail = append(l.trail, level{name, s})
 	sound := l.distinct(n)
 	var told []string
@@ -59,7 +59,7 @@ func (l *linter) walk(n yamltree.Node, name string, s *shape) bool {
 	return sound
 }
 
-func (l *linter) distinct(n yamltree.Node) bool {
+func (l *linter) distinct(n tree.Node) bool {
 	seen := make(map[string]bool, 8)
 	for key := range n.Written() {
 		if seen[key.Text()] {
@@ -77,12 +77,12 @@ func (l *linter) distinct(n yamltree.Node) bool {
 func (l *linter) partial() bool { return l.template != nil && l.template.Partial }
 
 // directive reports whether a key is an instruction to a strategic merge, such as $patch.
-func (l *linter) directive(key yamltree.Node) bool {
+func (l *linter) directive(key tree.Node) bool {
 	return l.partial() && strings.HasPrefix(key.Text(), "$")
 }
 
 // stray explains a key that the mapping at hand does not have.
-func (l *linter) stray(key yamltree.Node, s *shape) diag.Diagnostic {
+func (l *linter) stray(key tree.Node, s *shape) diag.Diagnostic {
 	name := key.Text()
 	misplaced := code.MisplacedField.Error(key.Span(), "%s does not belong directly in %s", name, s.name)
 	for up := len(l.trail) - 2; up >= 0; up-- {
@@ -103,10 +103,10 @@ func (l *linter) stray(key yamltree.Node, s *shape) diag.Diagnostic {
 		return code.UnknownField.Error(key.Span(), "Kubernetes has no %s: it never evicts a pod for its affinity", name).WithHelp("use %s", required)
 	case s == &labelSelector:
 		if _, near := spell.Nearest(name, s.names()...); !near {
-			return yamltree.UnknownField(key, s.name, nil).WithHelp("labels go under matchLabels, and expressions under matchExpressions")
+			return tree.UnknownField(key, s.name, nil).WithHelp("labels go under matchLabels, and expressions under matchExpressions")
 		}
 	}
-	return yamltree.UnknownField(key, s.name, s.names())
+	return tree.UnknownField(key, s.name, s.names())
 }
 
 func under(homes [][]string) string {

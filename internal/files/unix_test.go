@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/sclc/sclc/internal/testenv"
+	"github.com/sclc/sclc/internal/test/testenv"
 )
 
 func TestWriteKeepsModeOwnerAndLinks(t *testing.T) {

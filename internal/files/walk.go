@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sclc/sclc/internal/limit"
-	"github.com/sclc/sclc/internal/parallel"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/parallel"
 )
 
 // Input is a file that has been read. It converts to sema.Manifest.

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/ir"
 )
 
 // DOT writes the picture for Graphviz.
 func (g *Graph) DOT() string {
 	shapes := [...]string{pods: "", own: `, style=rounded, color="#777777"`, nodes: ", shape=hexagon, style=solid"}
-	heads := [...]string{placement.On: "dot", placement.Near: "normal", placement.Apart: "tee", placement.Tolerate: "none", placement.Spread: "none"}
+	heads := [...]string{ir.On: "dot", ir.Near: "normal", ir.Apart: "tee", ir.Tolerate: "none", ir.Spread: "none"}
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;") // Graphviz reads entities in plain strings too
 	quote := func(between string, lines ...string) string {
 		escaped := make([]string, len(lines))

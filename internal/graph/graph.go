@@ -6,11 +6,10 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/load"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/rules"
-	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // mostAlternatives is how many of a selector's alternatives get a box each. More share one.
@@ -37,7 +36,7 @@ type box struct {
 
 type edge struct {
 	from, to int
-	relation placement.Relation
+	relation ir.Relation
 	soft     bool
 	conflict bool
 	lines    []string
@@ -45,7 +44,7 @@ type edge struct {
 
 // group is the pods that a box stands for: one workload's, or all that a selector matches.
 type group struct {
-	workload *placement.Workload
+	workload *ir.Workload
 	selector string
 }
 
@@ -57,7 +56,7 @@ type boxKey struct {
 type builder struct {
 	Graph
 	spelling  selector.Spelling
-	workloads []*placement.Workload
+	workloads []*ir.Workload
 	census    selector.Census
 	index     map[boxKey]int
 	conflicts map[diag.Span][]int // the numbers of those that each place has a part in
@@ -65,12 +64,12 @@ type builder struct {
 
 // New draws a project's rules in the order of their file, and then its hand-written constraints.
 // It marks those that the conflicts among the findings point at.
-func New(p *load.Project, found diag.List) *Graph {
+func New(p *driver.Project, found diag.List) *Graph {
 	b := &builder{spelling: p.Program.Spelling(), workloads: p.Workloads, index: map[boxKey]int{}, conflicts: conflicts(found)}
 	for i, w := range p.Workloads {
 		b.census.Add(i, w.Identity())
 	}
-	for _, r := range slices.SortedFunc(slices.Values(p.Program.Rules()), func(a, b *rules.Rule) int { return a.At.Start - b.At.Start }) {
+	for _, r := range slices.SortedFunc(slices.Values(p.Program.Rules()), func(a, b *ir.Rule) int { return a.At.Start - b.At.Start }) {
 		b.rule(r)
 	}
 	for _, w := range p.Workloads {
@@ -98,9 +97,9 @@ func conflicts(found diag.List) map[diag.Span][]int {
 	return at
 }
 
-func (b *builder) rule(r *rules.Rule) {
+func (b *builder) rule(r *ir.Rule) {
 	for _, primary := range alternatives(r.Primary) {
-		from := b.group(primary, func(*placement.Workload) bool { return true })
+		from := b.group(primary, func(*ir.Workload) bool { return true })
 		if r.Self == nil {
 			b.constraint(from, &r.Constraint)
 			continue
@@ -113,27 +112,27 @@ func (b *builder) rule(r *rules.Rule) {
 	}
 }
 
-func (b *builder) constraint(from group, c *placement.Constraint) {
+func (b *builder) constraint(from group, c *ir.Constraint) {
 	start := b.box(pods, from)
 	switch {
-	case c.Relation == placement.On:
+	case c.Relation == ir.On:
 		b.edge(start, b.box(nodes, group{selector: "nodes " + written(selector.Spelling{Nodes: true}, c.Select)}), c, false)
-	case c.Relation == placement.Tolerate:
+	case c.Relation == ir.Tolerate:
 		b.edge(start, b.box(nodes, group{selector: taint(c.Toleration)}), c, false)
 	case c.Implicit:
 		b.edge(start, b.box(own, from), c, false)
-	case c.Relation == placement.Spread: // it counts all of its alternatives as one
+	case c.Relation == ir.Spread: // it counts all of its alternatives as one
 		b.edge(start, b.target(from, c, c.Select), c, false)
 	default:
 		targets := alternatives(c.Select)
 		for _, target := range targets {
-			b.edge(start, b.target(from, c, target), c, c.Relation == placement.Near && len(targets) > 1)
+			b.edge(start, b.target(from, c, target), c, c.Relation == ir.Near && len(targets) > 1)
 		}
 	}
 }
 
-func (b *builder) target(from group, c *placement.Constraint, s selector.Set) int {
-	to := b.group(s, func(w *placement.Workload) bool {
+func (b *builder) target(from group, c *ir.Constraint, s selector.Set) int {
+	to := b.group(s, func(w *ir.Workload) bool {
 		if from.workload == nil {
 			return !c.Elsewhere
 		}
@@ -147,8 +146,8 @@ func (b *builder) target(from group, c *placement.Constraint, s selector.Set) in
 }
 
 // group takes a selector for a workload if it matches just that one among those in reach.
-func (b *builder) group(s selector.Set, inReach func(*placement.Workload) bool) group {
-	var only *placement.Workload
+func (b *builder) group(s selector.Set, inReach func(*ir.Workload) bool) group {
+	var only *ir.Workload
 	if len(s) == 1 && !s.IsAll() {
 		for _, i := range b.census.Candidates(s[0]) {
 			if w := b.workloads[i]; inReach(w) && w.PickedBy(s[0], w.Identity()) {
@@ -192,7 +191,7 @@ func (b *builder) box(s shape, g group) int {
 	return len(b.boxes) - 1
 }
 
-func (b *builder) edge(from, to int, c *placement.Constraint, either bool) {
+func (b *builder) edge(from, to int, c *ir.Constraint, either bool) {
 	numbers := b.conflicts[c.At]
 	b.edges = append(b.edges, edge{from, to, c.Relation, c.Soft, len(numbers) > 0, caption(c, either, numbers)})
 }

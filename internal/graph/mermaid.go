@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/ir"
 )
 
 // Mermaid writes the picture as a Mermaid flowchart.
@@ -33,7 +33,7 @@ func (g *Graph) Mermaid() string {
 }
 
 func (e edge) link() string {
-	head := [...]string{placement.On: "o", placement.Near: ">", placement.Apart: "x", placement.Tolerate: "", placement.Spread: ""}[e.relation]
+	head := [...]string{ir.On: "o", ir.Near: ">", ir.Apart: "x", ir.Tolerate: "", ir.Spread: ""}[e.relation]
 	line := "--"
 	switch {
 	case e.conflict:

@@ -10,13 +10,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/report"
-	"github.com/sclc/sclc/internal/selector"
 )
 
 // caption returns the lines on an edge: its conflicts, what it asks for, and where it was written.
-func caption(c *placement.Constraint, either bool, conflicts []int) (lines []string) {
+func caption(c *ir.Constraint, either bool, conflicts []int) (lines []string) {
 	if len(conflicts) > 0 {
 		numbers := make([]string, len(conflicts))
 		for i, n := range conflicts {
@@ -27,7 +27,7 @@ func caption(c *placement.Constraint, either bool, conflicts []int) (lines []str
 	what := demand(c)
 	if c.Soft {
 		what = "prefers " + what
-		if c.Relation != placement.Spread { // which has no weight
+		if c.Relation != ir.Spread { // which has no weight
 			what += fmt.Sprintf(" (%d)", c.Weight)
 		}
 	}
@@ -42,7 +42,7 @@ func caption(c *placement.Constraint, either bool, conflicts []int) (lines []str
 		keys []string
 	}{{"same ", c.Same}, {"other ", c.Other}} {
 		if len(keys.keys) > 0 {
-			lines = append(lines, keys.word+strings.ReplaceAll(strings.Join(keys.keys, ", "), placement.Revision, "revision"))
+			lines = append(lines, keys.word+strings.ReplaceAll(strings.Join(keys.keys, ", "), ir.Revision, "revision"))
 		}
 	}
 	if c.Rule {
@@ -51,18 +51,18 @@ func caption(c *placement.Constraint, either bool, conflicts []int) (lines []str
 	return append(lines, fmt.Sprintf("%s:%d", filepath.Base(c.At.File()), c.At.Line()))
 }
 
-func demand(c *placement.Constraint) string {
+func demand(c *ir.Constraint) string {
 	per := " per " + selector.NodeKey(c.Topology)
 	switch {
-	case c.Relation == placement.On:
+	case c.Relation == ir.On:
 		return "on"
-	case c.Relation == placement.Tolerate:
+	case c.Relation == ir.Tolerate:
 		return "tolerates"
-	case c.Relation == placement.Near:
+	case c.Relation == ir.Near:
 		return "together" + per
-	case c.Relation == placement.Apart:
+	case c.Relation == ir.Apart:
 		return "apart" + per
-	case c.MinDomains == placement.Cap:
+	case c.MinDomains == ir.Cap:
 		return fmt.Sprintf("max %d%s", c.Skew, per)
 	case c.Skew > 1:
 		return fmt.Sprintf("spread%s, skew %d", per, c.Skew)
@@ -77,7 +77,7 @@ func written(sp selector.Spelling, s selector.Set) string {
 	return sp.Set(s)
 }
 
-func workloadName(w *placement.Workload) string {
+func workloadName(w *ir.Workload) string {
 	if w.Namespace == "" {
 		return w.String()
 	}
@@ -102,9 +102,9 @@ func (g *Graph) legend(apart string) (lines []string) {
 			lines = append(lines, text)
 		}
 	}
-	add("arrow = together", func(e edge) bool { return e.relation == placement.Near })
-	add(apart+" = apart", func(e edge) bool { return e.relation == placement.Apart })
-	add("circle = on these nodes", func(e edge) bool { return e.relation == placement.On })
+	add("arrow = together", func(e edge) bool { return e.relation == ir.Near })
+	add(apart+" = apart", func(e edge) bool { return e.relation == ir.Apart })
+	add("circle = on these nodes", func(e edge) bool { return e.relation == ir.On })
 	add("solid = required", func(e edge) bool { return !e.soft })
 	add("dashed = preferred (weight)", func(e edge) bool { return e.soft })
 	add("thick = cannot all hold", func(e edge) bool { return e.conflict })
@@ -119,9 +119,9 @@ func (e edge) colour() string {
 	switch {
 	case e.conflict:
 		return "#d0021b"
-	case e.relation == placement.Near:
+	case e.relation == ir.Near:
 		return "#0072b2"
-	case e.relation == placement.Apart:
+	case e.relation == ir.Apart:
 		return "#b87800"
 	}
 	return "#777777"

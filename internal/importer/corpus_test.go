@@ -20,7 +20,7 @@ import (
 
 	"github.com/sclc/sclc/internal/files"
 	"github.com/sclc/sclc/internal/importer"
-	"github.com/sclc/sclc/internal/testenv"
+	"github.com/sclc/sclc/internal/test/testenv"
 	"github.com/sclc/sclc/sema"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/files"
-	"github.com/sclc/sclc/internal/load"
 	"github.com/sclc/sclc/sema"
 )
 
@@ -86,8 +86,8 @@ func (im *importer) attempt(lines []*line, label string) (*Result, diag.List) {
 	return result, nil
 }
 
-func (im *importer) load(manifests []sema.Manifest, visit func(*load.Document)) *load.Project {
-	return load.Load(load.Inputs(manifests), load.Options{Settings: load.Settings(im.opts), Visit: visit})
+func (im *importer) load(manifests []sema.Manifest, visit func(*driver.Document)) *driver.Project {
+	return driver.Load(driver.Inputs(manifests), driver.Options{Settings: driver.Settings(im.opts), Visit: visit})
 }
 
 // replaced returns the manifests with new data for some, by name.

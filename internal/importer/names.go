@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // namingKeys are labels that name an application, the likeliest first.

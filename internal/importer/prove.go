@@ -5,14 +5,13 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/codegen"
-	"github.com/sclc/sclc/internal/merge"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/rules"
-	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/lower"
 	"github.com/sclc/sclc/sema"
 )
 
-type constraints = []*placement.Constraint
+type constraints = []*ir.Constraint
 
 // trials reads each relation back on its own, so that one bad item does not take others with it.
 type trials struct {
@@ -36,7 +35,7 @@ func (t trials) try(it *item) string {
 	}
 	found := slices.Clone(f.found)
 	var bound constraints
-	for _, r := range (*rules.Program)(f.program).Rules() {
+	for _, r := range (*ir.Program)(f.program).Rules() {
 		if c := r.Bind(it.owner.Workload, &found); c != nil {
 			bound = append(bound, c)
 		}
@@ -47,7 +46,7 @@ func (t trials) try(it *item) string {
 	if len(bound) != 1 || !alike(it.list, bound, constraints{it.Constraint}) {
 		return "no rule says just this"
 	}
-	if it.Relation == placement.On && selector.All().Within(bound[0].Select) {
+	if it.Relation == ir.On && selector.All().Within(bound[0].Select) {
 		return "it tells no node from another"
 	}
 	return ""
@@ -74,7 +73,7 @@ func (im *importer) compare(compiled []sema.Manifest) (found diag.List) {
 		return append(project.Found, unproved(diag.Span{}, "the compiled manifests would not hold the same workloads"))
 	}
 	for i, w := range im.workloads {
-		for list := range placement.Lists {
+		for list := range ir.Lists {
 			if alike(list, w.Constraints, project.Workloads[i].Constraints) {
 				continue
 			}
@@ -90,19 +89,19 @@ func (im *importer) compare(compiled []sema.Manifest) (found diag.List) {
 }
 
 // alike reports whether two sets of constraints have the same effect in one list.
-func alike(list placement.List, a, b constraints) bool {
-	outside := func(c *placement.Constraint) bool { return c.List() != list }
+func alike(list ir.List, a, b constraints) bool {
+	outside := func(c *ir.Constraint) bool { return c.List() != list }
 	a, b = slices.DeleteFunc(slices.Clone(a), outside), slices.DeleteFunc(slices.Clone(b), outside)
 	switch {
 	case slices.Equal(ids(a), ids(b)):
 		return true
-	case list == placement.RequiredNodes:
+	case list == ir.RequiredNodes:
 		these, errA := nodes(a)
 		those, errB := nodes(b)
 		return errA == nil && errB == nil && these.Within(those) && those.Within(these)
 	}
 	var found diag.List
-	return slices.Equal(ids(merge.Combine(list, a, &found)), ids(merge.Combine(list, b, &found))) && len(found) == 0
+	return slices.Equal(ids(lower.Combine(list, a, &found)), ids(lower.Combine(list, b, &found))) && len(found) == 0
 }
 
 func ids(given constraints) (sorted []string) {

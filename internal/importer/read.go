@@ -8,26 +8,26 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/load"
+	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/manifest"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/selector"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 type workload struct {
-	*placement.Workload
+	*ir.Workload
 	items []*item
 }
 
 // item is one item of a placement list, or all the required node terms, which are one constraint.
 type item struct {
-	*placement.Constraint // nil only if it stays
-	owner                 *workload
-	list                  placement.List
-	indexes               []int
-	at                    diag.Span
-	end                   int // of its last line, in the file
+	*ir.Constraint // nil only if it stays
+	owner          *workload
+	list           ir.List
+	indexes        []int
+	at             diag.Span
+	end            int // of its last line, in the file
 
 	pinned   bool // a rule may say it, but its text cannot make way for a marked copy
 	relation relation
@@ -59,12 +59,12 @@ type place struct {
 	offset     int
 }
 
-func placeOf(w *placement.Workload) place { return place{w.At.File(), w.Part, w.At.Start} }
+func placeOf(w *ir.Workload) place { return place{w.At.File(), w.Part, w.At.Start} }
 
 func (im *importer) read() diag.List {
 	var mutex sync.Mutex
-	items := map[*placement.Workload][]*item{}
-	project := im.load(im.manifests, func(d *load.Document) {
+	items := map[*ir.Workload][]*item{}
+	project := im.load(im.manifests, func(d *driver.Document) {
 		for _, o := range d.Objects {
 			for _, t := range o.Templates {
 				read := readTemplate(d.Tree, t, manifest.MarkOf(im.opts.Owner))
@@ -86,15 +86,15 @@ func (im *importer) read() diag.List {
 }
 
 // readTemplate takes what bears the mark too, since a compile of the new rules would drop it.
-func readTemplate(doc *yamltree.Doc, t *manifest.Template, mark manifest.Mark) (items []*item) {
+func readTemplate(doc *tree.Doc, t *manifest.Template, mark manifest.Mark) (items []*item) {
 	foreign := func(given manifest.Item) bool { return given.Mark != "" && given.Mark != mark }
-	for list := range placement.Lists {
+	for list := range ir.Lists {
 		var terms []*item
 		for i, given := range t.Items[list] {
 			it := readItem(doc, t.Spec.Get(list.Path()...), list, given)
 			it.indexes = []int{i}
 			switch {
-			case list == placement.RequiredNodes:
+			case list == ir.RequiredNodes:
 				if terms = append(terms, it); foreign(given) || slices.ContainsFunc(given.Expressions, foreign) {
 					it.leave("another owner's rules have a share in these node terms")
 				}
@@ -109,11 +109,11 @@ func readTemplate(doc *yamltree.Doc, t *manifest.Template, mark manifest.Mark) (
 	return items
 }
 
-func readItem(doc *yamltree.Doc, parent yamltree.Node, list placement.List, given manifest.Item) *item {
+func readItem(doc *tree.Doc, parent tree.Node, list ir.List, given manifest.Item) *item {
 	n := given.Node
 	_, end := n.Range()
-	it := &item{Constraint: given.Constraint, list: list, at: n.Span(), end: doc.Span(end, yamltree.LineEnd(doc.Text, end)).End}
-	it.pinned = doc.JSON || parent.IsFlow() || n.IsAlias() || slices.ContainsFunc(doc.Aliases(), func(alias yamltree.Node) bool {
+	it := &item{Constraint: given.Constraint, list: list, at: n.Span(), end: doc.Span(end, tree.LineEnd(doc.Text, end)).End}
+	it.pinned = doc.JSON || parent.IsFlow() || n.IsAlias() || slices.ContainsFunc(doc.Aliases(), func(alias tree.Node) bool {
 		return alias.Target().Contains(n) || n.Contains(alias.Target())
 	})
 	switch faults := strayKeys(list, n); {
@@ -128,28 +128,28 @@ func readItem(doc *yamltree.Doc, parent yamltree.Node, list placement.List, give
 }
 
 // strayKeys reports what a constraint leaves out of an item, such as a misspelt key, which would be lost with it.
-func strayKeys(list placement.List, n yamltree.Node) diag.List {
-	d := &yamltree.Decoder{Strict: true}
+func strayKeys(list ir.List, n tree.Node) diag.List {
+	d := &tree.Decoder{Strict: true}
 	switch list {
-	case placement.RequiredNodes:
-		yamltree.Decode(d, n, "a node term", &corev1.NodeSelectorTerm{})
-	case placement.PreferredNodes:
-		yamltree.Decode(d, n, "a preferred node term", &corev1.PreferredSchedulingTerm{})
-	case placement.Tolerations:
-		yamltree.Decode(d, n, "a toleration", &corev1.Toleration{})
-	case placement.Spreads:
-		yamltree.Decode(d, n, "a spread constraint", &corev1.TopologySpreadConstraint{})
-	case placement.RequiredNear, placement.RequiredApart:
-		yamltree.Decode(d, n, "a pod term", &corev1.PodAffinityTerm{})
+	case ir.RequiredNodes:
+		tree.Decode(d, n, "a node term", &corev1.NodeSelectorTerm{})
+	case ir.PreferredNodes:
+		tree.Decode(d, n, "a preferred node term", &corev1.PreferredSchedulingTerm{})
+	case ir.Tolerations:
+		tree.Decode(d, n, "a toleration", &corev1.Toleration{})
+	case ir.Spreads:
+		tree.Decode(d, n, "a spread constraint", &corev1.TopologySpreadConstraint{})
+	case ir.RequiredNear, ir.RequiredApart:
+		tree.Decode(d, n, "a pod term", &corev1.PodAffinityTerm{})
 	default:
-		yamltree.Decode(d, n, "a preferred pod term", &corev1.WeightedPodAffinityTerm{})
+		tree.Decode(d, n, "a preferred pod term", &corev1.WeightedPodAffinityTerm{})
 	}
 	return d.Found
 }
 
 // joinTerms makes one item of node terms: they are alternatives, so all go or none does.
 func joinTerms(terms []*item) *item {
-	all := &item{list: placement.RequiredNodes, at: terms[0].at, end: terms[len(terms)-1].end}
+	all := &item{list: ir.RequiredNodes, at: terms[0].at, end: terms[len(terms)-1].end}
 	var nodes selector.Set
 	for i, term := range terms {
 		all.indexes, all.pinned = append(all.indexes, i), all.pinned || term.pinned

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/load"
+	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/manifest"
-	"github.com/sclc/sclc/internal/yamledit"
+	"github.com/sclc/sclc/internal/yaml/edit"
 	"github.com/sclc/sclc/sema"
 )
 
@@ -18,13 +18,13 @@ func (im *importer) strip() ([]sema.Manifest, diag.List) {
 	data := map[string][]byte{}
 	for _, f := range project.Files {
 		if len(f.Edits) > 0 {
-			data[f.Name] = []byte(f.Encoding.Encode(yamledit.Edited(f.Source.Span(0, len(f.Source.Text)), f.Edits)))
+			data[f.Name] = []byte(f.Encoding.Encode(edit.Edited(f.Source.Span(0, len(f.Source.Text)), f.Edits)))
 		}
 	}
 	return replaced(im.manifests, data), project.Found
 }
 
-func (im *importer) stripDocument(d *load.Document) {
+func (im *importer) stripDocument(d *driver.Document) {
 	var dropped []*item
 	for _, o := range d.Objects {
 		for _, t := range o.Templates {
@@ -63,7 +63,7 @@ func (w *workload) drop(t *manifest.Template) (dropped []*item) {
 
 // carryComments gives each comment that an edit deletes to the item that it stands in or before.
 // No imported item has a "#" in a value.
-func carryComments(text string, edits []yamledit.Edit, dropped []*item) {
+func carryComments(text string, edits []edit.Edit, dropped []*item) {
 	slices.SortFunc(dropped, func(a, b *item) int { return a.end - b.end })
 	for _, edit := range edits {
 		offset := edit.Start

@@ -8,8 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // relation is a rule without its primary.
@@ -40,16 +40,16 @@ func (im *importer) word(label string) {
 	}
 }
 
-func unsayable(c *placement.Constraint) string {
+func unsayable(c *ir.Constraint) string {
 	switch t := c.Toleration; {
 	case t != nil && t.Operator != corev1.TolerationOpExists && (t.Key == "" || t.Operator != "" && t.Operator != corev1.TolerationOpEqual):
 		return "sclang has no such operator for this key"
 	case t != nil:
-	case c.Relation == placement.On && len(c.Select) == 0:
+	case c.Relation == ir.On && len(c.Select) == 0:
 		return "it matches no node"
 	case c.Implicit || len(c.Select) == 0:
 		return "it has no selector that a pod could match"
-	case c.MinDomains != 0 && c.MinDomains != placement.Cap:
+	case c.MinDomains != 0 && c.MinDomains != ir.Cap:
 		return "sclang has no minDomains"
 	case c.MinDomains == 0 && c.IgnoreAffinity:
 		return "sclang has no nodeAffinityPolicy"
@@ -57,10 +57,10 @@ func unsayable(c *placement.Constraint) string {
 	return ""
 }
 
-func wordOf(c *placement.Constraint, w *placement.Workload, pods selector.Spelling) relation {
+func wordOf(c *ir.Constraint, w *ir.Workload, pods selector.Spelling) relation {
 	r := relation{level: "required:"}
 	if c.Soft {
-		if r.level = "preferred:"; c.Relation != placement.Spread {
+		if r.level = "preferred:"; c.Relation != ir.Spread {
 			r.level += strconv.Itoa(int(c.Weight))
 		}
 	}
@@ -70,16 +70,16 @@ func wordOf(c *placement.Constraint, w *placement.Workload, pods selector.Spelli
 	}
 	var words []string
 	switch c.Relation {
-	case placement.Tolerate:
+	case ir.Tolerate:
 		return relation{r.level, tolerates, taint(c.Toleration)}
-	case placement.On:
+	case ir.On:
 		return relation{r.level, "@", selector.Spelling{Nodes: true}.Set(c.Select)}
-	case placement.Near:
+	case ir.Near:
 		r.verb, words = "&", []string{target}
-	case placement.Apart:
+	case ir.Apart:
 		r.verb, words = "^", []string{target}
-	case placement.Spread:
-		if r.verb = "spread"; c.MinDomains == placement.Cap {
+	case ir.Spread:
+		if r.verb = "spread"; c.MinDomains == ir.Cap {
 			r.verb = "max"
 		}
 		if c.Skew != 1 || r.verb == "max" {
@@ -93,8 +93,8 @@ func wordOf(c *placement.Constraint, w *placement.Workload, pods selector.Spelli
 	return r
 }
 
-func clauses(c *placement.Constraint, w *placement.Workload) (words []string) {
-	if c.Topology != corev1.LabelHostname || c.Relation == placement.Spread {
+func clauses(c *ir.Constraint, w *ir.Workload) (words []string) {
+	if c.Topology != corev1.LabelHostname || c.Relation == ir.Spread {
 		words = append(words, "per", selector.NodeKey(c.Topology))
 	}
 	if c.Elsewhere {
@@ -106,13 +106,13 @@ func clauses(c *placement.Constraint, w *placement.Workload) (words []string) {
 	for _, key := range c.Other {
 		words = append(words, "other", podKey(key, w))
 	}
-	if c.Relation == placement.Spread && c.MinDomains == 0 && !c.HonorTaints {
+	if c.Relation == ir.Spread && c.MinDomains == 0 && !c.HonorTaints {
 		words = append(words, "with tainted")
 	}
 	return words
 }
 
-func podKey(key string, w *placement.Workload) string {
+func podKey(key string, w *ir.Workload) string {
 	switch key {
 	case w.Kind.Revision:
 		return "revision"

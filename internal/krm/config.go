@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // InlineName is what messages call rules that stand in the functionConfig.
@@ -24,14 +24,14 @@ type Config struct {
 
 // Config reads the data of a ConfigMap, or the spec of any other kind.
 func (l *List) Config() (Config, diag.List) {
-	d := yamltree.Decoder{Strict: true}
-	object, key := d.Child(l.doc.Root(), "functionConfig", yamltree.Map), "spec"
+	d := tree.Decoder{Strict: true}
+	object, key := d.Child(l.doc.Root(), "functionConfig", tree.Map), "spec"
 	if object.Get("kind").Str() == "ConfigMap" || !object.Get("spec").Exists() {
 		key = "data"
 	}
 	c := Config{At: l.source.Span(0, 0)}
-	if settings := d.Child(object, key, yamltree.Map); settings.Kind() == yamltree.Map {
-		yamltree.Decode(&d, settings, "functionConfig."+key, &c)
+	if settings := d.Child(object, key, tree.Map); settings.Kind() == tree.Map {
+		tree.Decode(&d, settings, "functionConfig."+key, &c)
 		c.At = object.Key(key).Span()
 	}
 	inline := c.Rules != nil || c.SCFile != nil

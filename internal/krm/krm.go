@@ -3,18 +3,18 @@ package krm
 
 import (
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/limit"
-	"github.com/sclc/sclc/internal/textfile"
-	"github.com/sclc/sclc/internal/yamledit"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/textfile"
+	"github.com/sclc/sclc/internal/yaml/edit"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // List is a ResourceList.
 type List struct {
 	source   *diag.Source
 	encoding textfile.Encoding
-	doc      *yamltree.Doc
+	doc      *tree.Doc
 }
 
 // Parse reads a text that holds one ResourceList. The list is nil if it holds anything else.
@@ -25,13 +25,13 @@ func Parse(name string, data []byte) (*List, diag.List) {
 	}
 	var list *List
 	at := source.Span(0, 0)
-	for _, span := range yamltree.Split(source) {
-		doc := &yamltree.Doc{}
+	for _, span := range tree.Split(source) {
+		doc := &tree.Doc{}
 		if fault := doc.Parse(span); fault != nil {
 			return nil, diag.List{*fault}
 		}
 		root := doc.Root()
-		if root.Kind() == yamltree.Null {
+		if root.Kind() == tree.Null {
 			continue
 		}
 		if list != nil || root.Get("kind").Str() != "ResourceList" {
@@ -44,9 +44,9 @@ func Parse(name string, data []byte) (*List, diag.List) {
 		return nil, diag.List{code.WrongType.Error(at, "a function's input must be one ResourceList").
 			WithHelp(`for plain manifests, use "sclc compile -"`)}
 	}
-	var d yamltree.Decoder
-	d.Child(list.doc.Root(), "items", yamltree.List)
-	d.Child(list.doc.Root(), "results", yamltree.List)
+	var d tree.Decoder
+	d.Child(list.doc.Root(), "items", tree.List)
+	d.Child(list.doc.Root(), "results", tree.List)
 	if d.Found.HasErrors() {
 		return nil, d.Found
 	}
@@ -62,11 +62,11 @@ func (l *List) Answer(compiled []byte, found diag.List) ([]byte, diag.List) {
 	if out == nil {
 		return nil, faults
 	}
-	var patch yamledit.Patch
+	var patch edit.Patch
 	patch.Key("results").Append(l.results(found)...)
 	if faults := patch.Settle(out.doc.Root()); faults.HasErrors() {
 		return nil, faults
 	}
 	whole := out.source.Span(0, len(out.source.Text))
-	return []byte(out.encoding.Encode(yamledit.Edited(whole, patch.Splice(out.doc).Edits))), nil
+	return []byte(out.encoding.Encode(edit.Edited(whole, patch.Splice(out.doc).Edits))), nil
 }

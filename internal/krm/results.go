@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 type result struct {
@@ -34,12 +34,12 @@ type tags struct {
 	Code string `json:"code"`
 }
 
-func (l *List) results(found diag.List) []yamltree.Value {
-	var items []yamltree.Node
+func (l *List) results(found diag.List) []tree.Value {
+	var items []tree.Node
 	for _, item := range l.doc.Root().Get("items").Items() {
 		items = append(items, item)
 	}
-	values := make([]yamltree.Value, len(found))
+	values := make([]tree.Value, len(found))
 	for i, d := range found {
 		r := result{Message: l.message(d), Severity: string(d.Severity), Tags: tags{d.Code}}
 		if d.Severity == diag.Note {
@@ -50,7 +50,7 @@ func (l *List) results(found diag.List) []yamltree.Value {
 		} else if l.inRules(d.Span) {
 			r.File = &file{Path: d.Span.File()}
 		}
-		values[i] = yamltree.ValueOf(r)
+		values[i] = tree.ValueOf(r)
 	}
 	return values
 }
@@ -70,7 +70,7 @@ func (l *List) message(d diag.Diagnostic) string {
 func (l *List) inRules(at diag.Span) bool { return at.Source != nil && at.File() != l.source.Name }
 
 // subject returns the first object that a finding points into, if there is one.
-func (l *List) subject(d diag.Diagnostic, items []yamltree.Node) yamltree.Node {
+func (l *List) subject(d diag.Diagnostic, items []tree.Node) tree.Node {
 	config := l.doc.Root().Get("functionConfig")
 	for _, place := range append([]diag.Related{{Span: d.Span}}, d.Related...) {
 		at := place.Span
@@ -88,12 +88,12 @@ func (l *List) subject(d diag.Diagnostic, items []yamltree.Node) yamltree.Node {
 	if d.Span.Source != nil && d.Span.File() == InlineName {
 		return config
 	}
-	return yamltree.Node{}
+	return tree.Node{}
 }
 
-func (l *List) extent(n yamltree.Node) diag.Span { return l.doc.Span(n.Range()) }
+func (l *List) extent(n tree.Node) diag.Span { return l.doc.Span(n.Range()) }
 
-func reference(object yamltree.Node) *resourceRef {
+func reference(object tree.Node) *resourceRef {
 	meta := object.Get("metadata")
 	if object.Get("kind").Str() == "" {
 		return nil
@@ -102,7 +102,7 @@ func reference(object yamltree.Node) *resourceRef {
 }
 
 // origin returns the file that the caller read an object from, if it says so.
-func origin(object yamltree.Node) *file {
+func origin(object tree.Node) *file {
 	annotation := func(name string) string {
 		all := object.Get("metadata", "annotations")
 		return cmp.Or(all.Get("internal.config.kubernetes.io/"+name).Str(), all.Get("config.kubernetes.io/"+name).Str())

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // Client runs kubectl.
@@ -45,16 +45,16 @@ func (c Client) Get(q Query, templatePaths []string) ([]Object, error) {
 
 // Patch applies a JSON Patch that was made for an object, unless that has changed since it was fetched.
 func (c Client) Patch(o Object, patch []byte) error {
-	operations, fault := yamltree.ParseText("the patch", string(patch))
+	operations, fault := tree.ParseText("the patch", string(patch))
 	if fault != nil {
 		return errors.New(fault.String())
 	}
-	text := yamltree.Text
-	guarded := []yamltree.Value{yamltree.MapOf(text("test").As("op"), text("/metadata/resourceVersion").As("path"), text(o.Version).As("value"))}
+	text := tree.Text
+	guarded := []tree.Value{tree.MapOf(text("test").As("op"), text("/metadata/resourceVersion").As("path"), text(o.Version).As("value"))}
 	for _, operation := range operations.Items() {
 		guarded = append(guarded, operation.Value())
 	}
-	_, err := c.run("patch "+o.String(), "patch", "--type=json", "--patch="+yamltree.ListOf(guarded...).JSON(), "--", o.resource)
+	_, err := c.run("patch "+o.String(), "patch", "--type=json", "--patch="+tree.ListOf(guarded...).JSON(), "--", o.resource)
 	return err
 }
 

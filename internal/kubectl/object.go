@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/sclc/sclc/internal/load"
+	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/manifest"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // Object is a workload from a cluster.
@@ -25,9 +25,9 @@ func (o Object) String() string { return strings.ToLower(o.Kind) + "/" + o.Name 
 
 // read takes apart what kubectl printed, which is one JSON document.
 func read(answer []byte, templatePaths []string) (objects []Object, err error) {
-	project := load.Load([]load.Input{{Name: "kubectl's answer", Data: answer}}, load.Options{
-		Settings: load.Settings{TemplatePaths: templatePaths}, Lenient: true,
-		Visit: func(d *load.Document) { objects, err = objectsOf(d) },
+	project := driver.Load([]driver.Input{{Name: "kubectl's answer", Data: answer}}, driver.Options{
+		Settings: driver.Settings{TemplatePaths: templatePaths}, Lenient: true,
+		Visit: func(d *driver.Document) { objects, err = objectsOf(d) },
 	})
 	if project.Broken {
 		return nil, errors.New(project.Found[0].String())
@@ -35,7 +35,7 @@ func read(answer []byte, templatePaths []string) (objects []Object, err error) {
 	return objects, err
 }
 
-func objectsOf(d *load.Document) (objects []Object, err error) {
+func objectsOf(d *driver.Document) (objects []Object, err error) {
 	for _, o := range d.Objects {
 		if len(o.Templates) == 0 {
 			return nil, fmt.Errorf("this %s has no pod template\nname a workload, such as deployment/NAME, or add the kind with --template-path", o.Kind)
@@ -74,7 +74,7 @@ func dropRecords(o *manifest.Object) {
 }
 
 // controller looks past a ReplicaSet to its Deployment, whose name it has, with the template's hash added.
-func controller(metadata yamltree.Node) string {
+func controller(metadata tree.Node) string {
 	for _, owner := range metadata.Get("ownerReferences").Items() {
 		if !owner.Get("controller").True() || owner.Get("kind").Str() == "Node" { // which owns a static pod, but has no template
 			continue

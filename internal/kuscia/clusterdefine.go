@@ -7,9 +7,9 @@ import (
 	"strconv"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/spell"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // ClusterDefine tells an application where every party is, and which of them it is itself.
@@ -48,54 +48,54 @@ const (
 func (c ClusterDefine) JSON(spelling Spelling) string {
 	portName, party, endpoint := "portName", number(c.SelfPartyIdx).As("selfPartyIdx"), number(c.SelfEndpointIdx).As("selfEndpointIdx")
 	if spelling == Snake {
-		portName, party, endpoint = "port_name", yamltree.Text(party.Text).As("self_party_idx"), yamltree.Text(endpoint.Text).As("self_endpoint_idx")
+		portName, party, endpoint = "port_name", tree.Text(party.Text).As("self_party_idx"), tree.Text(endpoint.Text).As("self_endpoint_idx")
 	}
-	parties := listOf(c.Parties, func(p ClusterParty) yamltree.Value {
-		services := listOf(p.Services, func(s Service) yamltree.Value {
-			return yamltree.MapOf(yamltree.Text(s.PortName).As(portName), listOf(s.Endpoints, yamltree.Text).As("endpoints"))
+	parties := listOf(c.Parties, func(p ClusterParty) tree.Value {
+		services := listOf(p.Services, func(s Service) tree.Value {
+			return tree.MapOf(tree.Text(s.PortName).As(portName), listOf(s.Endpoints, tree.Text).As("endpoints"))
 		})
-		return yamltree.MapOf(yamltree.Text(p.Name).As("name"), yamltree.Text(p.Role).As("role"), services.As("services"))
+		return tree.MapOf(tree.Text(p.Name).As("name"), tree.Text(p.Role).As("role"), services.As("services"))
 	})
-	return compact(yamltree.MapOf(parties.As("parties"), party, endpoint))
+	return compact(tree.MapOf(parties.As("parties"), party, endpoint))
 }
 
 // JSON returns a on one line. The two spellings agree on it.
 func (a AllocatedPorts) JSON() string {
-	return compact(yamltree.MapOf(listOf(a.Ports, func(p Port) yamltree.Value {
-		return yamltree.MapOf(yamltree.Text(p.Name).As("name"), number(p.Port).As("port"),
-			yamltree.Text(string(p.Scope)).As("scope"), yamltree.Text(string(p.Protocol)).As("protocol"))
+	return compact(tree.MapOf(listOf(a.Ports, func(p Port) tree.Value {
+		return tree.MapOf(tree.Text(p.Name).As("name"), number(p.Port).As("port"),
+			tree.Text(string(p.Scope)).As("scope"), tree.Text(string(p.Protocol)).As("protocol"))
 	}).As("ports")))
 }
 
-func number(n int32) yamltree.Value {
-	return yamltree.Value{Kind: yamltree.Int, Text: strconv.Itoa(int(n))}
+func number(n int32) tree.Value {
+	return tree.Value{Kind: tree.Int, Text: strconv.Itoa(int(n))}
 }
 
-func listOf[T any](items []T, value func(T) yamltree.Value) yamltree.Value {
-	list := yamltree.ListOf()
+func listOf[T any](items []T, value func(T) tree.Value) tree.Value {
+	list := tree.ListOf()
 	for _, item := range items {
 		list.Items = append(list.Items, value(item))
 	}
 	return list
 }
 
-func compact(v yamltree.Value) string {
+func compact(v tree.Value) string {
 	var out bytes.Buffer
 	_ = json.Compact(&out, v.AppendJSON(nil, "", "")) // it has just been written as JSON
 	return out.String()
 }
 
 // ReadClusterDefine reads either spelling.
-func ReadClusterDefine(root yamltree.Node) (c ClusterDefine, found diag.List) {
+func ReadClusterDefine(root tree.Node) (c ClusterDefine, found diag.List) {
 	var r protoReader
 	r.object(root, "a ClusterDefine", "parties", "selfPartyIdx", "self_party_idx", "selfEndpointIdx", "self_endpoint_idx")
-	for _, p := range r.Child(root, "parties", yamltree.List).Items() {
+	for _, p := range r.Child(root, "parties", tree.List).Items() {
 		r.object(p, "a party", "name", "role", "services")
 		party := ClusterParty{Name: r.text(p, "name"), Role: r.text(p, "role")}
-		for _, s := range r.Child(p, "services", yamltree.List).Items() {
+		for _, s := range r.Child(p, "services", tree.List).Items() {
 			r.object(s, "a service", "portName", "port_name", "endpoints")
 			service := Service{PortName: r.text(s, r.either(s, "portName", "port_name"))}
-			yamltree.Decode(&r.Decoder, s.Get("endpoints"), "endpoints", &service.Endpoints)
+			tree.Decode(&r.Decoder, s.Get("endpoints"), "endpoints", &service.Endpoints)
 			party.Services = append(party.Services, service)
 		}
 		c.Parties = append(c.Parties, party)
@@ -110,10 +110,10 @@ func ReadClusterDefine(root yamltree.Node) (c ClusterDefine, found diag.List) {
 }
 
 // ReadAllocatedPorts reads a pod's ports, whose numbers may be in quotes.
-func ReadAllocatedPorts(root yamltree.Node) (a AllocatedPorts, found diag.List) {
+func ReadAllocatedPorts(root tree.Node) (a AllocatedPorts, found diag.List) {
 	var r protoReader
 	r.object(root, "AllocatedPorts", "ports")
-	for _, p := range r.Child(root, "ports", yamltree.List).Items() {
+	for _, p := range r.Child(root, "ports", tree.List).Items() {
 		r.object(p, "a port", "name", "port", "scope", "protocol")
 		a.Ports = append(a.Ports, Port{Name: r.text(p, "name"), Port: r.number(p, "port"), Scope: Scope(r.text(p, "scope")), Protocol: Protocol(r.text(p, "protocol"))})
 	}
@@ -121,18 +121,18 @@ func ReadAllocatedPorts(root yamltree.Node) (a AllocatedPorts, found diag.List) 
 }
 
 // protoReader reads JSON as protobuf does: a field goes by two names, and a number may be a string.
-type protoReader struct{ yamltree.Decoder }
+type protoReader struct{ tree.Decoder }
 
-func (r *protoReader) object(n yamltree.Node, name string, fields ...string) {
-	r.Expect(n, name, yamltree.Map)
+func (r *protoReader) object(n tree.Node, name string, fields ...string) {
+	r.Expect(n, name, tree.Map)
 	for key := range n.Entries() {
 		if !slices.Contains(fields, key.Text()) {
-			r.Found.Add(yamltree.UnknownField(key, name, fields))
+			r.Found.Add(tree.UnknownField(key, name, fields))
 		}
 	}
 }
 
-func (r *protoReader) either(n yamltree.Node, camel, snake string) string {
+func (r *protoReader) either(n tree.Node, camel, snake string) string {
 	if !n.Get(snake).Exists() {
 		return camel
 	}
@@ -142,12 +142,12 @@ func (r *protoReader) either(n yamltree.Node, camel, snake string) string {
 	return snake
 }
 
-func (r *protoReader) text(n yamltree.Node, key string) string {
-	return r.Child(n, key, yamltree.String).Str()
+func (r *protoReader) text(n tree.Node, key string) string {
+	return r.Child(n, key, tree.String).Str()
 }
 
-func (r *protoReader) number(n yamltree.Node, key string) int32 {
-	if n = n.Get(key); n.Kind() == yamltree.Null {
+func (r *protoReader) number(n tree.Node, key string) int32 {
+	if n = n.Get(key); n.Kind() == tree.Null {
 		return 0
 	}
 	value, err := strconv.ParseUint(n.Text(), 10, 31)

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // Places maps the bytes of a string to those of its scalar, whether that is a block, folded or in quotes.
@@ -14,13 +14,13 @@ type Places struct {
 }
 
 // PlacesOf matches the visible ASCII of the two in order, since YAML adds to that but changes only the rest.
-func PlacesOf(n yamltree.Node) Places {
+func PlacesOf(n tree.Node) Places {
 	n = n.Target()
 	p, text := Places{whole: n.Span()}, n.Text()
 	start, end := n.Range()
 	raw, at := p.whole.Source.Text[:p.whole.Start+end-start], p.whole.Start
 	if p.whole.End < len(raw) && strings.IndexAny(raw[at:], "|>") == 0 {
-		at = yamltree.NextLine(raw, at)
+		at = tree.NextLine(raw, at)
 	}
 	for i := range len(text) {
 		if text[i] <= ' ' || text[i] > '~' {
@@ -50,5 +50,5 @@ func (p Places) Span(start, end int) diag.Span {
 	for _, at := range p.offsets[start:max(start, min(end, len(p.offsets)))] {
 		to = max(to, at+1)
 	}
-	return p.whole.Source.Span(from, from+yamltree.LineEnd(p.whole.Source.Text[from:to], 0))
+	return p.whole.Source.Span(from, from+tree.LineEnd(p.whole.Source.Text[from:to], 0))
 }

@@ -3,15 +3,15 @@ package lint
 import (
 	"slices"
 
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/selector"
-	"github.com/sclc/sclc/internal/spell"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // bystander reports a required anti-affinity that is meant for a workload's own replicas, and repels others too.
 func (l *linter) bystander(u use) {
-	if !u.Requires(placement.Apart) || u.perRevision() || !l.meantForSelf(u) {
+	if !u.Requires(ir.Apart) || u.perRevision() || !l.meantForSelf(u) {
 		return
 	}
 	for _, other := range l.caughtBy(u) {
@@ -23,7 +23,7 @@ func (l *linter) bystander(u use) {
 		}
 		if l.first(code.Bystander, u.At) {
 			l.add(u, code.Bystander.Warning(l.target(u), "%s keeps the replicas of %s apart, but it also matches %s, which can then never share a %s with them",
-				spell.Quote(l.spelling(u).Set(u.Select)), u.owner, other, placement.Domain(u.Topology)).
+				spell.Quote(l.spelling(u).Set(u.Select)), u.owner, other, ir.Domain(u.Topology)).
 				WithRelated(other.At, "%s is caught too", other).WithHelp("%s", narrowing(u, other)))
 		}
 		return
@@ -44,7 +44,7 @@ func (l *linter) meantForSelf(u use) bool {
 }
 
 // caughtBy returns the workloads that a constraint repels, without those that repel the same pods: they are a group by design.
-func (l *linter) caughtBy(u use) []*placement.Workload {
+func (l *linter) caughtBy(u use) []*ir.Workload {
 	t := u.Select[0]
 	candidates := l.pods.near(t, u)
 	if len(candidates) < 2 {
@@ -55,7 +55,7 @@ func (l *linter) caughtBy(u use) []*placement.Workload {
 	if known {
 		return caught
 	}
-	joins := func(c *placement.Constraint) bool { return c.Relation == placement.Apart && c.Select.Covers(t) }
+	joins := func(c *ir.Constraint) bool { return c.Relation == ir.Apart && c.Select.Covers(t) }
 	for _, i := range candidates {
 		w := l.Workloads[i]
 		if !t.Matches(w.Labels) {
@@ -70,7 +70,7 @@ func (l *linter) caughtBy(u use) []*placement.Workload {
 }
 
 // narrowing names a label that would leave the bystander out.
-func narrowing(u use, other *placement.Workload) string {
+func narrowing(u use, other *ir.Workload) string {
 	labels := slices.Concat(u.owner.Self.Known(), u.owner.Labels) // those of the selector are the stable ones
 	for _, label := range labels {
 		if value, has := other.Labels.Get(label.Key); !has || value != label.Value {

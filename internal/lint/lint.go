@@ -6,29 +6,28 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/load"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/rules"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
 )
 
 // Check returns the lints for inputs that are taken to be a whole deployment.
-func Check(p *load.Project) diag.List { return (&linter{Project: p}).run() }
+func Check(p *driver.Project) diag.List { return (&linter{Project: p}).run() }
 
 // Compile returns the lints of the rules alone, for inputs that may be one file of many.
 // The rules were applied only to the selected workloads, if any are.
-func Compile(p *load.Project, selected []string) diag.List {
+func Compile(p *driver.Project, selected []string) diag.List {
 	return (&linter{Project: p, compiling: true, selected: selected}).run()
 }
 
 type linter struct {
-	*load.Project
+	*driver.Project
 	compiling bool
 	selected  []string
 
 	pods     pods
-	rules    map[*placement.Origin]*rules.Rule
-	caught   map[query][]*placement.Workload
+	rules    map[*ir.Origin]*ir.Rule
+	caught   map[query][]*ir.Workload
 	searches int // for the nearest labels
 	reported map[topic]bool
 	found    diag.List
@@ -36,8 +35,8 @@ type linter struct {
 
 // use is a constraint on one workload.
 type use struct {
-	*placement.Constraint
-	owner *placement.Workload
+	*ir.Constraint
+	owner *ir.Workload
 }
 
 // topic is what gets one finding, however many workloads a rule applies to.
@@ -51,7 +50,7 @@ func (l *linter) run() diag.List {
 		return nil
 	}
 	l.pods = pods{all: l.Workloads}
-	l.rules, l.caught, l.reported = map[*placement.Origin]*rules.Rule{}, map[query][]*placement.Workload{}, map[topic]bool{}
+	l.rules, l.caught, l.reported = map[*ir.Origin]*ir.Rule{}, map[query][]*ir.Workload{}, map[topic]bool{}
 	for _, r := range l.Program.Rules() {
 		l.rules[r.Origin] = r
 	}
@@ -60,7 +59,7 @@ func (l *linter) run() diag.List {
 	partners := newPartners(l)
 	for _, w := range l.Workloads {
 		for _, c := range w.Constraints {
-			if c.Relation == placement.On || c.Relation == placement.Tolerate || len(c.Select) == 0 || l.compiling && !c.Rule {
+			if c.Relation == ir.On || c.Relation == ir.Tolerate || len(c.Select) == 0 || l.compiling && !c.Rule {
 				continue
 			}
 			u := use{c, w}

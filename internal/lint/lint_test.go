@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/lint"
-	"github.com/sclc/sclc/internal/load"
-	"github.com/sclc/sclc/internal/rules"
 	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
 )
@@ -16,7 +16,7 @@ import (
 // What "sclc check" reports is tested by the archives in sema/testdata/lints.
 
 // project holds a Deployment for each name.
-func project(t testing.TB, scfile string, names, selected []string) *load.Project {
+func project(t testing.TB, scfile string, names, selected []string) *driver.Project {
 	t.Helper()
 	file, syntax := parser.Parse("SCFile", []byte(scfile))
 	program, found := sema.Analyze(file)
@@ -34,7 +34,7 @@ spec:
   template: {metadata: {labels: {app: %[1]s}}, spec: {containers: []}}
 `, name)
 	}
-	return load.Load([]load.Input{{Name: "app.yaml", Data: text}}, load.Options{Program: (*rules.Program)(program), Select: selected})
+	return driver.Load([]driver.Input{{Name: "app.yaml", Data: text}}, driver.Options{Program: (*ir.Program)(program), Select: selected})
 }
 
 func TestCompile(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/selector"
-	"github.com/sclc/sclc/internal/spell"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // mostSearches bounds the searches for the nearest labels, since each reads every workload.
@@ -16,13 +16,13 @@ const mostSearches = 32
 
 // nearest is the workload that a selector comes closest to matching.
 type nearest struct {
-	workload *placement.Workload
+	workload *ir.Workload
 	labels   selector.Labels // those of its labels that bear on the selector
 	score    int
 	slip     bool // every difference looks like a slip of the pen
 }
 
-func (l *linter) nearest(s selector.Set, labelsOf func(*placement.Workload) selector.Labels) (best nearest) {
+func (l *linter) nearest(s selector.Set, labelsOf func(*ir.Workload) selector.Labels) (best nearest) {
 	if l.searches++; l.searches > mostSearches {
 		return best
 	}

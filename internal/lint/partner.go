@@ -3,18 +3,18 @@ package lint
 import (
 	"slices"
 
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/selector"
-	"github.com/sclc/sclc/internal/spell"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // partners looks for the pods that each constraint selects.
 type partners struct {
 	*linter
 	order    []*search
-	byOrigin map[*placement.Origin]*search
-	answers  map[query]*placement.Workload
+	byOrigin map[*ir.Origin]*search
+	answers  map[query]*ir.Workload
 }
 
 // search is how one rule or term has fared, over all the workloads that carry it.
@@ -25,7 +25,7 @@ type search struct {
 }
 
 func newPartners(l *linter) *partners {
-	return &partners{linter: l, byOrigin: map[*placement.Origin]*search{}, answers: map[query]*placement.Workload{}}
+	return &partners{linter: l, byOrigin: map[*ir.Origin]*search{}, answers: map[query]*ir.Workload{}}
 }
 
 func (p *partners) look(u use) {
@@ -62,7 +62,7 @@ func (p *partners) look(u use) {
 func (p *partners) report() {
 	for _, s := range p.order {
 		// A sweeping rule may well find nothing to avoid in some namespace, but a pod that needs a partner needs it in each.
-		if u := s.lonely; u.owner != nil && (s.met.owner == nil || u.Requires(placement.Near)) {
+		if u := s.lonely; u.owner != nil && (s.met.owner == nil || u.Requires(ir.Near)) {
 			p.lonely(u)
 		}
 	}
@@ -85,7 +85,7 @@ func (p *partners) lonely(u use) {
 	if p.compiling && !near.slip {
 		return
 	}
-	if u.Relation == placement.Near && near.workload == u.owner && !near.slip { // it is hardly the partner that was meant
+	if u.Relation == ir.Near && near.workload == u.owner && !near.slip { // it is hardly the partner that was meant
 		near = nearest{}
 	}
 	p.noPartner(u, u.Select, near, consequence(u))
@@ -117,8 +117,8 @@ func (p *partners) noPartner(u use, s selector.Set, near nearest, consequence st
 
 // nearestPods leaves out, for a compile, the workloads that carry the rule: a partner is often named much like them.
 func (p *partners) nearestPods(u use, s selector.Set) nearest {
-	return p.nearest(s, func(w *placement.Workload) selector.Labels {
-		if p.compiling && slices.ContainsFunc(w.Constraints, func(c *placement.Constraint) bool { return c.Origin == u.Origin }) {
+	return p.nearest(s, func(w *ir.Workload) selector.Labels {
+		if p.compiling && slices.ContainsFunc(w.Constraints, func(c *ir.Constraint) bool { return c.Origin == u.Origin }) {
 			return nil
 		}
 		return w.Labels
@@ -135,17 +135,17 @@ func (l *linter) spelling(u use) selector.Spelling {
 
 func consequence(u use) string {
 	switch {
-	case u.Requires(placement.Near):
+	case u.Requires(ir.Near):
 		return ", so " + u.owner.String() + " stays Pending unless one runs already"
-	case u.Relation == placement.Near:
+	case u.Relation == ir.Near:
 		return ", so there is nothing to be near"
-	case u.Relation == placement.Apart:
+	case u.Relation == ir.Apart:
 		return ", so nothing is kept apart"
 	}
 	return ", so nothing is counted"
 }
 
-func (p *partners) otherNamespace(u use, partner *placement.Workload) {
+func (p *partners) otherNamespace(u use, partner *ir.Workload) {
 	if !p.first(code.OtherNamespace, u.At) {
 		return
 	}
@@ -153,7 +153,7 @@ func (p *partners) otherNamespace(u use, partner *placement.Workload) {
 	switch {
 	case u.Elsewhere:
 		where, help = "the namespaces that are named", "add %s to the namespaces"
-	case u.Relation == placement.Spread:
+	case u.Relation == ir.Spread:
 		help = "a spread never counts pods in another namespace: move the workload to %s, or count other pods"
 	}
 	p.add(u, code.OtherNamespace.Warning(p.target(u), "%s matches pods in namespace %s, but %s looks only in %s",

@@ -3,17 +3,17 @@ package lint
 import (
 	"slices"
 
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // pods finds the workloads that a selector matches. Its indexes are built when they are first needed.
 type pods struct {
-	all     []*placement.Workload
+	all     []*ir.Workload
 	census  *selector.Census
-	gainers map[string][]*placement.Workload // by key: those whose controller may add it
-	open    []*placement.Workload            // those whose controller may add any label
-	stamps  []string                         // the keys that the other controllers add
+	gainers map[string][]*ir.Workload // by key: those whose controller may add it
+	open    []*ir.Workload            // those whose controller may add any label
+	stamps  []string                  // the keys that the other controllers add
 }
 
 // query is a selector's ID and the namespace that it is asked from.
@@ -23,8 +23,8 @@ func (p *pods) index() *selector.Census {
 	if p.census != nil {
 		return p.census
 	}
-	p.census, p.gainers = &selector.Census{}, map[string][]*placement.Workload{}
-	kinds := map[*placement.Kind]bool{}
+	p.census, p.gainers = &selector.Census{}, map[string][]*ir.Workload{}
+	kinds := map[*ir.Kind]bool{}
 	for i, w := range p.all {
 		p.census.Add(i, w.Labels, selector.Label{Key: selector.NamespaceField, Value: w.Namespace})
 		if w.Kind.Custom || w.Partial {
@@ -36,7 +36,7 @@ func (p *pods) index() *selector.Census {
 	return p.census
 }
 
-func (p *pods) mayGain(key string) []*placement.Workload {
+func (p *pods) mayGain(key string) []*ir.Workload {
 	gainers, known := p.gainers[key]
 	if known {
 		return gainers
@@ -64,7 +64,7 @@ func (p *pods) near(t selector.Term, u use) []int {
 }
 
 // find returns a workload that s may match where u may look. The zero use looks everywhere.
-func (p *pods) find(s selector.Set, u use) *placement.Workload {
+func (p *pods) find(s selector.Set, u use) *ir.Workload {
 	for _, t := range s {
 		for _, i := range p.near(t, u) {
 			if u.mayReach(t, p.all[i]) {
@@ -82,7 +82,7 @@ func (p *pods) find(s selector.Set, u use) *placement.Workload {
 	return nil
 }
 
-func (u use) mayReach(t selector.Term, w *placement.Workload) bool {
+func (u use) mayReach(t selector.Term, w *ir.Workload) bool {
 	_, maybe := w.MatchedBy(t)
 	if maybe && u.Constraint != nil {
 		_, maybe = u.LooksIn(u.owner.Namespace, w.Namespace)

@@ -3,8 +3,8 @@ package lint
 import (
 	"slices"
 
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir"
 )
 
 // revisions reports what a constraint does while two revisions of a workload run side by side.
@@ -25,7 +25,7 @@ func (l *linter) pointlessRevision(u use) {
 		return
 	}
 	for _, c := range w.Constraints {
-		if c.Rule || !placement.Within(u.Topology, c.Topology) || (use{c, w}).perRevision() ||
+		if c.Rule || !ir.Within(u.Topology, c.Topology) || (use{c, w}).perRevision() ||
 			slices.ContainsFunc(c.Same, func(key string) bool { return !slices.Contains(u.Same, key) }) {
 			continue
 		}
@@ -45,13 +45,13 @@ func (l *linter) spareNode(u use) {
 	if _, unavailable := w.Rollout.Bounds(w.Replicas); unavailable > 0 || !l.first(code.SpareNode, u.At) {
 		return
 	}
-	domain := placement.Domain(u.Topology)
+	domain := ir.Domain(u.Topology)
 	l.add(u, code.SpareNode.Note(u.At, "a rollout of %s needs a %s with room to spare: its maxUnavailable comes to 0, so a new pod must start before an old one stops, and the old ones count against it", w, domain).
 		WithHelp("%s, or set the strategy's maxUnavailable to 1", u.revisionFix()))
 }
 
 func (l *linter) lopsidedSpread(u use) {
-	if u.Relation != placement.Spread || u.MinDomains == placement.Cap || u.owner.Replicas < 2 || !u.Select.Matches(u.owner.Labels) {
+	if u.Relation != ir.Spread || u.MinDomains == ir.Cap || u.owner.Replicas < 2 || !u.Select.Matches(u.owner.Labels) {
 		return
 	}
 	if l.first(code.LopsidedSpread, u.At) {

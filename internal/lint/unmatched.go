@@ -4,16 +4,15 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/load"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/rules"
-	"github.com/sclc/sclc/internal/selector"
-	"github.com/sclc/sclc/internal/spell"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 func (l *linter) unmatchedRules() {
-	var idle []*rules.Rule
+	var idle []*ir.Rule
 	for _, r := range l.Program.Rules() {
 		if !l.Matched[r.Number] && l.first(code.UnmatchedRule, r.PrimaryAt) { // one line may give several rules
 			idle = append(idle, r)
@@ -22,13 +21,13 @@ func (l *linter) unmatchedRules() {
 	if len(idle) == 0 {
 		return
 	}
-	slices.SortFunc(idle, func(a, b *rules.Rule) int { return a.At.Start - b.At.Start })
+	slices.SortFunc(idle, func(a, b *ir.Rule) int { return a.At.Start - b.At.Start })
 	const fix = "the left of a rule is matched against the labels of the pod template"
 	switch {
 	case !l.compiling:
 		for _, r := range idle {
 			d := code.UnmatchedRule.Warning(r.PrimaryAt, "this rule applies to nothing: no workload in the input matches %s", spell.Quote(l.Program.Spelling().Set(r.Primary)))
-			l.found.Add(l.nearest(r.Primary, (*placement.Workload).Identity).hint(d, fix))
+			l.found.Add(l.nearest(r.Primary, (*ir.Workload).Identity).hint(d, fix))
 		}
 	case !slices.Contains(l.Matched, true):
 		d := code.UnmatchedRule.Warning(idle[0].PrimaryAt, "no rule applies to any workload in the input")
@@ -41,7 +40,7 @@ func (l *linter) unmatchedRules() {
 	}
 }
 
-func (l *linter) sumUp(idle []*rules.Rule) {
+func (l *linter) sumUp(idle []*ir.Rule) {
 	d := code.UnmatchedRule.Note(idle[0].PrimaryAt, "this rule applies to no workload in the input")
 	if len(idle) > 1 {
 		lines := make([]string, len(idle))
@@ -54,8 +53,8 @@ func (l *linter) sumUp(idle []*rules.Rule) {
 }
 
 // selectedIdentity is nil for a workload that the rules were not applied to.
-func (l *linter) selectedIdentity(w *placement.Workload) selector.Labels {
-	if len(l.selected) > 0 && !slices.ContainsFunc(l.selected, func(name string) bool { return load.Selects(name, w) }) {
+func (l *linter) selectedIdentity(w *ir.Workload) selector.Labels {
+	if len(l.selected) > 0 && !slices.ContainsFunc(l.selected, func(name string) bool { return driver.Selects(name, w) }) {
 		return nil
 	}
 	return w.Identity()
@@ -63,7 +62,7 @@ func (l *linter) selectedIdentity(w *placement.Workload) selector.Labels {
 
 // unknownNamespaces reports the rules whose match hangs on a namespace that is not known.
 func (l *linter) unknownNamespaces() {
-	picking := slices.DeleteFunc(slices.Clone(l.Program.Rules()), func(r *rules.Rule) bool { return !r.Primary.Names(selector.NamespaceField) })
+	picking := slices.DeleteFunc(slices.Clone(l.Program.Rules()), func(r *ir.Rule) bool { return !r.Primary.Names(selector.NamespaceField) })
 	if len(picking) == 0 {
 		return
 	}

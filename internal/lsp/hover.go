@@ -9,10 +9,10 @@ import (
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/codegen"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/manifest"
-	"github.com/sclc/sclc/internal/rules"
-	"github.com/sclc/sclc/internal/selector"
 	"github.com/sclc/sclc/sema"
 )
 
@@ -27,7 +27,7 @@ func (d *document) hover(offset int) *hover {
 		return isRule && other != rule
 	})}
 	analysed, _ := sema.Analyze(alone) // the diagnostics show these findings
-	program := (*rules.Program)(analysed)
+	program := (*ir.Program)(analysed)
 	if len(program.Rules()) == 0 {
 		return nil
 	}
@@ -35,16 +35,16 @@ func (d *document) hover(offset int) *hover {
 }
 
 // preview compiles the rules of one line into a workload that is made up to suit their primary.
-func preview(source *diag.Source, program *rules.Program) string {
+func preview(source *diag.Source, program *ir.Program) string {
 	first, bare := program.Rules()[0], program.Spelling().Bare
 	sample := newSample(first.Primary[0], bare)
-	var sweeping []*rules.Rule
+	var sweeping []*ir.Rule
 	for _, r := range program.Rules() {
 		everywhere := *r
 		everywhere.Primary = selector.All() // so that the sample needs no particular name or namespace
 		sweeping = append(sweeping, &everywhere)
 	}
-	out, found := codegen.Compile((*sema.Program)(rules.NewProgram(source, bare, sweeping)),
+	out, found := codegen.Compile((*sema.Program)(ir.NewProgram(source, bare, sweeping)),
 		[]sema.Manifest{{Name: "sample.yaml", Data: []byte(sample.head() + sampleContainers)}},
 		codegen.Options{Options: sema.Options{Ignore: []string{string(code.Conflict)}}})
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sclc/sclc/internal/testenv"
+	"github.com/sclc/sclc/internal/test/testenv"
 )
 
 // TestNeovim runs testdata/edit.lua in Neovim, set up by the very lines that the manual gives.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/kuscia"
-	"github.com/sclc/sclc/internal/placement"
 )
 
 var (
@@ -59,7 +59,7 @@ var known = Kinds{
 }
 
 // Kinds is the kinds that a user has added, which come before the known ones.
-type Kinds []*placement.Kind
+type Kinds []*ir.Kind
 
 // ParseKinds reads settings of the form KIND=spec.x.template.
 func ParseKinds(settings []string) (Kinds, error) {
@@ -69,8 +69,8 @@ func ParseKinds(settings []string) (Kinds, error) {
 			return nil, fmt.Errorf("the template path %q is not of the form KIND=spec.x.template; use [] for every item of a list and * for every key", setting)
 		}
 		name, path, _ := strings.Cut(setting, "=")
-		if i := slices.IndexFunc(kinds, func(k *placement.Kind) bool { return k.Name == name }); i < 0 {
-			kinds = append(kinds, &placement.Kind{Name: name, Templates: []string{path}, Custom: true})
+		if i := slices.IndexFunc(kinds, func(k *ir.Kind) bool { return k.Name == name }); i < 0 {
+			kinds = append(kinds, &ir.Kind{Name: name, Templates: []string{path}, Custom: true})
 		} else if !slices.Contains(kinds[i].Templates, path) {
 			kinds[i].Templates = append(kinds[i].Templates, path)
 		}
@@ -78,7 +78,7 @@ func ParseKinds(settings []string) (Kinds, error) {
 	return kinds, nil
 }
 
-func (k Kinds) find(group, name string) *placement.Kind {
+func (k Kinds) find(group, name string) *ir.Kind {
 	for _, table := range []Kinds{k, known} {
 		for _, kind := range table {
 			if kind.Name == name && (kind.Groups == nil || slices.Contains(kind.Groups, group)) {

@@ -3,21 +3,21 @@ package manifest
 import (
 	"cmp"
 
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kuscia"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/selector"
-	"github.com/sclc/sclc/internal/yamledit"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/edit"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // bareTemplate is the kind of an item in a bare list of deploy templates.
-var bareTemplate = &placement.Kind{Name: "DeployTemplate", Kuscia: true}
+var bareTemplate = &ir.Kind{Name: "DeployTemplate", Kuscia: true}
 
 // templateList returns a bare list as one object with no kind.
-func (r *Reader) templateList(root yamltree.Node, patch *yamledit.Patch) []*Object {
+func (r *Reader) templateList(root tree.Node, patch *edit.Patch) []*Object {
 	o := &Object{Node: root, Patch: patch}
 	for i, item := range root.Items() {
-		if r.Expect(item, "a deploy template", yamltree.Map) {
+		if r.Expect(item, "a deploy template", tree.Map) {
 			r.kusciaTemplate(o, bareTemplate, place{node: root}.into(item, step{index: i}, ""))
 		}
 	}
@@ -26,8 +26,8 @@ func (r *Reader) templateList(root yamltree.Node, patch *yamledit.Patch) []*Obje
 
 // kusciaTemplate reads a deploy template, or a party's. Kuscia's pods have no labels of the user's, so these are
 // made up for primaries to match.
-func (r *Reader) kusciaTemplate(o *Object, kind *placement.Kind, at place) {
-	w := &placement.Workload{Kind: kind, Name: o.Name, Part: at.part, Replicas: replicas(kind, at.node)}
+func (r *Reader) kusciaTemplate(o *Object, kind *ir.Kind, at place) {
+	w := &ir.Workload{Kind: kind, Name: o.Name, Part: at.part, Replicas: replicas(kind, at.node)}
 	label := func(key, value string) {
 		if value != "" {
 			w.Labels = append(w.Labels, selector.Label{Key: key, Value: value})
@@ -51,6 +51,6 @@ func (r *Reader) kusciaTemplate(o *Object, kind *placement.Kind, at place) {
 	w.Labels.Sort()
 	w.Self = selector.Term{selector.In("app", app)}
 	o.Templates = append(o.Templates, &Template{
-		Workload: w, Object: o, Parent: at.parent, Node: at.node, Spec: r.Child(at.node, "spec", yamltree.Map), steps: at.steps,
+		Workload: w, Object: o, Parent: at.parent, Node: at.node, Spec: r.Child(at.node, "spec", tree.Map), steps: at.steps,
 	})
 }

@@ -6,17 +6,17 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/selector"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // Required node terms are alternatives, so each owner's rules are multiplied into the terms that are there:
 // as marked expressions, and as marked copies of a term. No owner's share leans on another's, so the terms are a
 // full product, and this file can take one owner's share out again.
 
-func (r *Reader) readNodeTerms(t *Template, key yamltree.Node, mark Mark) {
-	terms := t.Items[placement.RequiredNodes]
+func (r *Reader) readNodeTerms(t *Template, key tree.Node, mark Mark) {
+	terms := t.Items[ir.RequiredNodes]
 	for i := range terms {
 		terms[i].readExpressions(mark)
 	}
@@ -25,7 +25,7 @@ func (r *Reader) readNodeTerms(t *Template, key yamltree.Node, mark Mark) {
 		dropRepeats(terms, mark)
 	}
 
-	all := &placement.Constraint{Origin: &placement.Origin{At: key.Span()}}
+	all := &ir.Constraint{Origin: &ir.Origin{At: key.Span()}}
 	live, valid := false, true
 	for i := range terms {
 		term := &terms[i]
@@ -33,10 +33,10 @@ func (r *Reader) readNodeTerms(t *Template, key yamltree.Node, mark Mark) {
 			continue
 		}
 		var value corev1.NodeSelectorTerm
-		ok := yamltree.Decode(&r.Decoder, term.Node, "a node term", &value)
+		ok := tree.Decode(&r.Decoder, term.Node, "a node term", &value)
 		set, sayable := selector.FromNodeTerm(term.keeping(value, func(e Item) bool { return !e.Stale }))
 		if live, valid = true, valid && ok && sayable; ok && sayable {
-			term.Constraint = &placement.Constraint{Origin: all.Origin, Select: set}
+			term.Constraint = &ir.Constraint{Origin: all.Origin, Select: set}
 		}
 		all.Select = append(all.Select, set...)
 
@@ -79,7 +79,7 @@ func (term *Item) keeping(value corev1.NodeSelectorTerm, keep func(Item) bool) c
 // id is the same for terms that, but for stale expressions, say the same by hand and, if asked, for each owner.
 func (term *Item) id(owners bool) string {
 	var parts []string
-	add := func(by Mark, e yamltree.Node) {
+	add := func(by Mark, e tree.Node) {
 		parts = append(parts, string(by)+" "+e.Get("key").Text()+" "+e.Get("operator").Text()+string(e.Get("values").Value().AppendFlow(nil)))
 	}
 	for _, e := range term.Expressions {

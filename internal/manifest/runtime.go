@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/yamledit"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/yaml/edit"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // DropRuntimeState removes the status and, from an object that came from a cluster, all that would stop it
@@ -51,7 +51,7 @@ func (t *Template) dropPodState() {
 			dropInjected(container.Get("volumeMounts"), spec.Key(key).Index(i).Key("volumeMounts"))
 		}
 	}
-	for list := placement.RequiredNear; list < placement.Lists; list++ {
+	for list := ir.RequiredNear; list < ir.Lists; list++ {
 		for i, item := range t.Items[list] {
 			term, patch := item.Node, spec.Key(list.Path()...).Index(i)
 			if list.Blank().Soft {
@@ -65,7 +65,7 @@ func (t *Template) dropPodState() {
 }
 
 // dropInjected removes the service account's volume, or its mounts. Admission adds a new one.
-func dropInjected(list yamltree.Node, patch *yamledit.Patch) {
+func dropInjected(list tree.Node, patch *edit.Patch) {
 	for i, item := range list.Items() {
 		if strings.HasPrefix(item.Get("name").Text(), "kube-api-access-") {
 			patch.Index(i).Drop()
@@ -75,7 +75,7 @@ func dropInjected(list yamltree.Node, patch *yamledit.Patch) {
 
 // mergedExpressions returns, in order, which of a term's expressions the API server made from its matchLabelKeys and
 // mismatchLabelKeys. It refuses a pod that comes back with them.
-func (t *Template) mergedExpressions(term yamltree.Node) (indexes []int) {
+func (t *Template) mergedExpressions(term tree.Node) (indexes []int) {
 	if !t.IsLivePod() {
 		return nil
 	}

@@ -8,15 +8,15 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/spell"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // A slip that is valid YAML would have the rules pass a workload by in silence. This file looks for such slips.
 
-func (r *Reader) suspect(at yamltree.Node, help, format string, args ...any) {
+func (r *Reader) suspect(at tree.Node, help, format string, args ...any) {
 	r.Doubts.Add(code.SuspectWorkload.Warning(at.Span(), format, args...).WithHelp("%s", help))
 }
 
@@ -40,7 +40,7 @@ func retyped(text string) string {
 }
 
 // suspectText reports a word that Kubernetes takes only in ASCII, and is not.
-func (r *Reader) suspectText(n yamltree.Node, what string) bool {
+func (r *Reader) suspectText(n tree.Node, what string) bool {
 	text := n.Text()
 	if isASCII(text) {
 		return false
@@ -55,7 +55,7 @@ func (r *Reader) suspectText(n yamltree.Node, what string) bool {
 }
 
 // suspectKeys looks for the reason why a workload has no pod labels, in the mappings on the way to them.
-func (r *Reader) suspectKeys(mappings ...yamltree.Node) {
+func (r *Reader) suspectKeys(mappings ...tree.Node) {
 	for _, n := range mappings {
 		for key := range n.Entries() {
 			text := key.Text()
@@ -72,7 +72,7 @@ func (r *Reader) suspectKeys(mappings ...yamltree.Node) {
 }
 
 // suspectObject looks at an object of no known kind, if it has containers where a workload would.
-func (r *Reader) suspectObject(n yamltree.Node, apiVersion, kind string) {
+func (r *Reader) suspectObject(n tree.Node, apiVersion, kind string) {
 	spec := n.Get("spec")
 	pod := spec.Get("template")
 	if !pod.Get("spec", "containers").Exists() && !spec.Get("containers").Exists() && !spec.Get("jobTemplate", "spec", "template").Exists() {
@@ -82,15 +82,15 @@ func (r *Reader) suspectObject(n yamltree.Node, apiVersion, kind string) {
 		return
 	}
 	const unreached = ", so no rule applies to this object"
-	i := slices.IndexFunc(known, func(k *placement.Kind) bool { return !k.Custom && !k.Kuscia && spell.Distance(k.Name, kind) <= 1 })
+	i := slices.IndexFunc(known, func(k *ir.Kind) bool { return !k.Custom && !k.Kuscia && spell.Distance(k.Name, kind) <= 1 })
 	switch group := groupOf(apiVersion); {
 	case kind == "" && apiVersion != "":
 		r.suspect(n.Key("apiVersion"), `add one, as in "kind: Deployment"`, "there is no kind"+unreached)
 	case strings.Contains(group, "."): // as the group of every custom resource has
 		if kind != "" && pod.Exists() {
 			labels := new(Reader).Labels(pod.Get("metadata", "labels")) // their faults are no business of ours
-			r.Strangers = append(r.Strangers, &placement.Workload{
-				Kind: &placement.Kind{Name: kind, Custom: true}, Name: n.Get("metadata", "name").Str(), Labels: labels, At: n.Get("kind").Span(),
+			r.Strangers = append(r.Strangers, &ir.Workload{
+				Kind: &ir.Kind{Name: kind, Custom: true}, Name: n.Get("metadata", "name").Str(), Labels: labels, At: n.Get("kind").Span(),
 			})
 		}
 	case i < 0:
@@ -103,6 +103,6 @@ func (r *Reader) suspectObject(n yamltree.Node, apiVersion, kind string) {
 	}
 }
 
-func currentVersion(builtIn *placement.Kind) string {
+func currentVersion(builtIn *ir.Kind) string {
 	return strings.TrimPrefix(builtIn.Groups[0]+"/v1", "/")
 }

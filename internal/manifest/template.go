@@ -8,26 +8,26 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/selector"
-	"github.com/sclc/sclc/internal/yamledit"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/yaml/edit"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // Template is a workload together with its nodes. The Workload outlives the document; the rest does not.
 type Template struct {
-	*placement.Workload
+	*ir.Workload
 	Object *Object
-	Parent yamltree.Node // the mapping that holds the template, with its replicas and selector
-	Node   yamltree.Node
-	Spec   yamltree.Node
-	Items  [placement.Lists][]Item // filled by ReadFields
+	Parent tree.Node // the mapping that holds the template, with its replicas and selector
+	Node   tree.Node
+	Spec   tree.Node
+	Items  [ir.Lists][]Item // filled by ReadFields
 
 	steps []step
 }
 
 // Patch returns the patch for the template's pod spec.
-func (t *Template) Patch() *yamledit.Patch {
+func (t *Template) Patch() *edit.Patch {
 	p := t.Object.Patch
 	for _, s := range t.steps {
 		if s.key == "" {
@@ -39,8 +39,8 @@ func (t *Template) Patch() *yamledit.Patch {
 	return p.Key("spec")
 }
 
-func (r *Reader) template(o *Object, kind *placement.Kind, at place) {
-	w := &placement.Workload{
+func (r *Reader) template(o *Object, kind *ir.Kind, at place) {
+	w := &ir.Workload{
 		Kind: kind, Name: o.Name, Part: at.part, Namespace: cmp.Or(o.Namespace, r.Namespace), Replicas: replicas(kind, at.parent),
 	}
 	name := o.Node.Get("metadata", "name")
@@ -48,8 +48,8 @@ func (r *Reader) template(o *Object, kind *placement.Kind, at place) {
 		name, w.Name = o.Node.Key("kind"), o.Node.Get("metadata", "generateName").Str()
 	}
 	w.At = name.Span()
-	t := &Template{Workload: w, Object: o, Parent: at.parent, Node: at.node, Spec: r.Child(at.node, "spec", yamltree.Map), steps: at.steps}
-	w.Labels = r.Labels(r.Child(r.Child(at.node, "metadata", yamltree.Map), "labels", yamltree.Map))
+	t := &Template{Workload: w, Object: o, Parent: at.parent, Node: at.node, Spec: r.Child(at.node, "spec", tree.Map), steps: at.steps}
+	w.Labels = r.Labels(r.Child(r.Child(at.node, "metadata", tree.Map), "labels", tree.Map))
 	if len(w.Labels) == 0 && !kind.Custom {
 		r.suspectKeys(o.Node, at.parent, at.node, at.node.Get("metadata"))
 	}
@@ -59,12 +59,12 @@ func (r *Reader) template(o *Object, kind *placement.Kind, at place) {
 			_ = r.suspectText(key, "label") || r.suspectText(value, "label")
 		}
 	}
-	w.Partial = o.APIVersion == "apps/v1" && len(w.Labels) == 0 && at.parent.Get("selector").Kind() == yamltree.Null
+	w.Partial = o.APIVersion == "apps/v1" && len(w.Labels) == 0 && at.parent.Get("selector").Kind() == tree.Null
 	if !at.node.Exists() && !w.Partial || at.parent.Get("workloadRef").Exists() {
 		return
 	}
-	if strings.Contains(w.Name, "{{") && yamltree.LooksLikeHelm(w.Name) {
-		r.Found.Add(yamltree.Unrendered(w.At))
+	if strings.Contains(w.Name, "{{") && tree.LooksLikeHelm(w.Name) {
+		r.Found.Add(tree.Unrendered(w.At))
 	}
 	w.NodeName = t.Spec.Get("nodeName").Str()
 	w.Self = r.self(t)
@@ -75,16 +75,16 @@ func (r *Reader) template(o *Object, kind *placement.Kind, at place) {
 }
 
 // Labels reads a mapping of labels.
-func (r *Reader) Labels(n yamltree.Node) selector.Labels {
+func (r *Reader) Labels(n tree.Node) selector.Labels {
 	if !n.Exists() {
 		return nil
 	}
 	labels := make(selector.Labels, 0, n.Len())
 	for key, value := range n.Entries() {
-		if value.Kind() != yamltree.String {
-			r.Expect(value, "the label "+key.Text(), yamltree.String)
-		} else if strings.Contains(value.Text(), "{{") && yamltree.LooksLikeHelm(value.Text()) {
-			r.Found.Add(yamltree.Unrendered(value.Span()))
+		if value.Kind() != tree.String {
+			r.Expect(value, "the label "+key.Text(), tree.String)
+		} else if strings.Contains(value.Text(), "{{") && tree.LooksLikeHelm(value.Text()) {
+			r.Found.Add(tree.Unrendered(value.Span()))
 		}
 		labels = append(labels, selector.Label{Key: key.Text(), Value: value.Str()})
 	}
@@ -126,17 +126,17 @@ func (r *Reader) ownSelector(t *Template) selector.Term {
 		return nil // in a kind that the user added, it may be anything
 	}
 	n := t.Parent.Get("selector") // of two, kubectl takes the last
-	if !r.Expect(n, "selector", yamltree.Map) {
+	if !r.Expect(n, "selector", tree.Map) {
 		return nil
 	}
 	if t.Kind.PlainSelector {
 		return r.Labels(n).Term()
 	}
 	if !n.Get("matchExpressions").Exists() {
-		return r.Labels(r.Child(n, "matchLabels", yamltree.Map)).Term()
+		return r.Labels(r.Child(n, "matchLabels", tree.Map)).Term()
 	}
 	var s metav1.LabelSelector
-	yamltree.Decode(&r.Decoder, n, "selector", &s)
+	tree.Decode(&r.Decoder, n, "selector", &s)
 	if set, _ := selector.FromLabelSelector(&s); len(set) == 1 {
 		return set[0]
 	}
@@ -144,7 +144,7 @@ func (r *Reader) ownSelector(t *Template) selector.Term {
 }
 
 // replicas returns how many pods run at once. A count that is still a placeholder is taken for 1.
-func replicas(kind *placement.Kind, parent yamltree.Node) int {
+func replicas(kind *ir.Kind, parent tree.Node) int {
 	count, ok := parent.Get("replicas").Int()
 	if !ok && kind.Job {
 		count, ok = parent.Get("parallelism").Int()
@@ -155,12 +155,12 @@ func replicas(kind *placement.Kind, parent yamltree.Node) int {
 	if !ok {
 		return 1
 	}
-	return int(min(max(count, 0), placement.Cap))
+	return int(min(max(count, 0), ir.Cap))
 }
 
-var defaultRollout = placement.Rollout{MaxSurge: intstr.FromString("25%"), MaxUnavailable: intstr.FromString("25%")}
+var defaultRollout = ir.Rollout{MaxSurge: intstr.FromString("25%"), MaxUnavailable: intstr.FromString("25%")}
 
-func rollout(apiVersion string, strategy yamltree.Node) *placement.Rollout {
+func rollout(apiVersion string, strategy tree.Node) *ir.Rollout {
 	if strategy.Get("type").Text() == "Recreate" {
 		return nil
 	}
@@ -170,7 +170,7 @@ func rollout(apiVersion string, strategy yamltree.Node) *placement.Rollout {
 	}
 	r := defaultRollout
 	if apiVersion == "extensions/v1beta1" {
-		r = placement.Rollout{MaxSurge: intstr.FromInt32(1), MaxUnavailable: intstr.FromInt32(1)}
+		r = ir.Rollout{MaxSurge: intstr.FromInt32(1), MaxUnavailable: intstr.FromInt32(1)}
 	}
 	if text := bounds.Get("maxSurge").Str(); text != "" {
 		r.MaxSurge = intstr.Parse(text)

@@ -8,9 +8,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/plan"
-	"github.com/sclc/sclc/internal/planner"
+	"github.com/sclc/sclc/internal/plan/solver"
 )
 
 func terseSpec(cpu, rules string) string {
@@ -76,10 +76,10 @@ func runningPods(perApp int) string {
 	})
 }
 
-func sizedNodes(zones, perZone int) []planner.Node {
+func sizedNodes(zones, perZone int) []solver.Node {
 	nodes := plan.MakeUp(zones, perZone)
 	for i := range nodes {
-		nodes[i].Allocatable = planner.Resources{"cpu": 8000 << (i % 2), "memory": 32 << 30, "pods": 110}
+		nodes[i].Allocatable = solver.Resources{"cpu": 8000 << (i % 2), "memory": 32 << 30, "pods": 110}
 	}
 	return nodes
 }
@@ -93,25 +93,25 @@ func BenchmarkPlan(b *testing.B) {
 	})
 	for _, c := range []struct {
 		name, manifests string
-		nodes           []planner.Node
+		nodes           []solver.Node
 		lose            []string
-		want            planner.Verdict
+		want            solver.Verdict
 		stuck           int
 	}{
-		{"varied", variedWorkloads(), sizedNodes(4, 250), nil, planner.Fits, 0},
-		{"one-to-a-node", terseDeployment("web", 1000, "", terseApart("app", "web")), sizedNodes(3, 333), nil, planner.Impossible, 0},
-		{"three-foes", three(terseApart("app", "w0, w1, w2")), sizedNodes(3, 333), nil, planner.Impossible, 0},
-		{"shared-label", three(terseApart("part-of", "shop")), sizedNodes(3, 333), nil, planner.Impossible, 0},
-		{"stuck-rollouts", stuck, sizedNodes(3, 333), nil, planner.Fits, 300},
-		{"lose-node", variedWorkloads(), sizedNodes(4, 250), []string{corev1.LabelHostname}, planner.Fits, 0},
-		{"lose-zone", variedWorkloads(), sizedNodes(4, 250), []string{corev1.LabelTopologyZone}, planner.Fits, 0},
-		{"running-pods", runningPods(20) + variedWorkloads(), sizedNodes(4, 250), nil, planner.Fits, 0},
-		{"running-pods-alike", runningPods(5000) + terseDeployment("old0", 1, "", ""), sizedNodes(4, 251), nil, planner.Fits, 0},
+		{"varied", variedWorkloads(), sizedNodes(4, 250), nil, solver.Fits, 0},
+		{"one-to-a-node", terseDeployment("web", 1000, "", terseApart("app", "web")), sizedNodes(3, 333), nil, solver.Impossible, 0},
+		{"three-foes", three(terseApart("app", "w0, w1, w2")), sizedNodes(3, 333), nil, solver.Impossible, 0},
+		{"shared-label", three(terseApart("part-of", "shop")), sizedNodes(3, 333), nil, solver.Impossible, 0},
+		{"stuck-rollouts", stuck, sizedNodes(3, 333), nil, solver.Fits, 300},
+		{"lose-node", variedWorkloads(), sizedNodes(4, 250), []string{corev1.LabelHostname}, solver.Fits, 0},
+		{"lose-zone", variedWorkloads(), sizedNodes(4, 250), []string{corev1.LabelTopologyZone}, solver.Fits, 0},
+		{"running-pods", runningPods(20) + variedWorkloads(), sizedNodes(4, 250), nil, solver.Fits, 0},
+		{"running-pods-alike", runningPods(5000) + terseDeployment("old0", 1, "", ""), sizedNodes(4, 251), nil, solver.Fits, 0},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				a := planText(c.manifests, c.nodes, planner.Options{Timeout: 10 * time.Second, Lose: c.lose})
+				a := planText(c.manifests, c.nodes, solver.Options{Timeout: 10 * time.Second, Lose: c.lose})
 				if late, stuck := timesFound(a, code.Budget), timesFound(a, code.StuckRollout); a.Verdict != c.want || late > 0 || stuck != c.stuck {
 					b.Fatalf("%s, with %d stuck rollouts and %d questions unsettled", a.Verdict, stuck, late)
 				}
@@ -123,7 +123,7 @@ func BenchmarkPlan(b *testing.B) {
 // BenchmarkTimeout should take little more than the 200 ms that it allows.
 func BenchmarkTimeout(b *testing.B) {
 	for b.Loop() {
-		if a := planText(hardToColour(), plan.MakeUp(1, 5), planner.Options{Timeout: 200 * time.Millisecond}); a.Verdict != planner.Unknown {
+		if a := planText(hardToColour(), plan.MakeUp(1, 5), solver.Options{Timeout: 200 * time.Millisecond}); a.Verdict != solver.Unknown {
 			b.Fatal(a.Verdict)
 		}
 	}

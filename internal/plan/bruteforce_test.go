@@ -10,18 +10,18 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/load"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/plan"
-	"github.com/sclc/sclc/internal/planner"
+	"github.com/sclc/sclc/internal/plan/solver"
 )
 
 var smallCases = flag.Uint64("cases", 300, "how many small clusters to put before the brute force")
 
-func planText(manifests string, nodes []planner.Node, opts planner.Options) plan.Answer {
+func planText(manifests string, nodes []solver.Node, opts solver.Options) plan.Answer {
 	// The scheduler takes pointless terms too, and the planner must find each conflict without the prover.
-	settings := load.Settings{Ignore: []string{string(code.NoSelector), string(code.NegativeAffinity), string(code.Conflict)}}
-	return plan.Run(plan.Request{Settings: settings, Options: opts, Nodes: nodes, Manifests: []load.Input{{Name: "app.yaml", Data: []byte(manifests)}}})
+	settings := driver.Settings{Ignore: []string{string(code.NoSelector), string(code.NegativeAffinity), string(code.Conflict)}}
+	return plan.Run(plan.Request{Settings: settings, Options: opts, Nodes: nodes, Manifests: []driver.Input{{Name: "app.yaml", Data: []byte(manifests)}}})
 }
 
 func timesFound(a plan.Answer, c code.Code) (n int) {
@@ -34,32 +34,32 @@ func timesFound(a plan.Answer, c code.Code) (n int) {
 }
 
 func TestVerdictsAgreeWithBruteForce(t *testing.T) {
-	verdicts := map[planner.Verdict]int{}
+	verdicts := map[solver.Verdict]int{}
 	for seed := range *smallCases {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { verdicts[newSmallCase(seed).compare(t)]++ })
 	}
-	if t.Log(verdicts); min(verdicts[planner.Fits], verdicts[planner.Impossible]) == 0 && verdicts[planner.Fits]+verdicts[planner.Impossible] > 20 {
+	if t.Log(verdicts); min(verdicts[solver.Fits], verdicts[solver.Impossible]) == 0 && verdicts[solver.Fits]+verdicts[solver.Impossible] > 20 {
 		t.Error("the cases are one-sided")
 	}
 }
 
-func (c *smallCase) compare(t *testing.T) planner.Verdict {
+func (c *smallCase) compare(t *testing.T) solver.Verdict {
 	nodes, found := plan.ReadNodes("nodes.yaml", []byte(c.nodeList.String()))
 	if len(found) > 0 {
 		t.Fatal(found)
 	}
-	want := planner.Impossible
+	want := solver.Impossible
 	if c.fits(c.pending, map[string]bool{}) {
-		want = planner.Fits
+		want = solver.Fits
 	}
-	a := planText(c.manifests.String(), nodes, planner.Options{Timeout: time.Hour})
+	a := planText(c.manifests.String(), nodes, solver.Options{Timeout: time.Hour})
 	fail := func(format string, args ...any) {
 		for _, d := range a.Found {
 			t.Log(d.Code, d.Message)
 		}
 		t.Fatalf("%s\n%s%s", fmt.Sprintf(format, args...), &c.manifests, &c.nodeList)
 	}
-	if a.Verdict != want || (want == planner.Impossible) != (timesFound(a, code.NoFit) > 0) {
+	if a.Verdict != want || (want == solver.Impossible) != (timesFound(a, code.NoFit) > 0) {
 		fail("the verdict is %s, want %s", a.Verdict, want)
 	}
 	for step, p := range a.Placements {
@@ -71,7 +71,7 @@ func (c *smallCase) compare(t *testing.T) planner.Verdict {
 		c.placed = append(c.placed, seated{c.pending[i], node})
 		c.pending = slices.Delete(c.pending, i, i+1)
 	}
-	if want == planner.Fits && len(c.pending) > 0 {
+	if want == solver.Fits && len(c.pending) > 0 {
 		fail("%d pods are not placed", len(c.pending))
 	}
 	return want
@@ -85,7 +85,7 @@ func TestPlacementLeansTowardPreferences(t *testing.T) {
 		terseDeployment("cache", 3, "", prefer("podAntiAffinity", "cache", corev1.LabelTopologyZone))+
 		terseDeployment("db", 1, "", "affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: "+
 			"[{weight: 1, preference: {matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [node-8]}]}}]}}"),
-		plan.MakeUp(3, 3), planner.Options{Timeout: time.Hour})
+		plan.MakeUp(3, 3), solver.Options{Timeout: time.Hour})
 	zones := map[string]bool{}
 	for _, p := range a.Placements {
 		if zone, _ := p.Node.Labels.Get(corev1.LabelTopologyZone); p.Workload.Name == "cache" {
@@ -111,8 +111,8 @@ func TestDeadEndsAreToldOnlyWhereReal(t *testing.T) {
 		"room for both":                  {terseDeployment("web", 2, "", "") + terseDeployment("db", 1, "", terseApart("app", "web")), 0},
 		"waits for its partner":          {terseDeployment("web", 2, "", terseRequired("podAffinity", terseTerm("app", "db", corev1.LabelHostname))) + pinned, 0},
 	} {
-		a := planText(c.manifests, plan.MakeUp(1, 3), planner.Options{Timeout: time.Hour})
-		if got := timesFound(a, code.DeadEnd); a.Verdict != planner.Fits || got != c.want {
+		a := planText(c.manifests, plan.MakeUp(1, 3), solver.Options{Timeout: time.Hour})
+		if got := timesFound(a, code.DeadEnd); a.Verdict != solver.Fits || got != c.want {
 			t.Errorf("%s: %s with %d dead ends, want fits with %d", name, a.Verdict, got, c.want)
 		}
 	}
@@ -146,8 +146,8 @@ func hardToColour() string {
 }
 
 func TestTimeoutGivesUnknown(t *testing.T) {
-	a := planText(hardToColour(), plan.MakeUp(1, 5), planner.Options{Timeout: time.Millisecond})
-	if a.Verdict != planner.Unknown || timesFound(a, code.Budget) != 1 || len(a.Placements) > 0 {
+	a := planText(hardToColour(), plan.MakeUp(1, 5), solver.Options{Timeout: time.Millisecond})
+	if a.Verdict != solver.Unknown || timesFound(a, code.Budget) != 1 || len(a.Placements) > 0 {
 		t.Errorf("got %s with %v", a.Verdict, a.Found)
 	}
 }
@@ -155,11 +155,11 @@ func TestTimeoutGivesUnknown(t *testing.T) {
 // A DaemonSet's pod selects one node, so minDomains above 1 is never met and its spread is a cap.
 func TestDaemonSetSpreadCountsItsOwnNode(t *testing.T) {
 	running := "{apiVersion: v1, kind: Pod, metadata: {name: old, labels: {part-of: shop}}, spec: " + terseSpec("", "nodeName: node-1") + "}\n"
-	for domains, want := range map[int]planner.Verdict{1: planner.Fits, 2: planner.Impossible} {
+	for domains, want := range map[int]solver.Verdict{1: solver.Fits, 2: solver.Impossible} {
 		spread := fmt.Sprintf("topologySpreadConstraints: [{maxSkew: 1, minDomains: %d, whenUnsatisfiable: DoNotSchedule, %s]",
 			domains, terseTerm("part-of", "shop", corev1.LabelHostname)[1:])
 		agent := strings.NewReplacer("Deployment", "DaemonSet", "replicas: 1, ", "").Replace(terseDeployment("agent", 1, "", spread))
-		if a := planText(running+agent, plan.MakeUp(1, 2), planner.Options{Timeout: time.Hour}); a.Verdict != want {
+		if a := planText(running+agent, plan.MakeUp(1, 2), solver.Options{Timeout: time.Hour}); a.Verdict != want {
 			t.Errorf("minDomains %d: %s, want %s", domains, a.Verdict, want)
 		}
 	}

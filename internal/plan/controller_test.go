@@ -10,9 +10,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/planner"
-	"github.com/sclc/sclc/internal/testcluster"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/plan/solver"
+	"github.com/sclc/sclc/internal/test/testcluster"
 )
 
 // rolloutTrial is a Deployment w on nodes of its own, one to a zone unless one is added.
@@ -33,7 +33,7 @@ var rolloutFixes = map[string]func(*rolloutTrial){
 	"one more zone":                       func(r *rolloutTrial) { r.zones++ },
 }
 
-func (r rolloutTrial) inputs(id string) (manifest string, nodes []planner.Node) {
+func (r rolloutTrial) inputs(id string) (manifest string, nodes []solver.Node) {
 	if nodes = coredNodes(slices.Repeat([]int64{1}, r.zones)...); r.spare {
 		nodes = append(nodes, nodes[0])
 	}
@@ -85,7 +85,7 @@ func rolloutTrials(t *testing.T) (trials []rolloutTrial, ends []podCensus) {
 		manifest, nodes := r.inputs("offline")
 		a := planOffline(t, "", manifest, nodes)
 		found, end := findingsOf(a, code.StuckRollout), podCensus{updated: r.replicas}
-		if a.Verdict != planner.Fits || len(found) != min(fixes, 1) || found.HasErrors() != (fixes > 0) {
+		if a.Verdict != solver.Fits || len(found) != min(fixes, 1) || found.HasErrors() != (fixes > 0) {
 			t.Fatalf("%s: %s, %v", r.name, a.Verdict, a.Found)
 		}
 		if fixes > 0 {

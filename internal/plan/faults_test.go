@@ -14,9 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/sclc/sclc/internal/plan"
-	"github.com/sclc/sclc/internal/planner"
-	"github.com/sclc/sclc/internal/testcluster"
-	"github.com/sclc/sclc/internal/testenv"
+	"github.com/sclc/sclc/internal/plan/solver"
+	"github.com/sclc/sclc/internal/test/testcluster"
+	"github.com/sclc/sclc/internal/test/testenv"
 )
 
 type printedFinding struct {
@@ -106,7 +106,7 @@ func TestNodesAsKubectlPrintsThem(t *testing.T) {
 			t.Fatal(how, err)
 		}
 		nodes, found := plan.ReadNodes("nodes", out)
-		i := slices.IndexFunc(nodes, func(n planner.Node) bool { return n.Name == "listed" })
+		i := slices.IndexFunc(nodes, func(n solver.Node) bool { return n.Name == "listed" })
 		if len(found) > 0 || i < 0 {
 			t.Fatalf("%s: %v in\n%s", how, found, out)
 		}

@@ -4,21 +4,21 @@ import (
 	"sync"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/check"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/limit"
-	"github.com/sclc/sclc/internal/load"
+	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/manifest"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/planner"
-	"github.com/sclc/sclc/internal/selector"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/plan/solver"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // gatherer keeps what the planner needs of each document.
 type gatherer struct {
 	mutex      sync.Mutex
-	pods       map[*placement.Workload]gathered
+	pods       map[*ir.Workload]gathered
 	given      map[identity]bool
 	namespaces map[string]selector.Labels
 }
@@ -26,16 +26,16 @@ type gatherer struct {
 type identity struct{ namespace, kind, name string }
 
 type gathered struct {
-	planner.Pod
+	solver.Pod
 	generated  bool // its name is only a prefix
 	controller identity
 }
 
-func (g *gatherer) visit(d *load.Document) {
+func (g *gatherer) visit(d *driver.Document) {
 	check.Document(d)
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
-	var decoder yamltree.Decoder
+	var decoder tree.Decoder
 	for _, o := range d.Objects {
 		if o.Kind == "Namespace" && o.APIVersion == "v1" {
 			g.namespaces[o.Name] = labelsOf(&decoder, o.Node)
@@ -61,9 +61,9 @@ func controllerOf(t *manifest.Template) identity {
 }
 
 // inOrder lists the pods as the inputs do. Of a workload that is given twice the last counts, as with kubectl apply.
-func (g *gatherer) inOrder(project *load.Project) (pods []planner.Pod, found diag.List) {
+func (g *gatherer) inOrder(project *driver.Project) (pods []solver.Pod, found diag.List) {
 	type template struct {
-		kind                  *placement.Kind
+		kind                  *ir.Kind
 		namespace, name, part string
 	}
 	index := map[template]int{}
@@ -88,7 +88,7 @@ func (g *gatherer) inOrder(project *load.Project) (pods []planner.Pod, found dia
 	return pods, append(found, tooMany(pods)...)
 }
 
-func tooMany(pods []planner.Pod) diag.List {
+func tooMany(pods []solver.Pod) diag.List {
 	replicas := 0
 	for _, p := range pods {
 		if replicas += p.Replicas; replicas > limit.Replicas {

@@ -8,17 +8,17 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/nodelabel"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/planner"
-	"github.com/sclc/sclc/internal/selector"
-	"github.com/sclc/sclc/internal/spell"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
+	"github.com/sclc/sclc/internal/plan/solver"
 )
 
 // nodeLinter judges constraints by the labels that the nodes really have.
 type nodeLinter struct {
-	nodes  []planner.Node
+	nodes  []solver.Node
 	real   bool // otherwise they are made up, and only what the plan could not try is worth a word
 	values map[string]map[string]bool
 	idle   map[string]bool // of node selectors, which many workloads share: it excludes no node
@@ -27,7 +27,7 @@ type nodeLinter struct {
 }
 
 // sharpen adds what only the nodes can show, in place of the guesses that check makes without them.
-func sharpen(found diag.List, c planner.Cluster, realNodes bool) diag.List {
+func sharpen(found diag.List, c solver.Cluster, realNodes bool) diag.List {
 	l := nodeLinter{nodes: c.Nodes, real: realNodes, values: map[string]map[string]bool{}, idle: map[string]bool{}, moved: map[diag.Span]diag.Span{}}
 	for _, n := range c.Nodes {
 		for _, label := range n.Labels.With(selector.NameField, n.Name) {
@@ -37,7 +37,7 @@ func sharpen(found diag.List, c planner.Cluster, realNodes bool) diag.List {
 			l.values[label.Key][label.Value] = true
 		}
 	}
-	seen := map[*placement.Origin]bool{}
+	seen := map[*ir.Origin]bool{}
 	for _, p := range c.Pods {
 		for _, constraint := range p.Constraints {
 			if !seen[constraint.Origin] && p.NodeName == "" && (l.real || !constraint.Soft) {
@@ -85,15 +85,15 @@ func heads(key, item diag.Span) bool {
 
 func overlap(a, b diag.Span) bool { return a.Source == b.Source && a.Start < b.End && b.Start < a.End }
 
-func (l *nodeLinter) constraint(c *placement.Constraint) {
+func (l *nodeLinter) constraint(c *ir.Constraint) {
 	if c.Topology != "" && l.values[c.Topology] == nil {
 		effect := "this does nothing"
-		if c.Requires(placement.Near) || c.Requires(placement.Spread) {
+		if c.Requires(ir.Near) || c.Requires(ir.Spread) {
 			effect = "no node passes this"
 		}
 		l.unknown(c, c.Topology, slices.Sorted(maps.Keys(l.values)), "no node has the label %s, so %s", c.Topology, effect)
 	}
-	if c.Relation != placement.On {
+	if c.Relation != ir.On {
 		return
 	}
 	before := len(l.found)
@@ -120,15 +120,15 @@ func (l *nodeLinter) excludesNothing(s selector.Set) bool {
 		l.idle[id] = slices.ContainsFunc(s, func(t selector.Term) bool {
 			return len(t.Without(corev1.LabelOSStable).Without(corev1.LabelArchStable)) > 0
 		}) &&
-			!slices.ContainsFunc(l.nodes, func(n planner.Node) bool { return !s.Matches(n.Labels.With(selector.NameField, n.Name)) })
+			!slices.ContainsFunc(l.nodes, func(n solver.Node) bool { return !s.Matches(n.Labels.With(selector.NameField, n.Name)) })
 	}
 	return l.idle[id]
 }
 
-func (l *nodeLinter) unknown(c *placement.Constraint, word string, known []string, format string, args ...any) {
+func (l *nodeLinter) unknown(c *ir.Constraint, word string, known []string, format string, args ...any) {
 	at := pinpoint(c, word)
 	l.found.Add(code.UnknownNodeLabel.Warning(at, format, args...).WithHelp("%s", l.advice(word, known)))
-	if c.Relation == placement.On {
+	if c.Relation == ir.On {
 		l.moved[c.At] = at
 	}
 }
@@ -138,7 +138,7 @@ func (l *nodeLinter) advice(word string, known []string) string {
 		return "made-up nodes have only a hostname, zone, region, os and arch of their own; give your nodes with --nodes"
 	}
 	known = slices.DeleteFunc(known, func(key string) bool { return key == selector.NameField })
-	for _, guess := range []func(string) (string, bool){nodelabel.Successor, nodelabel.Meant, func(word string) (string, bool) { return spell.Nearest(word, known...) }} {
+	for _, guess := range []func(string) (string, bool){kube.Successor, kube.Meant, func(word string) (string, bool) { return spell.Nearest(word, known...) }} {
 		if meant, ok := guess(word); ok && slices.Contains(known, meant) {
 			return "did you mean " + meant + "?"
 		}
@@ -150,7 +150,7 @@ func (l *nodeLinter) advice(word string, known []string) string {
 }
 
 // pinpoint finds a word in the text of a constraint. A hand-written one may hold it by way of an alias, and so not at all.
-func pinpoint(c *placement.Constraint, word string) diag.Span {
+func pinpoint(c *ir.Constraint, word string) diag.Span {
 	text := c.At.Text()
 	if !c.Rule {
 		const window = 1024

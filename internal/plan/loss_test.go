@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/plan"
-	"github.com/sclc/sclc/internal/planner"
-	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/plan/solver"
 )
 
 func TestLossCasualties(t *testing.T) {
@@ -15,7 +15,7 @@ func TestLossCasualties(t *testing.T) {
 	const inA = "nodeSelector: {" + byZone + ": zone-a}"
 	for _, c := range []struct {
 		name, lose, rules, manifests string
-		nodes                        []planner.Node
+		nodes                        []solver.Node
 		want                         []string // of each finding, parts of its message and help, with … between them
 	}{
 		{"no constraints", byZone, "", stagedDeployment("w", 5), three, nil},
@@ -46,7 +46,7 @@ func TestLossCasualties(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			a := planOffline(t, c.rules, c.manifests, c.nodes, c.lose)
 			found := findingsOf(a, code.LostReplicas)
-			if a.Verdict != planner.Fits || len(found) != len(c.want) {
+			if a.Verdict != solver.Fits || len(found) != len(c.want) {
 				t.Fatalf("%s: %v", a.Verdict, a.Found)
 			}
 			for _, want := range c.want {
@@ -75,7 +75,7 @@ func saysInOrder(text, parts string) (says bool) {
 }
 
 func TestLossWithoutZones(t *testing.T) {
-	a := planOffline(t, "", stagedDeployment("w", 1), []planner.Node{{Name: "only", Labels: selector.Labels{{Key: byHost, Value: "only"}}}}, byZone, byHost)
+	a := planOffline(t, "", stagedDeployment("w", 1), []solver.Node{{Name: "only", Labels: selector.Labels{{Key: byHost, Value: "only"}}}}, byZone, byHost)
 	if found := findingsOf(a, code.UnknownNodeLabel); len(found) != 1 || !strings.Contains(found[0].Message, "there is no zone to lose") {
 		t.Errorf("got %v", a.Found)
 	}

@@ -7,31 +7,31 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/limit"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/textfile"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/manifest"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/planner"
-	"github.com/sclc/sclc/internal/selector"
-	"github.com/sclc/sclc/internal/spell"
-	"github.com/sclc/sclc/internal/textfile"
-	"github.com/sclc/sclc/internal/yamledit"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/plan/solver"
+	"github.com/sclc/sclc/internal/yaml/edit"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 const howToList = "save the list with: kubectl get nodes -o yaml > nodes.yaml"
 
 // ReadNodes reads what "kubectl get nodes" prints as YAML or JSON.
-func ReadNodes(name string, data []byte) (nodes []planner.Node, found diag.List) {
+func ReadNodes(name string, data []byte) (nodes []solver.Node, found diag.List) {
 	src, _, found := textfile.Decode(name, string(data), limit.ManifestBytes)
-	var doc yamltree.Doc
+	var doc tree.Doc
 	var reader manifest.Reader
 	first := map[string]diag.Span{}
-	for _, at := range yamltree.Split(src) {
+	for _, at := range tree.Split(src) {
 		if fault := doc.Parse(at); fault != nil {
 			return nil, diag.List{*fault}
 		}
-		for _, o := range reader.Objects(doc.Root(), new(yamledit.Patch)) {
+		for _, o := range reader.Objects(doc.Root(), new(edit.Patch)) {
 			if o.Kind != "Node" {
 				continue
 			}
@@ -46,7 +46,7 @@ func ReadNodes(name string, data []byte) (nodes []planner.Node, found diag.List)
 	}
 	if found.Add(reader.Found...); len(nodes) == 0 && len(found) == 0 {
 		cause := "there is no Node in this file"
-		if yamltree.SkipSpace(src.Text, 0) == len(src.Text) {
+		if tree.SkipSpace(src.Text, 0) == len(src.Text) {
 			cause = "the node list is empty"
 		}
 		found.Add(code.InvalidNodes.Error(src.Span(0, 0), "%s", cause).WithHelp(howToList))
@@ -54,18 +54,18 @@ func ReadNodes(name string, data []byte) (nodes []planner.Node, found diag.List)
 	return nodes, found
 }
 
-func readNode(d *yamltree.Decoder, o *manifest.Object) planner.Node {
-	spec, status := d.Child(o.Node, "spec", yamltree.Map), d.Child(o.Node, "status", yamltree.Map)
-	n := planner.Node{Name: o.Name, Labels: labelsOf(d, o.Node), Cordoned: d.Child(spec, "unschedulable", yamltree.Bool).True()}
-	yamltree.Decode(d, spec.Get("taints"), "taints", &n.Taints)
+func readNode(d *tree.Decoder, o *manifest.Object) solver.Node {
+	spec, status := d.Child(o.Node, "spec", tree.Map), d.Child(o.Node, "status", tree.Map)
+	n := solver.Node{Name: o.Name, Labels: labelsOf(d, o.Node), Cordoned: d.Child(spec, "unschedulable", tree.Bool).True()}
+	tree.Decode(d, spec.Get("taints"), "taints", &n.Taints)
 	for i, taint := range n.Taints {
-		if effects := placement.Effects(); !slices.Contains(effects, string(taint.Effect)) {
+		if effects := ir.Effects(); !slices.Contains(effects, string(taint.Effect)) {
 			d.Found.Add(code.InvalidNodes.Error(spec.Get("taints").Index(i).Span(), "a taint cannot have the effect %q", taint.Effect).
 				WithHelp("write %s", spell.List(effects, "or")))
 		}
 	}
 	for _, key := range []string{"allocatable", "capacity"} {
-		if amounts := status.Get(key); n.Allocatable == nil && amounts.Kind() != yamltree.Null {
+		if amounts := status.Get(key); n.Allocatable == nil && amounts.Kind() != tree.Null {
 			n.Allocatable = readResources(d, amounts, key)
 		}
 	}
@@ -76,15 +76,15 @@ func readNode(d *yamltree.Decoder, o *manifest.Object) planner.Node {
 	return n
 }
 
-func labelsOf(d *yamltree.Decoder, object yamltree.Node) selector.Labels {
+func labelsOf(d *tree.Decoder, object tree.Node) selector.Labels {
 	var r manifest.Reader
-	labels := r.Labels(r.Child(object.Get("metadata"), "labels", yamltree.Map))
+	labels := r.Labels(r.Child(object.Get("metadata"), "labels", tree.Map))
 	d.Found.Add(r.Found...)
 	return labels
 }
 
 // MakeUp returns Linux nodes in one region, with room for any number of pods.
-func MakeUp(zones, perZone int) (nodes []planner.Node) {
+func MakeUp(zones, perZone int) (nodes []solver.Node) {
 	for z := range zones {
 		zone := fmt.Sprint("zone-", z+1)
 		if zones <= 26 {
@@ -92,7 +92,7 @@ func MakeUp(zones, perZone int) (nodes []planner.Node) {
 		}
 		for range perZone {
 			name := fmt.Sprint("node-", len(nodes)+1)
-			nodes = append(nodes, planner.Node{Name: name, Labels: selector.Labels{
+			nodes = append(nodes, solver.Node{Name: name, Labels: selector.Labels{
 				{Key: corev1.LabelHostname, Value: name}, {Key: corev1.LabelTopologyZone, Value: zone}, {Key: corev1.LabelTopologyRegion, Value: "region-1"},
 				{Key: corev1.LabelOSStable, Value: "linux"}, {Key: corev1.LabelArchStable, Value: "amd64"},
 			}.Sort()})

@@ -6,39 +6,38 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/check"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/load"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/planner"
-	"github.com/sclc/sclc/internal/rules"
-	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/plan/solver"
 )
 
 // Request is one question.
 type Request struct {
-	load.Settings
-	planner.Options
-	Program   *rules.Program
+	driver.Settings
+	solver.Options
+	Program   *ir.Program
 	Earlier   diag.List // what the analysis of the rules found, which the nodes may settle
-	Manifests []load.Input
-	Nodes     []planner.Node
+	Manifests []driver.Input
+	Nodes     []solver.Node
 	Real      bool // the nodes are a real cluster's, so their labels say something
 }
 
 // Answer is the planner's result, with all that check finds too. Its verdict is unknown if the input could not be used.
 type Answer struct {
-	planner.Result
-	Cluster planner.Cluster
+	solver.Result
+	Cluster solver.Cluster
 }
 
 // Run reads the manifests and plans them.
 func Run(r Request) Answer {
 	r.Namespace = cmp.Or(r.Namespace, "default")
-	g := gatherer{pods: map[*placement.Workload]gathered{}, given: map[identity]bool{}, namespaces: map[string]selector.Labels{}}
-	project := load.Load(r.Manifests, load.Options{Settings: r.Settings, Program: r.Program, Running: true, Visit: g.visit})
+	g := gatherer{pods: map[*ir.Workload]gathered{}, given: map[identity]bool{}, namespaces: map[string]selector.Labels{}}
+	project := driver.Load(r.Manifests, driver.Options{Settings: r.Settings, Program: r.Program, Running: true, Visit: g.visit})
 	pods, found := g.inOrder(project)
-	a := Answer{Result: planner.Result{Verdict: planner.Unknown}, Cluster: planner.Cluster{Nodes: r.Nodes, Pods: pods, Namespaces: g.namespaces}}
+	a := Answer{Result: solver.Result{Verdict: solver.Unknown}, Cluster: solver.Cluster{Nodes: r.Nodes, Pods: pods, Namespaces: g.namespaces}}
 
 	// The plan settles what the note on spare nodes only suspects. Under --strict a warning still leaves the input usable.
 	found = slices.Concat(r.Earlier, found, check.All(project))
@@ -46,7 +45,7 @@ func Run(r Request) Answer {
 	if !project.Broken && !slices.ContainsFunc(found, spoilsInput) {
 		// A conflict is reported, but the verdict is the planner's: the conflict may be about other pods,
 		// or rest on a topology key that these nodes lack.
-		a.Result = planner.Plan(a.Cluster, r.Options)
+		a.Result = solver.Plan(a.Cluster, r.Options)
 		a.Found = slices.DeleteFunc(a.Found, func(d diag.Diagnostic) bool { return restates(d, found) })
 		found = sharpen(slices.Concat(a.Found, strays(a.Cluster), found), a.Cluster, r.Real)
 	}
@@ -67,7 +66,7 @@ func restates(d diag.Diagnostic, checked diag.List) bool {
 	})
 }
 
-func strays(c planner.Cluster) (found diag.List) {
+func strays(c solver.Cluster) (found diag.List) {
 	names := make(map[string]bool, len(c.Nodes))
 	for _, n := range c.Nodes {
 		names[n.Name] = true

@@ -7,20 +7,20 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/manifest"
-	"github.com/sclc/sclc/internal/planner"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/plan/solver"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // readPod works out what a pod takes up on its node, as the API server's defaults and the scheduler have it.
-func readPod(d *yamltree.Decoder, t *manifest.Template) planner.Pod {
-	p := podReader{Decoder: d, Pod: planner.Pod{Workload: t.Workload, HostNetwork: t.Spec.Get("hostNetwork").True()}}
+func readPod(d *tree.Decoder, t *manifest.Template) solver.Pod {
+	p := podReader{Decoder: d, Pod: solver.Pod{Workload: t.Workload, HostNetwork: t.Spec.Get("hostNetwork").True()}}
 	checkCounts(d, t)
 
 	// Sidecars run beside all that starts after them. Any other init container runs only beside the sidecars so far.
-	running, peak := planner.Resources{}, planner.Resources{}
-	for _, container := range d.Child(t.Spec, "initContainers", yamltree.List).Items() {
+	running, peak := solver.Resources{}, solver.Resources{}
+	for _, container := range d.Child(t.Spec, "initContainers", tree.List).Items() {
 		during := running
 		if container.Get("restartPolicy").Text() == "Always" {
 			p.ports(container)
@@ -30,7 +30,7 @@ func readPod(d *yamltree.Decoder, t *manifest.Template) planner.Pod {
 		add(during, p.requests(container))
 		raise(peak, during)
 	}
-	for _, container := range d.Child(t.Spec, "containers", yamltree.List).Items() {
+	for _, container := range d.Child(t.Spec, "containers", tree.List).Items() {
 		add(running, p.requests(container))
 		p.ports(container)
 	}
@@ -46,20 +46,20 @@ func readPod(d *yamltree.Decoder, t *manifest.Template) planner.Pod {
 }
 
 // checkCounts refuses the numbers that other commands may guess at, since here the answer hangs on them.
-func checkCounts(d *yamltree.Decoder, t *manifest.Template) {
+func checkCounts(d *tree.Decoder, t *manifest.Template) {
 	names := []string{"replicas"}
 	if t.Kind.Job {
 		names = append(names, "parallelism", "completions")
 	}
 	for _, name := range names {
 		n := t.Parent.Get(name)
-		if count, _ := n.Int(); d.Expect(n, name, yamltree.Int) && count < 0 {
+		if count, _ := n.Int(); d.Expect(n, name, tree.Int) && count < 0 {
 			d.Found.Add(code.WrongType.Error(n.Span(), "%s cannot be negative", name).WithHelp("write 0 or more"))
 		}
 	}
 	for _, name := range []string{"maxSurge", "maxUnavailable"} {
 		n := t.Parent.Get("strategy", "rollingUpdate", name)
-		if t.Rollout == nil || n.Kind() == yamltree.Null {
+		if t.Rollout == nil || n.Kind() == tree.Null {
 			continue
 		}
 		count, whole := n.Int()
@@ -70,13 +70,13 @@ func checkCounts(d *yamltree.Decoder, t *manifest.Template) {
 }
 
 type podReader struct {
-	*yamltree.Decoder
-	planner.Pod
+	*tree.Decoder
+	solver.Pod
 }
 
 // requests reads the resources of a container or a pod. A limit with no request is the request too.
-func (p *podReader) requests(holder yamltree.Node) planner.Resources {
-	n := p.Child(holder, "resources", yamltree.Map)
+func (p *podReader) requests(holder tree.Node) solver.Resources {
+	n := p.Child(holder, "resources", tree.Map)
 	all := readResources(p.Decoder, n.Get("limits"), "limits")
 	maps.Copy(all, readResources(p.Decoder, n.Get("requests"), "requests"))
 	if len(all) > 0 && p.RequestsAt.Source == nil {
@@ -85,10 +85,10 @@ func (p *podReader) requests(holder yamltree.Node) planner.Resources {
 	return all
 }
 
-func (p *podReader) ports(container yamltree.Node) {
-	for _, n := range p.Child(container, "ports", yamltree.List).Items() {
+func (p *podReader) ports(container tree.Node) {
+	for _, n := range p.Child(container, "ports", tree.List).Items() {
 		var port corev1.ContainerPort
-		if !n.Get("hostPort").Exists() && !p.HostNetwork || !yamltree.Decode(p.Decoder, n, "a port", &port) {
+		if !n.Get("hostPort").Exists() && !p.HostNetwork || !tree.Decode(p.Decoder, n, "a port", &port) {
 			continue
 		}
 		if p.HostNetwork {
@@ -98,18 +98,18 @@ func (p *podReader) ports(container yamltree.Node) {
 			port.HostIP = ""
 		}
 		if port.HostPort > 0 {
-			p.Ports = append(p.Ports, planner.HostPort{
+			p.Ports = append(p.Ports, solver.HostPort{
 				IP: port.HostIP, Protocol: string(cmp.Or(port.Protocol, corev1.ProtocolTCP)), Port: port.HostPort, At: n.Key("hostPort").Span(),
 			})
 		}
 	}
 }
 
-func readResources(d *yamltree.Decoder, n yamltree.Node, name string) planner.Resources {
+func readResources(d *tree.Decoder, n tree.Node, name string) solver.Resources {
 	const most = 1 << 50 // so that no sum overflows: a pebibyte
 	var list corev1.ResourceList
-	yamltree.Decode(d, n, name, &list)
-	amounts := make(planner.Resources, len(list))
+	tree.Decode(d, n, name, &list)
+	amounts := make(solver.Resources, len(list))
 	for resource, quantity := range list {
 		if size := quantity.AsApproximateFloat64(); size < 0 || size > most {
 			at := n.Get(string(resource))
@@ -121,13 +121,13 @@ func readResources(d *yamltree.Decoder, n yamltree.Node, name string) planner.Re
 	return amounts
 }
 
-func add(sum, more planner.Resources) {
+func add(sum, more solver.Resources) {
 	for name, amount := range more {
 		sum[name] += amount
 	}
 }
 
-func raise(peak, other planner.Resources) {
+func raise(peak, other solver.Resources) {
 	for name, amount := range other {
 		peak[name] = max(peak[name], amount)
 	}

@@ -9,11 +9,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/load"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/plan"
-	"github.com/sclc/sclc/internal/planner"
-	"github.com/sclc/sclc/internal/rules"
+	"github.com/sclc/sclc/internal/plan/solver"
 	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
 )
@@ -71,19 +71,19 @@ func stagedCPU(amount int) string {
 }
 
 // coredNodes returns a node for each number of cores, each in a zone of its own.
-func coredNodes(cores ...int64) []planner.Node {
+func coredNodes(cores ...int64) []solver.Node {
 	nodes := plan.MakeUp(len(cores), 1)
 	for i := range nodes {
-		nodes[i].Allocatable = planner.Resources{"cpu": cores[i] * 1000, "pods": 110}
+		nodes[i].Allocatable = solver.Resources{"cpu": cores[i] * 1000, "pods": 110}
 	}
 	return nodes
 }
 
-func planOffline(t *testing.T, scfile, manifests string, nodes []planner.Node, lose ...string) plan.Answer {
+func planOffline(t *testing.T, scfile, manifests string, nodes []solver.Node, lose ...string) plan.Answer {
 	t.Helper()
 	r := plan.Request{
-		Options: planner.Options{Timeout: time.Minute, Lose: lose}, Nodes: nodes,
-		Manifests: []load.Input{{Name: "app.yaml", Data: []byte(manifests)}},
+		Options: solver.Options{Timeout: time.Minute, Lose: lose}, Nodes: nodes,
+		Manifests: []driver.Input{{Name: "app.yaml", Data: []byte(manifests)}},
 	}
 	if scfile != "" {
 		file, syntax := parser.Parse("SCFile", []byte(scfile+"\n"))
@@ -91,10 +91,10 @@ func planOffline(t *testing.T, scfile, manifests string, nodes []planner.Node, l
 		if syntax.HasErrors() || found.HasErrors() {
 			t.Fatal(syntax, found)
 		}
-		r.Program = (*rules.Program)(program)
+		r.Program = (*ir.Program)(program)
 	}
 	a := plan.Run(r)
-	if a.Verdict == planner.Unknown {
+	if a.Verdict == solver.Unknown {
 		t.Fatalf("no verdict: %v", a.Found)
 	}
 	return a
@@ -116,7 +116,7 @@ func TestRolloutVerdicts(t *testing.T) {
 	apart, three := stagedApart("w", byHost), plan.MakeUp(3, 1)
 	for _, c := range []struct {
 		name, rules, manifests string
-		nodes                  []planner.Node
+		nodes                  []solver.Node
 		want, help             string
 	}{
 		{"a term", "", stagedDeployment("w", 3, apart), three, stuck, `add "matchLabelKeys: [pod-template-hash]" to the term on line 4, ` + spare + late},
@@ -153,7 +153,7 @@ func TestRolloutVerdicts(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			a := planOffline(t, c.rules, c.manifests, c.nodes)
 			found := findingsOf(a, code.StuckRollout)
-			if a.Verdict != planner.Fits || len(found) != min(len(c.want), 1) {
+			if a.Verdict != solver.Fits || len(found) != min(len(c.want), 1) {
 				t.Fatalf("%s: %v", a.Verdict, a.Found)
 			}
 			for _, d := range found {

@@ -12,11 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/sclc/sclc/internal/plan"
-	"github.com/sclc/sclc/internal/planner"
-	"github.com/sclc/sclc/internal/testcluster"
+	"github.com/sclc/sclc/internal/plan/solver"
+	"github.com/sclc/sclc/internal/test/testcluster"
 )
 
-func addRealNodes(c *testcluster.Cluster, nodes []planner.Node) {
+func addRealNodes(c *testcluster.Cluster, nodes []solver.Node) {
 	for _, n := range nodes {
 		node := testcluster.Node{Name: n.Name, Labels: map[string]string{}, Taints: n.Taints, Cordoned: n.Cordoned, Room: corev1.ResourceList{}}
 		for _, l := range n.Labels {
@@ -32,7 +32,7 @@ func addRealNodes(c *testcluster.Cluster, nodes []planner.Node) {
 }
 
 // stageOnCluster creates the nodes and the running pods, and returns a pod of each workload, read without the planner's help.
-func stageOnCluster(t *testing.T, manifests string, nodes []planner.Node) (*testcluster.Cluster, map[string]*corev1.Pod) {
+func stageOnCluster(t *testing.T, manifests string, nodes []solver.Node) (*testcluster.Cluster, map[string]*corev1.Pod) {
 	t.Helper()
 	c, pods := testcluster.Get(t), map[string]*corev1.Pod{}
 	addRealNodes(c, nodes)
@@ -68,13 +68,13 @@ func replayPlacements(t *testing.T, c *testcluster.Cluster, pods map[string]*cor
 
 // For each filter, the planner and the scheduler agree on the most replicas that fit.
 func TestSchedulerAgreesOnEachFilter(t *testing.T) {
-	first := func(change func(*planner.Node)) []planner.Node {
+	first := func(change func(*solver.Node)) []solver.Node {
 		nodes := coredNodes(4, 4, 4)
 		change(&nodes[0])
 		return nodes
 	}
-	taint := func(effect corev1.TaintEffect) []planner.Node {
-		return first(func(n *planner.Node) { n.Taints = []corev1.Taint{{Key: "k", Value: "v", Effect: effect}} })
+	taint := func(effect corev1.TaintEffect) []solver.Node {
+		return first(func(n *solver.Node) { n.Taints = []corev1.Taint{{Key: "k", Value: "v", Effect: effect}} })
 	}
 	cpu := func(name, how string, amount int, more string) string {
 		return fmt.Sprintf("{name: %s, image: c, resources: {%s: {cpu: %d}}%s}", name, how, amount, more)
@@ -87,14 +87,14 @@ func TestSchedulerAgreesOnEachFilter(t *testing.T) {
 	}
 	const here, sidecar = "nodeName: node-1", ", restartPolicy: Always"
 	three, big, tainted := coredNodes(4, 4, 4), coredNodes(12), taint(corev1.TaintEffectNoSchedule)
-	zoneless := first(func(n *planner.Node) { n.Labels = nil; n.Labels = n.Labels.With(byHost, n.Name) })
+	zoneless := first(func(n *solver.Node) { n.Labels = nil; n.Labels = n.Labels.With(byHost, n.Name) })
 	apart, whole := stagedApart("w", byHost), stagedCPU(4)
 	notFirst := nodeTerms("{matchExpressions: [{key: " + byZone + ", operator: NotIn, values: [zone-a]}]}")
 	foreign := strings.Replace(stagedPod("db", here), "name: db", "name: db, namespace: other", 1)
 	for _, c := range []struct {
 		name   string
 		most   int
-		nodes  []planner.Node
+		nodes  []solver.Node
 		others string
 		pod    []string
 	}{
@@ -112,7 +112,7 @@ func TestSchedulerAgreesOnEachFilter(t *testing.T) {
 		{"a taint", 2, tainted, "", []string{apart}},
 		{"a soft taint", 3, taint(corev1.TaintEffectPreferNoSchedule), "", []string{apart}},
 		{"a toleration", 3, taint(corev1.TaintEffectNoExecute), "", []string{apart, "tolerations: [{key: k, value: v}]"}},
-		{"a cordon", 2, first(func(n *planner.Node) { n.Cordoned = true }), "", []string{apart}},
+		{"a cordon", 2, first(func(n *solver.Node) { n.Cordoned = true }), "", []string{apart}},
 		{"spread counts a tainted node", 2, tainted, "", []string{stagedSpread("w", byZone)}},
 		{"spread honors taints", 4, tainted, "", []string{stagedSpread("w", byZone, "nodeTaintsPolicy: Honor"), stagedCPU(2)}},
 		{"spread honors node affinity", 4, three, "", []string{stagedSpread("w", byZone), notFirst, stagedCPU(2)}},
@@ -127,9 +127,9 @@ func TestSchedulerAgreesOnEachFilter(t *testing.T) {
 		{"init after a sidecar", 2, big, "", []string{stagedCPU(1), "initContainers: [" + cpu("s", "requests", 2, sidecar) + ", " + cpu("i", "limits", 4, "") + "]"}},
 		{"init before a sidecar", 3, big, "", []string{stagedCPU(1), "initContainers: [" + cpu("i", "limits", 4, "") + ", " + cpu("s", "requests", 2, sidecar) + "]"}},
 		{"the pod's own request", 2, big, "", []string{stagedCPU(1), "resources: {requests: {cpu: 5}}"}},
-		{"an extended resource", 2, first(func(n *planner.Node) { n.Allocatable["example.com/gpu"] = 2 }), "",
+		{"an extended resource", 2, first(func(n *solver.Node) { n.Allocatable["example.com/gpu"] = 2 }), "",
 			[]string{"containers: [{name: c, image: c, resources: {limits: {example.com/gpu: 1}}}]"}},
-		{"the pod count", 2, first(func(n *planner.Node) { n.Allocatable["pods"] = 3 })[:1], stagedPod("db", here), nil},
+		{"the pod count", 2, first(func(n *solver.Node) { n.Allocatable["pods"] = 3 })[:1], stagedPod("db", here), nil},
 		{"a host port", 2, three, stagedPod("db", here, port(", hostPort: 80, hostIP: 127.0.0.1")), []string{port(", hostPort: 80")}},
 		{"another protocol", 3, three, stagedPod("db", here, port(", hostPort: 80, protocol: UDP")), []string{port(", hostPort: 80")}},
 		{"the host's network", 3, three, "", []string{port(""), "hostNetwork: true"}},
@@ -138,7 +138,7 @@ func TestSchedulerAgreesOnEachFilter(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			manifests := c.others + stagedDeployment("w", c.most, c.pod...)
 			a := planOffline(t, "", manifests, c.nodes)
-			if more := planOffline(t, "", c.others+stagedDeployment("w", c.most+1, c.pod...), c.nodes); a.Verdict != planner.Fits || more.Verdict != planner.Impossible {
+			if more := planOffline(t, "", c.others+stagedDeployment("w", c.most+1, c.pod...), c.nodes); a.Verdict != solver.Fits || more.Verdict != solver.Impossible {
 				t.Fatalf("%d: %s, one more: %s\n%v", c.most, a.Verdict, more.Verdict, a.Found)
 			}
 			cluster, pods := stageOnCluster(t, manifests, c.nodes)
@@ -150,11 +150,11 @@ func TestSchedulerAgreesOnEachFilter(t *testing.T) {
 	}
 }
 
-func seededScenario(r *rand.Rand) (manifests string, nodes []planner.Node, pods []string) {
+func seededScenario(r *rand.Rand) (manifests string, nodes []solver.Node, pods []string) {
 	pick := func(from ...string) string { return from[r.IntN(len(from))] }
 	nodes = plan.MakeUp(2, 1+r.IntN(2))
 	for i := range nodes {
-		nodes[i].Allocatable = planner.Resources{"cpu": 1000 * (2 + r.Int64N(4)), "pods": 110}
+		nodes[i].Allocatable = solver.Resources{"cpu": 1000 * (2 + r.Int64N(4)), "pods": 110}
 		if r.IntN(7) == 0 {
 			nodes[i].Taints = []corev1.Taint{{Key: "k", Effect: corev1.TaintEffectNoSchedule}}
 		}
@@ -182,7 +182,7 @@ func TestSchedulerAgreesOnSeededCases(t *testing.T) {
 			a := planOffline(t, "", manifests, nodes)
 			t.Logf("%s on %v:\n%s", a.Verdict, nodes, manifests)
 			c, pods := stageOnCluster(t, manifests, nodes)
-			if a.Verdict == planner.Fits {
+			if a.Verdict == solver.Fits {
 				if replayPlacements(t, c, pods, a); len(a.Placements) != len(pending) {
 					t.Errorf("%d of %d pods were placed", len(a.Placements), len(pending))
 				}

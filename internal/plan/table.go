@@ -9,15 +9,15 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/planner"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/plan/solver"
 	"github.com/sclc/sclc/internal/report"
-	"github.com/sclc/sclc/internal/spell"
 )
 
 // Summary gives the verdict in a line, and a placement as a table of zones, nodes and pods.
 func (a Answer) Summary() string {
-	if a.Verdict != planner.Fits {
+	if a.Verdict != solver.Fits {
 		return string(a.Verdict) + "\n"
 	}
 	var text strings.Builder
@@ -82,12 +82,12 @@ func (a Answer) rows() (rows []row) {
 }
 
 // names gives each workload its bare name, unless another has it too.
-func (a Answer) names() map[*placement.Workload]string {
+func (a Answer) names() map[*ir.Workload]string {
 	uses := map[string]int{}
 	for _, p := range a.Cluster.Pods {
 		uses[p.Name]++
 	}
-	names := map[*placement.Workload]string{}
+	names := map[*ir.Workload]string{}
 	for _, p := range a.Cluster.Pods {
 		if names[p.Workload] = p.Name; uses[p.Name] > 1 {
 			names[p.Workload] = p.Namespace + "/" + p.String()

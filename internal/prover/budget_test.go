@@ -3,9 +3,9 @@ package prover_test
 import (
 	"testing"
 
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/prover"
-	"github.com/sclc/sclc/internal/rules"
 	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
 )
@@ -19,7 +19,7 @@ func TestEveryBudgetIsHonest(t *testing.T) {
 		const ample = 300
 		for steps := range ample + 1 {
 			said := map[code.Code]bool{}
-			for _, d := range prover.ProveWithin((*rules.Program)(program), nil, steps) {
+			for _, d := range prover.ProveWithin((*ir.Program)(program), nil, steps) {
 				said[code.Code(d.Code)] = true
 			}
 			conflict, gaveUp := said[code.Conflict], said[code.Budget]

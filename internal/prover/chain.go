@@ -4,8 +4,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // link is a pod in a chain. It stays valid after the search has moved on.
@@ -31,7 +31,7 @@ type gap struct {
 // since returns the depth from which on every pod shares l's domain of the key.
 func (l *link) since(key string) (depth int) {
 	for _, g := range l.gaps {
-		if !placement.Within(g.key, key) {
+		if !ir.Within(g.key, key) {
 			depth = max(depth, g.depth)
 		}
 	}
@@ -60,7 +60,7 @@ func (c *chain) extend(p *pod, key string, budget *selector.Budget) *link {
 		if last.pod.touchy {
 			l.touchyBefore = last
 		}
-		if l.gaps, l.inherited = last.gaps, carry(last.nodes, key, budget); !placement.Within(key, "") {
+		if l.gaps, l.inherited = last.gaps, carry(last.nodes, key, budget); !ir.Within(key, "") {
 			l.gaps = append(slices.DeleteFunc(slices.Clone(l.gaps), func(g gap) bool { return g.key == key }), gap{key, l.depth})
 		}
 	}

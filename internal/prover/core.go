@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/ir"
 )
 
 // question asks a search for something that the user wants. Dropping a constraint never turns a yes into a no.
@@ -22,7 +22,7 @@ type trace struct {
 	reasons []reason
 	seen    map[reason]bool
 	// essential holds each sole affinity term of a pod that the search reached: without it, the chain would have ended there.
-	essential map[*placement.Origin]bool
+	essential map[*ir.Origin]bool
 	noPartner *pod // whose terms no one pod matches
 	circular  bool
 }
@@ -61,8 +61,8 @@ func (t *trace) cycle(closed bool) {
 }
 
 // origins returns the constraints that had a part, in the order met.
-func (t *trace) origins() (origins []*placement.Origin) {
-	seen := map[*placement.Origin]bool{}
+func (t *trace) origins() (origins []*ir.Origin) {
+	seen := map[*ir.Origin]bool{}
 	for _, r := range t.reasons {
 		if !seen[r.Origin] {
 			seen[r.Origin], origins = true, append(origins, r.Origin)
@@ -74,15 +74,15 @@ func (t *trace) origins() (origins []*placement.Origin) {
 // refute returns why the answer to a question is no, or nil if it is yes.
 func (pr premises) refute(ask question) *trace {
 	s := pr.search()
-	s.trace = &trace{seen: map[reason]bool{}, essential: map[*placement.Origin]bool{}}
+	s.trace = &trace{seen: map[reason]bool{}, essential: map[*ir.Origin]bool{}}
 	if ask(s) {
 		return nil
 	}
 	return s.trace
 }
 
-func (pr premises) restrictedTo(origins []*placement.Origin) premises {
-	pr.only = make(map[*placement.Origin]bool, len(origins))
+func (pr premises) restrictedTo(origins []*ir.Origin) premises {
+	pr.only = make(map[*ir.Origin]bool, len(origins))
 	for _, o := range origins {
 		pr.only[o] = true
 	}
@@ -98,7 +98,7 @@ func (pr premises) core(ask question) *trace {
 	if t == nil {
 		return nil
 	}
-	origins, needed := t.origins(), map[*placement.Origin]bool{}
+	origins, needed := t.origins(), map[*ir.Origin]bool{}
 	if len(origins) > smallCore { // testing each link of a long chain would take its length squared
 		maps.Copy(needed, t.essential)
 	}
@@ -106,7 +106,7 @@ func (pr premises) core(ask question) *trace {
 		if needed[o] || !slices.Contains(origins, o) {
 			continue
 		}
-		rest := slices.DeleteFunc(slices.Clone(origins), func(other *placement.Origin) bool { return other == o })
+		rest := slices.DeleteFunc(slices.Clone(origins), func(other *ir.Origin) bool { return other == o })
 		if smaller := pr.restrictedTo(rest).refute(ask); smaller != nil {
 			t, origins = smaller, smaller.origins()
 		}

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // doubts asks the further questions about a pod that can be placed once.
@@ -16,7 +16,7 @@ func (pf *proof) doubts(s *search, p *pod) {
 		pf.alternatives(s, p)
 	}
 	for _, wish := range p.wishes {
-		if wish.Relation == placement.Near && s.obstacle || wish.Relation != placement.Near && len(p.near)+len(p.on) > 0 {
+		if wish.Relation == ir.Near && s.obstacle || wish.Relation != ir.Near && len(p.near)+len(p.on) > 0 {
 			pf.ask(s, code.UnmetWish, p, &subject{demand: wish}, granting(p, wish))
 		}
 	}
@@ -39,7 +39,7 @@ func (s *search) room(p *pod) int {
 			s.trace.nodes(p, nodeRules)
 			domains = values
 		}
-		if slices.ContainsFunc(s.holding(p.near), func(d *demand) bool { return placement.Within(d.Topology, limit.Topology) }) &&
+		if slices.ContainsFunc(s.holding(p.near), func(d *demand) bool { return ir.Within(d.Topology, limit.Topology) }) &&
 			len(s.need(p, s.holding(p.near)).keys) == 1 && !joining(p)(s) {
 			domains = 1
 		}
@@ -132,9 +132,9 @@ func granting(p *pod, wish *demand) question {
 			return true
 		}
 		s.trace.add(reason{holder: p, demand: wish})
-		if wish.Relation != placement.Near {
+		if wish.Relation != ir.Near {
 			q := p.vary(variant{alone: true})
-			if wish.Relation == placement.On {
+			if wish.Relation == ir.On {
 				q.on = append(slices.Clip(q.on), wish)
 			} else {
 				q.apart = append(slices.Clip(q.apart), wish)

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // finding is a question that was answered no, with the minimal reasons.
@@ -18,7 +18,7 @@ type finding struct {
 	*trace
 	waiting []*pod // that fail only because this pod does
 	alike   []*pod // that fail for the same reasons
-	core    []*placement.Origin
+	core    []*ir.Origin
 }
 
 // subject is what a narrower question was about.
@@ -34,7 +34,7 @@ func report(findings []*finding, spelling selector.Spelling) (found diag.List) {
 	for _, f := range findings {
 		f.core = f.origins()
 		// An imagined pod exists only because some rule speaks of it.
-		if by := f.pod.spokenBy; len(by) > 0 && !slices.ContainsFunc(by, func(o *placement.Origin) bool { return slices.Contains(f.core, o) }) {
+		if by := f.pod.spokenBy; len(by) > 0 && !slices.ContainsFunc(by, func(o *ir.Origin) bool { return slices.Contains(f.core, o) }) {
 			f.core = append(f.core, by[0])
 		}
 	}
@@ -45,7 +45,7 @@ func report(findings []*finding, spelling selector.Spelling) (found diag.List) {
 		return len(a.core) - len(b.core)
 	})
 	var kept []*finding
-	told := map[*placement.Origin][]*finding{} // by the last constraint of their core
+	told := map[*ir.Origin][]*finding{} // by the last constraint of their core
 	for _, f := range findings {
 		if earlier := f.toldBy(told); earlier == nil {
 			last := f.core[len(f.core)-1]
@@ -60,8 +60,8 @@ func report(findings []*finding, spelling selector.Spelling) (found diag.List) {
 	return found
 }
 
-func (f *finding) toldBy(told map[*placement.Origin][]*finding) *finding {
-	has := make(map[*placement.Origin]bool, len(f.core))
+func (f *finding) toldBy(told map[*ir.Origin][]*finding) *finding {
+	has := make(map[*ir.Origin]bool, len(f.core))
 	for _, o := range f.core {
 		has[o] = true
 	}
@@ -69,7 +69,7 @@ func (f *finding) toldBy(told map[*placement.Origin][]*finding) *finding {
 		for _, earlier := range told[o] {
 			same := earlier.severity == diag.Error || earlier.code == f.code && earlier.subject.sameAs(f.subject) ||
 				earlier.code == code.SingleReplica && f.code == code.OrderDependent
-			if same && !slices.ContainsFunc(earlier.core, func(o *placement.Origin) bool { return !has[o] }) {
+			if same && !slices.ContainsFunc(earlier.core, func(o *ir.Origin) bool { return !has[o] }) {
 				return earlier
 			}
 		}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/placement"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir"
 )
 
 // help suggests a fix.
@@ -20,7 +20,7 @@ func (t teller) help() string {
 		return "take it out of the list, or drop what rules it out"
 	case t.code == code.OrderDependent:
 		return fmt.Sprintf("a pod starts with no partner only while no pod matches its terms; take %s out of them, or let the two share a node", t.name(t.subject.rival))
-	case t.subject != nil && !t.has(placement.Near):
+	case t.subject != nil && !t.has(ir.Near):
 		return "allow more nodes, ask for fewer replicas, or make one of these preferred"
 	case t.noPartner != nil && len(t.reasons) > 1 && t.noPartner.workload != nil:
 		return "give one partner all of these labels; or keep one term, and move the others to the partner or make them preferred"
@@ -30,9 +30,9 @@ func (t teller) help() string {
 		return "give the term a labelSelector that its partner's labels match"
 	case t.onlyWaits():
 		return t.cycleHelp()
-	case t.has(placement.Near) && t.has(placement.Apart) && !t.own().Rule:
+	case t.has(ir.Near) && t.has(ir.Apart) && !t.own().Rule:
 		return "drop one of these or make it preferred; to be close but not together, give podAffinity a wider topologyKey than podAntiAffinity"
-	case t.has(placement.Near) && t.has(placement.Apart):
+	case t.has(ir.Near) && t.has(ir.Apart):
 		return `drop one of these or make it preferred; to be close but not together, use "&" per zone with "^" per node`
 	}
 	return "drop one of these, or make it preferred"
@@ -40,7 +40,7 @@ func (t teller) help() string {
 
 func (t teller) wishHelp() string {
 	const help = "remove the wish, or loosen what rules it out"
-	if wish := t.subject.demand; wish.Rule && wish.Relation == placement.Near && placement.Within(wish.Topology, "") {
+	if wish := t.subject.demand; wish.Rule && wish.Relation == ir.Near && ir.Within(wish.Topology, "") {
 		return help + `; or wish for a wider domain, as with "per zone"`
 	}
 	return help

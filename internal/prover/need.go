@@ -3,9 +3,9 @@ package prover
 import (
 	"slices"
 
-	"github.com/sclc/sclc/internal/limit"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // need is the partners that would satisfy some affinity terms, all at once.
@@ -43,14 +43,14 @@ func (w *world) need(p *pod, demands []*demand) *need {
 		}
 		n.alternatives = append(n.alternatives, alternatives)
 		finer := func(other *demand) bool {
-			return other.Topology != d.Topology && placement.Within(other.Topology, d.Topology)
+			return other.Topology != d.Topology && ir.Within(other.Topology, d.Topology)
 		}
 		if !slices.ContainsFunc(demands, finer) && !slices.Contains(n.keys, d.Topology) {
 			n.keys = append(n.keys, d.Topology)
 		}
 	}
 	if len(n.keys) > 1 {
-		w.forks = placement.SortedKeys(slices.Concat(w.forks, n.keys))
+		w.forks = ir.SortedKeys(slices.Concat(w.forks, n.keys))
 	}
 	c := chooser{world: w, need: n, pod: p, demands: demands}
 	c.choose(nil, nil)

@@ -5,17 +5,17 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // pod is a kind of pod: a workload's, or an imagined one of which only a term is known.
 type pod struct {
-	workload  *placement.Workload // nil if imagined
+	workload  *ir.Workload // nil if imagined
 	term      selector.Term
 	namespace namespace
 	facts     selector.Labels // that it surely has
-	spokenBy  []*placement.Origin
+	spokenBy  []*ir.Origin
 
 	near, apart, on, wishes []*demand
 	caps                    []*demand // that limit its own replicas in a domain
@@ -50,11 +50,11 @@ type namespace struct {
 // anywhere is the name of a namespace that cannot be told to be the same as any.
 const anywhere = "?"
 
-func named(name string) namespace { return namespace{name, placement.NamespaceTerm(name)} }
+func named(name string) namespace { return namespace{name, ir.NamespaceTerm(name)} }
 
 // demand is a constraint of one pod, with "same" and "other" worked into the selector as far as they are known.
 type demand struct {
-	*placement.Constraint
+	*ir.Constraint
 	pods selector.Set // for Near all that it may match, and for Apart only those that it surely does
 }
 
@@ -96,25 +96,25 @@ func (p *pod) selects(d *demand, other *pod) (sure, maybe bool) {
 
 func (p *pod) isJob() bool { return p.workload != nil && p.workload.Kind.Job }
 
-func (p *pod) take(c *placement.Constraint) {
-	if c.Relation == placement.Tolerate || c.Relation == placement.Spread && (c.MinDomains != placement.Cap || c.Select.IsAll()) {
+func (p *pod) take(c *ir.Constraint) {
+	if c.Relation == ir.Tolerate || c.Relation == ir.Spread && (c.MinDomains != ir.Cap || c.Select.IsAll()) {
 		return
 	}
-	if p.workload != nil && p.workload.NodeName != "" && !c.Requires(placement.Apart) {
+	if p.workload != nil && p.workload.NodeName != "" && !c.Requires(ir.Apart) {
 		return // it skips the scheduler, but still keeps others out
 	}
 	d := &demand{Constraint: c, pods: p.narrow(c)}
 	switch {
 	case c.Soft:
 		p.wishes = append(p.wishes, d)
-	case c.Relation == placement.Near:
+	case c.Relation == ir.Near:
 		p.near = append(p.near, d)
-	case c.Relation == placement.On:
+	case c.Relation == ir.On:
 		p.on = append(p.on, d)
-	case c.Relation == placement.Apart:
+	case c.Relation == ir.Apart:
 		p.apart = append(p.apart, d)
 	}
-	if c.Requires(placement.Apart) || c.Requires(placement.Spread) {
+	if c.Requires(ir.Apart) || c.Requires(ir.Spread) {
 		own, _ := p.matchedBy(c.Select)
 		here, _ := p.looksIn(d, p.namespace)
 		if own && here && len(c.Other) == 0 && !slices.ContainsFunc(c.Same, p.differsByReplica) {
@@ -127,7 +127,7 @@ func (p *pod) differsByReplica(key string) bool {
 	return p.workload != nil && p.label(key).Except && key != p.workload.Kind.Revision
 }
 
-func (p *pod) narrow(c *placement.Constraint) selector.Set {
+func (p *pod) narrow(c *ir.Constraint) selector.Set {
 	pods := c.Select
 	for i, key := range slices.Concat(c.Same, c.Other) {
 		own := p.label(key)
@@ -137,7 +137,7 @@ func (p *pod) narrow(c *placement.Constraint) selector.Set {
 			pods, _ = pods.And(selector.Of(own)) // one more requirement makes no more terms
 		case known:
 			pods, _ = pods.And(selector.Of(selector.NotIn(key, value)))
-		case !own.Within(selector.Missing(key)) && c.Relation == placement.Apart:
+		case !own.Within(selector.Missing(key)) && c.Relation == ir.Apart:
 			return nil
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/testenv"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/test/testenv"
 	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
 )

@@ -5,18 +5,17 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/limit"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/rules"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/ir"
 )
 
 // Prove reports the conflicts of the rules alone, which no manifest can mend, and then those of the workloads.
-func Prove(program *rules.Program, workloads []*placement.Workload) diag.List {
+func Prove(program *ir.Program, workloads []*ir.Workload) diag.List {
 	return prove(program, workloads, limit.ProofSteps)
 }
 
-func prove(program *rules.Program, workloads []*placement.Workload, steps int) diag.List {
+func prove(program *ir.Program, workloads []*ir.Workload, steps int) diag.List {
 	var proofs [2]proof
 	for i := range proofs { // one after the other, so that only one world is in memory
 		w := newWorld(program, steps)
@@ -50,15 +49,15 @@ func prove(program *rules.Program, workloads []*placement.Workload, steps int) d
 }
 
 // canConflict is false for a workload that has only to find a node that nothing else is on.
-func canConflict(w *placement.Workload) bool {
+func canConflict(w *ir.Workload) bool {
 	nodeRules, limits := 0, false
 	for _, c := range w.Constraints {
 		switch {
-		case c.Relation == placement.Near, c.Relation == placement.On && len(c.Select) == 0:
+		case c.Relation == ir.Near, c.Relation == ir.On && len(c.Select) == 0:
 			return true
-		case c.Relation == placement.On:
+		case c.Relation == ir.On:
 			nodeRules++
-			limits = limits || !c.Soft && slices.ContainsFunc(w.Constraints, func(other *placement.Constraint) bool { return c.Select.Names(other.Topology) })
+			limits = limits || !c.Soft && slices.ContainsFunc(w.Constraints, func(other *ir.Constraint) bool { return c.Select.Names(other.Topology) })
 		}
 	}
 	return nodeRules > 1 || limits
@@ -67,7 +66,7 @@ func canConflict(w *placement.Workload) bool {
 // proof is what has been found in one world.
 type proof struct {
 	findings  []*finding
-	unsettled *placement.Origin // a constraint of the first pod on which a search gave up
+	unsettled *ir.Origin // a constraint of the first pod on which a search gave up
 }
 
 func (pf *proof) run(pr premises) {

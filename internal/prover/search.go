@@ -3,18 +3,18 @@ package prover
 import (
 	"slices"
 
-	"github.com/sclc/sclc/internal/limit"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // premises are what a search takes for granted.
 type premises struct {
 	*world
-	fork     string                     // the topology key to follow where a pod has unrelated ones
-	jobsStay bool                       // no Job's pod finishes
-	only     map[*placement.Origin]bool // the constraints that hold; nil for all
-	except   []*placement.Origin
+	fork     string              // the topology key to follow where a pod has unrelated ones
+	jobsStay bool                // no Job's pod finishes
+	only     map[*ir.Origin]bool // the constraints that hold; nil for all
+	except   []*ir.Origin
 	cured    map[*pod]*finding // pods whose conflict has been reported, and that are now taken to run
 }
 

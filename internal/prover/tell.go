@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/selector"
-	"github.com/sclc/sclc/internal/spell"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // teller words a finding as a short chain of reasons.
@@ -34,8 +34,8 @@ func (t teller) diagnostic() diag.Diagnostic {
 }
 
 // steps words the reasons in order, and returns what each constraint says.
-func (t teller) steps(own *placement.Origin) (steps []string, says map[*placement.Origin]string) {
-	says = map[*placement.Origin]string{}
+func (t teller) steps(own *ir.Origin) (steps []string, says map[*ir.Origin]string) {
+	says = map[*ir.Origin]string{}
 	reasons := t.inTellingOrder()
 	for i := 0; i < len(reasons); i++ {
 		r := reasons[i]
@@ -68,7 +68,7 @@ func (t teller) inTellingOrder() []reason {
 }
 
 // own picks the constraint to point at: the one asked about, or else the last reason, a rule if there is one.
-func (t teller) own() *placement.Origin {
+func (t teller) own() *ir.Origin {
 	if t.subject != nil && t.subject.demand != nil {
 		return t.subject.demand.Origin
 	}
@@ -126,18 +126,18 @@ func alternatives(spelling selector.Spelling, s selector.Set) string {
 }
 
 func (t teller) reason(r reason, repelled []*pod) string {
-	who, verb, domain := t.name(r.holder), "must", placement.Domain(r.Topology)
+	who, verb, domain := t.name(r.holder), "must", ir.Domain(r.Topology)
 	if r.Soft {
 		verb = "would like to"
 	}
 	switch {
-	case r.Relation == placement.On:
+	case r.Relation == ir.On:
 		return fmt.Sprintf("%s %s run on a node with %s", who, verb, alternatives(selector.Spelling{Nodes: true}, r.Select))
-	case r.Relation == placement.Near && r.Implicit:
+	case r.Relation == ir.Near && r.Implicit:
 		return fmt.Sprintf("%s %s share a %s with its own pods", who, verb, domain)
-	case r.Relation == placement.Near:
+	case r.Relation == ir.Near:
 		return fmt.Sprintf("%s %s share a %s with %s", who, verb, domain, alternatives(t.spelling, r.Select))
-	case r.Relation == placement.Spread:
+	case r.Relation == ir.Spread:
 		return fmt.Sprintf("a %s may hold only %d of %s", domain, r.Skew, who)
 	case r.other == nil:
 		return fmt.Sprintf("%s %s avoid the %s of %s", who, verb, domain, alternatives(t.spelling, r.Select))
@@ -178,13 +178,13 @@ func (t teller) surelyOwnPartner() bool {
 	return !slices.ContainsFunc(t.pod.near, func(d *demand) bool { sure, _ := t.pod.matchedBy(d.pods); return !sure })
 }
 
-func (t teller) has(relation placement.Relation) bool {
+func (t teller) has(relation ir.Relation) bool {
 	return slices.ContainsFunc(t.reasons, func(r reason) bool { return r.Relation == relation })
 }
 
 // onlyWaits reports whether the pod is stopped by a cycle and nothing else.
 func (t teller) onlyWaits() bool {
-	return t.circular && t.subject == nil && !t.has(placement.Apart) && !t.has(placement.On)
+	return t.circular && t.subject == nil && !t.has(ir.Apart) && !t.has(ir.On)
 }
 
 func (t teller) conclusion() string {
@@ -195,7 +195,7 @@ func (t teller) conclusion() string {
 		return "; but no pod can match that"
 	case t.onlyWaits():
 		return "; so each waits for another, and none can be first"
-	case t.has(placement.On) && len(t.reasons) == 1:
+	case t.has(ir.On) && len(t.reasons) == 1:
 		return "; but no node can match that"
 	}
 	return ""

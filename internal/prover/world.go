@@ -4,14 +4,13 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/rules"
-	"github.com/sclc/sclc/internal/selector"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // world is the pods of one proof: those of the rules alone, or those of the manifests.
 type world struct {
-	program  *rules.Program
+	program  *ir.Program
 	roots    []*pod // the pods that the user wants to run, each after those that it needs
 	real     []*pod
 	census   selector.Census // of real
@@ -24,17 +23,17 @@ type world struct {
 	linkedBy map[selector.Label]int // how many linked pods hold a label
 	steps    int                    // left in the budget
 
-	algebra    *selector.Budget  // for imagining pods and multiplying out node rules
-	unimagined *placement.Origin // the rule at which that ran out, if it did before every root was made
+	algebra    *selector.Budget // for imagining pods and multiplying out node rules
+	unimagined *ir.Origin       // the rule at which that ran out, if it did before every root was made
 }
 
-func newWorld(program *rules.Program, steps int) *world {
+func newWorld(program *ir.Program, steps int) *world {
 	return &world{program: program, imagined: map[string]*pod{}, needs: map[string]*need{}, steps: steps, algebra: selector.NewBudget()}
 }
 
 // imagineRoots makes a pod of each alternative of each primary.
 func (w *world) imagineRoots() {
-	inOrder := slices.SortedFunc(slices.Values(w.program.Rules()), func(a, b *rules.Rule) int { return a.At.Start - b.At.Start })
+	inOrder := slices.SortedFunc(slices.Values(w.program.Rules()), func(a, b *ir.Rule) int { return a.At.Start - b.At.Start })
 	for _, r := range inOrder {
 		for _, term := range r.Primary.Split() {
 			if !w.algebra.Spend(term.Size()) {
@@ -72,7 +71,7 @@ func (w *world) imagine(term selector.Term, ns namespace) *pod {
 	return p
 }
 
-func (w *world) addWorkloads(workloads []*placement.Workload) {
+func (w *world) addWorkloads(workloads []*ir.Workload) {
 	const stepsEach = 1000
 	w.algebra.Grant(stepsEach * len(workloads))
 	pods := make([]pod, len(workloads))
@@ -188,7 +187,7 @@ func (s *surveyor) walk(p *pod) {
 	}
 	s.order = append(s.order, p)
 	for _, d := range slices.Concat(p.near, p.wishes) { // narrower questions reach further pods
-		if d.Relation == placement.Near && (d.Soft && s.obstacle || len(p.near) > 1) {
+		if d.Relation == ir.Near && (d.Soft && s.obstacle || len(p.near) > 1) {
 			p.linked = true
 			s.walkNeed(s.need(p, []*demand{d}))
 		}

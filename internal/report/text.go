@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/textfile"
+	"github.com/sclc/sclc/internal/base/textfile"
 )
 
 const (

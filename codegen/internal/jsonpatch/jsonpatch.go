@@ -5,19 +5,19 @@ import (
 	"iter"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/load"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/manifest"
-	"github.com/sclc/sclc/internal/spell"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // Changes yields each object of a document that changes, with its operations.
-func Changes(d *load.Document) iter.Seq2[*manifest.Object, yamltree.Value] {
-	return func(yield func(*manifest.Object, yamltree.Value) bool) {
+func Changes(d *driver.Document) iter.Seq2[*manifest.Object, tree.Value] {
+	return func(yield func(*manifest.Object, tree.Value) bool) {
 		d.Found.Add(d.Patch.Settle(d.Tree.Root())...)
 		for _, o := range d.Objects {
-			if !o.Patch.IsEmpty() && !yield(o, yamltree.ListOf(o.Patch.Operations(o.Node)...)) {
+			if !o.Patch.IsEmpty() && !yield(o, tree.ListOf(o.Patch.Operations(o.Node)...)) {
 				return
 			}
 		}
@@ -25,14 +25,14 @@ func Changes(d *load.Document) iter.Seq2[*manifest.Object, yamltree.Value] {
 }
 
 // Visit emits the operations of each object.
-func Visit(d *load.Document) {
+func Visit(d *driver.Document) {
 	for o, operations := range Changes(d) {
-		d.Emitted = append(d.Emitted, load.Emitted{Workload: o.Templates[0].Workload, Value: operations})
+		d.Emitted = append(d.Emitted, driver.Emitted{Workload: o.Templates[0].Workload, Value: operations})
 	}
 }
 
 // Finish returns the patch, which can speak of one object only.
-func Finish(emitted []load.Emitted, found *diag.List) string {
+func Finish(emitted []driver.Emitted, found *diag.List) string {
 	if len(emitted) == 0 {
 		return "[]\n"
 	}

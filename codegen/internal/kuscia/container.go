@@ -9,13 +9,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/kuscia"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-func (c *converter) container(n yamltree.Node) (out kuscia.Container) {
-	yamltree.Decode(&c.Decoder, n, "a container", &out)
+func (c *converter) container(n tree.Node) (out kuscia.Container) {
+	tree.Decode(&c.Decoder, n, "a container", &out)
 	if out.Name == "" {
 		c.Found.Add(code.Refused.Error(n.Span(), "this container has no name, which Kuscia requires").WithHelp("add one"))
 	}
@@ -27,7 +27,7 @@ func (c *converter) container(n yamltree.Node) (out kuscia.Container) {
 	if out.Resources != nil {
 		out.Resources.Claims = nil
 	}
-	c.noteDropped(n, yamltree.ValueOf(out), "")
+	c.noteDropped(n, tree.ValueOf(out), "")
 
 	c.ports(n.Get("ports"), &out)
 	for _, probe := range []*corev1.Probe{out.LivenessProbe, out.ReadinessProbe, out.StartupProbe} {
@@ -46,7 +46,7 @@ func (c *converter) container(n yamltree.Node) (out kuscia.Container) {
 }
 
 // noteDropped names each field of the source that says something and has not come through.
-func (c *converter) noteDropped(source yamltree.Node, kept yamltree.Value, path string) {
+func (c *converter) noteDropped(source tree.Node, kept tree.Value, path string) {
 	for key, value := range source.Entries() {
 		name := strings.TrimPrefix(path+"."+key.Text(), ".")
 		switch blank := value.Len() == 0 && slices.Contains([]string{"", "0", "false"}, value.Str()); {
@@ -57,7 +57,7 @@ func (c *converter) noteDropped(source yamltree.Node, kept yamltree.Value, path 
 			c.noteDropped(value, kept.Get(key.Text()), name)
 		}
 	}
-	if source.Kind() == yamltree.List && source.Len() != len(kept.Items) {
+	if source.Kind() == tree.List && source.Len() != len(kept.Items) {
 		note(&c.dropped, "some of "+path)
 		return
 	}
@@ -67,7 +67,7 @@ func (c *converter) noteDropped(source yamltree.Node, kept yamltree.Value, path 
 }
 
 // ports gives each port a name of its own and a protocol that Kuscia knows.
-func (c *converter) ports(source yamltree.Node, out *kuscia.Container) {
+func (c *converter) ports(source tree.Node, out *kuscia.Container) {
 	given := out.Ports
 	out.Ports = nil
 	for i, port := range given {

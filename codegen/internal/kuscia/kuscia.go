@@ -7,18 +7,18 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/kuscia"
-	"github.com/sclc/sclc/internal/load"
 	"github.com/sclc/sclc/internal/manifest"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // BackEnd converts workloads.
 type BackEnd struct{ Role string }
 
 // Visit emits a template for each workload.
-func (b BackEnd) Visit(d *load.Document) {
+func (b BackEnd) Visit(d *driver.Document) {
 	for _, t := range d.Selected {
 		if t.Partial {
 			continue
@@ -26,7 +26,7 @@ func (b BackEnd) Visit(d *load.Document) {
 		c := converter{Template: t}
 		template := c.convert(b.Role)
 		d.Found.Add(c.Found...)
-		d.Emitted = append(d.Emitted, load.Emitted{Workload: t.Workload, Value: template})
+		d.Emitted = append(d.Emitted, driver.Emitted{Workload: t.Workload, Value: template})
 		if len(c.dropped) > 0 {
 			d.Found.Add(code.KusciaDropped.Note(t.At, "a Kuscia template has no place for these parts of %s: %s", t.Workload, strings.Join(c.dropped, ", ")).
 				WithHelp("the image goes in the AppImage's spec.image, and files in its configTemplates"))
@@ -39,8 +39,8 @@ func (b BackEnd) Visit(d *load.Document) {
 }
 
 // Finish returns the list.
-func Finish(emitted []load.Emitted, _ *diag.List) string {
-	list := yamltree.ListOf()
+func Finish(emitted []driver.Emitted, _ *diag.List) string {
+	list := tree.ListOf()
 	for _, e := range emitted {
 		list.Items = append(list.Items, e.Value)
 	}
@@ -50,7 +50,7 @@ func Finish(emitted []load.Emitted, _ *diag.List) string {
 // converter makes one template, and keeps account of what it had to leave out or make up.
 type converter struct {
 	*manifest.Template
-	yamltree.Decoder
+	tree.Decoder
 	dropped, filled []string
 	portNames       []string
 }
@@ -61,11 +61,11 @@ func note(list *[]string, what string) {
 	}
 }
 
-func (c *converter) convert(role string) yamltree.Value {
+func (c *converter) convert(role string) tree.Value {
 	template := kuscia.DeployTemplate{Name: c.Name, Role: cmp.Or(c.Role, role), Replicas: new(int32(c.Replicas))}
 	if name := c.Node.Get("name").Str(); c.Kind.Kuscia && name != "" {
 		template.Name = name
-		yamltree.Decode(&c.Decoder, c.Node.Get("networkPolicy"), "networkPolicy", &template.NetworkPolicy)
+		tree.Decode(&c.Decoder, c.Node.Get("networkPolicy"), "networkPolicy", &template.NetworkPolicy)
 	} else if part, _, _ := strings.Cut(c.Part, " "); part != "" {
 		template.Name += "-" + strings.ToLower(strings.TrimPrefix(part, "#"))
 	}
@@ -79,18 +79,18 @@ func (c *converter) convert(role string) yamltree.Value {
 	}
 	template.Spec.RestartPolicy = c.Spec.Get("restartPolicy").Str()
 	for key := range c.Spec.Entries() {
-		if !slices.Contains(yamltree.FieldNames[kuscia.PodSpec](), key.Text()) {
+		if !slices.Contains(tree.FieldNames[kuscia.PodSpec](), key.Text()) {
 			note(&c.dropped, key.Text())
 		}
 	}
-	for _, n := range c.Child(c.Spec, "containers", yamltree.List).Items() {
+	for _, n := range c.Child(c.Spec, "containers", tree.List).Items() {
 		template.Spec.Containers = append(template.Spec.Containers, c.container(n))
 	}
 
 	// The affinity is taken as data, not through its type, so that it keeps its marks.
 	patch := c.Patch()
 	c.Found.Add(patch.Settle(c.Spec)...)
-	value := yamltree.ValueOf(template)
+	value := tree.ValueOf(template)
 	if affinity := patch.Apply(c.Spec.Value()).Get("affinity"); len(affinity.Items) > 0 {
 		spec := &value.Items[value.IndexOf("spec")]
 		spec.Items = slices.Insert(spec.Items, 0, c.withoutLabelKeys(affinity))
@@ -98,7 +98,7 @@ func (c *converter) convert(role string) yamltree.Value {
 	return value
 }
 
-func (c *converter) withoutLabelKeys(v yamltree.Value) yamltree.Value {
+func (c *converter) withoutLabelKeys(v tree.Value) tree.Value {
 	items := v.Items
 	v.Items = nil
 	for _, item := range items {

@@ -2,16 +2,16 @@
 package splice
 
 import (
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/load"
-	"github.com/sclc/sclc/internal/textfile"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/textfile"
+	"github.com/sclc/sclc/internal/driver"
 )
 
 // BackEnd turns each document's patch into edits.
 type BackEnd struct{ InPlace bool }
 
 // Visit adds the document's edits to its results.
-func (b BackEnd) Visit(d *load.Document) {
+func (b BackEnd) Visit(d *driver.Document) {
 	for _, o := range d.Ruled {
 		o.DropRuntimeState()
 	}

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sclc/sclc/internal/testenv"
+	"github.com/sclc/sclc/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Run(m)) }

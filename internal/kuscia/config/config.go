@@ -10,7 +10,7 @@ import (
 	"text/template"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
 )
 
 const (

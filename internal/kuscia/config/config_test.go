@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/limit"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
 )
 
 func sample() Variables {

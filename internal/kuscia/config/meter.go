@@ -5,7 +5,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/sclc/sclc/internal/limit"
+	"github.com/sclc/sclc/internal/base/limit"
 )
 
 const (

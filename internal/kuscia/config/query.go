@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sclc/sclc/internal/spell"
+	"github.com/sclc/sclc/internal/base/spell"
 )
 
 // queryRoot returns the variables as queries see them. Their JSON has no schema, and must be printed as

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/spell"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
 )
 
 // The methods of run that return a Fault look for one quirk each, and return the zero Fault if it does not bite.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/limit"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
 )
 
 // value is a text, or the reason why it is not known. The fault matters only if it reaches one of Kuscia's labels.

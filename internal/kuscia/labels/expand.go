@@ -6,8 +6,8 @@ import (
 	"unicode"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/limit"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
 )
 
 // word is a text whose quotes, escapes and variables are being resolved.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/kuscia"
-	"github.com/sclc/sclc/internal/testenv"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/test/testenv"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Run(m)) }
@@ -60,7 +60,7 @@ func appImage(key, text string) string {
 		ConfigTemplates: map[string]string{key: text},
 		DeployTemplates: []kuscia.DeployTemplate{{Name: key, Spec: kuscia.PodSpec{Containers: []kuscia.Container{{Args: []string{text}}}}}},
 	}
-	return yamltree.MapOf(yamltree.Text("AppImage").As("kind"), yamltree.ValueOf(spec).As("spec")).JSON()
+	return tree.MapOf(tree.Text("AppImage").As("kind"), tree.ValueOf(spec).As("spec")).JSON()
 }
 
 func awkwardText() *rapid.Generator[string] {

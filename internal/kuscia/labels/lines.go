@@ -5,8 +5,8 @@ import (
 	"unicode"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // step is one instruction of a Dockerfile, with its continued lines joined.
@@ -27,7 +27,7 @@ func (l *lines) more() bool { return l.next < len(l.src.Text) }
 
 func (l *lines) line() diag.Span {
 	start := l.next
-	l.next = yamltree.NextLine(l.src.Text, start)
+	l.next = tree.NextLine(l.src.Text, start)
 	return l.src.Span(start, start+len(strings.TrimRight(l.src.Text[start:l.next], "\r\n")))
 }
 

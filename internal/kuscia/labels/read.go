@@ -10,9 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/kuscia"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // Options supply what labels cannot hold.
@@ -43,7 +43,7 @@ type label struct {
 // image is what a file says of one.
 type image struct {
 	labels map[string]label
-	tag    yamltree.Node
+	tag    tree.Node
 	at     diag.Span // where a missing label would belong
 }
 
@@ -67,39 +67,39 @@ func Read(src *diag.Source, opts Options) (string, diag.List) {
 	if opts = img.identify(opts, &found); found.HasErrors() {
 		return "", found
 	}
-	spec := yamltree.MapOf(yamltree.ValueOf(opts.Image).As("image"))
+	spec := tree.MapOf(tree.ValueOf(opts.Image).As("image"))
 	if len(config.Items) > 0 {
 		spec.Items = append(spec.Items, config.As("configTemplates"))
 	}
 	spec.Items = append(spec.Items, deploy.As("deployTemplates"))
-	return yamltree.MapOf(
-		yamltree.Text(kuscia.APIVersion).As("apiVersion"), yamltree.Text("AppImage").As("kind"),
-		yamltree.MapOf(yamltree.Text(opts.Name).As("name")).As("metadata"), spec.As("spec"),
+	return tree.MapOf(
+		tree.Text(kuscia.APIVersion).As("apiVersion"), tree.Text("AppImage").As("kind"),
+		tree.MapOf(tree.Text(opts.Name).As("name")).As("metadata"), spec.As("spec"),
 	).YAML(), found
 }
 
 func inspected(src *diag.Source) (image, diag.List) {
-	var doc yamltree.Doc
+	var doc tree.Doc
 	if fault := doc.Parse(src.Span(0, len(src.Text))); fault != nil {
 		return image{}, diag.List{*fault}
 	}
 	root := doc.Root()
-	if root.Kind() == yamltree.List {
+	if root.Kind() == tree.List {
 		if root.Len() != 1 {
 			return image{}, diag.List{code.KusciaLabel.Error(root.Span(), "the file describes %d images", root.Len()).WithHelp("run docker inspect on one image that exists")}
 		}
 		root = root.Index(0)
 	}
 	all := root // as --format '{{json .Config.Labels}}' prints them
-	for _, n := range []yamltree.Node{root.Get("Labels"), root.Get("config", "Labels"), root.Get("Config", "Labels")} {
+	for _, n := range []tree.Node{root.Get("Labels"), root.Get("config", "Labels"), root.Get("Config", "Labels")} {
 		if n.Exists() {
 			all = n
 		}
 	}
 	img := image{labels: map[string]label{}, tag: root.Get("RepoTags").Index(0), at: all.Span()}
-	var d yamltree.Decoder
+	var d tree.Decoder
 	for key, text := range all.Entries() {
-		if isOurs(key.Str()) && d.Expect(text, key.Str(), yamltree.String) {
+		if isOurs(key.Str()) && d.Expect(text, key.Str(), tree.String) {
 			img.labels[key.Str()] = label{value{text: text.Str()}, key.Span()}
 		}
 	}
@@ -127,27 +127,27 @@ func (img image) find(key string, found *diag.List) (label, bool) {
 }
 
 // templates reads the label with the key, which must hold a T. Only config templates may be missing.
-func templates[T any](img image, key string, found *diag.List) yamltree.Value {
+func templates[T any](img image, key string, found *diag.List) tree.Value {
 	l, ok := img.find(key, found)
 	if !ok {
 		if key == deployKey {
 			found.Add(code.KusciaLabel.Error(img.at, "the image has no label %s", key).
 				WithHelp("sclc kuscia labels APPIMAGE prints it; in a Dockerfile it belongs in the last stage"))
 		}
-		return yamltree.Value{}
+		return tree.Value{}
 	}
 	if l.fault != nil {
 		found.Add(*l.fault)
-		return yamltree.Value{}
+		return tree.Value{}
 	}
 	root, faults := parseValue[T](key, l.text)
 	for _, d := range faults {
 		found.Add(l.own(key, d))
 	}
 	if faults.HasErrors() {
-		return yamltree.Value{}
+		return tree.Value{}
 	}
-	if root.Kind() == yamltree.Null || key == deployKey && root.Len() == 0 {
+	if root.Kind() == tree.Null || key == deployKey && root.Len() == 0 {
 		severity := diag.Warning
 		if key == deployKey {
 			severity = diag.Error
@@ -157,8 +157,8 @@ func templates[T any](img image, key string, found *diag.List) yamltree.Value {
 	return root.Value()
 }
 
-func parseValue[T any](key, text string) (root yamltree.Node, found diag.List) {
-	switch roots, found := yamltree.Roots(&diag.Source{Name: key, Text: text}); {
+func parseValue[T any](key, text string) (root tree.Node, found diag.List) {
+	switch roots, found := tree.Roots(&diag.Source{Name: key, Text: text}); {
 	case len(found) > 0:
 		return root, found
 	case len(roots) > 1:

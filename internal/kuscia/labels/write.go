@@ -6,9 +6,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/kuscia"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 const (
@@ -32,7 +32,7 @@ func Write(src *diag.Source, name string) (string, diag.List) {
 	if found.HasErrors() {
 		return "", found
 	}
-	config := yamltree.MapOf()
+	config := tree.MapOf()
 	if n := spec.Get("configTemplates"); n.Len() > 0 {
 		config = n.Value()
 	}
@@ -41,8 +41,8 @@ func Write(src *diag.Source, name string) (string, diag.List) {
 	return instruction(configKey, config) + instruction(deployKey, spec.Get("deployTemplates").Value()), found
 }
 
-func findAppImage(src *diag.Source, name string) (app yamltree.Node, found diag.List) {
-	roots, found := yamltree.Roots(src)
+func findAppImage(src *diag.Source, name string) (app tree.Node, found diag.List) {
+	roots, found := tree.Roots(src)
 	for _, root := range roots {
 		for _, object := range objects(root) {
 			switch {
@@ -66,7 +66,7 @@ func findAppImage(src *diag.Source, name string) (app yamltree.Node, found diag.
 }
 
 // objects opens a List, as kubectl get prints one.
-func objects(root yamltree.Node) (all []yamltree.Node) {
+func objects(root tree.Node) (all []tree.Node) {
 	for _, item := range root.Get("items").Items() {
 		all = append(all, item)
 	}
@@ -74,9 +74,9 @@ func objects(root yamltree.Node) (all []yamltree.Node) {
 }
 
 // checkShape reports what keeps n from being a T. An unknown field is carried along, so it is only a warning.
-func checkShape[T any](n yamltree.Node, name string) diag.List {
-	d := yamltree.Decoder{Strict: true}
-	yamltree.Decode(&d, n, name, new(T))
+func checkShape[T any](n tree.Node, name string) diag.List {
+	d := tree.Decoder{Strict: true}
+	tree.Decode(&d, n, name, new(T))
 	for i := range d.Found {
 		if code.Code(d.Found[i].Code) == code.UnknownField {
 			d.Found[i].Severity = diag.Warning
@@ -88,7 +88,7 @@ func checkShape[T any](n yamltree.Node, name string) diag.List {
 // instruction writes the value as YAML on one line, since a LABEL cannot hold a line break. Within single quotes
 // Docker gives no character a meaning, whatever the escape directive. An apostrophe can only be in a double-quoted
 // YAML string, so YAML's own escape hides it.
-func instruction(key string, value yamltree.Value) string {
+func instruction(key string, value tree.Value) string {
 	text := strings.ReplaceAll(string(value.AppendFlow(nil)), "'", `\u0027`)
 	var out strings.Builder
 	out.WriteString("LABEL " + key + "='")

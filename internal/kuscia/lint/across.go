@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/kuscia"
-	"github.com/sclc/sclc/internal/spell"
 )
 
 // Across reports the names that one document uses and no other defines. Where no document of the defining kind was

@@ -2,18 +2,18 @@ package lint
 
 import (
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/fieldlint"
-	"github.com/sclc/sclc/internal/placement"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-func podTerms(affinity yamltree.Node) (terms []yamltree.Node) {
+func podTerms(affinity tree.Node) (terms []tree.Node) {
 	for _, side := range []string{"podAffinity", "podAntiAffinity"} {
-		for _, term := range affinity.Get(side, placement.RequiredKey).Items() {
+		for _, term := range affinity.Get(side, ir.RequiredKey).Items() {
 			terms = append(terms, term)
 		}
-		for _, weighted := range affinity.Get(side, placement.PreferredKey).Items() {
+		for _, weighted := range affinity.Get(side, ir.PreferredKey).Items() {
 			terms = append(terms, weighted.Get("podAffinityTerm"))
 		}
 	}
@@ -21,8 +21,8 @@ func podTerms(affinity yamltree.Node) (terms []yamltree.Node) {
 }
 
 // affinity reports the values that the CRD lets through and a Deployment may not have.
-func (l *linter) affinity(n yamltree.Node) {
-	if n.Kind() != yamltree.Map {
+func (l *linter) affinity(n tree.Node) {
+	if n.Kind() != tree.Map {
 		return
 	}
 	inside, replaced := map[diag.Span]bool{}, map[diag.Span]bool{}
@@ -44,7 +44,7 @@ func (l *linter) affinity(n yamltree.Node) {
 }
 
 // addSpans adds the place of n and of everything in it.
-func addSpans(spans map[diag.Span]bool, n yamltree.Node) {
+func addSpans(spans map[diag.Span]bool, n tree.Node) {
 	if n.Exists() {
 		spans[n.Span()] = true
 	}

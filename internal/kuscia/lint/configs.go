@@ -5,17 +5,17 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/kuscia/config"
-	"github.com/sclc/sclc/internal/spell"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // isConfigMap reports whether a document maps file names to texts, of which some use a variable.
-func isConfigMap(root yamltree.Node) (uses bool) {
+func isConfigMap(root tree.Node) (uses bool) {
 	for _, value := range root.Entries() {
-		if value.Kind() != yamltree.String || yamltree.LooksLikeHelm(value.Text()) {
+		if value.Kind() != tree.String || tree.LooksLikeHelm(value.Text()) {
 			return false
 		}
 		uses = uses || strings.Contains(value.Text(), "{{.") || strings.Contains(value.Text(), "{{ .")
@@ -23,18 +23,18 @@ func isConfigMap(root yamltree.Node) (uses bool) {
 	return uses
 }
 
-func (l *linter) configs(n yamltree.Node) {
+func (l *linter) configs(n tree.Node) {
 	for key, value := range n.Entries() {
-		if value.Kind() != yamltree.Null {
+		if value.Kind() != tree.Null {
 			l.Keys = append(l.Keys, key.Text())
 		}
-		if value.Kind() == yamltree.String {
+		if value.Kind() == tree.String {
 			l.config(value)
 		}
 	}
 }
 
-func (l *linter) config(n yamltree.Node) {
+func (l *linter) config(n tree.Node) {
 	places := kuscia.PlacesOf(n)
 	t, fault := config.Parse(n.Text())
 	if fault == nil {

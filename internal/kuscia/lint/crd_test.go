@@ -17,9 +17,9 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/codegen"
-	"github.com/sclc/sclc/internal/code"
-	"github.com/sclc/sclc/internal/testcluster"
-	"github.com/sclc/sclc/internal/testenv"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/test/testcluster"
+	"github.com/sclc/sclc/internal/test/testenv"
 	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
 )

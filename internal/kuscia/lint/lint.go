@@ -5,24 +5,24 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/manifest"
-	"github.com/sclc/sclc/internal/spell"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // linter holds what was found in one object.
 type linter struct {
-	yamltree.Decoder
+	tree.Decoder
 	kuscia.Outline
 }
 
 // Document lints the Kuscia objects of a document, or the bare templates that it is. A map of config templates has no
 // mark of its own, so it is looked for only in a file that was named. The outlines are for Across.
-func Document(root yamltree.Node, objects []*manifest.Object, named bool) (outlines []kuscia.Outline, found diag.List) {
-	run := func(lint func(*linter, yamltree.Node), n yamltree.Node) {
-		l := linter{Decoder: yamltree.Decoder{Strict: true, Required: true}}
+func Document(root tree.Node, objects []*manifest.Object, named bool) (outlines []kuscia.Outline, found diag.List) {
+	run := func(lint func(*linter, tree.Node), n tree.Node) {
+		l := linter{Decoder: tree.Decoder{Strict: true, Required: true}}
 		lint(&l, n)
 		outlines, found = append(outlines, l.Outline), append(found, l.Found...)
 	}
@@ -41,7 +41,7 @@ func Document(root yamltree.Node, objects []*manifest.Object, named bool) (outli
 	return outlines, found
 }
 
-func linterOf(o *manifest.Object) func(*linter, yamltree.Node) {
+func linterOf(o *manifest.Object) func(*linter, tree.Node) {
 	if o.Group() != kuscia.Group {
 		return nil
 	}
@@ -58,17 +58,17 @@ func linterOf(o *manifest.Object) func(*linter, yamltree.Node) {
 	return nil
 }
 
-func mention(n yamltree.Node) kuscia.Mention { return kuscia.Mention{Name: n.Str(), At: n.Span()} }
+func mention(n tree.Node) kuscia.Mention { return kuscia.Mention{Name: n.Str(), At: n.Span()} }
 
-func (l *linter) appImage(n yamltree.Node) {
+func (l *linter) appImage(n tree.Node) {
 	var image object[kuscia.AppImageSpec]
-	yamltree.Decode(&l.Decoder, n, "an AppImage", &image)
+	tree.Decode(&l.Decoder, n, "an AppImage", &image)
 	l.schema(n, image.Metadata)
 	spec := n.Get("spec")
 	l.Templates = image.Spec.DeployTemplates
 	l.registry(spec.Get("image", "name"))
 	list := spec.Get("deployTemplates")
-	if list.Kind() == yamltree.List && list.Len() == 0 {
+	if list.Kind() == tree.List && list.Len() == 0 {
 		l.Found.Add(code.KusciaBroken.Error(list.Span(), "deployTemplates is empty, so no party can run this AppImage").
 			WithHelp("add a template with a name, replicas and a spec"))
 	}
@@ -82,8 +82,8 @@ func (l *linter) appImage(n yamltree.Node) {
 	}
 }
 
-func (l *linter) bareList(n yamltree.Node) {
-	yamltree.Decode(&l.Decoder, n, "deployTemplates", &l.Templates)
+func (l *linter) bareList(n tree.Node) {
+	tree.Decode(&l.Decoder, n, "deployTemplates", &l.Templates)
 	for i, d := range l.Found {
 		if lacks(d, "workingDir") {
 			l.Found[i].Severity, l.Found[i].Help = diag.Warning, "add workingDir: an AppImage with this template is refused without it"
@@ -93,7 +93,7 @@ func (l *linter) bareList(n yamltree.Node) {
 	l.templates(n)
 }
 
-func (l *linter) registry(name yamltree.Node) {
+func (l *linter) registry(name tree.Node) {
 	host, _, nested := strings.Cut(name.Str(), "/")
 	if name.Str() != "" && (!nested || !strings.ContainsAny(host, ".:") && host != "localhost") {
 		l.Found.Add(code.KusciaRegistry.Note(name.Span(), "the image %s names no registry host, so each party's own settings decide where it comes from", spell.Quote(name.Str())).
@@ -101,9 +101,9 @@ func (l *linter) registry(name yamltree.Node) {
 	}
 }
 
-func (l *linter) deployment(n yamltree.Node) {
+func (l *linter) deployment(n tree.Node) {
 	var deployment deploymentObject
-	yamltree.Decode(&l.Decoder, n, "a KusciaDeployment", &deployment)
+	tree.Decode(&l.Decoder, n, "a KusciaDeployment", &deployment)
 	l.schema(n, deployment.Metadata)
 	for _, party := range n.Get("spec", "parties").Items() {
 		l.party(party, party.Get("appImageRef"))
@@ -112,15 +112,15 @@ func (l *linter) deployment(n yamltree.Node) {
 	}
 }
 
-func (l *linter) task(n yamltree.Node) {
+func (l *linter) task(n tree.Node) {
 	l.Strict = false // only the required fields are modelled
-	yamltree.Decode(&l.Decoder, n, "a KusciaTask", &object[taskSpec]{})
+	tree.Decode(&l.Decoder, n, "a KusciaTask", &object[taskSpec]{})
 	for _, party := range n.Get("spec", "parties").Items() {
 		l.party(party, party.Get("appImageRef"))
 	}
 }
 
-func (l *linter) job(n yamltree.Node) {
+func (l *linter) job(n tree.Node) {
 	for _, task := range n.Get("spec", "tasks").Items() {
 		for _, party := range task.Get("parties").Items() {
 			l.party(party, task.Get("appImage"))
@@ -128,7 +128,7 @@ func (l *linter) job(n yamltree.Node) {
 	}
 }
 
-func (l *linter) party(party, image yamltree.Node) {
+func (l *linter) party(party, image tree.Node) {
 	role := kuscia.Mention{At: party.Span()}
 	if n := party.Get("role"); n.Str() != "" {
 		role = mention(n)

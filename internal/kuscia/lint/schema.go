@@ -13,10 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/kuscia"
-	"github.com/sclc/sclc/internal/spell"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // In these types, as in package kuscia's, a field without omitempty is required.
@@ -70,13 +70,13 @@ func lacks(d diag.Diagnostic, name string) bool {
 }
 
 // schema checks what the types cannot say about a whole object.
-func (l *linter) schema(n yamltree.Node, meta metav1.ObjectMeta) {
+func (l *linter) schema(n tree.Node, meta metav1.ObjectMeta) {
 	if version := n.Get("apiVersion"); version.Exists() && version.Str() != kuscia.APIVersion {
 		l.Found.Add(code.Refused.Error(version.Span(), "Kuscia has no API version %s", spell.Quote(version.Str())).WithHelp("write %s", kuscia.APIVersion))
 	}
 	l.nullItems(n.Get("spec"))
 	at := n.Get("metadata")
-	if at.Kind() != yamltree.Map || !yamltree.Decode(&yamltree.Decoder{}, at, "metadata", &metav1.ObjectMeta{}) {
+	if at.Kind() != tree.Map || !tree.Decode(&tree.Decoder{}, at, "metadata", &metav1.ObjectMeta{}) {
 		return
 	}
 	if meta.Name == "" && meta.GenerateName != "" {
@@ -92,12 +92,12 @@ func (l *linter) schema(n yamltree.Node, meta metav1.ObjectMeta) {
 }
 
 // nullItems reports the only nulls that the API server does not prune.
-func (l *linter) nullItems(n yamltree.Node) {
+func (l *linter) nullItems(n tree.Node) {
 	for _, value := range n.Entries() {
 		l.nullItems(value)
 	}
 	for _, item := range n.Items() {
-		if item.Kind() == yamltree.Null {
+		if item.Kind() == tree.Null {
 			l.Found.Add(code.Refused.Error(item.Span(), "Kuscia's CRD refuses an empty item in a list").WithHelp(`remove it, or write "" for empty text`))
 		}
 		l.nullItems(item)
@@ -105,7 +105,7 @@ func (l *linter) nullItems(n yamltree.Node) {
 }
 
 // podSchema checks where the CRD differs from the Kubernetes types that a pod spec was decoded into.
-func (l *linter) podSchema(spec yamltree.Node) {
+func (l *linter) podSchema(spec tree.Node) {
 	for _, term := range podTerms(spec.Get("affinity")) {
 		l.tooNew(term, "matchLabelKeys")
 		l.tooNew(term, "mismatchLabelKeys")
@@ -126,20 +126,20 @@ func (l *linter) podSchema(spec yamltree.Node) {
 	l.Found = slices.DeleteFunc(l.Found, func(d diag.Diagnostic) bool { return lacks(d, "service") })
 }
 
-func (l *linter) tooNew(n yamltree.Node, name string) {
+func (l *linter) tooNew(n tree.Node, name string) {
 	if n.Get(name).Exists() {
 		l.Found.Add(code.UnknownField.Error(n.Key(name).Span(), "Kuscia's CRD has no field %s, though Kubernetes has", name).WithHelp("remove it"))
 	}
 }
 
-func (l *linter) oneOf(n yamltree.Node, name string, allowed ...string) {
-	if value := n.Get(name); value.Kind() == yamltree.String && !slices.Contains(allowed, value.Text()) {
+func (l *linter) oneOf(n tree.Node, name string, allowed ...string) {
+	if value := n.Get(name); value.Kind() == tree.String && !slices.Contains(allowed, value.Text()) {
 		l.Found.Add(code.Refused.Error(value.Span(), "Kuscia's CRD refuses the %s %s", name, spell.Quote(value.Text())).
 			WithHelp("write %s", spell.List(allowed, "or")))
 	}
 }
 
-func (l *linter) resources(n yamltree.Node) {
+func (l *linter) resources(n tree.Node) {
 	for _, name := range []string{"limits", "requests"} {
 		for _, amount := range n.Get(name).Entries() {
 			l.quantity(amount)
@@ -157,11 +157,11 @@ func (l *linter) resources(n yamltree.Node) {
 }
 
 // quantity reports a quantity that a Pod may have and a custom resource may not.
-func (l *linter) quantity(n yamltree.Node) {
-	if _, whole := n.Int(); whole || n.Kind() == yamltree.Null || !yamltree.Decode(&yamltree.Decoder{}, n, "", &resource.Quantity{}) {
+func (l *linter) quantity(n tree.Node) {
+	if _, whole := n.Int(); whole || n.Kind() == tree.Null || !tree.Decode(&tree.Decoder{}, n, "", &resource.Quantity{}) {
 		return
 	}
-	if n.Kind() != yamltree.String {
+	if n.Kind() != tree.String {
 		l.Found.Add(code.Refused.Error(n.Span(), "Kuscia's CRD takes a quantity only as a whole number or as text").WithHelp("put it in quotes: %q", n.Text()))
 	} else if !regexp.MustCompile(`^[-+]?\.?\d\S*$`).MatchString(n.Text()) {
 		l.Found.Add(code.Refused.Error(n.Span(), "Kuscia's CRD refuses the quantity %s", spell.Quote(n.Text())).WithHelp("write it as 2, 500m or 4Gi, with no spaces"))

@@ -4,16 +4,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/kuscia"
-	"github.com/sclc/sclc/internal/spell"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // templates lints the list that l.Templates was decoded from.
-func (l *linter) templates(list yamltree.Node) {
+func (l *linter) templates(list tree.Node) {
 	for i, n := range list.Items() {
-		if n.Kind() != yamltree.Map {
+		if n.Kind() != tree.Map {
 			continue
 		}
 		t := l.Templates[i]
@@ -26,7 +26,7 @@ func (l *linter) templates(list yamltree.Node) {
 		for _, c := range n.Get("spec", "containers").Items() {
 			l.probes(c, portNames(t))
 			for _, mount := range c.Get("configVolumeMounts").Items() {
-				if key := mount.Get("subPath"); key.Kind() == yamltree.String {
+				if key := mount.Get("subPath"); key.Kind() == tree.String {
 					l.Mounts = append(l.Mounts, mention(key))
 				}
 			}
@@ -35,17 +35,17 @@ func (l *linter) templates(list yamltree.Node) {
 	}
 }
 
-func (l *linter) replicas(template yamltree.Node) {
+func (l *linter) replicas(template tree.Node) {
 	n := template.Get("replicas")
 	if count, _ := n.Int(); count < 0 {
 		l.Found.Add(code.KusciaBroken.Error(n.Span(), "replicas is negative").WithHelp("write the number of pods that each party runs"))
-	} else if n.Kind() == yamltree.Null {
+	} else if n.Kind() == tree.Null {
 		l.Found.Add(code.KusciaBroken.Warning(template.Key("replicas").Span(), "this template has no replicas, which Kuscia's job controller reads without a default").
 			WithHelp("add replicas: 1"))
 	}
 }
 
-func (l *linter) straySpaces(at yamltree.Node, roles ...string) {
+func (l *linter) straySpaces(at tree.Node, roles ...string) {
 	for _, role := range roles {
 		if role != strings.TrimSpace(role) {
 			l.Found.Add(code.KusciaRole.Warning(at.Span(), "Kuscia keeps the spaces in the role %s, so it is not %s", spell.Quote(role), spell.Quote(strings.TrimSpace(role))).
@@ -55,7 +55,7 @@ func (l *linter) straySpaces(at yamltree.Node, roles ...string) {
 }
 
 // selectable reports a template that loses every role to others.
-func (l *linter) selectable(list yamltree.Node, i int) {
+func (l *linter) selectable(list tree.Node, i int) {
 	const unlisted = "," // no list of roles can hold it
 	roles := kuscia.Roles(l.Templates[i].Role)
 	for _, role := range append(roles, "", unlisted) {
@@ -83,15 +83,15 @@ func portNames(templates ...kuscia.DeployTemplate) (names []string) {
 }
 
 // ports returns the named ports of a template, and reports a name that is used again.
-func (l *linter) ports(containers yamltree.Node) (ports []yamltree.Node) {
-	first := map[string]yamltree.Node{}
+func (l *linter) ports(containers tree.Node) (ports []tree.Node) {
+	first := map[string]tree.Node{}
 	for _, c := range containers.Items() {
 		for _, port := range c.Get("ports").Items() {
 			name := port.Get("name")
 			if earlier, again := first[name.Str()]; again {
 				l.Found.Add(code.KusciaBroken.Error(name.Span(), "this template has two ports named %s", spell.Quote(name.Str())).
 					WithRelated(earlier.Span(), "the first one").WithHelp("rename one: the containers of a template share their port names"))
-			} else if name.Kind() == yamltree.String {
+			} else if name.Kind() == tree.String {
 				first[name.Str()], ports = name, append(ports, port)
 			}
 		}
@@ -99,8 +99,8 @@ func (l *linter) ports(containers yamltree.Node) (ports []yamltree.Node) {
 	return ports
 }
 
-func (l *linter) probes(container yamltree.Node, ports []string) {
-	if port := container.Get("metricProbe", "port"); port.Kind() == yamltree.String && port.Text() != "" && !slices.Contains(ports, port.Text()) {
+func (l *linter) probes(container tree.Node, ports []string) {
+	if port := container.Get("metricProbe", "port"); port.Kind() == tree.String && port.Text() != "" && !slices.Contains(ports, port.Text()) {
 		l.Found.Add(suggest(code.KusciaBroken.Error(port.Span(), "metricProbe names the port %s, which this template lacks", spell.Quote(port.Text())),
 			port.Text(), ports, "ports", "declare it under ports"))
 	}
@@ -113,7 +113,7 @@ func (l *linter) probes(container yamltree.Node, ports []string) {
 					fix = "a grpc probe takes only a number, so use tcpSocket with the port's name"
 				}
 				l.Found.Add(code.KusciaPort.Warning(port.Span(), "%s asks port %d, but Kuscia gives each declared port a number of its own choosing", probe, number).WithHelp("%s", fix))
-			} else if port.Kind() == yamltree.String && action.Text() != "grpc" && !slices.Contains(ports, port.Text()) {
+			} else if port.Kind() == tree.String && action.Text() != "grpc" && !slices.Contains(ports, port.Text()) {
 				l.Found.Add(suggest(code.KusciaPort.Warning(port.Span(), "%s names the port %s, which this template lacks", probe, spell.Quote(port.Text())),
 					port.Text(), ports, "ports", "declare it under ports"))
 			}
@@ -121,9 +121,9 @@ func (l *linter) probes(container yamltree.Node, ports []string) {
 	}
 }
 
-func (l *linter) policy(template yamltree.Node, ports []yamltree.Node, names []string) {
+func (l *linter) policy(template tree.Node, ports []tree.Node, names []string) {
 	ingresses := template.Get("networkPolicy", "ingresses")
-	if ingresses.Kind() != yamltree.List {
+	if ingresses.Kind() != tree.List {
 		return
 	}
 	guarded := map[string]bool{}
@@ -135,7 +135,7 @@ func (l *linter) policy(template yamltree.Node, ports []yamltree.Node, names []s
 		for _, item := range ingress.Get("ports").Items() {
 			port := item.Get("port")
 			guarded[port.Str()] = guarded[port.Str()] || roles.Len() > 0
-			if port.Kind() == yamltree.String && !slices.Contains(names, port.Text()) {
+			if port.Kind() == tree.String && !slices.Contains(names, port.Text()) {
 				l.Found.Add(suggest(code.KusciaPolicy.Warning(port.Span(), "the policy names the port %s, which this template lacks", spell.Quote(port.Text())),
 					port.Text(), names, "ports", "write the name of a declared port"))
 			}

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/kuscia"
-	"github.com/sclc/sclc/internal/spell"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 const (
@@ -38,7 +38,7 @@ func (r *renderer) choose(p Party) (int, bool) {
 
 // declaredPorts returns a template's ports, with the CRD's defaults.
 func (r *renderer) declaredPorts(template int) (ports []kuscia.Port) {
-	seen := map[string]yamltree.Node{}
+	seen := map[string]tree.Node{}
 	for c, container := range r.templates[template].Spec.Containers {
 		for i, p := range container.Ports {
 			n := r.deploys.Index(template).Get("spec", "containers").Index(c).Get("ports").Index(i)
@@ -56,8 +56,8 @@ func (r *renderer) declaredPorts(template int) (ports []kuscia.Port) {
 	return ports
 }
 
-func (r *renderer) oneOf(n yamltree.Node, key string, allowed ...string) {
-	if value := n.Get(key); value.Kind() != yamltree.Null && !slices.Contains(allowed, value.Str()) {
+func (r *renderer) oneOf(n tree.Node, key string, allowed ...string) {
+	if value := n.Get(key); value.Kind() != tree.Null && !slices.Contains(allowed, value.Str()) {
 		r.found.Add(code.CannotRender.Error(value.Span(), "%s cannot be %s", key, spell.Quote(value.Str())).WithHelp("write %s", spell.List(allowed, "or")))
 	}
 }

@@ -4,16 +4,16 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/textfile"
 	"github.com/sclc/sclc/internal/kuscia"
-	"github.com/sclc/sclc/internal/limit"
-	"github.com/sclc/sclc/internal/textfile"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // application is the two things that an AppImage and an image's labels both hold.
 type application struct {
-	configs, deploys yamltree.Node
+	configs, deploys tree.Node
 	templates        []kuscia.DeployTemplate
 }
 
@@ -26,12 +26,12 @@ func (r *renderer) decode(in Input) *diag.Source {
 }
 
 // documents returns the roots of a file's documents that are not empty.
-func (r *renderer) documents(in Input) (roots []yamltree.Node) {
+func (r *renderer) documents(in Input) (roots []tree.Node) {
 	src := r.decode(in)
 	if src == nil {
 		return nil
 	}
-	roots, found := yamltree.Roots(src)
+	roots, found := tree.Roots(src)
 	if r.found.Add(found...); len(roots)+len(found) == 0 {
 		r.found.Add(code.CannotRender.Error(src.Span(0, 0), "the file is empty").WithHelp("fill it in, or leave it out"))
 	}
@@ -39,7 +39,7 @@ func (r *renderer) documents(in Input) (roots []yamltree.Node) {
 }
 
 // readValue reads a file that holds one ClusterDefine or AllocatedPorts. It returns nil for no file.
-func readValue[T any](r *renderer, in *Input, read func(yamltree.Node) (T, diag.List)) *T {
+func readValue[T any](r *renderer, in *Input, read func(tree.Node) (T, diag.List)) *T {
 	if in == nil {
 		return nil
 	}
@@ -83,7 +83,7 @@ func (r *renderer) readApplication(inputs []Input) {
 	}
 }
 
-func (r *renderer) take(root yamltree.Node) {
+func (r *renderer) take(root tree.Node) {
 	switch kind := root.Get("kind").Str(); {
 	case kind == "AppImage":
 		if r.once(&r.deploys, root.Get("spec", "deployTemplates"), "deploy") {
@@ -96,14 +96,14 @@ func (r *renderer) take(root yamltree.Node) {
 		for _, item := range root.Get("items").Items() { // as kubectl get prints them
 			r.take(item)
 		}
-	case root.Kind() == yamltree.List:
+	case root.Kind() == tree.List:
 		r.once(&r.deploys, root, "deploy")
 	default:
 		r.once(&r.configs, root, "config")
 	}
 }
 
-func (r *renderer) once(slot *yamltree.Node, n yamltree.Node, what string) bool {
+func (r *renderer) once(slot *tree.Node, n tree.Node, what string) bool {
 	if !n.Exists() {
 		return true
 	}
@@ -117,10 +117,10 @@ func (r *renderer) once(slot *yamltree.Node, n yamltree.Node, what string) bool 
 }
 
 func (r *renderer) decodeApplication() {
-	var d yamltree.Decoder
+	var d tree.Decoder
 	var texts map[string]string
-	yamltree.Decode(&d, r.configs, "configTemplates", &texts)
-	yamltree.Decode(&d, r.deploys, "deployTemplates", &r.templates)
+	tree.Decode(&d, r.configs, "configTemplates", &texts)
+	tree.Decode(&d, r.deploys, "deployTemplates", &r.templates)
 	r.found.Add(d.Found...)
 	if len(d.Found) == 0 && len(r.templates) == 0 {
 		r.found.Add(code.CannotRender.Error(r.deploys.Span(), "there are no deploy templates here").WithHelp("add one, with a name and a spec"))

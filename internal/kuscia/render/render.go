@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/kuscia/config"
-	"github.com/sclc/sclc/internal/limit"
-	"github.com/sclc/sclc/internal/spell"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 const mostBytes = 4 * limit.RenderedBytes // of all of a pod's files
@@ -153,7 +153,7 @@ func (r *renderer) text(key string, c kuscia.Container, at diag.Span) string {
 	return result.Text
 }
 
-func (r *renderer) add(n yamltree.Node, severity diag.Severity, faults ...config.Fault) {
+func (r *renderer) add(n tree.Node, severity diag.Severity, faults ...config.Fault) {
 	if len(faults) == 0 {
 		return
 	}

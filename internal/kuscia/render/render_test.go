@@ -9,8 +9,8 @@ import (
 
 	"github.com/sclc/sclc/internal/files"
 	"github.com/sclc/sclc/internal/kuscia"
-	"github.com/sclc/sclc/internal/testenv"
-	"github.com/sclc/sclc/internal/yamltree"
+	"github.com/sclc/sclc/internal/test/testenv"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 func TestServiceNames(t *testing.T) {
@@ -46,7 +46,7 @@ func TestClusterDefineSurvivesBothSpellings(t *testing.T) {
 		{Name: "a", Role: `"中\`, Services: []kuscia.Service{{PortName: "p", Endpoints: []string{"x", "y"}}}}, {Name: "b"},
 	}}
 	for _, spelling := range []kuscia.Spelling{kuscia.Camel, kuscia.Snake} {
-		root, fault := yamltree.ParseText("c.json", want.JSON(spelling))
+		root, fault := tree.ParseText("c.json", want.JSON(spelling))
 		if got, found := kuscia.ReadClusterDefine(root); fault != nil || len(found) > 0 || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, %v, %v", spelling, got, fault, found)
 		}

@@ -12,9 +12,9 @@ import (
 	"unicode"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/code"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/files"
-	"github.com/sclc/sclc/internal/spell"
 )
 
 // Changes places each file at dir/subPath, and reports those that would land elsewhere, on each other or on one

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/exp/apidiff"
 	"golang.org/x/tools/go/packages"
 
-	"github.com/sclc/sclc/internal/testenv"
+	"github.com/sclc/sclc/internal/test/testenv"
 )
 
 // publicAPI type-checks the packages in a folder that another module can import.

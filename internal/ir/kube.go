@@ -1,0 +1,118 @@
+package ir
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/sclc/sclc/internal/ir/selector"
+)
+
+// This file converts between constraints and the k8s.io/api types. A reading reports false for a selector
+// that Kubernetes would refuse. A writing takes a constraint that selects one term, in one namespace piece.
+
+// Effects returns the effects that a taint may have.
+func Effects() []string { return []string{"NoSchedule", "PreferNoSchedule", "NoExecute"} }
+
+// ReadPodTerm fills c from a term of pod affinity or anti-affinity.
+func (c *Constraint) ReadPodTerm(t *corev1.PodAffinityTerm) bool {
+	pods, podsOK := selector.FromLabelSelector(t.LabelSelector)
+	namespaces, namespacesOK := selector.FromLabelSelector(t.NamespaceSelector)
+	if c.Relation == Near && namespaces.Matches(nil) {
+		namespaces = selector.All() // see namespaceSelector
+	}
+	for i, term := range namespaces {
+		if name := term.Get(corev1.LabelMetadataName); name.Except { // that it has a name goes without saying
+			namespaces[i] = term.With(selector.NotIn(corev1.LabelMetadataName, name.Values...))
+		}
+	}
+	if len(t.Namespaces) > 0 {
+		namespaces, _ = selector.Or(namespaces, selector.Of(selector.In(corev1.LabelMetadataName, t.Namespaces...))) // two terms are never too many
+	}
+	c.Select, c.Topology = pods, t.TopologyKey
+	c.Elsewhere, c.Namespaces = len(t.Namespaces) > 0 || t.NamespaceSelector != nil, namespaces
+	c.Same, c.Other = SortedKeys(t.MatchLabelKeys), SortedKeys(t.MismatchLabelKeys)
+	return podsOK && namespacesOK && t.TopologyKey != ""
+}
+
+// PodTerm writes a Near or an Apart constraint.
+func (c *Constraint) PodTerm() corev1.PodAffinityTerm {
+	t := corev1.PodAffinityTerm{TopologyKey: c.Topology, MatchLabelKeys: c.Same, MismatchLabelKeys: c.Other}
+	if !c.Implicit {
+		t.LabelSelector = c.Select[0].LabelSelector()
+	}
+	for _, term := range c.Namespaces {
+		if isNames(term) {
+			t.Namespaces = append(t.Namespaces, term[0].Values...)
+		} else {
+			t.NamespaceSelector = namespaceSelector(term)
+		}
+	}
+	return t
+}
+
+// namespaceSelector makes a selector that only excludes ask for the name that every namespace has. The scheduler also
+// tries a pod's own selector on no labels at all, and if that matches, it looks in every namespace.
+func namespaceSelector(t selector.Term) *metav1.LabelSelector {
+	if len(t) > 0 && t.Matches(nil) {
+		if named, ok := t.And(selector.Term{selector.Exists(corev1.LabelMetadataName)}); ok {
+			t = named
+		}
+	}
+	return t.LabelSelector()
+}
+
+func isNames(t selector.Term) bool {
+	return len(t) == 1 && t[0].Key == corev1.LabelMetadataName && t[0].Lists()
+}
+
+// NamespacePieces cuts a set of namespaces into pieces that one term can hold: a list of names and one selector.
+func NamespacePieces(s selector.Set) []selector.Set {
+	var names selector.Set
+	var pieces []selector.Set
+	for _, t := range s {
+		if isNames(t) {
+			names = append(names, t)
+		} else {
+			pieces = append(pieces, selector.Set{t})
+		}
+	}
+	if len(pieces) == 0 {
+		return []selector.Set{names}
+	}
+	if joined, err := selector.Or(pieces[0], names); err == nil {
+		pieces[0] = joined
+	}
+	return pieces
+}
+
+// ReadSpread fills c from a topology spread constraint.
+func (c *Constraint) ReadSpread(s *corev1.TopologySpreadConstraint) bool {
+	pods, ok := selector.FromLabelSelector(s.LabelSelector)
+	c.Select, c.Topology, c.Same = pods, s.TopologyKey, SortedKeys(s.MatchLabelKeys)
+	c.Soft, c.Skew, c.MinDomains = s.WhenUnsatisfiable == corev1.ScheduleAnyway, s.MaxSkew, 0
+	if s.MinDomains != nil && *s.MinDomains != 1 {
+		c.MinDomains = *s.MinDomains
+	}
+	c.HonorTaints = s.NodeTaintsPolicy != nil && *s.NodeTaintsPolicy == corev1.NodeInclusionPolicyHonor
+	c.IgnoreAffinity = s.NodeAffinityPolicy != nil && *s.NodeAffinityPolicy == corev1.NodeInclusionPolicyIgnore
+	return ok && s.TopologyKey != "" && s.MaxSkew > 0 && (c.Soft || s.WhenUnsatisfiable == corev1.DoNotSchedule)
+}
+
+// SpreadConstraint writes a Spread constraint.
+func (c *Constraint) SpreadConstraint() corev1.TopologySpreadConstraint {
+	s := corev1.TopologySpreadConstraint{
+		MaxSkew: c.Skew, TopologyKey: c.Topology, WhenUnsatisfiable: corev1.DoNotSchedule,
+		LabelSelector: c.Select[0].LabelSelector(), MatchLabelKeys: c.Same,
+	}
+	if c.Soft {
+		s.WhenUnsatisfiable = corev1.ScheduleAnyway
+	}
+	if c.HonorTaints {
+		s.NodeTaintsPolicy = new(corev1.NodeInclusionPolicyHonor)
+	}
+	if c.MinDomains == Cap {
+		s.MinDomains = new(c.MinDomains)
+		s.NodeAffinityPolicy, s.NodeTaintsPolicy = new(corev1.NodeInclusionPolicyIgnore), new(corev1.NodeInclusionPolicyIgnore)
+	}
+	return s
+}

@@ -1,0 +1,126 @@
+package ir
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/ir/selector"
+)
+
+// Rule is a rule with its names resolved and its selectors in normal form.
+type Rule struct {
+	Constraint              // with Self, its Select is still to be worked out
+	Number              int // in Program.Rules
+	Primary             selector.Set
+	PrimaryAt, TargetAt diag.Span
+	Self                *SelfSplit
+}
+
+// SelfSplit is a selector that mentions self, as what it selects among the workload's own pods and among the rest.
+type SelfSplit struct{ Own, Others selector.Set }
+
+func (r *Rule) id() string {
+	id := r.ID() + r.Primary.ID()
+	if r.Self != nil {
+		id += r.Self.Own.ID() + r.Self.Others.ID()
+	}
+	return id
+}
+
+// Program is the rules of one file. The nil Program is no file at all.
+type Program struct {
+	source *diag.Source
+	label  string
+	rules  []*Rule
+	index  selector.Index
+}
+
+// NewProgram puts the rules in an order that does not depend on the file's, and counts a repeated one once.
+func NewProgram(source *diag.Source, defaultLabel string, all []*Rule) *Program {
+	type keyed struct {
+		id   string
+		rule *Rule
+	}
+	sorted := make([]keyed, len(all))
+	for i, r := range all {
+		sorted[i] = keyed{r.id(), r}
+	}
+	slices.SortFunc(sorted, func(a, b keyed) int { return cmp.Or(strings.Compare(a.id, b.id), a.rule.At.Start-b.rule.At.Start) })
+	p := &Program{source: source, label: defaultLabel}
+	for i, k := range slices.CompactFunc(sorted, func(a, b keyed) bool { return a.id == b.id }) {
+		k.rule.Number = i
+		p.rules = append(p.rules, k.rule)
+		p.index.Add(i, k.rule.Primary)
+	}
+	return p
+}
+
+// Rules returns every rule. The caller must not change the result.
+func (p *Program) Rules() []*Rule {
+	if p == nil {
+		return nil
+	}
+	return p.rules
+}
+
+// Spelling writes selectors of pods as this file would.
+func (p *Program) Spelling() selector.Spelling {
+	if p == nil {
+		return selector.Spelling{Bare: "app"}
+	}
+	return selector.Spelling{Bare: p.label}
+}
+
+// Involved reports whether a finding points into the file.
+func (p *Program) Involved(d diag.Diagnostic) bool {
+	return p != nil && (d.Span.Source == p.source ||
+		slices.ContainsFunc(d.Related, func(r diag.Related) bool { return r.Span.Source == p.source }))
+}
+
+// Matching returns the rules that apply to a workload. It stops at one more than limit.WorkloadRules.
+func (p *Program) Matching(w *Workload) (matching []*Rule) {
+	if p == nil {
+		return nil
+	}
+	id := w.Identity()
+	for _, i := range p.index.Candidates(id) {
+		if slices.ContainsFunc(p.rules[i].Primary, func(t selector.Term) bool {
+			return w.PickedBy(t, id) && (!w.Partial || t.Get(selector.NameField).Lists())
+		}) {
+			if matching = append(matching, p.rules[i]); len(matching) > limit.WorkloadRules {
+				break
+			}
+		}
+	}
+	return matching
+}
+
+// Implied returns the rules that apply to every pod that a term matches, and stops as Matching does.
+// It charges the budget for finding them and for imagining them on the pod.
+func (p *Program) Implied(pod selector.Term, budget *selector.Budget) (implied []*Rule) {
+	if p == nil {
+		return nil
+	}
+	const podSteps, ruleSteps = 40, 8
+	candidates := p.index.Candidates(pod.Known())
+	budget.Spend(podSteps + pod.Size() + len(candidates))
+	for _, i := range candidates {
+		r := p.rules[i]
+		if !budget.Covers(r.Primary, pod) {
+			continue
+		}
+		if budget.Spend(ruleSteps); !r.Fixed() {
+			budget.Spend((1 + len(r.Same) + len(r.Other)) * ruleSteps * (pod.Size() + r.Select.Size()))
+		}
+		if r.Self != nil {
+			budget.Spend(ruleSteps*r.Self.Own.Size() + len(r.Self.Own)*len(r.Self.Others)/4)
+		}
+		if implied = append(implied, r); len(implied) > limit.WorkloadRules || budget.Spent() {
+			break
+		}
+	}
+	return implied
+}

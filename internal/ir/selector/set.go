@@ -1,0 +1,257 @@
+// Package selector is the one selector algebra: sets of labelled things, as an "or" of "and"s.
+// Pods, nodes and namespaces, rules and hand-written constraints all use it. Its values are never changed in place.
+package selector
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/sclc/sclc/internal/base/limit"
+)
+
+// Set is alternatives. The empty Set matches nothing.
+type Set []Term
+
+// The ways in which an operation can fail.
+var (
+	ErrTooLarge = errors.New("the normal form is too large")
+	ErrTooWide  = errors.New("a term has too many keys")
+	ErrBudget   = errors.New("the budget is spent")
+	ErrNegation = errors.New("a comparison cannot be negated")
+)
+
+// All matches everything.
+func All() Set { return Set{nil} }
+
+// Of returns the set in which all of the requirements hold.
+func Of(reqs ...Req) Set {
+	term := slices.Clone(reqs)
+	slices.SortStableFunc(term, func(a, b Req) int { return strings.Compare(a.Key, b.Key) })
+	kept := term[:0]
+	for _, r := range term {
+		if last := len(kept) - 1; last >= 0 && kept[last].Key == r.Key {
+			r, kept = kept[last].and(r), kept[:last]
+		}
+		if r.isNone() {
+			return nil
+		}
+		if !r.isAll() {
+			kept = append(kept, r)
+		}
+	}
+	if len(kept) == 0 {
+		return All()
+	}
+	return Set{kept}
+}
+
+// IsAll reports whether s, in normal form, matches everything.
+func (s Set) IsAll() bool { return len(s) == 1 && len(s[0]) == 0 }
+
+// Matches reports whether the labels satisfy some alternative.
+func (s Set) Matches(labels Labels) bool {
+	for _, t := range s {
+		if t.Matches(labels) {
+			return true
+		}
+	}
+	return false
+}
+
+// Meets reports whether some labels match both s and t.
+func (s Set) Meets(t Term) bool { return slices.ContainsFunc(s, t.Meets) }
+
+// Names reports whether some alternative requires anything of the key.
+func (s Set) Names(key string) bool {
+	return slices.ContainsFunc(s, func(t Term) bool { return t.Names(key) })
+}
+
+// Covers is Set.Covers on a budget.
+func (b *Budget) Covers(s Set, t Term) bool {
+	if b.Spend(len(s) / 2); slices.ContainsFunc(s, t.Within) {
+		return true
+	}
+	if len(s) < 2 || b.Spent() {
+		return false
+	}
+	if one := t.sample(); t.Matches(one) && !s.Matches(one) { // most often, this settles it
+		return false
+	}
+	const most = 128 * limit.Terms
+	steps := most
+	covered := s.covers(t, &steps)
+	b.Spend(most - steps)
+	return covered
+}
+
+func (s Set) covers(t Term, steps *int) bool {
+	for i, other := range s {
+		if *steps -= 1 + len(other)/4; *steps < 0 {
+			return false
+		}
+		if !t.Meets(other) {
+			continue
+		}
+		*steps -= len(other) * (t.Size() + other.Size()) / 2
+		if rest, ok := t.minus(other); ok {
+			return !slices.ContainsFunc(rest, func(piece Term) bool { return !s[i+1:].covers(piece, steps) })
+		}
+	}
+	return false
+}
+
+// Within reports whether other matches all that s does.
+func (s Set) Within(other Set) bool {
+	return !slices.ContainsFunc(s, func(t Term) bool { return !other.Covers(t) })
+}
+
+// Or returns the union of the sets, in normal form.
+func (b *Budget) Or(sets ...Set) (Set, error) {
+	for _, s := range sets {
+		if !b.Spend(s.Size()) {
+			return nil, ErrBudget
+		}
+	}
+	return b.normalize(slices.Concat(sets...))
+}
+
+// And returns the intersection of the sets, in normal form. It works by halves, so that a long list takes n log n.
+func (b *Budget) And(sets ...Set) (Set, error) {
+	switch len(sets) {
+	case 0:
+		return All(), nil
+	case 1:
+		return sets[0], nil
+	}
+	left, err := b.And(sets[:len(sets)/2]...)
+	if err != nil {
+		return nil, err
+	}
+	right, err := b.And(sets[len(sets)/2:]...)
+	if err != nil {
+		return nil, err
+	}
+	return b.product(left, right)
+}
+
+func (b *Budget) product(s, other Set) (Set, error) {
+	switch {
+	case s.IsAll():
+		return other, nil
+	case other.IsAll():
+		return s, nil
+	}
+	var product Set
+	size := other.Size()
+	for _, t := range s {
+		if !b.Spend(size + len(other)*t.Size()) {
+			return nil, ErrBudget
+		}
+		for _, u := range other {
+			both, ok := t.And(u)
+			if len(both) > limit.TermKeys && len(t) <= limit.TermKeys && len(u) <= limit.TermKeys { // a manifest's may be wider
+				return nil, ErrTooWide
+			}
+			if ok {
+				product = append(product, both)
+			}
+		}
+		if len(product) > 16*limit.Terms {
+			return nil, ErrTooLarge
+		}
+	}
+	return b.normalize(product)
+}
+
+// Not returns the complement, in normal form.
+func (b *Budget) Not(s Set) (Set, error) {
+	rest := All()
+	for _, t := range s {
+		outside, ok := Term(nil).minus(t)
+		if !ok {
+			return nil, ErrNegation
+		}
+		complement, err := b.normalize(outside)
+		if err == nil {
+			rest, err = b.product(rest, complement)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return rest, nil
+}
+
+// Disjoint returns the same set as terms that do not overlap, so that what matches twice counts once.
+func (b *Budget) Disjoint(s Set) (Set, error) {
+	if len(s) < 2 {
+		return s, nil
+	}
+	// A term is negated only for the sake of later ones, so comparisons go last.
+	ordered := slices.Concat(
+		slices.DeleteFunc(slices.Clone(s), Term.compares),
+		slices.DeleteFunc(slices.Clone(s), func(t Term) bool { return !t.compares() }))
+	var disjoint Set
+	for i, t := range ordered {
+		pieces := Set{t}
+		for _, earlier := range ordered[:i] {
+			var rest Set
+			for _, piece := range pieces {
+				outside, ok := piece.minus(earlier)
+				if !b.Spend(1 + Set(outside).Size()/4) {
+					return nil, ErrBudget
+				}
+				if !ok {
+					return nil, ErrNegation
+				}
+				rest = append(rest, outside...)
+			}
+			if pieces = rest; len(disjoint)+len(pieces) > limit.Terms {
+				return nil, ErrTooLarge
+			}
+		}
+		disjoint = append(disjoint, pieces...)
+	}
+	return disjoint, nil
+}
+
+// Split returns the alternatives as a person counts them: "a, b" is two, though one term holds both.
+// A term that would split into too many stays whole.
+func (s Set) Split() Set {
+	var split Set
+	room := 128 * limit.Terms // in requirements
+	for _, t := range s {
+		parts := Set{t}
+		for _, r := range t {
+			if !r.Lists() || len(r.Values) == 1 || len(parts) > 1 && len(parts)*len(r.Values) > limit.Terms {
+				continue
+			}
+			cost := len(parts) * len(r.Values) * len(t)
+			if cost > room {
+				continue
+			}
+			room -= cost
+			var finer Set
+			for _, part := range parts {
+				for i := range r.Values {
+					finer = append(finer, part.With(In(r.Key, r.Values[i:i+1:i+1]...)))
+				}
+			}
+			parts = finer
+		}
+		split = append(split, parts...)
+	}
+	return split
+}
+
+// ID returns a text that only sets with equal terms share.
+func (s Set) ID() string { return string(s.AppendID(make([]byte, 0, 128))) }
+
+// AppendID appends the ID.
+func (s Set) AppendID(id []byte) []byte {
+	for _, t := range s {
+		id = append(t.appendID(id), 5)
+	}
+	return append(id, 6)
+}

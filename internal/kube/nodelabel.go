@@ -1,0 +1,104 @@
+// Package kube knows the well-known labels of nodes, and the ways in which people get them wrong.
+package kube
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+)
+
+// The node roles. Master is also the key of a taint that went with it.
+const (
+	ControlPlane = "node-role.kubernetes.io/control-plane"
+	Master       = "node-role.kubernetes.io/master"
+)
+
+var wellKnown = []string{
+	corev1.LabelHostname, corev1.LabelTopologyZone, corev1.LabelTopologyRegion,
+	corev1.LabelOSStable, corev1.LabelArchStable, corev1.LabelInstanceTypeStable, corev1.LabelWindowsBuild, ControlPlane,
+}
+
+// Successor returns the label that has replaced a retired one.
+func Successor(key string) (string, bool) {
+	switch key {
+	case Master:
+		return ControlPlane, true
+	case corev1.LabelFailureDomainBetaZone:
+		return corev1.LabelTopologyZone, true
+	case corev1.LabelFailureDomainBetaRegion:
+		return corev1.LabelTopologyRegion, true
+	case corev1.LabelInstanceType:
+		return corev1.LabelInstanceTypeStable, true
+	case "beta.kubernetes.io/os":
+		return corev1.LabelOSStable, true
+	case "beta.kubernetes.io/arch":
+		return corev1.LabelArchStable, true
+	}
+	return "", false
+}
+
+// Meant returns the well-known label that a key is probably a slip for.
+func Meant(key string) (string, bool) {
+	if _, retired := Successor(key); retired || slices.Contains(wellKnown, key) {
+		return "", false
+	}
+	prefix, name, prefixed := strings.Cut(key, "/")
+	if !prefixed {
+		return "", false
+	}
+	// Other vendors have a zone label of their own, but none has one under Kubernetes' domains.
+	_, kubernetes := spell.Within(2, prefix[max(len(prefix)-len("kubernetes.io"), 0):], "kubernetes.io")
+	if kubernetes || prefix == "k8s.io" || prefix == "topology.k8s.io" {
+		for _, known := range wellKnown {
+			knownPrefix, knownName, _ := strings.Cut(known, "/")
+			if strings.EqualFold(name, knownName) && (prefix != "node-role.kubernetes.io" || prefix == knownPrefix) {
+				return known, true
+			}
+		}
+		if name == "host" || name == "nodename" || name == "node" && prefix != "node-role.kubernetes.io" {
+			return corev1.LabelHostname, true
+		}
+	}
+	if known, near := spell.Within(2, key, wellKnown...); near && len(name) > 2 {
+		return known, true
+	}
+	return "", false
+}
+
+// MeantWord returns the shorthand that a bare word is probably a slip for.
+func MeantWord(word string) (string, bool) {
+	switch strings.ToLower(word) {
+	case "host", "hosts", "hostname", "nodename", "machine":
+		return "node", true
+	case "az", "availability-zone":
+		return "zone", true
+	}
+	meant, near := spell.Within(1, word, "node", "zone", "region")
+	return meant, near && meant != word && !slices.Contains([]string{"mode", "code", "none"}, word)
+}
+
+// Lint reports a key that is retired or misspelled.
+func Lint(key string, at diag.Span) (diag.Diagnostic, bool) {
+	if successor, retired := Successor(key); retired {
+		if key != Master {
+			return code.RetiredKey.Warning(at, "the node label %s is deprecated, and nodes may not have it", key).WithHelp("use %s", successor), true
+		}
+		return code.RetiredKey.Warning(at, "the node label %s is retired: kubeadm has not set it since Kubernetes 1.24", key).
+			WithHelp("use %s, in the toleration too", successor), true
+	}
+	if meant, near := Meant(key); near {
+		return Suspect(key, meant, at), true
+	}
+	return diag.Diagnostic{}, false
+}
+
+// Suspect reports a near miss.
+func Suspect(key, meant string, at diag.Span) diag.Diagnostic {
+	return code.SuspectKey.Warning(at, "nodes are unlikely to have the label %s, and a constraint on a label that no node has does nothing or blocks the pod", key).
+		WithHelp("did you mean %s?", meant)
+}

@@ -1,0 +1,219 @@
+package lower
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
+)
+
+type constraints = []*ir.Constraint
+
+// Combine turns the constraints that rules put in one list into as few as have the same effect, each of which
+// is one item of that list. The required node terms are the exception: they come back as a single constraint.
+func Combine(list ir.List, given constraints, found *diag.List) constraints {
+	switch list {
+	case ir.RequiredNodes:
+		return join(given, found, selector.And)
+	case ir.RequiredNear:
+		return dropImplied(join(given, found, intersectIfAny))
+	case ir.RequiredApart:
+		return dropImplied(split(join(given, found, selector.Or), found))
+	case ir.Tolerations:
+		return dropRepeated(given)
+	case ir.Spreads:
+		return combineSpreads(given, found)
+	default:
+		return split(given, found) // weights add up, so none may go
+	}
+}
+
+// intersectIfAny leaves it to the prover to report selectors that no one pod can match.
+func intersectIfAny(sets ...selector.Set) (selector.Set, error) {
+	both, err := selector.And(sets...)
+	if len(both) == 0 {
+		return nil, nil
+	}
+	return both, err
+}
+
+// join makes one constraint of those that differ only in what they select.
+func join(given constraints, found *diag.List, op func(...selector.Set) (selector.Set, error)) (joined constraints) {
+	if len(given) < 2 {
+		return given
+	}
+	var scopes []string
+	groups := map[string]constraints{}
+	for _, c := range given {
+		scope := c.Scope()
+		if groups[scope] == nil {
+			scopes = append(scopes, scope)
+		}
+		groups[scope] = append(groups[scope], c)
+	}
+	for _, scope := range scopes {
+		group := groups[scope]
+		sets := make([]selector.Set, len(group))
+		for i, c := range group {
+			sets[i] = c.Select
+		}
+		switch set, err := op(sets...); {
+		case err != nil:
+			found.Add(tooLarge(group, err))
+		case len(set) == 0 && group[0].Relation == ir.Near:
+			joined = append(joined, group...)
+		case len(set) == 0: // an empty list of node terms would be refused, and none would allow every node
+			key := corev1.LabelHostname
+			joined = append(joined, group[0].Selecting(selector.Set{{selector.Exists(key), selector.Missing(key)}}))
+		default:
+			joined = append(joined, group[0].Selecting(set))
+		}
+	}
+	return joined
+}
+
+// tooLarge blames the last of the rules, and shows the others.
+func tooLarge(group constraints, err error) diag.Diagnostic {
+	group = slices.SortedFunc(slices.Values(group), func(a, b *ir.Constraint) int { return b.At.Start - a.At.Start })
+	fault := ir.Explain(err, group[0].At)
+	const mostShown = 20
+	for _, c := range slices.Backward(group[1:min(len(group), 1+mostShown)]) {
+		fault = fault.WithRelated(c.At, "together with this")
+	}
+	return fault
+}
+
+// split gives each alternative a constraint of its own. Those of a wish are made disjoint, so that what matches
+// twice scores once.
+func split(given constraints, found *diag.List) (items constraints) {
+	budget := selector.NewBudget()
+	for _, c := range given {
+		if c.Relation == ir.On && c.Select.IsAll() {
+			continue // every node would score alike, and an empty term matches none
+		}
+		if len(c.Select) == 1 && len(c.Namespaces) <= 1 {
+			items = append(items, c)
+			continue
+		}
+		terms, namespaces := c.Select, c.Namespaces
+		var err error
+		if c.Soft {
+			if terms, err = budget.Disjoint(terms); err == nil {
+				namespaces, err = budget.Disjoint(namespaces)
+			}
+		}
+		pieces := ir.NamespacePieces(namespaces)
+		if err == nil && len(terms)*len(pieces) > limit.Terms {
+			err = selector.ErrTooLarge
+		}
+		if err != nil {
+			found.Add(ir.Explain(err, c.At))
+			continue
+		}
+		if len(items)+len(terms)*len(pieces) > limit.ListItems {
+			found.Add(code.Limit.Error(c.At, "with this rule, a workload gets more than %d items in one list", limit.ListItems).
+				WithHelp("give the pods or nodes a label that they share, and select by that"))
+			return nil
+		}
+		for _, term := range terms {
+			for _, piece := range pieces {
+				item := c.Selecting(selector.Set{term})
+				item.Namespaces = piece
+				items = append(items, item)
+			}
+		}
+	}
+	return items
+}
+
+// dropImplied removes each constraint that another makes needless.
+func dropImplied(given constraints) constraints {
+	if len(given) < 2 {
+		return given
+	}
+	kept := slices.Clone(given)
+	for i := len(kept) - 1; i >= 0; i-- {
+		c := kept[i]
+		implied := func(other *ir.Constraint) bool { return implies(other, c) }
+		if slices.ContainsFunc(kept[:i], implied) || slices.ContainsFunc(kept[i+1:], implied) {
+			kept = slices.Delete(kept, i, i+1)
+		}
+	}
+	return kept
+}
+
+// dropRepeated keeps the first of equal tolerations. No other may go: which of two comes first decides how long a pod may stay.
+func dropRepeated(given constraints) (kept constraints) {
+	if len(given) < 2 {
+		return given
+	}
+	seen := map[string]bool{}
+	for _, c := range given {
+		if id := c.ID(); !seen[id] {
+			seen[id], kept = true, append(kept, c)
+		}
+	}
+	return kept
+}
+
+// implies never looks across topology keys: a node may lack one of them.
+func implies(a, b *ir.Constraint) bool {
+	if a.Relation == ir.Apart {
+		a, b = b, a
+	}
+	return a.Topology == b.Topology && selectsWithin(a, b)
+}
+
+// selectsWithin reports whether wide selects every pod that narrow does.
+func selectsWithin(narrow, wide *ir.Constraint) bool {
+	subset := func(few, many []string) bool {
+		return !slices.ContainsFunc(few, func(key string) bool { return !slices.Contains(many, key) })
+	}
+	return (wide.Namespaces.IsAll() || narrow.Elsewhere == wide.Elsewhere && narrow.Namespaces.Within(wide.Namespaces)) &&
+		subset(wide.Same, narrow.Same) && subset(wide.Other, narrow.Other) && narrow.Select.Within(wide.Select)
+}
+
+// combineSpreads keeps one hard and one soft constraint to a topology key, which is all that Kubernetes takes.
+func combineSpreads(given constraints, found *diag.List) (kept constraints) {
+	for _, c := range given {
+		i := slices.IndexFunc(kept, func(other *ir.Constraint) bool { return sameSlot(c, other) })
+		if i < 0 {
+			kept = append(kept, c)
+			continue
+		}
+		alike := *c
+		if !c.Soft { // of two hard ones the stricter says it all; two soft ones would score differently
+			alike.Skew = kept[i].Skew
+		}
+		if alike.ID() != kept[i].ID() {
+			found.Add(spreadClash(c, kept[i]))
+		} else if c.Skew < kept[i].Skew {
+			kept[i] = c
+		}
+	}
+	slices.SortStableFunc(kept, func(a, b *ir.Constraint) int { return strings.Compare(a.Topology, b.Topology) })
+	return kept
+}
+
+func sameSlot(a, b *ir.Constraint) bool { return a.Topology == b.Topology && a.Soft == b.Soft }
+
+func spreadClash(rule, other *ir.Constraint) diag.Diagnostic {
+	if other.Rule && other.At.Start > rule.At.Start {
+		rule, other = other, rule
+	}
+	level, help := "required", "keep one of the two, or make one of them a preferred spread"
+	if rule.Soft {
+		level, help = "preferred", "keep one of the two"
+	}
+	if !other.Rule && other.Skew == rule.Skew && rule.HonorTaints && !other.HonorTaints {
+		help = `delete the hand-written one, or add "with tainted" to the rule if that is all that differs`
+	}
+	return code.SpreadClash.Error(rule.At, "a pod can have one %s spread per %s, and this is a second, different one", level, ir.Domain(rule.Topology)).
+		WithRelated(other.At, "the other one").WithHelp("%s", help)
+}

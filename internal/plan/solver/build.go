@@ -1,0 +1,269 @@
+package solver
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
+)
+
+// builder turns constraints into counters.
+type builder struct {
+	*state
+	cluster    Cluster
+	census     selector.Census   // of the groups
+	newcomers  selector.Census   // of those that are not running yet
+	admitted   map[string]*group // the first with each set of node rules
+	guards     map[string]*counter
+	identities []selector.Labels
+	verdicts   map[string][]bool // of node selectors, which many groups share
+}
+
+// newState returns the cluster with just its running pods on it.
+func newState(c Cluster) *state {
+	s := &state{nodes: c.Nodes, pods: make([][]*group, len(c.Nodes)), down: make([]bool, len(c.Nodes)), topologies: map[string]*topology{}}
+	b := builder{state: s, cluster: c, verdicts: map[string][]bool{}, admitted: map[string]*group{}, guards: map[string]*counter{}}
+	b.addNodes()
+	for i, p := range c.Pods {
+		g := b.addGroup(p, strconv.Itoa(i))
+		if p.Rollout != nil && p.NodeName == "" {
+			g.next = b.addGroup(p, strconv.Itoa(i)+"-next")
+			g.next.replicas = 0
+		}
+	}
+	for _, g := range s.groups {
+		b.constrain(g)
+	}
+	b.addPorts()
+	byName := map[string]int{}
+	for i, n := range c.Nodes {
+		byName[n.Name] = i
+	}
+	for _, g := range s.groups {
+		if node, there := byName[g.NodeName]; g.NodeName != "" {
+			for ; g.replicas > 0 && there; g.replicas-- {
+				s.add(g, node, 1)
+			}
+			g.replicas = 0
+		}
+	}
+	return s
+}
+
+func (b *builder) addNodes() {
+	names := map[corev1.ResourceName]bool{corev1.ResourcePods: true}
+	for _, p := range b.cluster.Pods {
+		for name := range p.Requests {
+			names[name] = true
+		}
+	}
+	b.resources = slices.Sorted(maps.Keys(names))
+	for _, n := range b.nodes {
+		free := make([]int64, len(b.resources))
+		for r, name := range b.resources {
+			if free[r] = n.Allocatable[name]; n.Allocatable == nil {
+				free[r] = math.MaxInt64
+			}
+		}
+		b.free, b.identities = append(b.free, free), append(b.identities, n.Labels.With(selector.NameField, n.Name))
+	}
+}
+
+func (b *builder) addGroup(p Pod, revision string) *group {
+	g := &group{Pod: p, id: len(b.groups), labels: p.Labels, replicas: p.Replicas, requests: make([]int64, len(b.resources))}
+	if p.Kind.Revision != "" {
+		g.labels = g.labels.With(p.Kind.Revision, revision)
+	}
+	for _, stamp := range []string{"job-name", "batch.kubernetes.io/job-name"} {
+		if _, has := g.labels.Get(stamp); !has && slices.Contains(p.Kind.Stamps, stamp) {
+			g.labels = g.labels.With(stamp, p.Name)
+		}
+	}
+	for r, name := range b.resources {
+		if g.requests[r] = p.Requests[name]; name == corev1.ResourcePods {
+			g.requests[r] = 1
+		}
+	}
+	b.groups = append(b.groups, g)
+	if b.census.Add(g.id, g.labels); g.NodeName == "" {
+		b.newcomers.Add(g.id, g.labels)
+	}
+	return g
+}
+
+// topology numbers the domains of a key. The node's name is a key too.
+func (b *builder) topology(key string) *topology {
+	if t := b.topologies[key]; t != nil {
+		return t
+	}
+	t, numbers := &topology{key: key, domain: make([]int32, len(b.nodes)), perNode: true}, map[string]int32{}
+	for i, labels := range b.identities {
+		value, has := labels.Get(key)
+		d, seen := numbers[value]
+		switch {
+		case !has:
+			d = -1
+		case seen:
+			t.perNode = false
+		default:
+			d = int32(len(t.values))
+			numbers[value], t.values = d, append(t.values, value)
+		}
+		t.domain[i] = d
+	}
+	b.topologies[key] = t
+	return t
+}
+
+func (b *builder) counter(owner *group, why *ir.Constraint, key string, members []*group) *counter {
+	c := &counter{topology: b.topology(key), why: why, owner: owner, members: members}
+	c.count = make([]int32, len(c.values))
+	for _, m := range members {
+		m.feeds = append(m.feeds, c)
+	}
+	return c
+}
+
+// matching returns the groups that one of g's terms selects. A running pod's term matters only to newcomers.
+func (b *builder) matching(g *group, c *ir.Constraint) (members []*group) {
+	if c.Relation == ir.Spread && c.Select.IsAll() && !slices.ContainsFunc(c.Same, func(key string) bool { _, has := g.labels.Get(key); return has }) {
+		return nil // an empty selector counts no pods here
+	}
+	census := &b.census
+	if g.NodeName != "" {
+		census = &b.newcomers
+	}
+	var ids []int
+	for _, t := range c.Select {
+		ids = append(ids, census.Candidates(t)...)
+	}
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		other := b.groups[id]
+		agrees := func(key string, same bool) bool {
+			own, has := g.labels.Get(key)
+			theirs, they := other.labels.Get(key)
+			return !has || same == (they && own == theirs)
+		}
+		inNamespace := !c.Elsewhere && other.Namespace == g.Namespace ||
+			c.Elsewhere && c.Namespaces.Matches(b.cluster.Namespaces[other.Namespace].With(corev1.LabelMetadataName, other.Namespace))
+		if inNamespace && c.Select.Matches(other.labels) &&
+			!slices.ContainsFunc(c.Same, func(key string) bool { return !agrees(key, true) }) &&
+			!slices.ContainsFunc(c.Other, func(key string) bool { return !agrees(key, false) }) {
+			members = append(members, other)
+		}
+	}
+	return members
+}
+
+func (b *builder) constrain(g *group) {
+	if g.NodeName == "" {
+		b.admitAlike(g)
+	}
+	var near []*ir.Constraint
+	for _, c := range g.Constraints {
+		switch {
+		case c.Requires(ir.Apart) && g.NodeName != "":
+			b.guard(g, c)
+		case c.Requires(ir.Apart):
+			members := b.matching(g, c)
+			g.avoids = append(g.avoids, b.counter(g, c, c.Topology, members))
+			holders := b.counter(g, c, c.Topology, []*group{g}) // a running pod's term keeps newcomers out
+			for _, m := range members {
+				if m != g && m.NodeName == "" {
+					m.avoids = append(m.avoids, holders)
+				}
+			}
+		case g.NodeName != "", c.Relation == ir.On, c.Relation == ir.Tolerate:
+		case c.Requires(ir.Near):
+			near = append(near, c)
+		case c.Requires(ir.Spread) && g.Kind.Daemon && !c.IgnoreAffinity:
+			// Each pod selects just its own node, which is then all that is counted: one domain, and so a cap or nothing.
+			if c.MinDomains > 1 {
+				capped := *c
+				capped.MinDomains = ir.Cap
+				g.spreads = append(g.spreads, b.spread(g, &capped, selector.NameField))
+			}
+		case c.Requires(ir.Spread):
+			g.spreads = append(g.spreads, b.spread(g, c, c.Topology))
+		default:
+			wish := b.counter(g, c, c.Topology, b.matching(g, c))
+			if wish.weight = int(cmp.Or(c.Weight, 100)); c.Relation != ir.Near {
+				wish.weight = -wish.weight
+			}
+			g.wishes = append(g.wishes, wish)
+		}
+	}
+	b.join(g, near)
+	if g.Kind.Daemon && g.NodeName == "" {
+		g.avoids = append(g.avoids, b.counter(g, nil, selector.NameField, []*group{g}))
+	}
+}
+
+// guard keeps newcomers away from a running pod. Pods with the same term share a counter, as there may be thousands.
+func (b *builder) guard(g *group, why *ir.Constraint) {
+	barred := b.matching(g, why)
+	if len(barred) == 0 {
+		return
+	}
+	id := why.Topology + " " + why.Select.ID()
+	for _, m := range barred {
+		id += " " + strconv.Itoa(m.id)
+	}
+	c := b.guards[id]
+	if c == nil {
+		c = b.counter(g, why, why.Topology, nil)
+		b.guards[id] = c
+		for _, m := range barred {
+			m.avoids = append(m.avoids, c)
+		}
+	}
+	if !c.has(g) {
+		c.members, g.feeds = append(c.members, g), append(g.feeds, c)
+	}
+}
+
+// join counts, for each affinity term, the pods that match all of them.
+func (b *builder) join(g *group, near []*ir.Constraint) {
+	if len(near) == 0 {
+		return
+	}
+	partners := b.matching(g, near[0])
+	for _, c := range near[1:] {
+		also := counter{members: b.matching(g, c)}
+		partners = slices.DeleteFunc(partners, func(p *group) bool { return !also.has(p) })
+	}
+	g.selfSeed = slices.Contains(partners, g)
+	for _, c := range near {
+		g.joins = append(g.joins, b.counter(g, c, c.Topology, partners))
+	}
+}
+
+func (b *builder) spread(g *group, why *ir.Constraint, key string) *counter {
+	c := b.counter(g, why, key, b.matching(g, why))
+	c.counted, c.present = make([]bool, len(b.nodes)), make([]int32, len(c.values))
+	if c.has(g) {
+		c.self = 1
+	}
+	tolerations := g.tolerations()
+	var needed []*topology
+	for _, other := range g.Constraints {
+		if other.Requires(ir.Spread) {
+			needed = append(needed, b.topology(other.Topology))
+		}
+	}
+	for i := range b.nodes {
+		if !slices.ContainsFunc(needed, func(t *topology) bool { return t.domain[i] < 0 }) && (why.IgnoreAffinity || g.selected[i]) &&
+			(!why.HonorTaints || blockingTaint(b.nodes[i].Taints, tolerations) == nil) {
+			c.counted[i] = true
+			c.present[c.domain[i]]++
+		}
+	}
+	return c
+}

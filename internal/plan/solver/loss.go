@@ -1,0 +1,185 @@
+package solver
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir"
+)
+
+// A lost node stays in the API, tainted as unreachable, so a spread that ignores taints goes on counting it.
+var unreachable = []corev1.Taint{
+	{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoSchedule},
+	{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoExecute},
+}
+
+// casualty is one workload, or several that compete, whose pods do not all come back.
+type casualty struct {
+	shortage
+	missing int      // pods; 0 if nothing even tries to create them again
+	domains []string // whose loss does it; the rest speaks of the first
+}
+
+// losses takes away each domain of a key in turn. The pods elsewhere stay where they are.
+func (p *planner) losses(s *state, key string) (found diag.List) {
+	domains, nodes := s.domainsOf(key)
+	if len(domains) == 0 {
+		return diag.List{code.UnknownNodeLabel.Warning(diag.Span{}, "no node has the label %s, so there is no %s to lose", key, ir.Domain(key)).
+			WithHelp("label the nodes, or ask for --lose node")}
+	}
+	var all []casualty
+	var unsettled []string
+	for _, domain := range domains {
+		casualties, settled := p.lose(s, nodes[domain])
+		if !settled {
+			unsettled = append(unsettled, domain)
+		}
+		for _, c := range casualties {
+			i := slices.IndexFunc(all, func(known casualty) bool { return slices.Equal(known.groups, c.groups) })
+			if i < 0 {
+				i, all = len(all), append(all, c)
+			}
+			all[i].domains = append(all[i].domains, domain)
+		}
+	}
+	for _, c := range all {
+		if c.missing > 0 {
+			c.help = p.lossHelp(s, c, key, nodes[c.domains[0]])
+		}
+		found.Add(c.diagnostic(code.LostReplicas, diag.Warning, c.tell(ir.Domain(key))))
+	}
+	if len(unsettled) > 0 {
+		found.Add(code.Budget.Warning(diag.Span{}, "the time ran out before the loss of %s was settled", spell.List(unsettled, "and")).WithHelp("allow more time with --timeout"))
+	}
+	return found
+}
+
+func (s *state) domainsOf(key string) (domains []string, nodes map[string][]int) {
+	nodes = map[string][]int{}
+	for i, n := range s.nodes {
+		value, has := n.Labels.Get(key)
+		if key == corev1.LabelHostname {
+			value, has = n.Name, true
+		}
+		if has && nodes[value] == nil {
+			domains = append(domains, value)
+		}
+		if has {
+			nodes[value] = append(nodes[value], i)
+		}
+	}
+	return domains, nodes
+}
+
+// lose returns the workloads whose pods on some nodes do not all come back, and leaves the state as it found it.
+func (p *planner) lose(s *state, nodes []int) (casualties []casualty, settled bool) {
+	var evicted []move
+	wanted := make(tally, len(s.groups))
+	for _, node := range nodes {
+		for _, g := range s.pods[node] {
+			evicted = append(evicted, move{g, node})
+			wanted[g.id]++
+		}
+	}
+	for _, g := range s.having(wanted) {
+		if g.Kind.Daemon || g.bare() && g.NodeName != "" { // a running pod's owner is not known
+			wanted[g.id] = 0
+		} else if why, help := g.neverReplaced(); why != "" {
+			wanted[g.id], casualties = 0, append(casualties, casualty{shortage: shortage{groups: []*group{g}, text: why, help: help}})
+		}
+	}
+	s.undo(evicted)
+	defer s.replay(evicted)
+	s.setDown(nodes, true)
+	defer s.setDown(nodes, false)
+	var back []move
+	defer func() { s.undo(back) }()
+	var proofs []shortage // each stays true while the others are dealt with
+	for wanted.sum() > 0 {
+		if len(proofs) == 0 {
+			o := p.solve(s, wanted)
+			if o.verdict != Impossible {
+				return casualties, o.verdict == Fits
+			}
+			if proofs = o.proofs; proofs == nil {
+				proofs = []shortage{{groups: p.culprits(s, wanted.only(o.stuck)), text: "every order and every choice of nodes leaves a pod pending"}}
+			}
+		}
+		// Others may fail too. The pods that do come back stay, as they may be partners.
+		proof := proofs[0]
+		proofs = proofs[1:]
+		helpers := s.withHelpers(proof.groups)
+		moves, left := s.greedy(s.partnersFirst(helpers), wanted.only(helpers), tactic{foresight: true})
+		for _, m := range moves {
+			wanted[m.group.id]--
+		}
+		for _, g := range proof.groups {
+			wanted[g.id] = 0
+		}
+		back = append(back, moves...)
+		if g := proof.groups[0]; len(proof.groups) == 1 && len(g.joins) > 0 && !g.selfSeed && g.joins[0].total == 0 {
+			proof.text, proof.guilty = "the pods that it must run beside are lost, and do not come back", []diag.Related{g.joins[0].line()}
+		}
+		if missing := left.only(proof.groups).sum(); missing > 0 {
+			casualties = append(casualties, casualty{shortage: proof, missing: missing})
+		}
+	}
+	return casualties, true
+}
+
+// culprits drops each group without which the rest still cannot be placed.
+func (p *planner) culprits(s *state, wanted tally) []*group {
+	const glance = 50_000
+	for _, g := range s.having(wanted) {
+		rest := wanted.only(s.withHelpers(slices.DeleteFunc(s.having(wanted), func(other *group) bool { return other == g })))
+		if rest.sum() < wanted.sum() {
+			if verdict, _ := p.search(s, rest, glance); verdict == Impossible {
+				wanted = rest
+			}
+		}
+	}
+	return s.having(wanted)
+}
+
+func (g *group) bare() bool { return len(g.Kind.Templates) == 1 && g.Kind.Templates[0] == "" }
+
+// neverReplaced says why no pod is created elsewhere for one on a lost node, if none is.
+func (g *group) neverReplaced() (why, help string) {
+	forever := slices.DeleteFunc(g.tolerations(), func(t corev1.Toleration) bool { return t.TolerationSeconds != nil })
+	switch {
+	case g.bare():
+		return "nothing creates a bare Pod again", "run it from a Deployment"
+	case g.NodeName != "":
+		return "its nodeName ties it to that one", "remove the nodeName, so that the scheduler places it"
+	case tolerated(unreachable[1], forever):
+		return "it tolerates an unreachable node without end, so its pods are not evicted",
+			"tolerate only the taints that it needs, or set tolerationSeconds"
+	}
+	return "", ""
+}
+
+func (s *state) setDown(nodes []int, down bool) {
+	by := int32(1)
+	if down {
+		by = -1
+	}
+	for _, node := range nodes {
+		s.down[node] = down
+	}
+	for _, g := range s.groups {
+		for _, c := range g.spreads {
+			if !c.why.HonorTaints || blockingTaint(unreachable, g.tolerations()) == nil {
+				continue
+			}
+			for _, node := range nodes {
+				if c.counted[node] {
+					c.present[c.domain[node]] += by
+				}
+			}
+		}
+	}
+}

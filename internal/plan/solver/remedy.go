@@ -1,0 +1,147 @@
+package solver
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir"
+)
+
+// This file tries the usual remedies for a stuck rollout, so that only those that work are named.
+
+func (p *planner) fixes(s *state, g *group, surge, unavailable int) string {
+	works := func(c Cluster) bool {
+		if p.late() {
+			return false
+		}
+		changed := s.movedTo(c)
+		return p.roll(changed, changed.groups[g.id], surge, unavailable) == Fits
+	}
+	var fixes []string
+	terms := p.sameRevision(g, works)
+	if len(terms) > 0 {
+		fixes = append(fixes, tellSameRevision(g, terms))
+	}
+	if unavailable == 0 && p.roll(s, g, surge, 1) == Fits {
+		if fixes = append(fixes, "set maxUnavailable: 1"); g.replicas == 1 {
+			fixes[len(fixes)-1] += " (its only pod then stops first)"
+		}
+	}
+	model := slices.IndexFunc(s.pods, func(pods []*group) bool { return slices.Contains(pods, g) })
+	if works(p.grown(model, corev1.LabelHostname)) {
+		fixes = append(fixes, "add one more node like "+s.nodes[model].Name)
+	} else if works(p.grown(model, corev1.LabelHostname, corev1.LabelTopologyZone)) {
+		fixes = append(fixes, "add a node in one more zone")
+	}
+	if p.late() {
+		return spell.List(append(fixes, "raise --timeout, which ran out before every fix was tried"), "or")
+	}
+	if len(fixes) == 0 && p.recreates(s, g) {
+		return "use strategy: {type: Recreate}, which stops every old pod first"
+	} else if len(fixes) == 0 {
+		return "relax these constraints, or make them preferred"
+	}
+	if slices.ContainsFunc(terms, func(c *ir.Constraint) bool { return c.Relation == ir.Apart }) {
+		return spell.List(fixes, "or") + "; pods that run already keep their old anti-affinity, so the first helps only once they are replaced"
+	}
+	return spell.List(fixes, "or")
+}
+
+// sameRevision returns the terms that let the rollout finish if they count only pods of the same revision.
+// A term that selects another workload too is left alone, as it would cease to hold against that one.
+func (p *planner) sameRevision(g *group, works func(Cluster) bool) []*ir.Constraint {
+	var terms []*ir.Constraint
+	for _, c := range slices.Concat(g.next.avoids, g.next.spreads) {
+		if c.why != nil && c.owner == g.next && c.has(g) && c.has(g.next) && len(c.members) == 2 {
+			terms = append(terms, c.why)
+		}
+	}
+	enough := func(terms []*ir.Constraint) bool {
+		return len(terms) > 0 && works(p.editing(g, terms, func(c *ir.Constraint) { c.Same = append(slices.Clip(c.Same), g.Kind.Revision) }))
+	}
+	if !enough(terms) {
+		return nil
+	}
+	for i := len(terms) - 1; i >= 0; i-- {
+		if fewer := slices.Delete(slices.Clone(terms), i, i+1); enough(fewer) {
+			terms = fewer
+		}
+	}
+	return terms
+}
+
+func tellSameRevision(g *group, terms []*ir.Constraint) string {
+	edits := make([]string, len(terms))
+	for i, c := range terms {
+		if edits[i] = fmt.Sprintf(`"matchLabelKeys: [%s]" to the term on line %d`, g.Kind.Revision, c.At.Line()); c.Rule {
+			edits[i] = fmt.Sprintf(`"same revision" to the rule on line %d`, c.At.Line())
+		}
+	}
+	return "add " + spell.List(slices.Compact(edits), "and")
+}
+
+// recreates reports whether the new pods fit once all the old ones have gone.
+func (p *planner) recreates(s *state, g *group) bool {
+	old := slices.DeleteFunc(s.placed(), func(m move) bool { return m.group != g })
+	s.undo(old)
+	defer s.replay(old)
+	wanted := make(tally, len(s.groups))
+	wanted[g.next.id] = g.replicas
+	_, stuck := p.persist(s, wanted)
+	return len(stuck) == 0
+}
+
+// placed returns the pods on the nodes, but for those that were running already.
+func (s *state) placed() (moves []move) {
+	for node, pods := range s.pods {
+		for _, g := range pods {
+			if g.NodeName == "" {
+				moves = append(moves, move{g, node})
+			}
+		}
+	}
+	return moves
+}
+
+// movedTo returns the same placement on a changed cluster. A node that it adds gets its DaemonSets' pods.
+func (s *state) movedTo(c Cluster) *state {
+	changed := newState(c)
+	for _, m := range s.placed() {
+		changed.add(changed.groups[m.group.id], m.node, 1)
+	}
+	for node := len(s.nodes); node < len(c.Nodes); node++ {
+		for _, g := range changed.groups {
+			if g.Kind.Daemon && g.NodeName == "" && changed.open(g, node) {
+				changed.add(g, node, 1)
+			}
+		}
+	}
+	return changed
+}
+
+// editing returns the cluster with some of a group's constraints changed.
+func (c Cluster) editing(g *group, terms []*ir.Constraint, edit func(*ir.Constraint)) Cluster {
+	return c.changing(g.Workload, func(w *ir.Workload) {
+		w.Constraints = slices.Clone(w.Constraints)
+		for i, term := range w.Constraints {
+			if slices.Contains(terms, term) {
+				w.Constraints[i] = term.Selecting(term.Select)
+				edit(w.Constraints[i])
+			}
+		}
+	})
+}
+
+// grown returns the cluster with a copy of a node, in a new domain of each of the keys.
+func (c Cluster) grown(model int, keys ...string) Cluster {
+	node := c.Nodes[model]
+	node.Name = "(new)"
+	for _, key := range keys {
+		node.Labels = node.Labels.With(key, node.Name)
+	}
+	c.Nodes = append(slices.Clip(c.Nodes), node)
+	return c
+}

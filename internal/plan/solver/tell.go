@@ -1,0 +1,179 @@
+package solver
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
+)
+
+// This file words the counting proofs.
+
+func (t *topology) noun() string {
+	if t.key == selector.NameField {
+		return "node"
+	}
+	return ir.Domain(t.key)
+}
+
+func (c *counter) line() diag.Related {
+	switch {
+	case c.port != nil:
+		return diag.Related{Span: c.port.At, Message: fmt.Sprintf("%s takes host port %d", c.owner.Name, c.port.Port)}
+	case c.why == nil:
+		return diag.Related{Span: c.owner.At, Message: c.owner.Name + " runs once on each node"}
+	}
+	return lineOf(c.owner, c.why)
+}
+
+func lineOf(g *group, c *ir.Constraint) diag.Related {
+	what := [...]string{ir.On: "node affinity", ir.Near: "affinity", ir.Apart: "anti-affinity", ir.Spread: "spread"}
+	return diag.Related{Span: c.At, Message: "the " + what[c.Relation] + " of " + g.Name}
+}
+
+func isAre(names []string) string {
+	if len(names) == 1 {
+		return names[0] + " is "
+	}
+	return spell.List(names, "and") + " are "
+}
+
+// closed says which of some nodes are closed to a group, and why.
+func (s *state) closed(g *group, among func(node int) bool) (parts []string, guilty []diag.Related) {
+	var reasons []string
+	nodes := map[string][]string{}
+	for node, n := range s.nodes {
+		if reason, c := s.refusal(g, node); reason != "" && among(node) {
+			if nodes[reason] == nil {
+				reasons = append(reasons, reason)
+			}
+			if nodes[reason] = append(nodes[reason], n.Name); c != nil && !slices.ContainsFunc(guilty, func(r diag.Related) bool { return r.Span == c.At }) {
+				guilty = append(guilty, diag.Related{Span: c.At, Message: "this rules out " + n.Name})
+			}
+		}
+	}
+	for _, reason := range reasons {
+		parts = append(parts, isAre(nodes[reason])+reason)
+	}
+	return parts, guilty
+}
+
+func everyNode(int) bool { return true }
+
+func (s *state) tellRooms(g *group, rooms tally) shortage {
+	parts, guilty := s.closed(g, everyNode)
+	open := slices.IndexFunc(rooms, func(room int) bool { return room > 0 })
+	help := "select nodes that exist, tolerate their taints, or add nodes"
+	if i := slices.IndexFunc(g.avoids, func(c *counter) bool { return c.port != nil }); i >= 0 {
+		if guilty = append(guilty, g.avoids[i].line()); open >= 0 {
+			parts = slices.Insert(parts, 0, fmt.Sprintf("each takes host port %d, and so a node of its own", g.avoids[i].port.Port))
+		}
+		help = "add nodes, lower the replicas, or use a Service in place of the host port"
+	} else if open >= 0 {
+		tightest := 0
+		for r, each := range g.requests {
+			if each > 0 && (g.requests[tightest] == 0 || s.free[open][r]/each < s.free[open][tightest]/g.requests[tightest]) {
+				tightest = r
+			}
+		}
+		name := s.resources[tightest]
+		parts = slices.Insert(parts, 0, fmt.Sprintf("the nodes then run out of %s (each pod takes %s, and %s has %s free)",
+			name, amount(name, float64(g.requests[tightest])), s.nodes[open].Name, amount(name, float64(s.free[open][tightest]))))
+		guilty, help = slices.Insert(guilty, 0, g.requestLine(name, g.requests[tightest])), "add nodes, or lower the requests or the replicas"
+	} else if len(guilty) == 0 && strings.Contains(strings.Join(parts, ""), "short of") && g.RequestsAt.Source != nil {
+		guilty, help = []diag.Related{{Span: g.RequestsAt, Message: "the requests of " + g.Name}}, "lower the requests, or add larger nodes"
+	}
+	return shortage{text: strings.Join(parts, "; "), guilty: guilty, help: help}
+}
+
+func (s *state) tellOneEach(g *group, c *counter, domains int) shortage {
+	parts, guilty := s.closed(g, everyNode)
+	text := fmt.Sprintf("each needs a %s of its own, and it can use %d", c.noun(), domains)
+	return shortage{
+		text: strings.Join(slices.Insert(parts, 0, text), "; "), guilty: slices.Insert(guilty, 0, c.line()),
+		help: fmt.Sprintf("add a %s for each further replica, or make the anti-affinity preferred", c.noun()),
+	}
+}
+
+func (s *state) tellSpread(c *counter, blocker int) shortage {
+	proof := shortage{guilty: []diag.Related{c.line()}, help: "add nodes, raise the limit, or lower the replicas"}
+	if blocker < 0 {
+		parts, _ := s.closed(c.owner, everyNode)
+		text := fmt.Sprintf("a %s may hold at most %d", c.noun(), c.why.Skew)
+		if c.why.MinDomains != ir.Cap {
+			text += fmt.Sprintf(" while there are fewer than minDomains, %d, of them", c.why.MinDomains)
+		}
+		proof.text = strings.Join(slices.Insert(parts, 0, text), "; ")
+		return proof
+	}
+	state := "has no more room"
+	parts, guilty := s.closed(c.owner, func(node int) bool { return c.counted[node] && int(c.domain[node]) == blocker })
+	if len(parts) > 0 && c.perNode {
+		state = parts[0][strings.Index(parts[0], " is ")+1:]
+	} else if len(parts) > 0 {
+		state = "has too little room, as " + strings.Join(parts, " and ")
+	}
+	proof.text = fmt.Sprintf("%s is counted by the spread on line %d but %s, and no %s may hold more than %d above it",
+		c.values[blocker], c.why.At.Line(), state, c.noun(), c.why.Skew)
+	proof.guilty, proof.help = append(proof.guilty, guilty...), "make room in "+c.values[blocker]+", raise maxSkew, or make the spread preferred"
+	if strings.Contains(state, "tainted") || strings.Contains(state, "lost") {
+		proof.help = `set nodeTaintsPolicy: Honor (in a rule, leave out "with tainted"), so that tainted nodes do not count`
+	}
+	return proof
+}
+
+func tellJoin(c *counter, partners int) shortage {
+	proof := shortage{guilty: []diag.Related{c.line()}}
+	switch {
+	case partners == 0:
+		proof.text, proof.help = "no pod among the inputs matches all of its required affinity terms", "add the partner's manifest or its running pods to the inputs"
+	case c.owner.selfSeed && partners == 1:
+		proof.text, proof.help = fmt.Sprintf("they must all share one %s, and none has room for more", c.noun()), "ask for a wider domain, or lower the replicas"
+	default:
+		proof.text = fmt.Sprintf("each must share a %s with one of %s, and those have room for no more", c.noun(), spell.Count(partners, "partner pod"))
+		proof.help = "raise the partner's replicas, or ask for a wider domain"
+	}
+	for _, own := range c.owner.avoids {
+		if partners > 0 && own.has(c.owner) {
+			proof.guilty = append(proof.guilty, own.line())
+		}
+	}
+	return proof
+}
+
+func (m *matching) tell(clique []*group, needs tally, t *topology) shortage {
+	var proof shortage
+	var sum []string
+	total, reach := 0, 0
+	for i, g := range clique {
+		if m.visited[i] {
+			proof.groups, sum, total = append(proof.groups, g), append(sum, fmt.Sprint(needs[i])), total+needs[i]
+		}
+	}
+	for d := range t.values {
+		for i := range clique {
+			if m.visited[i] && m.rooms[i][d] > 0 {
+				reach++
+				break
+			}
+		}
+	}
+	seen := map[diag.Span]bool{}
+	for _, g := range proof.groups {
+		for _, other := range proof.groups {
+			if c := g.between(other, t); c != nil && !seen[c.line().Span] {
+				seen[c.line().Span], proof.guilty = true, append(proof.guilty, c.line())
+			}
+		}
+	}
+	if len(sum) > 8 {
+		sum = append(sum[:7], "…")
+	}
+	proof.text = fmt.Sprintf("%s may not share a %s, so they need %s = %d, and can use %d", names(proof.groups), t.noun(), strings.Join(sum, " + "), total, reach)
+	proof.help = fmt.Sprintf("add %s, lower the replicas, or let some of them share", spell.Count(total-reach, t.noun()))
+	return proof
+}

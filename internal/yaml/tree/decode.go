@@ -1,0 +1,195 @@
+package tree
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+)
+
+// Decoder reads nodes into Go values by their JSON tags, and reports each fault at its own place.
+type Decoder struct {
+	Strict   bool // report unknown and duplicate keys
+	Required bool // report a missing field whose tag lacks omitempty, as a CRD made from the type would
+	Found    diag.List
+}
+
+// Decode fills *target from n, which messages call name. It reports whether all was well.
+func Decode[T any](d *Decoder, n Node, name string, target *T) bool {
+	before := len(d.Found)
+	d.decode(n, name, reflect.ValueOf(target).Elem())
+	return len(d.Found) == before
+}
+
+// Expect reports whether n has the kind. A null is no fault, but any other kind is.
+func (d *Decoder) Expect(n Node, name string, want Kind) bool {
+	got := n.Kind()
+	if got == want || got == Null {
+		return got == want
+	}
+	fault := code.WrongType.Error(n.Span(), "%s must be %s, not %s", name, want, got)
+	switch {
+	case want == String && got < String:
+		fault = fault.WithHelp("put it in quotes: %q", n.Text())
+	case got == String && want < String && resolve(n.Text()) == want:
+		fault = fault.WithHelp("remove the quotes")
+	case want == List:
+		fault = fault.WithHelp(`start each item with "- ", on a line of its own`)
+	case want == Map && got == List:
+		fault = fault.WithHelp(`remove the "- " before its keys`)
+	case want == Map:
+		fault = fault.WithHelp(`write "key: value" lines under it, with a space after each colon`)
+	default:
+		fault = fault.WithHelp("write %s here", want)
+	}
+	d.Found.Add(fault)
+	return false
+}
+
+// Child returns the value under a key if it has the wanted kind, and reports a key that is there twice.
+func (d *Decoder) Child(parent Node, name string, want Kind) Node {
+	child := parent.Get(name)
+	if !child.Exists() {
+		return child
+	}
+	if fault, twice := parent.Duplicate(name); twice {
+		d.Found.Add(fault)
+	}
+	if !d.Expect(child, name, want) {
+		return Node{}
+	}
+	return child
+}
+
+func (d *Decoder) decode(n Node, name string, v reflect.Value) {
+	if n.Kind() == Null {
+		return
+	}
+	if custom, ok := reflect.TypeAssert[json.Unmarshaler](v.Addr()); ok {
+		if custom.UnmarshalJSON(n.Value().AppendJSON(nil, "", "")) != nil {
+			d.Found.Add(code.WrongType.Error(n.Span(), "%s is not a valid %s: %s", name, v.Type().Name(), spell.Quote(n.Span().Text())).
+				WithHelp("a quantity is written as 2, 500m or 4Gi; a count as 1 or 25%%; a port as a number or a name"))
+		}
+		return
+	}
+	switch v.Kind() {
+	case reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		d.decode(n, name, v.Elem())
+	case reflect.String:
+		if d.Expect(n, name, String) {
+			v.SetString(n.Text())
+		}
+	case reflect.Bool:
+		v.SetBool(d.Expect(n, name, Bool) && n.True())
+	case reflect.Struct:
+		d.decodeStruct(n, name, v)
+	case reflect.Map:
+		d.decodeMap(n, name, v)
+	case reflect.Slice:
+		if d.Expect(n, name, List) {
+			v.Set(reflect.MakeSlice(v.Type(), n.Len(), n.Len()))
+			for i, item := range n.Items() {
+				d.decode(item, "an item of "+name, v.Index(i))
+			}
+		}
+	default:
+		if i, ok := n.Int(); ok && !v.OverflowInt(i) {
+			v.SetInt(i)
+		} else if d.Expect(n, name, Int) {
+			d.Found.Add(code.WrongType.Error(n.Span(), "%s is too large", name).WithHelp("it must fit in %d bits", v.Type().Bits()))
+		}
+	}
+}
+
+func (d *Decoder) decodeMap(n Node, name string, v reflect.Value) {
+	if !d.Expect(n, name, Map) {
+		return
+	}
+	v.Set(reflect.MakeMap(v.Type()))
+	for key, value := range n.Entries() {
+		k, item := reflect.ValueOf(key.Text()).Convert(v.Type().Key()), reflect.New(v.Type().Elem()).Elem()
+		if v.MapIndex(k).IsValid() {
+			d.duplicate(n, key)
+		}
+		d.decode(value, key.Text(), item)
+		v.SetMapIndex(k, item)
+	}
+}
+
+func (d *Decoder) duplicate(n, key Node) {
+	if d.Strict {
+		if fault, twice := n.Duplicate(key.Text()); twice {
+			d.Found.Add(fault)
+		}
+	}
+}
+
+func (d *Decoder) decodeStruct(n Node, name string, v reflect.Value) {
+	if !d.Expect(n, name, Map) {
+		return
+	}
+	fields := fieldsOf(v.Type())
+	for key, value := range n.Entries() {
+		i := slices.IndexFunc(fields, func(f field) bool { return f.name == key.Text() })
+		if i >= 0 {
+			d.duplicate(n, key)
+			d.decode(value, fields[i].name, v.FieldByIndex(fields[i].index))
+		} else if d.Strict {
+			d.Found.Add(UnknownField(key, name, namesOf(fields)))
+		}
+	}
+	for _, f := range fields {
+		if d.Required && !f.optional && n.Get(f.name).Kind() == Null {
+			d.Found.Add(code.Refused.Error(n.Span(), "%s lacks the required field %s", name, f.name).WithHelp("add %s", f.name))
+		}
+	}
+}
+
+// UnknownField reports a key that is none of the known ones.
+func UnknownField(key Node, in string, known []string) diag.Diagnostic {
+	fault := code.UnknownField.Error(key.Span(), "%s has no field %s", in, spell.Quote(key.Text()))
+	if meant, ok := spell.Nearest(key.Text(), known...); ok {
+		return fault.WithHelp("did you mean %s?", meant)
+	}
+	return fault.WithHelp("its fields are %s; check the indentation too", spell.List(known, "and"))
+}
+
+type field struct {
+	name     string
+	index    []int
+	optional bool
+}
+
+// FieldNames returns the JSON names of a struct's fields.
+func FieldNames[T any]() []string { return namesOf(fieldsOf(reflect.TypeFor[T]())) }
+
+func namesOf(fields []field) []string {
+	names := make([]string, len(fields))
+	for i, f := range fields {
+		names[i] = f.name
+	}
+	return names
+}
+
+var fieldCache sync.Map // of reflect.Type to []field
+
+func fieldsOf(t reflect.Type) []field {
+	cached, _ := fieldCache.Load(t)
+	if fields, ok := cached.([]field); ok {
+		return fields
+	}
+	var fields []field
+	for _, f := range reflect.VisibleFields(t) {
+		if name, options, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" && name != "-" {
+			fields = append(fields, field{name, f.Index, strings.Contains(options, "omitempty")})
+		}
+	}
+	fieldCache.Store(t, fields)
+	return fields
+}

@@ -1,0 +1,168 @@
+package tree
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+func isBlank(c byte) bool { return c == ' ' || c == '\n' || c == '\r' || c == '\t' }
+
+func skipBlanks(text string, i int) int {
+	for i < len(text) && isBlank(text[i]) {
+		i++
+	}
+	return i
+}
+
+// SkipSpace returns the first offset from i on that is neither blank nor in a comment.
+func SkipSpace(text string, i int) int {
+	for i = skipBlanks(text, i); i < len(text) && text[i] == '#'; {
+		i = skipBlanks(text, LineEnd(text, i))
+	}
+	return i
+}
+
+// LineStart returns the start of the line that holds offset i.
+func LineStart(text string, i int) int { return strings.LastIndexByte(text[:i], '\n') + 1 }
+
+// LineEnd returns the end of the line that holds offset i, before its line break.
+func LineEnd(text string, i int) int {
+	end := NextLine(text, i)
+	if end > i && text[end-1] == '\n' {
+		if end--; end > i && text[end-1] == '\r' {
+			end--
+		}
+	}
+	return end
+}
+
+// NextLine returns the start of the line after the one that holds offset i, or the end of the text.
+func NextLine(text string, i int) int {
+	if n := strings.IndexByte(text[i:], '\n'); n >= 0 {
+		return i + n + 1
+	}
+	return len(text)
+}
+
+// blockEnd returns where a block scalar ends whose last character is before i. The blank lines after it
+// count as part of it, since some of them may be.
+func blockEnd(text string, i int) int {
+	end := LineEnd(text, i)
+	for next := NextLine(text, end); next < len(text); next = NextLine(text, end) {
+		if skipBlanks(text, next) < LineEnd(text, next) {
+			break
+		}
+		end = LineEnd(text, next)
+	}
+	return end
+}
+
+// quotedEnd returns the offset after the quote that closes the one at i, or -1.
+func quotedEnd(text string, i int) int {
+	quote := text[i]
+	for i++; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\' && quote == '"', c == '\'' && quote == '\'' && i+1 < len(text) && text[i+1] == '\'':
+			i++
+		case c == quote:
+			return i + 1
+		}
+	}
+	return -1
+}
+
+// pattern compiles an expression when it is first used, so that start-up does not pay for it.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+var float = pattern(`^([-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
+
+// resolve gives the kind of an unquoted scalar in YAML 1.1, where on and no are booleans.
+func resolve(text string) Kind {
+	switch text {
+	case "", "~", "null", "Null", "NULL":
+		return Null
+	case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True", "TRUE",
+		"n", "N", "no", "No", "NO", "off", "Off", "OFF", "false", "False", "FALSE":
+		return Bool
+	}
+	if c := text[0]; c > '9' || c < '+' {
+		return String
+	}
+	text = strings.ReplaceAll(text, "_", "")
+	if _, err := strconv.ParseInt(text, 0, 64); err == nil {
+		return Int
+	}
+	if float().MatchString(text) {
+		return Float
+	}
+	return String
+}
+
+// Int returns the value of a whole number, which JSON may write as 1.0.
+func (n Node) Int() (int64, bool) {
+	text := strings.ReplaceAll(n.Text(), "_", "")
+	switch n.Kind() {
+	case Int:
+		i, err := strconv.ParseInt(text, 0, 64)
+		return i, err == nil
+	case Float:
+		f, err := strconv.ParseFloat(text, 64)
+		return int64(f), err == nil && f == float64(int64(f))
+	default:
+		return 0, false
+	}
+}
+
+// True reports whether n is the boolean true.
+func (n Node) True() bool { return n.Kind() == Bool && isTrue(n.Text()) }
+
+func isTrue(text string) bool {
+	return strings.Contains("yYtT", text[:1]) || strings.EqualFold(text, "on")
+}
+
+// Comment returns the comment, without its "#", that ends the line on which an item of a block list has its dash.
+func (n Node) Comment(item Node) string {
+	start, end := n.CommentRange(item)
+	return n.doc.Text[start:end]
+}
+
+// CommentRange returns where the text of Comment is.
+func (n Node) CommentRange(item Node) (start, end int) {
+	if n = n.Target(); n.IsFlow() {
+		return 0, 0
+	}
+	text := n.doc.Text
+	line := n.ItemLine(item)
+	end = line + len(strings.TrimRight(text[line:LineEnd(text, line)], " \t"))
+	start = line
+	for _, inner := range n.doc.nodes[item.i:item.raw().next] { // a "#" inside a scalar starts no comment
+		if int(inner.start) < end && inner.kind != Map && inner.kind != List {
+			start = min(int(inner.end), end)
+		}
+	}
+	if hash := strings.IndexByte(text[start:end], '#'); hash >= 0 {
+		return min(skipBlanks(text, start+hash+1), end), end
+	}
+	return 0, 0
+}
+
+// Indent returns the column, from 0, of a block mapping's keys or a block list's dashes.
+func (n Node) Indent() int {
+	start, _ := n.Range()
+	return start - LineStart(n.doc.Text, start)
+}
+
+// ItemLine returns the start of the line on which an item of a block list has its dash.
+func (n Node) ItemLine(item Node) int {
+	text, indent := n.doc.Text, n.Indent()
+	start, _ := item.Range()
+	line := LineStart(text, start)
+	for line > 0 && (line+indent >= len(text) || text[line+indent] != '-' || strings.ContainsAny(text[line:line+indent], "#\n")) {
+		line = LineStart(text, line-1)
+	}
+	return line
+}

@@ -1,0 +1,108 @@
+package tree
+
+import (
+	"slices"
+	"strings"
+)
+
+// Value is YAML or JSON data apart from any text: what is to be written, or what a node stands for.
+type Value struct {
+	Kind    Kind
+	Key     string  // under which it stands in its mapping
+	Text    string  // of a scalar; of an Alias, with its "*"
+	Comment string  // at the end of its first line, if it is an item of a list
+	Items   []Value // of a list or a mapping
+}
+
+// Value returns what n stands for, with aliases and merge keys expanded.
+func (n Node) Value() Value {
+	v := Value{Kind: n.Kind(), Text: n.Str()}
+	for key, value := range n.Entries() {
+		v.Items = append(v.Items, value.Value().As(key.Text()))
+	}
+	for _, item := range n.Items() {
+		v.Items = append(v.Items, item.Value())
+		v.Items[len(v.Items)-1].Comment = n.Comment(item)
+	}
+	return v
+}
+
+// Text makes a string.
+func Text(text string) Value { return Value{Kind: String, Text: text} }
+
+// MapOf makes a mapping of values that have keys.
+func MapOf(entries ...Value) Value { return Value{Kind: Map, Items: entries} }
+
+// ListOf makes a list.
+func ListOf(items ...Value) Value { return Value{Kind: List, Items: items} }
+
+// As returns v with a key.
+func (v Value) As(key string) Value {
+	v.Key = key
+	return v
+}
+
+// WithoutComments returns v with no comment at any depth.
+func (v Value) WithoutComments() Value {
+	v.Comment, v.Items = "", slices.Clone(v.Items)
+	for i, item := range v.Items {
+		v.Items[i] = item.WithoutComments()
+	}
+	return v
+}
+
+// Get returns the value under a key, or a null.
+func (v Value) Get(key string) Value {
+	if i := v.IndexOf(key); i >= 0 {
+		return v.Items[i]
+	}
+	return Value{}
+}
+
+// IndexOf returns where a mapping has a key, or -1.
+func (v Value) IndexOf(key string) int {
+	if v.Kind != Map {
+		return -1
+	}
+	return slices.IndexFunc(v.Items, func(item Value) bool { return item.Key == key })
+}
+
+// Equal reports whether two values are the same data. Comments and the order of keys do not count.
+func (v Value) Equal(other Value) bool {
+	if v.Kind != other.Kind || v.Text != other.Text || len(v.Items) != len(other.Items) {
+		return false
+	}
+	a, b := v.Items, other.Items
+	if v.Kind == Map && !slices.EqualFunc(a, b, func(a, b Value) bool { return a.Key == b.Key }) {
+		byKey := func(a, b Value) int { return strings.Compare(a.Key, b.Key) }
+		a, b = slices.SortedStableFunc(slices.Values(a), byKey), slices.SortedStableFunc(slices.Values(b), byKey)
+	}
+	return slices.EqualFunc(a, b, func(a, b Value) bool { return (v.Kind != Map || a.Key == b.Key) && a.Equal(b) })
+}
+
+// Is reports whether n stands for v. It is n.Value().Equal(v), without the copy where the keys are in the same order.
+func (n Node) Is(v Value) bool {
+	if n.Kind() != v.Kind {
+		return false
+	}
+	if v.Kind != Map && v.Kind != List {
+		return v.Kind == Null || n.Text() == v.Text
+	}
+	rest := v.Items
+	for _, item := range n.Items() {
+		if len(rest) == 0 || !item.Is(rest[0]) {
+			return false
+		}
+		rest = rest[1:]
+	}
+	for key, value := range n.Written() {
+		if len(rest) == 0 || key.IsMerge() || key.Text() != rest[0].Key {
+			return n.Value().Equal(v)
+		}
+		if !value.Is(rest[0]) {
+			return n.doc.merges && n.Value().Equal(v)
+		}
+		rest = rest[1:]
+	}
+	return len(rest) == 0
+}
