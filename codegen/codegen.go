@@ -15,10 +15,10 @@ import (
 	"github.com/sclc/sclc/codegen/internal/splice"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
-	"github.com/sclc/sclc/internal/check"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/sema"
+	"github.com/sclc/sclc/sema/check"
 )
 
 // Emit names a back end.

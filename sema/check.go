@@ -2,9 +2,9 @@ package sema
 
 import (
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/check"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/sema/check"
 )
 
 // Manifest is a file of Kubernetes objects, in YAML or JSON.

@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/sclc/sclc/internal/cli"
+	"github.com/sclc/sclc/cmd/internal/cli"
 )
 
 func main() { os.Exit(cli.Scgen(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }

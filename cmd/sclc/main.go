@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/sclc/sclc/internal/cli"
+	"github.com/sclc/sclc/cmd/internal/cli"
 	_ "github.com/sclc/sclc/internal/warmup"
 )
 

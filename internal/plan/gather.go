@@ -6,13 +6,13 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
-	"github.com/sclc/sclc/internal/check"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/plan/solver"
 	"github.com/sclc/sclc/internal/yaml/tree"
+	"github.com/sclc/sclc/sema/check"
 )
 
 // gatherer keeps what the planner needs of each document.

@@ -7,11 +7,11 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
-	"github.com/sclc/sclc/internal/check"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/plan/solver"
+	"github.com/sclc/sclc/sema/check"
 )
 
 // Request is one question.

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/ast/printer"
+	"github.com/sclc/sclc/cmd/internal/files"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/textfile"
+	"github.com/sclc/sclc/parser"
+)
+
+func (s *session) fmtCommand() *cli.Command {
+	return &cli.Command{
+		Name: "fmt", Usage: "put rules files in their canonical form", ArgsUsage: "[-w | -l | -d | --check] [FILE... | -]",
+		Description: `Prints rules files in their canonical form. It reads ./SCFile when given no file.
+
+Examples:
+  sclc fmt -w           rewrite ./SCFile
+  sclc fmt --check      in CI: exit 1 if it is not formatted`,
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "write", Aliases: []string{"w"}, Usage: "rewrite each file in place"},
+			&cli.BoolFlag{Name: "list", Aliases: []string{"l"}, Usage: "list the files that would change"},
+			&cli.BoolFlag{Name: "diff", Aliases: []string{"d"}, Usage: "print a unified diff, and exit 1 if there is one"},
+			&cli.BoolFlag{Name: "check", Usage: "list the files that would change, and exit 1 if there are any"},
+			formatFlag(),
+		},
+		Before: checkFormat, Action: s.format,
+	}
+}
+
+func (s *session) format(c *cli.Context) error {
+	if err := exclusive(c, "w", "l", "d", "check"); err != nil {
+		return err
+	}
+	if c.Bool("write") && slices.Contains(c.Args().Slice(), files.Stdin) {
+		return usagef("-w cannot rewrite standard input: name a file, or leave -w out")
+	}
+	read, err := s.readRulesFiles(c.Args().Slice())
+	found, err := tooLarge(err)
+	if err != nil {
+		return err
+	}
+	var canonical, names strings.Builder
+	var changes []files.Change
+	for _, in := range read {
+		text, saved, faults := formatted(in)
+		found.Add(faults...)
+		canonical.WriteString(text)
+		if !bytes.Equal(saved, in.Data) {
+			changes = append(changes, files.Change{Name: in.Name, Old: in.Data, New: saved})
+			names.WriteString(in.Name + "\n")
+		}
+	}
+	if err := s.report(c, s.stderr, found.Sorted()); err != nil {
+		return err
+	}
+	switch {
+	case c.Bool("write"):
+		return files.Write(changes...)
+	case c.Bool("diff"):
+		return s.printDiffs(changes)
+	case c.Bool("list"), c.Bool("check"):
+		if err := s.print(names.String()); err != nil || c.Bool("list") || len(changes) == 0 {
+			return err
+		}
+		return errFound
+	}
+	return s.print(canonical.String())
+}
+
+func (s *session) readRulesFiles(names []string) ([]files.Input, error) {
+	if len(names) == 0 {
+		data, err := files.Read(defaultRules, s.stdin, limit.RulesBytes)
+		return []files.Input{{Name: defaultRules, Data: data}}, missingRules(defaultRules, err)
+	}
+	inputs := make([]files.Input, len(names))
+	for i, name := range names {
+		inputs[i].Name = name
+	}
+	return files.ReadAll(inputs, s.stdin, limit.RulesBytes)
+}
+
+// formatted returns a file's canonical text, and the same in the encoding and line ends that the file has.
+func formatted(in files.Input) (text string, saved []byte, found diag.List) {
+	file, found := parser.Parse(in.Name, in.Data)
+	src, encoding, _ := textfile.Decode(in.Name, string(in.Data), limit.RulesBytes) // Parse has reported any fault
+	text = string(printer.Format(file))
+	return text, []byte(encoding.Encode(strings.ReplaceAll(text, "\n", textfile.LineEnd(src.Text)))), found
+}

@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"io"
+	"os"
+	"time"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/cmd/internal/files"
+	"github.com/sclc/sclc/cmd/internal/krm"
+	"github.com/sclc/sclc/codegen"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/parser"
+	"github.com/sclc/sclc/sema"
+)
+
+func (s *session) fnCommand() *cli.Command {
+	return &cli.Command{
+		Name: "fn", Usage: "run as a KRM function, for kustomize or kpt", ArgsUsage: "[flags] [SCFile]",
+		Description: `Compiles the ResourceList on standard input, and prints it with the diagnostics as its results.
+The rules are the named file, or those of the functionConfig, or ./SCFile.
+A bare sclc does the same when a ResourceList is piped in.
+
+Examples:
+  sclc fn < resource-list.yaml
+  sclc fn --strict SCFile < resource-list.yaml`,
+		Flags: inputFlags(), Action: s.fn,
+	}
+}
+
+func (s *session) fn(c *cli.Context) error {
+	opts, err := inputOptions(c)
+	if err != nil {
+		return err
+	}
+	if c.NArg() > 1 || len(splitArgs(c.Args().Slice()).paths) > 0 {
+		return usagef("fn takes only a rules file: the ResourceList goes on standard input")
+	}
+	if s.typedInput() {
+		return usagef("pipe a ResourceList in")
+	}
+	data, err := files.Read(files.Stdin, s.stdin, limit.ManifestBytes)
+	if large, err := tooLarge(err); err != nil || len(large) > 0 {
+		return cmp.Or(err, s.reportText(large))
+	}
+	list, found := krm.Parse(files.StdinName, data)
+	if list == nil {
+		return s.reportText(found)
+	}
+	out, found := compileList(list, data, c.Args().First(), opts)
+	if out != nil {
+		data = out.Bytes()
+	}
+	answer, faults := list.Answer(data, found)
+	// kustomize shows standard error and not the results, so the findings go to both.
+	return cmp.Or(s.print(string(answer)), s.reportText(append(found, faults...)))
+}
+
+// compileList returns no output after an error. The command line has the last word over the functionConfig.
+func compileList(list *krm.List, data []byte, path string, opts sema.Options) (*codegen.Output, diag.List) {
+	config, found := list.Config()
+	if found.HasErrors() {
+		return nil, found
+	}
+	opts.Namespace, opts.Owner = cmp.Or(opts.Namespace, config.Namespace), cmp.Or(opts.Owner, config.Owner)
+	name, text, err := functionRules(config, path)
+	if err != nil {
+		return nil, diag.List{code.InvalidOption.Error(config.At, "%s", err).
+			WithHelp("put the rules under data.rules or spec.rules of the functionConfig, or name their file under file")}
+	}
+	file, syntax := parser.Parse(name, text)
+	program, meaning := sema.Analyze(file)
+	in := inputs{found: driver.Settings(opts).Policy().Apply(append(syntax, meaning...))}
+	if in.found.HasErrors() {
+		return nil, in.found
+	}
+	out, found := codegen.Compile(program, []sema.Manifest{{Name: files.StdinName, Data: data}}, codegen.Options{Options: opts})
+	return out, in.with(found)
+}
+
+func functionRules(config krm.Config, path string) (name string, text []byte, err error) {
+	if path == "" && config.Rules != nil {
+		return krm.InlineName, []byte(*config.Rules), nil
+	}
+	name = cmp.Or(path, config.File, defaultRules)
+	text, err = files.Read(name, nil, limit.RulesBytes)
+	return name, text, err
+}
+
+func (s *session) typedInput() bool {
+	f, ok := s.stdin.(*os.File)
+	return s.stdin == nil || ok && term.IsTerminal(int(f.Fd()))
+}
+
+// calledAsFunction reports whether a ResourceList is piped in, and then leaves it to be read again.
+// kustomize runs a function with no arguments.
+func (s *session) calledAsFunction() bool {
+	if s.typedInput() {
+		return false
+	}
+	// A script or a remote shell can leave a pipe open and never write to it.
+	const patience = 3 * time.Second
+	in, started := bufio.NewReader(s.stdin), make(chan error, 1)
+	go func() {
+		_, err := in.Peek(1)
+		started <- err
+	}()
+	select {
+	case <-time.After(patience):
+		return false
+	case err := <-started:
+		if err != nil {
+			return false
+		}
+	}
+	data, err := io.ReadAll(io.LimitReader(in, limit.ManifestBytes+1))
+	if err != nil {
+		return false
+	}
+	s.stdin = bytes.NewReader(data)
+	if bytes.Contains(data, []byte("kind: ResourceList")) { // even a damaged one, so that the fault is reported
+		return true
+	}
+	list, _ := krm.Parse(files.StdinName, data)
+	return list != nil
+}

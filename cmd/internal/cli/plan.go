@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/cmd/internal/files"
+	"github.com/sclc/sclc/cmd/internal/plantable"
+	"github.com/sclc/sclc/cmd/internal/report"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/plan"
+	"github.com/sclc/sclc/internal/plan/solver"
+)
+
+func (s *session) planCommand() *cli.Command {
+	return &cli.Command{
+		Name: "plan", Usage: "see whether the pods fit a cluster, roll out, and survive a loss", ArgsUsage: "[flags] [SCFile] PATH...",
+		Description: `Places every replica on the given nodes as the scheduler's filters allow, and tries each Deployment's rollout.
+It needs no cluster. It exits with 1 if the pods cannot fit or a rollout cannot finish.
+
+Examples:
+  kubectl get nodes -o yaml > nodes.yaml
+  sclc plan SCFile k8s/ --nodes nodes.yaml
+  sclc plan k8s/ --zones 3 --per-zone 2 --lose zone`,
+		Flags: slices.Concat([]cli.Flag{
+			&cli.StringFlag{Name: "nodes", Usage: "read the nodes from `FILE`, as kubectl get nodes -o yaml prints them"},
+			&cli.IntFlag{Name: "zones", Usage: "make up a cluster of `N` zones"},
+			&cli.IntFlag{Name: "per-zone", Usage: "with `M` nodes in each"},
+			&cli.StringSliceFlag{Name: "lose", Usage: "`WHAT` to take away, each in turn (repeatable): node or zone"},
+			&cli.DurationFlag{Name: "timeout", Value: 10 * time.Second, Usage: "stop searching after `TIME`, and say unknown"},
+		}, inputFlags(), []cli.Flag{formatFlag()}),
+		Before: checkFormat, Action: s.plan,
+	}
+}
+
+func (s *session) plan(c *cli.Context) error {
+	from := splitArgs(c.Args().Slice())
+	opts, err := inputOptions(c)
+	if err = cmp.Or(err, checkPlanFlags(c, from)); err != nil {
+		return err
+	}
+	request := plan.Request{Settings: driver.Settings(opts), Real: c.IsSet("nodes"), Options: solver.Options{Timeout: c.Duration("timeout")}}
+	for _, what := range slices.Compact(slices.Sorted(slices.Values(c.StringSlice("lose")))) {
+		key, _ := selector.Shorthand(what)
+		request.Lose = append(request.Lose, key)
+	}
+	opts.Strict = false // a warning must not stop the plan; the request makes it an error at the end
+	in, err := s.load(from, opts)
+	if err != nil {
+		return err
+	}
+	var faults diag.List
+	if request.Nodes, faults, err = s.planNodes(c); err != nil {
+		return err
+	}
+	if request.Earlier = in.with(faults); request.Earlier.HasErrors() {
+		return s.printPlan(c, plan.Answer{Result: solver.Result{Verdict: solver.Unknown, Found: request.Policy().Apply(request.Earlier)}})
+	}
+	s.working("planning")
+	request.Program, request.Manifests = (*ir.Program)(in.program), driver.Inputs(in.manifests)
+	return s.printPlan(c, plan.Run(request))
+}
+
+func checkPlanFlags(c *cli.Context, from sources) error {
+	zones, perZone := c.Int("zones"), c.Int("per-zone")
+	switch madeUp := c.IsSet("zones") || c.IsSet("per-zone"); {
+	case len(from.paths) == 0:
+		return usagef("name the manifests to plan: a file, a folder, or - for standard input")
+	case madeUp == c.IsSet("nodes"):
+		return usagef("say which cluster: either --nodes FILE, or --zones N --per-zone M")
+	case madeUp && (zones < 1 || perZone < 1):
+		return usagef("a made-up cluster needs both --zones and --per-zone, each 1 or more")
+	case madeUp && zones > limit.Nodes/perZone:
+		return usagef("a made-up cluster can have at most %d nodes", limit.Nodes)
+	case c.String("nodes") == files.Stdin && slices.Contains(from.paths, files.Stdin):
+		return usagef("standard input can hold the nodes or the manifests, but not both")
+	case c.Duration("timeout") <= 0:
+		return usagef("--timeout must be more than 0, as in 30s")
+	}
+	for _, what := range c.StringSlice("lose") {
+		if err := choice("lose", what, "node", "zone"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *session) planNodes(c *cli.Context) ([]solver.Node, diag.List, error) {
+	if !c.IsSet("nodes") {
+		return plan.MakeUp(c.Int("zones"), c.Int("per-zone")), nil, nil
+	}
+	data, err := files.Read(c.String("nodes"), s.stdin, limit.ManifestBytes)
+	if err != nil {
+		found, err := tooLarge(err)
+		return nil, found, err
+	}
+	nodes, found := plan.ReadNodes(c.String("nodes"), data)
+	return nodes, found, nil
+}
+
+// planJSON is what --format json gives. Its fields are a contract.
+type planJSON struct {
+	Verdict     solver.Verdict      `json:"verdict"`
+	Placements  []placementJSON     `json:"placements"`
+	Diagnostics []report.Diagnostic `json:"diagnostics"`
+}
+
+type placementJSON struct {
+	Namespace string `json:"namespace"`
+	Kind      string `json:"kind"`
+	Name      string `json:"name"`
+	Template  string `json:"template,omitempty"` // in a kind that has several
+	Node      string `json:"node"`
+}
+
+func (s *session) printPlan(c *cli.Context, a plan.Answer) (err error) {
+	s.progress.stop()
+	switch report.Format(c.String("format")) {
+	case report.JSON:
+		out := planJSON{a.Verdict, make([]placementJSON, len(a.Placements)), report.Diagnostics(a.Found)}
+		for i, p := range a.Placements {
+			out.Placements[i] = placementJSON{p.Workload.Namespace, p.Workload.Kind.Name, p.Workload.Name, p.Workload.Part, p.Node.Name}
+		}
+		if err = outputError(report.Encode(s.stdout, out)); err == nil && a.Found.HasErrors() {
+			err = errFound
+		}
+		return err
+	case report.Text:
+		if a.Verdict != solver.Unknown || !a.Found.HasErrors() {
+			summary := plantable.Summary(a)
+			if len(a.Found) > 0 {
+				summary += "\n"
+			}
+			err = s.print(summary)
+		}
+	default:
+	}
+	return cmp.Or(err, s.report(c, s.stdout, a.Found))
+}

@@ -1,0 +1,189 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/sclc/sclc/cmd/internal/files"
+	"github.com/sclc/sclc/cmd/internal/kuscia/render"
+	"github.com/sclc/sclc/cmd/internal/report"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/kuscia"
+)
+
+func (s *session) renderCommand() *cli.Command {
+	return &cli.Command{
+		Name: "render", Usage: "show the config files that an application will get", ArgsUsage: "[flags] FILE...",
+		Description: `FILE is an AppImage, or the config-templates and deploy-templates files of an image.
+Ports are counted up from 20000. What only a real agent knows has a stand-in, which --var replaces:
+its token, key and protocol, and the limits of a container that sets none.
+
+Examples:
+  sclc kuscia render app.yaml --party alice:client --party bob:server --self alice
+  sclc kuscia render app.yaml --input-config input.json --template task.conf
+  sclc kuscia render config.yaml deploy.yaml --var DB_HOST=db -o out/`,
+		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: "party", Usage: "add a party, as `DOMAIN[:ROLE]` (repeatable; with none, alice alone)"},
+			&cli.StringFlag{Name: "self", Usage: "render for the party `DOMAIN[:ROLE]`, and not for the first"},
+			&cli.StringFlag{Name: "task-id", Value: "task", Usage: "the `NAME` of the task or deployment"},
+			&cli.BoolFlag{Name: "deployment", Usage: "render for a serving KusciaDeployment, and not for a task"},
+			&cli.StringFlag{Name: "input-config", Usage: "read the input config from `FILE`"},
+			&cli.StringSliceFlag{Name: "var", Usage: "set a custom variable or replace a built-in one, as `NAME=VALUE` (repeatable)"},
+			&cli.StringFlag{Name: "cluster-define", Usage: "read the ClusterDefine from `FILE`"},
+			&cli.StringFlag{Name: "allocated-ports", Usage: "read the AllocatedPorts from `FILE`"},
+			&cli.StringFlag{Name: "json-names", Value: string(kuscia.Camel), Usage: "write the ClusterDefine in this `SPELLING`: camel or snake"},
+			&cli.StringFlag{Name: "template", Usage: "print the config template `KEY` alone, with nothing added"},
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write each file under its subPath in `DIR`"},
+			&cli.StringSliceFlag{Name: "ignore", Usage: "leave out the findings with this `CODE` (repeatable)"},
+			&cli.BoolFlag{Name: "strict", Usage: "make warnings errors"},
+			formatFlag(),
+		},
+		Before: checkFormat, Action: s.render,
+	}
+}
+
+func (s *session) render(c *cli.Context) error {
+	opts, err := renderOptions(c)
+	if err != nil {
+		return err
+	}
+	ignore, err := knownCodes(c.StringSlice("ignore"))
+	if err != nil {
+		return err
+	}
+	inputs, paths, err := s.renderInputs(c, &opts)
+	if err != nil {
+		large, err := tooLarge(err)
+		if err != nil {
+			return err
+		}
+		return s.report(c, s.stderr, large)
+	}
+	rendered, found := render.Files(inputs, opts)
+	var changes []files.Change
+	if c.IsSet("output") {
+		placed, faults := render.Changes(c.String("output"), rendered, paths)
+		changes, found = placed, append(found, faults...)
+	}
+	if err := s.report(c, s.stderr, code.Policy{Ignore: ignore, Strict: c.Bool("strict")}.Apply(found)); err != nil {
+		return err
+	}
+	switch {
+	case c.IsSet("output"):
+		return render.Write(changes)
+	case len(rendered) == 1 && opts.Template != "":
+		return s.print(rendered[0].Text)
+	}
+	return s.print(underMountPaths(rendered))
+}
+
+func renderOptions(c *cli.Context) (opts render.Options, err error) {
+	opts = render.Options{
+		ID: c.String("task-id"), Deployment: c.Bool("deployment"), Template: c.String("template"),
+		Spelling: kuscia.Spelling(c.String("json-names")), Vars: map[string]string{},
+	}
+	for _, name := range []string{"self", "input-config", "cluster-define", "allocated-ports", "template", "output"} {
+		if c.IsSet(name) && c.String(name) == "" {
+			return opts, usagef("%s is empty", dashed(name))
+		}
+	}
+	if len(validation.IsDNS1123Subdomain(opts.ID)) > 0 {
+		return opts, usagef(`--task-id cannot be %s: use lower-case letters and digits, with "-" or "." between them`, spell.Quote(opts.ID))
+	}
+	for _, pair := range c.StringSlice("var") {
+		name, value, ok := strings.Cut(pair, "=")
+		if !ok || name == "" {
+			return opts, usagef("--var cannot be %s: write NAME=VALUE", spell.Quote(pair))
+		}
+		opts.Vars[name] = value
+	}
+	if opts.Parties, err = renderParties(c.StringSlice("party")); err != nil {
+		return opts, err
+	}
+	if c.IsSet("self") {
+		if opts.Self, err = ownParty(c.String("self"), opts.Parties, c.StringSlice("party")); err != nil {
+			return opts, err
+		}
+	}
+	return opts, choice("json-names", c.String("json-names"), string(kuscia.Camel), string(kuscia.Snake))
+}
+
+func renderParties(written []string) (parties []render.Party, err error) {
+	for _, text := range written {
+		domain, role, _ := strings.Cut(text, ":")
+		party := render.Party{Domain: domain, Role: role}
+		if len(validation.IsDNS1123Label(domain)) > 0 {
+			return nil, usagef(`--party cannot be %s: write DOMAIN or DOMAIN:ROLE, the domain in lower-case letters, digits and "-"`, spell.Quote(text))
+		}
+		if slices.Contains(parties, party) {
+			return nil, usagef("--party %s is given twice", spell.Quote(text))
+		}
+		parties = append(parties, party)
+	}
+	return parties, nil
+}
+
+func ownParty(self string, parties []render.Party, written []string) (int, error) {
+	domain, role, hasRole := strings.Cut(self, ":")
+	if i := slices.Index(parties, render.Party{Domain: domain, Role: role}); i >= 0 {
+		return i, nil
+	}
+	fits := func(p render.Party) bool { return !hasRole && p.Domain == domain }
+	i := slices.IndexFunc(parties, fits)
+	switch {
+	case len(parties) == 0:
+		return 0, usagef("--self chooses among the parties: name them with --party")
+	case i < 0:
+		return 0, choice("self", self, written...)
+	case slices.ContainsFunc(parties[i+1:], fits):
+		return 0, usagef("%s has several roles: name one, as --self %s", domain, written[i])
+	}
+	return i, nil
+}
+
+// renderInputs reads the arguments, and into opts the files that flags name. It returns every path too.
+func (s *session) renderInputs(c *cli.Context, opts *render.Options) (inputs []render.Input, paths []string, err error) {
+	if c.NArg() == 0 || slices.Contains(c.Args().Slice(), "") {
+		return nil, nil, usagef("name an AppImage, or the two label files")
+	}
+	read := func(path string) *render.Input {
+		if path == "" || err != nil {
+			return nil
+		}
+		if path == files.Stdin && slices.Contains(paths, path) {
+			err = usagef("standard input can be read only once")
+			return nil
+		}
+		in := &render.Input{Name: files.Name(path)}
+		in.Data, err = files.Read(path, s.stdin, limit.ManifestBytes)
+		paths = append(paths, path)
+		return in
+	}
+	for _, path := range c.Args().Slice() {
+		if in := read(path); in != nil {
+			inputs = append(inputs, *in)
+		}
+	}
+	opts.InputConfig, opts.ClusterDefine, opts.AllocatedPorts = read(c.String("input-config")), read(c.String("cluster-define")), read(c.String("allocated-ports"))
+	return inputs, paths, err
+}
+
+func underMountPaths(rendered []render.File) string {
+	var out strings.Builder
+	for i, f := range rendered {
+		if i > 0 {
+			out.WriteString("\n")
+		}
+		fmt.Fprintf(&out, "==> %s (container %s) <==\n%s", report.Visible(f.MountPath), report.Visible(f.Container), f.Text)
+		if f.Text != "" && !strings.HasSuffix(f.Text, "\n") {
+			out.WriteString("\n")
+		}
+	}
+	return out.String()
+}

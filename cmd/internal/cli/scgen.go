@@ -1,0 +1,193 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/sclc/sclc/cmd/internal/files"
+	"github.com/sclc/sclc/cmd/internal/kubectl"
+	"github.com/sclc/sclc/cmd/internal/report"
+	"github.com/sclc/sclc/codegen"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/sema"
+)
+
+// Scgen runs the kubectl plugin, as Main runs sclc.
+func Scgen(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	s := newSession(stdin, stdout, stderr)
+	s.name = "kubectl scgen"
+	return s.dispatch(s.scgenCommand(), args)
+}
+
+func (s *session) scgenCommand() *cli.Command {
+	return &cli.Command{
+		Name: s.name, ArgsUsage: "[flags] (-name POD | -label KEY:VALUE | KIND/NAME)",
+		Description: `Fetches a workload from the cluster, and writes a manifest of it that follows the rules in ./SCFile.
+Only --apply changes the cluster. A flag may have one dash or two.
+
+Examples:
+  kubectl scgen -name=appa              write newpod.yaml
+  kubectl scgen -label app:web -o -     print every pod with that label
+  kubectl scgen deployment/web --apply  patch the Deployment`,
+		Flags: slices.Concat([]cli.Flag{
+			&cli.StringFlag{Name: "name", Usage: "fetch the pod `POD`"},
+			&cli.StringSliceFlag{Name: "label", Aliases: []string{"l"}, Usage: "fetch every pod with the label `KEY:VALUE` (repeatable)"},
+			&cli.StringFlag{Name: "file", Aliases: []string{"f"}, Value: defaultRules, Usage: "read the rules from `FILE`, and not from ./SCFile"},
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Value: "newpod.yaml", Usage: "write to `FILE`, or - for standard output, and not to newpod.yaml"},
+			&cli.BoolFlag{Name: "apply", Usage: "patch the controller in the cluster, and write no file"},
+			&cli.BoolFlag{Name: "version", Aliases: []string{"v"}, Usage: "print the version"},
+		}, kubectlFlags(), slices.DeleteFunc(inputFlags(), func(f cli.Flag) bool {
+			return f.Names()[0] == "namespace" || f.Names()[0] == "owner"
+		})),
+		Action: s.scgen,
+	}
+}
+
+// kubectlFlags are handed on to kubectl.
+func kubectlFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "namespace", Aliases: []string{"n"}, Usage: "look in `NAMESPACE`"},
+		&cli.StringFlag{Name: "context", Usage: "use the kubeconfig context `NAME`"},
+		&cli.StringFlag{Name: "kubeconfig", Usage: "use the kubeconfig `FILE`"},
+		&cli.StringFlag{Name: "as", Usage: "act as `USER`"},
+		&cli.StringFlag{Name: "request-timeout", Usage: "give up on a request after `TIME`, such as 10s"},
+	}
+}
+
+// plugin is one run of kubectl scgen.
+type plugin struct {
+	*session
+	context *cli.Context
+	client  kubectl.Client
+	query   kubectl.Query
+	opts    sema.Options
+	rules   inputs
+}
+
+func (s *session) scgen(c *cli.Context) (err error) {
+	if c.Bool("version") {
+		return s.print("kubectl-scgen " + Version() + "\n")
+	}
+	p := &plugin{session: s, context: c}
+	if err := p.readFlags(); err != nil {
+		return err
+	}
+	if p.rules, err = s.load(sources{rules: c.String("file")}, p.opts); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("there is no rules file %s\nname one with -f, or start one: echo 'required: appa ^ appb' > SCFile", c.String("file"))
+	} else if err != nil {
+		return err
+	}
+	if p.rules.found.HasErrors() {
+		return s.report(c, s.stderr, p.rules.found)
+	}
+	objects, err := p.fetch()
+	if err != nil {
+		return err
+	}
+	if c.Bool("apply") {
+		return p.apply(objects)
+	}
+	return p.write(objects)
+}
+
+func (p *plugin) readFlags() (err error) {
+	c := p.context
+	for _, f := range kubectlFlags() {
+		if name := f.Names()[0]; c.IsSet(name) {
+			p.client.Flags = append(p.client.Flags, "--"+name+"="+c.String(name))
+		}
+	}
+	if p.query, err = scgenQuery(c); err != nil {
+		return err
+	}
+	if p.opts, err = inputOptions(c); err != nil {
+		return err
+	}
+	switch output := c.String("output"); {
+	case output == "yaml" || output == "json":
+		return usagef("-o names a file here, not a format: write -o - to print the YAML")
+	case output != "-" && files.Same(output, c.String("file")):
+		return usagef("-o %s would overwrite the rules: name another file", output)
+	case files.IsFolder(output):
+		return usagef("-o %s is a folder: name a file", output)
+	}
+	return exclusive(c, "apply", "o")
+}
+
+func scgenQuery(c *cli.Context) (kubectl.Query, error) {
+	var queries []kubectl.Query
+	for _, arg := range c.Args().Slice() {
+		if kind, name, _ := strings.Cut(arg, "/"); kind == "" || name == "" {
+			return kubectl.Query{}, usagef("%s does not name a workload: write KIND/NAME, as in deployment/web or pod/appa", spell.Quote(arg))
+		}
+		queries = append(queries, kubectl.Query{Object: arg})
+	}
+	if c.IsSet("name") {
+		queries = append(queries, kubectl.Query{Object: "pod/" + strings.TrimPrefix(c.String("name"), "pod/")})
+	}
+	var pairs []string
+	for _, label := range c.StringSlice("label") {
+		key, value, ok := strings.Cut(strings.NewReplacer("：", ":", "=", ":").Replace(label), ":")
+		if !ok || key == "" || strings.ContainsAny(key+value, ":,!()<>") { // these would be operators in a selector
+			return kubectl.Query{}, usagef("%s is not a label: write KEY:VALUE, as in app:web, and repeat -label for more", spell.Quote(label))
+		}
+		pairs = append(pairs, key+"="+value)
+	}
+	if len(pairs) > 0 {
+		queries = append(queries, kubectl.Query{Selector: strings.Join(pairs, ",")})
+	}
+	if len(queries) != 1 {
+		return kubectl.Query{}, usagef("say what to fetch, with one of -name POD, -label KEY:VALUE and KIND/NAME")
+	}
+	return queries[0], nil
+}
+
+// fetch shows no progress, because kubectl's credential helpers may be using the terminal.
+func (p *plugin) fetch() ([]kubectl.Object, error) {
+	p.progress.stop()
+	return p.client.Get(p.query, p.opts.TemplatePaths)
+}
+
+func manifestOf(o kubectl.Object) sema.Manifest {
+	return sema.Manifest{Name: o.String(), Data: o.Manifest}
+}
+
+// write compiles the objects into the output file.
+func (p *plugin) write(objects []kubectl.Object) error {
+	var manifests []sema.Manifest
+	var names []string
+	for _, o := range objects {
+		manifests, names = append(manifests, manifestOf(o)), append(names, o.String())
+	}
+	out, found := codegen.Compile(p.rules.program, manifests, codegen.Options{Options: p.opts})
+	if err := p.report(p.context, p.stderr, p.rules.with(found)); err != nil {
+		return err
+	}
+	p.noteControllers(objects)
+	output := p.context.String("output")
+	if output == "-" {
+		return p.print(string(out.Bytes()))
+	}
+	if err := files.Write(files.Change{Name: output, New: out.Bytes()}); err != nil {
+		return err
+	}
+	return p.print(fmt.Sprintf("wrote %s to %s\n", spell.List(names, "and"), output))
+}
+
+// noteControllers names each controller that would undo a change to one of the objects.
+func (p *plugin) noteControllers(objects []kubectl.Object) {
+	seen := map[string]bool{"": true}
+	for _, o := range objects {
+		if !seen[o.Controller] {
+			seen[o.Controller] = true
+			note := fmt.Sprintf("%s is managed by %s, which may undo this: for the rules to last, put them there", o, o.Controller)
+			_, _ = fmt.Fprintf(p.stderr, "%s: note: %s\n", p.name, report.Visible(note)) // there is nowhere left to report a failure
+		}
+	}
+}

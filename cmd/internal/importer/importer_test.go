@@ -1,0 +1,149 @@
+package importer_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/sclc/sclc/cmd/internal/importer"
+	"github.com/sclc/sclc/internal/test/testenv"
+	"github.com/sclc/sclc/sema"
+)
+
+const (
+	required  = "requiredDuringSchedulingIgnoredDuringExecution"
+	preferred = "preferredDuringSchedulingIgnoredDuringExecution"
+	gpu       = "tolerations:\n- {key: gpu, operator: Exists}\n"
+)
+
+func deployment(name, labels, spec string) string {
+	return fmt.Sprintf("---\napiVersion: apps/v1\nkind: Deployment\nmetadata: {name: %s}\nspec:\n  selector: {matchLabels: {%s}}\n"+
+		"  template:\n    metadata: {labels: {%[2]s}}\n    spec:\n      %s\n", name, labels, strings.ReplaceAll(spec+"containers: [{name: c}]", "\n", "\n      "))
+}
+
+func web(spec string) string { return deployment("web", "app: web", spec) }
+
+func affinity(kind, level string, items ...string) string {
+	return "affinity:\n  " + kind + ":\n    " + level + ":\n    - " + strings.Join(items, "\n    - ") + "\n"
+}
+
+func nodeTerms(terms string) string {
+	return "affinity:\n  nodeAffinity:\n    " + required + ":\n      nodeSelectorTerms:" + terms + "\n"
+}
+
+func spread(more string) string {
+	return "topologySpreadConstraints:\n- {maxSkew: 2, topologyKey: rack, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}" + more + "}\n"
+}
+
+func term(app, more string) string {
+	return "{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: " + app + "}}" + more + "}"
+}
+
+// imported returns the rules on one line, the notes, and the manifest afterwards.
+func imported(t rapid.TB, text string) (rules, notes, after string) {
+	result, found := importer.Import([]sema.Manifest{{Name: "m.yaml", Data: []byte(text)}}, sema.Options{})
+	if found.HasErrors() {
+		t.Fatalf("%v in\n%s", found, text)
+	}
+	after = text
+	for _, change := range result.Changes {
+		after = string(change.New)
+	}
+	if was, is := placements([]byte(text)), placements([]byte(after)); !sameMeaning(was, is) {
+		t.Fatalf("had %q\nhas %q", was, is)
+	}
+	return strings.Join(strings.Fields(string(result.Rules)), " "), fmt.Sprint(found), after
+}
+
+func TestImport(t *testing.T) {
+	wish := "{weight: 5, podAffinityTerm: " + term("db", "") + "}"
+	disks := "{matchExpressions: [{key: disk, operator: In, values: [ssd]}]}, {matchExpressions: [{key: cores, operator: Gt, values: ['7']}]}"
+	for _, c := range []struct {
+		name, text, rules, note string
+		untouched               bool
+	}{
+		{name: "self", text: web(affinity("podAntiAffinity", required, term("web", ", matchLabelKeys: [pod-template-hash]"))), rules: "required: web ^ self same revision"},
+		{name: "namespaces", text: web(affinity("podAffinity", required, term("db", ", namespaces: [a, b]"))), rules: "required: web & db in a, b"},
+		{name: "every namespace", text: web(affinity("podAntiAffinity", required, term("db", ", namespaceSelector: {}, mismatchLabelKeys: [team]"))), rules: "required: web ^ db in * other team"},
+		{name: "spread", text: web(spread("")), rules: "required: web spread 2 per rack with tainted"},
+		{name: "cap", text: web(spread(", minDomains: 2147483647, nodeAffinityPolicy: Ignore, nodeTaintsPolicy: Ignore")), rules: "required: web max 2 per rack"},
+		{name: "shared", text: web(gpu) + deployment("api", "app: api", gpu), rules: "required: api, web tolerates gpu"},
+		{name: "default label", text: deployment("dns", "k8s-app: dns", gpu), rules: "default label k8s-app required: dns tolerates gpu"},
+		{name: "label", text: deployment("a", "tier: db", gpu) + deployment("b", "tier: db", gpu), rules: "required: tier:db tolerates gpu"},
+		{name: "name", text: web(gpu) + deployment("canary", "app: web", ""), rules: "required: name(web) tolerates gpu"},
+		{name: "namespace", text: deployment("web, namespace: a", "app: web", gpu) + web(""), rules: "required: name(web) and namespace(a) tolerates gpu"},
+		{name: "comments", text: web("tolerations:\n- key: x # c # sclc:generated\n  # d\n  value: z # e\n"), rules: "# c # d # e required: web tolerates x=z"},
+		{name: "flow", text: web("tolerations: [{key: gpu, operator: Exists}]\n"), rules: "required: web tolerates gpu", untouched: true},
+		{name: "flow nodes", text: web(nodeTerms(" [" + disks + "]")), rules: "required: web @ disk:ssd, cores > 7", untouched: true},
+		{name: "alias", text: web("x: &t\n- {key: gpu, operator: Exists}\ntolerations: *t\n"), rules: "required: web tolerates gpu", untouched: true},
+		{name: "other owner", text: web("tolerations:\n- key: x # sclc:generated owner=ops\n"), untouched: true},
+		{name: "any node", text: web(nodeTerms("\n      - matchExpressions: [{key: a, operator: Exists}]\n      - matchExpressions: [{key: a, operator: DoesNotExist}]")), note: "no node from", untouched: true},
+		{name: "twins", text: web(gpu) + web(""), note: "picks just", untouched: true},
+		{name: "minDomains", text: web(spread(", minDomains: 3")), note: "no minDomains", untouched: true},
+		{name: "misspelt key", text: web("tolerations:\n- {key: a, efect: NoSchedule}\n"), note: "efect", untouched: true},
+		{name: "comparison", text: web("tolerations:\n- {key: a, operator: Gt, value: '5'}\n"), note: "operator", untouched: true},
+		{name: "text stays text", text: web("tolerations:\n- {key: 'a, b', operator: Exists}\n- {key: \"a\\nrequired: * ^ *\"}\n"), note: "no rule says", untouched: true},
+		{name: "order", text: web("tolerations:\n- {key: a, effect: NoExecute, tolerationSeconds: 5}\n- {operator: Exists}\n"), note: "order", untouched: true},
+		{name: "no selector", text: web(affinity("podAntiAffinity", required, "{topologyKey: rack}")), note: "no selector", untouched: true},
+		{name: "twice", text: web(affinity("podAffinity", preferred, wish, wish)), note: "twice", untouched: true},
+		{name: "matchFields", text: web(nodeTerms("\n      - matchFields: [{key: metadata.name, operator: In, values: [a]}]")), note: "matchFields", untouched: true},
+		{
+			name: "conflict", rules: "required: web tolerates gpu", note: "would be an error",
+			text: web(gpu+affinity("podAffinity", required, term("db", ""))) + deployment("db", "app: db", affinity("podAntiAffinity", required, term("web", ""))),
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			rules, notes, after := imported(t, c.text)
+			if rules != c.rules || !strings.Contains(notes, c.note) || c.note == "" && notes != "[]" || c.untouched != (after == c.text) {
+				t.Errorf("rules: %s\nnotes: %s\n%s", rules, notes, after)
+			}
+		})
+	}
+}
+
+func TestKeepsEncoding(t *testing.T) {
+	_, _, plain := imported(t, web(gpu))
+	saved := func(text string) (data []byte) { // as UTF-16 with CRLF
+		for _, b := range []byte(strings.ReplaceAll(text, "\n", "\r\n")) {
+			data = append(data, b, 0)
+		}
+		return append([]byte{0xff, 0xfe}, data...)
+	}
+	result, found := importer.Import([]sema.Manifest{{Name: "m.yaml", Data: saved(web(gpu))}}, sema.Options{})
+	if result == nil || len(result.Changes) != 1 || string(result.Changes[0].New) != string(saved(plain)) {
+		t.Errorf("got %v, %v", result, found)
+	}
+}
+
+// Whatever the names and labels share, no workload gains or loses an item, and a second import says the same.
+func TestRoundTrip(t *testing.T) {
+	testenv.Check(t, func(t *rapid.T) {
+		one := func(of ...string) string { return rapid.SampledFrom(of).Draw(t, "choice") }
+		var text strings.Builder
+		for range rapid.IntRange(1, 5).Draw(t, "workloads") {
+			partner := term(one("a", "b", "self", "per"), one("", ", namespaces: [x]"))
+			text.WriteString(deployment(one("a", "b", "c, namespace: x", "c"), one("app: a", "app: b", "app: self", "app: a, tier: db", "k8s-app: max"),
+				one("", gpu, "tolerations: [{key: gpu, operator: Exists}]\n")+one("", spread(""))+one("",
+					affinity("podAntiAffinity", required, partner, term("b", "")), affinity("podAffinity", required, partner),
+					affinity("podAffinity", preferred, "{weight: 9, podAffinityTerm: "+partner+"}"))))
+		}
+		_, _, after := imported(t, text.String())
+		imported(t, after)
+	})
+}
+
+func BenchmarkImport(b *testing.B) {
+	var text strings.Builder
+	for i := range 5000 {
+		name := fmt.Sprint("w", i)
+		text.WriteString(deployment(name, "app: "+name, gpu+affinity("podAntiAffinity", required, term(name, ""), term(fmt.Sprint("w", i+1), ""))))
+	}
+	manifests := []sema.Manifest{{Name: "m.yaml", Data: []byte(text.String())}}
+	for b.Loop() {
+		if result, found := importer.Import(manifests, sema.Options{}); result == nil || result.Imported != 15000 {
+			b.Fatal(found)
+		}
+	}
+}

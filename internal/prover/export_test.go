@@ -1,4 +1,0 @@
-package prover
-
-// ProveWithin is Prove with a budget of so many steps.
-var ProveWithin = prove
