@@ -30,7 +30,7 @@ var relations = map[ast.Op]struct {
 // rule returns what a line says: one rule, one for each taint, or none after an error.
 func (a *analyzer) rule(s *ast.Rule) []*ir.Rule {
 	r := &ir.Rule{PrimaryAt: s.Primary.Where(), TargetAt: s.OpSpan}
-	r.Origin, r.Relation, r.Soft = &ir.Origin{At: s.Span, Rule: true}, relations[s.Op].relation, s.Preferred
+	r.Origin, r.Relation, r.Preferred = &ir.Origin{At: s.Span, FromRule: true}, relations[s.Op].relation, s.Preferred
 	r.At.Start = r.PrimaryAt.Start
 
 	before := len(a.found)
@@ -59,9 +59,9 @@ func (a *analyzer) rule(s *ast.Rule) []*ir.Rule {
 }
 
 func (a *analyzer) sayable(r *ir.Rule) bool {
-	fault := r.Sayable(&r.Constraint)
-	if fault == nil && r.Soft {
-		if _, err := a.budget.Disjoint(r.Select); err != nil {
+	fault := r.CheckExpressible(&r.Constraint)
+	if fault == nil && r.Preferred {
+		if _, err := a.budget.Disjoint(r.Selector); err != nil {
 			fault = new(a.explain(err, r.TargetAt))
 		}
 	}
@@ -94,10 +94,10 @@ func (a *analyzer) weight(s *ast.Rule, r *ir.Rule) {
 
 func (a *analyzer) target(s *ast.Rule, r *ir.Rule) (ok bool) {
 	if r.Relation == ir.Spread {
-		r.Skew = 1
+		r.MaxSkew = 1
 		if s.Count != nil {
 			count, _ := a.number(*s.Count, "the number after "+string(s.Op), 1, math.MaxInt32)
-			r.Skew = int32(count)
+			r.MaxSkew = int32(count)
 		}
 		if s.Op == ast.Max {
 			r.MinDomains, r.IgnoreAffinity = ir.Cap, true
@@ -112,14 +112,14 @@ func (a *analyzer) target(s *ast.Rule, r *ir.Rule) (ok bool) {
 		of = nodes
 	}
 	r.TargetAt = s.Target.Where()
-	r.Select, r.Self, ok = a.resolve(s.Target, of)
+	r.Selector, r.Self, ok = a.resolve(s.Target, of)
 	return ok
 }
 
 func (a *analyzer) clauses(s *ast.Rule, r *ir.Rule) bool {
 	allowed, ok := relations[s.Op].clauses, true
 	if allowed != nil {
-		r.Topology = a.per
+		r.TopologyKey = a.per
 	}
 	r.HonorTaints = s.Op == ast.Spread
 	if len(s.Clauses) > limit.TermKeys {
@@ -136,20 +136,20 @@ func (a *analyzer) clauses(s *ast.Rule, r *ir.Rule) bool {
 			a.found.Add(code.Redefined.Error(c.Span, "a rule takes one %q", c.Kind).WithRelated(s.Clauses[first].Span, "first given here").
 				WithHelp(`write a rule for each key, or list namespaces as "in a, b"`))
 		case c.Kind == ast.In:
-			r.Elsewhere = true
+			r.CrossNamespace = true
 			r.Namespaces, _, ok = a.resolve(c.Namespaces, namespaces)
 		case c.Kind == ast.WithTainted:
 			r.HonorTaints = false
 		case !a.validKey(c.Key):
 		case c.Kind == ast.Per:
-			r.Topology = a.nodeKey(c.Key)
+			r.TopologyKey = a.nodeKey(c.Key)
 		case c.Kind == ast.Same:
-			r.Same = append(r.Same, podKey(c.Key))
+			r.MatchLabelKeys = append(r.MatchLabelKeys, podKey(c.Key))
 		default:
-			r.Other = append(r.Other, podKey(c.Key))
+			r.MismatchLabelKeys = append(r.MismatchLabelKeys, podKey(c.Key))
 		}
 	}
-	r.Same, r.Other = ir.SortedKeys(r.Same), ir.SortedKeys(r.Other)
+	r.MatchLabelKeys, r.MismatchLabelKeys = ir.SortedKeys(r.MatchLabelKeys), ir.SortedKeys(r.MismatchLabelKeys)
 	return ok
 }
 

@@ -29,7 +29,7 @@ type variable struct {
 	*ast.Let
 	used, visiting, visited, valid bool
 	depth                          int // of the variables within it
-	meanings                       map[reading]meaning
+	normalForms                    map[reading]normalForm
 }
 
 func newAnalyzer(file *ast.File) *analyzer {
@@ -60,7 +60,7 @@ func newAnalyzer(file *ast.File) *analyzer {
 				a.redefined(s.Name.Span, first.Name.Span, "$"+s.Name.Name)
 				continue
 			}
-			a.variables[s.Name.Name] = &variable{Let: s, meanings: map[reading]meaning{}}
+			a.variables[s.Name.Name] = &variable{Let: s, normalForms: map[reading]normalForm{}}
 			lets = append(lets, a.variables[s.Name.Name])
 		}
 	}

@@ -32,7 +32,7 @@ type reading struct {
 	self    bool // what self stands for: every pod or none
 }
 
-type meaning struct {
+type normalForm struct {
 	set      selector.Set
 	usesSelf bool
 	err      error
@@ -50,10 +50,10 @@ func (a *analyzer) resolve(s ast.Selector, of subject) (selector.Set, *ir.SelfSp
 		return nil, nil, false
 	}
 	before := len(a.found)
-	m := a.mean(s, reading{subject: of})
+	m := a.normalize(s, reading{subject: of})
 	var split *ir.SelfSplit
 	if m.usesSelf && m.err == nil {
-		own := a.mean(s, reading{subject: of, self: true})
+		own := a.normalize(s, reading{subject: of, self: true})
 		split, m.err = &ir.SelfSplit{Own: own.set, Others: m.set}, own.err
 	}
 	size := m.set.Size()
@@ -86,7 +86,7 @@ func (a *analyzer) explain(err error, at diag.Span) diag.Diagnostic {
 	return ir.Explain(err, at)
 }
 
-func (a *analyzer) mean(s ast.Selector, r reading) meaning {
+func (a *analyzer) normalize(s ast.Selector, r reading) normalForm {
 	switch s := s.(type) {
 	case *ast.Or:
 		return a.join(s.Operands, r, r.negated)
@@ -94,15 +94,15 @@ func (a *analyzer) mean(s ast.Selector, r reading) meaning {
 		return a.join(s.Operands, r, !r.negated)
 	case *ast.Not:
 		r.negated = !r.negated
-		return a.mean(s.X, r)
+		return a.normalize(s.X, r)
 	case *ast.Paren:
-		return a.mean(s.X, r)
+		return a.normalize(s.X, r)
 	case *ast.Variable:
 		v := a.variables[s.Name]
-		if _, known := v.meanings[r]; !known {
-			v.meanings[r] = a.mean(v.Value, r)
+		if _, known := v.normalForms[r]; !known {
+			v.normalForms[r] = a.normalize(v.Value, r)
 		}
-		return v.meanings[r]
+		return v.normalForms[r]
 	}
 	m := a.atom(s, r)
 	if r.negated && m.err == nil {
@@ -111,10 +111,10 @@ func (a *analyzer) mean(s ast.Selector, r reading) meaning {
 	return m
 }
 
-func (a *analyzer) join(operands []ast.Selector, r reading, all bool) (m meaning) {
+func (a *analyzer) join(operands []ast.Selector, r reading, all bool) (m normalForm) {
 	sets := make([]selector.Set, len(operands))
 	for i, operand := range operands {
-		part := a.mean(operand, r)
+		part := a.normalize(operand, r)
 		if part.err != nil {
 			return part
 		}
@@ -128,10 +128,10 @@ func (a *analyzer) join(operands []ast.Selector, r reading, all bool) (m meaning
 	return m
 }
 
-func (a *analyzer) atom(s ast.Selector, r reading) meaning {
-	misplaced := func(help, format string, args ...any) meaning {
+func (a *analyzer) atom(s ast.Selector, r reading) normalForm {
+	misplaced := func(help, format string, args ...any) normalForm {
 		a.found.Add(code.InvalidRule.Error(s.Where(), format, args...).WithHelp("%s", help))
-		return meaning{err: errReported}
+		return normalForm{err: errReported}
 	}
 	switch s := s.(type) {
 	case *ast.Self:
@@ -139,9 +139,9 @@ func (a *analyzer) atom(s ast.Selector, r reading) meaning {
 			return misplaced(`for something named self, write "self" in quotes`, `self can stand only after "&", "^" or "of"`)
 		}
 		if !r.self {
-			return meaning{usesSelf: true}
+			return normalForm{usesSelf: true}
 		}
-		return meaning{set: selector.All(), usesSelf: true}
+		return normalForm{set: selector.All(), usesSelf: true}
 	case *ast.Pick:
 		if r.subject != primaries {
 			return misplaced(`select by label here; for pods in another namespace, add "in NAME"`,
@@ -150,26 +150,26 @@ func (a *analyzer) atom(s ast.Selector, r reading) meaning {
 		return pick(s)
 	case *ast.Name:
 		if r.subject == namespaces && !a.validNamespace(s.Word) {
-			return meaning{err: errReported}
+			return normalForm{err: errReported}
 		}
 		key := [...]string{a.label, a.label, corev1.LabelHostname, corev1.LabelMetadataName}[r.subject]
-		return meaning{set: selector.Set{{selector.In(key, s.Text)}}}
+		return normalForm{set: selector.Set{{selector.In(key, s.Text)}}}
 	case *ast.Label:
 		if s.Value == nil {
-			return meaning{set: selector.Of(selector.Exists(a.key(s.Key, r)))}
+			return normalForm{set: selector.Of(selector.Exists(a.key(s.Key, r)))}
 		}
-		return meaning{set: selector.Of(selector.In(a.key(s.Key, r), s.Value.Text))}
+		return normalForm{set: selector.Of(selector.In(a.key(s.Key, r), s.Value.Text))}
 	case *ast.Compare:
 		if r.subject != nodes {
 			return misplaced("list the values instead", `Kubernetes compares numbers only on nodes, after "@"`)
 		}
 		bound, _ := strconv.ParseInt(s.Bound.Text, 10, 64) // valid has seen it
 		if s.Less {
-			return meaning{set: selector.Of(selector.Less(a.key(s.Key, r), bound))}
+			return normalForm{set: selector.Of(selector.Less(a.key(s.Key, r), bound))}
 		}
-		return meaning{set: selector.Of(selector.Greater(a.key(s.Key, r), bound))}
+		return normalForm{set: selector.Of(selector.Greater(a.key(s.Key, r), bound))}
 	}
-	return meaning{set: selector.All()}
+	return normalForm{set: selector.All()}
 }
 
 func (a *analyzer) key(w ast.Word, r reading) string {
@@ -179,12 +179,12 @@ func (a *analyzer) key(w ast.Word, r reading) string {
 	return w.Text
 }
 
-func pick(p *ast.Pick) meaning {
+func pick(p *ast.Pick) normalForm {
 	values := make([]string, len(p.Values))
 	for i, v := range p.Values {
 		if values[i] = v.Text; p.Field == "kind" {
 			values[i] = strings.ToLower(v.Text)
 		}
 	}
-	return meaning{set: selector.Of(selector.In("("+p.Field+")", values...))}
+	return normalForm{set: selector.Of(selector.In("("+p.Field+")", values...))}
 }

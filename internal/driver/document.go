@@ -47,8 +47,8 @@ func (l *loader) document(d *Document) {
 
 // doubts tells of objects that the rules may be meant for, and do not reach.
 func (l *loader) doubts(d *Document, reader *manifest.Reader) {
-	d.Found.Add(reader.Doubts...)
-	for _, w := range reader.Strangers {
+	d.Found.Add(reader.Warnings...)
+	for _, w := range reader.UnknownKinds {
 		if l.Program != nil && len(l.Select) == 0 && len(l.Program.Matching(w)) > 0 {
 			d.Found.Add(code.UnknownKind.Note(w.At, "a rule matches the pods of %s, but sclc does not know this kind and leaves it alone", w).
 				WithHelp("add it: --template-path %s=spec.template", w.Kind.Name))
@@ -82,7 +82,7 @@ func (l *loader) template(d *Document, reader *manifest.Reader, t *manifest.Temp
 	if mark == "" || len(reader.Found) > before {
 		return false
 	}
-	if t.Partial && len(l.Program.Rules()) > 0 {
+	if t.IsPatch && len(l.Program.Rules()) > 0 {
 		d.Found.Add(code.KustomizePatch.Note(t.At, "%s has neither a selector nor pod labels, so it is taken for a kustomize patch, and only a rule that names it applies", t.Workload).
 			WithHelp(`pick it with name(%s), or compile what "kustomize build" prints`, t.Name))
 	}
@@ -102,7 +102,7 @@ func (l *loader) template(d *Document, reader *manifest.Reader, t *manifest.Temp
 		if c != nil {
 			bound, t.Constraints = append(bound, lower.Bound{Rule: r, Constraint: c}), append(t.Constraints, c)
 		}
-		if t.Kind.Daemon && confines(r) {
+		if t.Kind.OnePerNode && confines(r) {
 			d.Found.Add(code.ConfinedDaemonSet.Warning(r.PrimaryAt, "this rule also confines %s, which is meant to run on every node", t.Workload).
 				WithRelated(t.At, "defined here").WithHelp(`write "not kind(DaemonSet)" in the primary, or name the DaemonSet if this is meant`))
 		}
@@ -116,6 +116,6 @@ func confines(r *ir.Rule) bool {
 	sweeping := func(t selector.Term) bool {
 		return !slices.ContainsFunc(t, func(req selector.Req) bool { return !req.Absent })
 	}
-	return (r.Requires(ir.Near) || r.Requires(ir.Spread) && r.MinDomains == 0 || r.Requires(ir.On) && !r.Select.IsAll()) &&
+	return (r.Requires(ir.Near) || r.Requires(ir.Spread) && r.MinDomains == 0 || r.Requires(ir.On) && !r.Selector.IsAll()) &&
 		slices.ContainsFunc(r.Primary, sweeping)
 }

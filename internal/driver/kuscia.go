@@ -28,7 +28,7 @@ func newKusciaTemplate(t *manifest.Template, program *ir.Program, found *diag.Li
 	for _, c := range t.Constraints { // no one shares these yet
 		switch {
 		case c.Relation != ir.Near && c.Relation != ir.Apart:
-		case len(c.Select) == 0 || k.namesItselfAlone(c.Select):
+		case len(c.Selector) == 0 || k.namesItselfAlone(c.Selector):
 			k.implicit(c)
 		default:
 			found.Add(k.rewritten(c))
@@ -38,7 +38,7 @@ func newKusciaTemplate(t *manifest.Template, program *ir.Program, found *diag.Li
 }
 
 func (k *kusciaTemplate) implicit(c *ir.Constraint) {
-	c.Implicit, c.Select = true, selector.Set{selector.Labels{k.own}.Term()}
+	c.ImplicitSelector, c.Selector = true, selector.Set{selector.Labels{k.own}.Term()}
 }
 
 func (k *kusciaTemplate) rewritten(c *ir.Constraint) diag.Diagnostic {
@@ -63,7 +63,7 @@ func (k *kusciaTemplate) namesItselfAlone(pods selector.Set) bool {
 func (k *kusciaTemplate) bind(r *ir.Rule) *ir.Constraint {
 	if what := unsupported(r); what != "" {
 		fault := code.KusciaUnsupported.Error(r.At, "Kuscia's templates have no field for %s", what)
-		if r.Soft {
+		if r.Preferred {
 			fault = code.KusciaUnsupported.Warning(r.At, "Kuscia's templates have no field for %s, so this rule is left out of them", what)
 		}
 		k.found.Add(fault.WithRelated(k.At, "applied to %s", k.Workload).
@@ -71,12 +71,12 @@ func (k *kusciaTemplate) bind(r *ir.Rule) *ir.Constraint {
 		return nil
 	}
 	if r.Relation == ir.On {
-		k.ruled = k.ruled || !r.Select.IsAll()
+		k.ruled = k.ruled || !r.Selector.IsAll()
 		return &r.Constraint
 	}
 	k.ruled = true
-	if r.Self != nil && r.Self.Own.IsAll() && len(r.Self.Others) == 0 || r.Self == nil && k.namesItselfAlone(r.Select) {
-		c := r.Selecting(nil)
+	if r.Self != nil && r.Self.Own.IsAll() && len(r.Self.Others) == 0 || r.Self == nil && k.namesItselfAlone(r.Selector) {
+		c := r.WithSelector(nil)
 		k.implicit(c)
 		return c
 	}
@@ -92,9 +92,9 @@ func unsupported(r *ir.Rule) string {
 		return `"spread"`
 	case r.Relation == ir.Tolerate:
 		return `"tolerates"`
-	case len(r.Same) > 0:
+	case len(r.MatchLabelKeys) > 0:
 		return `"same"`
-	case len(r.Other) > 0:
+	case len(r.MismatchLabelKeys) > 0:
 		return `"other"`
 	}
 	return ""
@@ -105,8 +105,8 @@ func (k *kusciaTemplate) finish() {
 	var kept []*ir.Constraint
 	for _, c := range k.Constraints {
 		if c.Relation == ir.Near || c.Relation == ir.Apart {
-			c = c.Selecting(nil)
-			c.Same, c.Other = nil, nil
+			c = c.WithSelector(nil)
+			c.MatchLabelKeys, c.MismatchLabelKeys = nil, nil
 			k.implicit(c)
 		}
 		if c.Relation != ir.Spread && c.Relation != ir.Tolerate {

@@ -55,7 +55,7 @@ func displaced(party, template *ir.Workload) diag.List {
 		WithHelp("write rules that give the party those constraints too; a primary of appimage:%s matches both", template.Name)
 	for _, c := range template.Constraints {
 		if !slices.ContainsFunc(party.Constraints, func(own *ir.Constraint) bool {
-			return own.Scope() == c.Scope() && (c.Implicit || own.Select.Within(c.Select))
+			return own.Scope() == c.Scope() && (c.ImplicitSelector || own.Selector.Within(c.Selector))
 		}) {
 			fault = fault.WithRelated(c.At, "this would be lost")
 		}

@@ -10,13 +10,15 @@ import (
 	"github.com/sclc/sclc/internal/ir/selector"
 )
 
-// Fixed reports whether the rule is the same constraint on every workload.
-func (r *Rule) Fixed() bool { return r.Self == nil && len(r.Same)+len(r.Other) == 0 }
+// IsConstant reports whether the rule is the same constraint on every workload.
+func (r *Rule) IsConstant() bool {
+	return r.Self == nil && len(r.MatchLabelKeys)+len(r.MismatchLabelKeys) == 0
+}
 
 // Bind returns the constraint that the rule puts on a workload, or nil after an error. Findings that are
 // the same for many workloads have the same message, so that they are reported once.
 func (r *Rule) Bind(w *Workload, found *diag.List) *Constraint {
-	if r.Fixed() {
+	if r.IsConstant() {
 		return &r.Constraint
 	}
 	report := func(d diag.Diagnostic) { found.Add(d.WithRelated(w.At, "applied to %s", w)) }
@@ -30,14 +32,14 @@ func (r *Rule) Bind(w *Workload, found *diag.List) *Constraint {
 		report(*fault)
 		return nil
 	}
-	if slices.Contains(c.Same, Revision) || slices.Contains(c.Other, Revision) {
-		if w.Kind.Revision == "" {
+	if slices.Contains(c.MatchLabelKeys, Revision) || slices.Contains(c.MismatchLabelKeys, Revision) {
+		if w.Kind.RevisionLabel == "" {
 			report(code.NoRevision.Warning(r.At, "a workload that this rule applies to has no revision label, and gets the rule without it").
 				WithHelp("only Deployments, StatefulSets, DaemonSets and Rollouts have revisions; narrow the rule with kind(…) if that matters"))
-		} else if slices.Contains(c.Same, Revision) && !c.Select.Matches(w.Labels) {
+		} else if slices.Contains(c.MatchLabelKeys, Revision) && !c.Selector.Matches(w.Labels) {
 			report(r.foreignRevision())
 		}
-		c.Same, c.Other = withRevision(c.Same, w.Kind.Revision), withRevision(c.Other, w.Kind.Revision)
+		c.MatchLabelKeys, c.MismatchLabelKeys = withRevision(c.MatchLabelKeys, w.Kind.RevisionLabel), withRevision(c.MismatchLabelKeys, w.Kind.RevisionLabel)
 	}
 	if fault := r.dropPinnedKeys(c, w.Label); fault != nil {
 		report(*fault)
@@ -46,10 +48,10 @@ func (r *Rule) Bind(w *Workload, found *diag.List) *Constraint {
 	return c
 }
 
-// Imagine is Bind for a pod of which only a term is known, and which is its own self. It returns nil
+// BindSymbolic is Bind for a pod of which only a term is known, and which is its own self. It returns nil
 // where the rule cannot be worked out.
-func (r *Rule) Imagine(pod selector.Term, found *diag.List) *Constraint {
-	if r.Fixed() {
+func (r *Rule) BindSymbolic(pod selector.Term, found *diag.List) *Constraint {
+	if r.IsConstant() {
 		return &r.Constraint
 	}
 	self := pod.OnLabels()
@@ -61,12 +63,12 @@ func (r *Rule) Imagine(pod selector.Term, found *diag.List) *Constraint {
 		found.Add(*fault)
 		return nil
 	}
-	if slices.Contains(c.Same, Revision) && !c.Select.Meets(self) {
+	if slices.Contains(c.MatchLabelKeys, Revision) && !c.Selector.Meets(self) {
 		found.Add(r.foreignRevision())
 	}
 	// A pod whose value for a key is unknown may well be the one that the selector pins.
-	unknown := func(key string) bool { _, known := self.Get(key).Only(); return !known && pins(c.Select, key) }
-	if !slices.ContainsFunc(c.Same, unknown) {
+	unknown := func(key string) bool { _, known := self.Get(key).Only(); return !known && pins(c.Selector, key) }
+	if !slices.ContainsFunc(c.MatchLabelKeys, unknown) {
 		if fault := r.dropPinnedKeys(c, self.Get); fault != nil {
 			found.Add(*fault)
 		}
@@ -82,14 +84,14 @@ func (r *Rule) foreignRevision() diag.Diagnostic {
 // With returns a copy of the rule's constraint in which self is the given term.
 func (r *Rule) With(self selector.Term) (*Constraint, *diag.Diagnostic) {
 	if r.Self == nil {
-		return r.Selecting(r.Select), nil
+		return r.WithSelector(r.Selector), nil
 	}
 	pods, err := r.Self.resolve(selector.Set{self})
 	if err != nil {
 		return nil, new(Explain(err, r.TargetAt))
 	}
-	c := r.Selecting(pods)
-	return c, r.Sayable(c)
+	c := r.WithSelector(pods)
+	return c, r.CheckExpressible(c)
 }
 
 func (s *SelfSplit) resolve(self selector.Set) (selector.Set, error) {
@@ -127,33 +129,33 @@ func pins(pods selector.Set, key string) bool {
 
 // dropPinnedKeys deals with a key after "same" that is also in the selector, which Kubernetes refuses on the pod.
 func (r *Rule) dropPinnedKeys(c *Constraint, label func(string) selector.Req) *diag.Diagnostic {
-	for _, key := range c.Same {
-		if slices.Contains(c.Other, key) {
+	for _, key := range c.MatchLabelKeys {
+		if slices.Contains(c.MismatchLabelKeys, key) {
 			return new(code.KeyInSelector.Error(r.At, `no pod has both the same and another %s`, key).WithHelp(`keep "same" or "other"`))
 		}
-		if !c.Select.Names(key) {
+		if !c.Selector.Names(key) {
 			continue
 		}
 		own := label(key)
-		if _, known := own.Only(); !known || !c.Select.Within(selector.Of(own)) {
+		if _, known := own.Only(); !known || !c.Selector.Within(selector.Of(own)) {
 			return new(code.KeyInSelector.Error(r.At, `%s is both in the selector and after "same", which Kubernetes refuses`, key).
 				WithHelp(`take %s out of the selector: "same %s" already asks for the pod's own value`, key, key))
 		}
-		c.Same = slices.DeleteFunc(slices.Clone(c.Same), func(k string) bool { return k == key })
+		c.MatchLabelKeys = slices.DeleteFunc(slices.Clone(c.MatchLabelKeys), func(k string) bool { return k == key })
 	}
 	return nil
 }
 
-// Sayable reports a constraint that Kubernetes has no words for.
-func (r *Rule) Sayable(c *Constraint) *diag.Diagnostic {
+// CheckExpressible reports a constraint that Kubernetes has no words for.
+func (r *Rule) CheckExpressible(c *Constraint) *diag.Diagnostic {
 	oneTerm := c.Requires(Near) || c.Relation == Spread
 	switch {
-	case len(c.Select) == 0:
+	case len(c.Selector) == 0:
 		return new(Empty(r.TargetAt))
-	case c.Relation == Spread && c.Select.IsAll():
+	case c.Relation == Spread && c.Selector.IsAll():
 		return new(code.Inexpressible.Error(r.TargetAt, "Kubernetes counts no pods at all for a spread over every pod").
 			WithHelp(`name a label that the pods share, as in "of app:*"`))
-	case oneTerm && len(c.Select) > 1:
+	case oneTerm && len(c.Selector) > 1:
 		help := "give the pods a label that they share, and select by that"
 		if c.Relation == Near {
 			help += "; or make the rule preferred"

@@ -34,56 +34,56 @@ const Revision = "(revision)"
 
 // Origin is where a constraint was written. Constraints that share one are one thing to the user.
 type Origin struct {
-	At   diag.Span
-	Rule bool // in an SCFile, not in a manifest
+	At       diag.Span
+	FromRule bool // in an SCFile, not in a manifest
 }
 
 // Constraint is one demand of a pod. It is never changed once it is shared.
 type Constraint struct {
 	*Origin
-	Relation Relation
-	Soft     bool
-	Weight   int32
-	Select   selector.Set // nodes for On, and otherwise pods
-	Topology string
-	Implicit bool // written with no selector, which Kuscia fills in with the pod's own
+	Relation         Relation
+	Preferred        bool
+	Weight           int32
+	Selector         selector.Set // nodes for On, and otherwise pods
+	TopologyKey      string
+	ImplicitSelector bool // written with no selector, which Kuscia fills in with the pod's own
 
-	Elsewhere   bool // looks in Namespaces, not in the pod's own
-	Namespaces  selector.Set
-	Same, Other []string // matchLabelKeys and mismatchLabelKeys, sorted
+	CrossNamespace                    bool // looks in Namespaces, not in the pod's own
+	Namespaces                        selector.Set
+	MatchLabelKeys, MismatchLabelKeys []string // matchLabelKeys and mismatchLabelKeys, sorted
 
-	Skew, MinDomains int32
-	HonorTaints      bool // tainted nodes do not count
-	IgnoreAffinity   bool // nodes that the pod does not select count too
+	MaxSkew, MinDomains int32
+	HonorTaints         bool // tainted nodes do not count
+	IgnoreAffinity      bool // nodes that the pod does not select count too
 
 	Toleration *corev1.Toleration
 }
 
 // Requires reports whether c is a hard constraint of the relation.
-func (c *Constraint) Requires(r Relation) bool { return c.Relation == r && !c.Soft }
+func (c *Constraint) Requires(r Relation) bool { return c.Relation == r && !c.Preferred }
 
-// Selecting returns a copy of c that selects something else.
-func (c *Constraint) Selecting(s selector.Set) *Constraint {
+// WithSelector returns a copy of c that selects something else.
+func (c *Constraint) WithSelector(s selector.Set) *Constraint {
 	d := *c
-	d.Select = s
+	d.Selector = s
 	return &d
 }
 
 // ID returns a text that only constraints with the same effect share.
 func (c *Constraint) ID() string {
-	return string(c.Select.AppendID(c.appendScope(make([]byte, 0, 192))))
+	return string(c.Selector.AppendID(c.appendScope(make([]byte, 0, 192))))
 }
 
 // Scope is ID for all but what c selects.
 func (c *Constraint) Scope() string { return string(c.appendScope(make([]byte, 0, 96))) }
 
 func (c *Constraint) appendScope(id []byte) []byte {
-	id = append(append(id, c.Topology...), 0, byte(c.Relation), byte(c.Weight))
-	for _, flag := range []bool{c.Soft, c.Implicit, c.Elsewhere, c.HonorTaints, c.IgnoreAffinity} {
+	id = append(append(id, c.TopologyKey...), 0, byte(c.Relation), byte(c.Weight))
+	for _, flag := range []bool{c.Preferred, c.ImplicitSelector, c.CrossNamespace, c.HonorTaints, c.IgnoreAffinity} {
 		id = strconv.AppendBool(id, flag)
 	}
-	id = strconv.AppendInt(append(strconv.AppendInt(id, int64(c.Skew), 10), 0), int64(c.MinDomains), 10)
-	for _, keys := range [][]string{c.Same, c.Other} {
+	id = strconv.AppendInt(append(strconv.AppendInt(id, int64(c.MaxSkew), 10), 0), int64(c.MinDomains), 10)
+	for _, keys := range [][]string{c.MatchLabelKeys, c.MismatchLabelKeys} {
 		for _, key := range keys {
 			id = append(append(id, key...), 1)
 		}
@@ -102,7 +102,7 @@ func (c *Constraint) appendScope(id []byte) []byte {
 // name is known, and "" is one whose name is not: sure says that the answer holds whatever is unknown,
 // and maybe that it could.
 func (c *Constraint) LooksIn(own, other string) (sure, maybe bool) {
-	if !c.Elsewhere {
+	if !c.CrossNamespace {
 		return own == other, own == other || own == "" || other == ""
 	}
 	term := NamespaceTerm(other)
@@ -122,8 +122,8 @@ func Within(inner, outer string) bool {
 	return inner == outer || inner == corev1.LabelHostname || inner == corev1.LabelTopologyZone && outer == corev1.LabelTopologyRegion
 }
 
-// Domain returns the noun for one domain of a topology key: "zone", or "rack domain".
-func Domain(key string) string {
+// DomainNoun returns the noun for one domain of a topology key: "zone", or "rack domain".
+func DomainNoun(key string) string {
 	if word := selector.NodeKey(key); word != key && word[0] != '"' {
 		return word
 	}

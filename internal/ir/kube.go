@@ -28,17 +28,17 @@ func (c *Constraint) ReadPodTerm(t *corev1.PodAffinityTerm) bool {
 	if len(t.Namespaces) > 0 {
 		namespaces, _ = selector.Or(namespaces, selector.Of(selector.In(corev1.LabelMetadataName, t.Namespaces...))) // two terms are never too many
 	}
-	c.Select, c.Topology = pods, t.TopologyKey
-	c.Elsewhere, c.Namespaces = len(t.Namespaces) > 0 || t.NamespaceSelector != nil, namespaces
-	c.Same, c.Other = SortedKeys(t.MatchLabelKeys), SortedKeys(t.MismatchLabelKeys)
+	c.Selector, c.TopologyKey = pods, t.TopologyKey
+	c.CrossNamespace, c.Namespaces = len(t.Namespaces) > 0 || t.NamespaceSelector != nil, namespaces
+	c.MatchLabelKeys, c.MismatchLabelKeys = SortedKeys(t.MatchLabelKeys), SortedKeys(t.MismatchLabelKeys)
 	return podsOK && namespacesOK && t.TopologyKey != ""
 }
 
 // PodTerm writes a Near or an Apart constraint.
 func (c *Constraint) PodTerm() corev1.PodAffinityTerm {
-	t := corev1.PodAffinityTerm{TopologyKey: c.Topology, MatchLabelKeys: c.Same, MismatchLabelKeys: c.Other}
-	if !c.Implicit {
-		t.LabelSelector = c.Select[0].LabelSelector()
+	t := corev1.PodAffinityTerm{TopologyKey: c.TopologyKey, MatchLabelKeys: c.MatchLabelKeys, MismatchLabelKeys: c.MismatchLabelKeys}
+	if !c.ImplicitSelector {
+		t.LabelSelector = c.Selector[0].LabelSelector()
 	}
 	for _, term := range c.Namespaces {
 		if isNames(term) {
@@ -88,23 +88,23 @@ func NamespacePieces(s selector.Set) []selector.Set {
 // ReadSpread fills c from a topology spread constraint.
 func (c *Constraint) ReadSpread(s *corev1.TopologySpreadConstraint) bool {
 	pods, ok := selector.FromLabelSelector(s.LabelSelector)
-	c.Select, c.Topology, c.Same = pods, s.TopologyKey, SortedKeys(s.MatchLabelKeys)
-	c.Soft, c.Skew, c.MinDomains = s.WhenUnsatisfiable == corev1.ScheduleAnyway, s.MaxSkew, 0
+	c.Selector, c.TopologyKey, c.MatchLabelKeys = pods, s.TopologyKey, SortedKeys(s.MatchLabelKeys)
+	c.Preferred, c.MaxSkew, c.MinDomains = s.WhenUnsatisfiable == corev1.ScheduleAnyway, s.MaxSkew, 0
 	if s.MinDomains != nil && *s.MinDomains != 1 {
 		c.MinDomains = *s.MinDomains
 	}
 	c.HonorTaints = s.NodeTaintsPolicy != nil && *s.NodeTaintsPolicy == corev1.NodeInclusionPolicyHonor
 	c.IgnoreAffinity = s.NodeAffinityPolicy != nil && *s.NodeAffinityPolicy == corev1.NodeInclusionPolicyIgnore
-	return ok && s.TopologyKey != "" && s.MaxSkew > 0 && (c.Soft || s.WhenUnsatisfiable == corev1.DoNotSchedule)
+	return ok && s.TopologyKey != "" && s.MaxSkew > 0 && (c.Preferred || s.WhenUnsatisfiable == corev1.DoNotSchedule)
 }
 
 // SpreadConstraint writes a Spread constraint.
 func (c *Constraint) SpreadConstraint() corev1.TopologySpreadConstraint {
 	s := corev1.TopologySpreadConstraint{
-		MaxSkew: c.Skew, TopologyKey: c.Topology, WhenUnsatisfiable: corev1.DoNotSchedule,
-		LabelSelector: c.Select[0].LabelSelector(), MatchLabelKeys: c.Same,
+		MaxSkew: c.MaxSkew, TopologyKey: c.TopologyKey, WhenUnsatisfiable: corev1.DoNotSchedule,
+		LabelSelector: c.Selector[0].LabelSelector(), MatchLabelKeys: c.MatchLabelKeys,
 	}
-	if c.Soft {
+	if c.Preferred {
 		s.WhenUnsatisfiable = corev1.ScheduleAnyway
 	}
 	if c.HonorTaints {

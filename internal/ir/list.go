@@ -5,14 +5,14 @@ type List uint8
 
 // The lists.
 const (
-	RequiredNodes List = iota
-	PreferredNodes
-	RequiredNear
-	PreferredNear
-	RequiredApart
-	PreferredApart
+	RequiredNodeAffinity List = iota
+	PreferredNodeAffinity
+	RequiredPodAffinity
+	PreferredPodAffinity
+	RequiredPodAntiAffinity
+	PreferredPodAntiAffinity
 	Tolerations
-	Spreads
+	SpreadConstraints
 	Lists // how many there are
 )
 
@@ -38,18 +38,18 @@ func (l List) Path() []string { return paths[l] }
 
 // Blank returns a constraint that belongs in the list.
 func (l List) Blank() Constraint {
-	if l == Spreads {
+	if l == SpreadConstraints {
 		return Constraint{Relation: Spread}
 	}
-	return Constraint{Relation: Relation(l / 2), Soft: l%2 == 1}
+	return Constraint{Relation: Relation(l / 2), Preferred: l%2 == 1}
 }
 
 // List returns the list that c belongs in.
 func (c *Constraint) List() List {
 	switch {
 	case c.Relation == Spread:
-		return Spreads
-	case c.Soft:
+		return SpreadConstraints
+	case c.Preferred:
 		return List(2*c.Relation + 1)
 	}
 	return List(2 * c.Relation)

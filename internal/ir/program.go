@@ -74,8 +74,8 @@ func (p *Program) Spelling() selector.Spelling {
 	return selector.Spelling{Bare: p.label}
 }
 
-// Involved reports whether a finding points into the file.
-func (p *Program) Involved(d diag.Diagnostic) bool {
+// Involves reports whether a finding points into the file.
+func (p *Program) Involves(d diag.Diagnostic) bool {
 	return p != nil && (d.Span.Source == p.source ||
 		slices.ContainsFunc(d.Related, func(r diag.Related) bool { return r.Span.Source == p.source }))
 }
@@ -88,7 +88,7 @@ func (p *Program) Matching(w *Workload) (matching []*Rule) {
 	id := w.Identity()
 	for _, i := range p.index.Candidates(id) {
 		if slices.ContainsFunc(p.rules[i].Primary, func(t selector.Term) bool {
-			return w.PickedBy(t, id) && (!w.Partial || t.Get(selector.NameField).Lists())
+			return w.PickedBy(t, id) && (!w.IsPatch || t.Get(selector.NameField).Lists())
 		}) {
 			if matching = append(matching, p.rules[i]); len(matching) > limit.WorkloadRules {
 				break
@@ -112,8 +112,8 @@ func (p *Program) Implied(pod selector.Term, budget *selector.Budget) (implied [
 		if !budget.Covers(r.Primary, pod) {
 			continue
 		}
-		if budget.Spend(ruleSteps); !r.Fixed() {
-			budget.Spend((1 + len(r.Same) + len(r.Other)) * ruleSteps * (pod.Size() + r.Select.Size()))
+		if budget.Spend(ruleSteps); !r.IsConstant() {
+			budget.Spend((1 + len(r.MatchLabelKeys) + len(r.MismatchLabelKeys)) * ruleSteps * (pod.Size() + r.Selector.Size()))
 		}
 		if r.Self != nil {
 			budget.Spend(ruleSteps*r.Self.Own.Size() + len(r.Self.Own)*len(r.Self.Others)/4)

@@ -12,22 +12,24 @@ import (
 
 // Kind is a kind of object that makes pods.
 type Kind struct {
-	Groups    []string // none means any
-	Name      string
-	Templates []string // paths to its pod templates, with [] for every item and * for every key
-	Revision  string   // the label that its controller stamps on each revision
-	Stamps    []string // other labels that its controller adds
+	Groups           []string // none means any
+	Name             string
+	Templates        []string // paths to its pod templates, with [] for every item and * for every key
+	RevisionLabel    string   // the label that its controller stamps on each revision
+	ControllerLabels []string // other labels that its controller adds
 
-	Custom        bool // its controller may add any label
-	Daemon        bool // one pod to a node
-	Job           bool // its pods finish
-	Frozen        bool // the placement of a live one cannot be changed
-	Kuscia        bool // its templates are Kuscia's, which keep only part of a pod spec
-	PlainSelector bool // spec.selector is a map of labels
+	Custom             bool // its controller may add any label
+	OnePerNode         bool // one pod to a node
+	RunsToCompletion   bool // its pods finish
+	ImmutablePlacement bool // the placement of a live one cannot be changed
+	Kuscia             bool // its templates are Kuscia's, which keep only part of a pod spec
+	PlainSelector      bool // spec.selector is a map of labels
 }
 
 // Adds reports whether the kind's controller is known to put a label on its pods.
-func (k *Kind) Adds(key string) bool { return key == k.Revision || slices.Contains(k.Stamps, key) }
+func (k *Kind) Adds(key string) bool {
+	return key == k.RevisionLabel || slices.Contains(k.ControllerLabels, key)
+}
 
 // Workload is one pod template, and what its object says of it.
 type Workload struct {
@@ -39,7 +41,7 @@ type Workload struct {
 
 	Labels   selector.Labels
 	Self     selector.Term // nil if nothing selects just its pods
-	Partial  bool          // a kustomize patch, whose labels are elsewhere
+	IsPatch  bool          // a kustomize patch, whose labels are elsewhere
 	Replicas int
 	NodeName string
 	Role     string   // of a Kuscia template, as written; it may list several
@@ -107,7 +109,7 @@ func (w *Workload) Label(key string) selector.Req {
 }
 
 func (w *Workload) mayGain(key string) bool {
-	return w.Kind.Custom || w.Partial || w.Kind.Adds(key)
+	return w.Kind.Custom || w.IsPatch || w.Kind.Adds(key)
 }
 
 // MatchedBy reports whether a term surely matches the workload's pods, and whether it may.
@@ -127,11 +129,11 @@ func (w *Workload) MatchedBy(t selector.Term) (sure, maybe bool) {
 
 // Repels reports whether a constraint lets a domain hold only so many of the workload's own pods, and how many.
 func (w *Workload) Repels(c *Constraint) (most int, ok bool) {
-	if sure, _ := c.LooksIn(w.Namespace, w.Namespace); c.Soft || !sure || len(c.Other) > 0 || !c.Select.Matches(w.Labels) {
+	if sure, _ := c.LooksIn(w.Namespace, w.Namespace); c.Preferred || !sure || len(c.MismatchLabelKeys) > 0 || !c.Selector.Matches(w.Labels) {
 		return 0, false
 	}
 	if c.Relation == Spread {
-		return int(c.Skew), c.MinDomains == Cap && !c.Select.IsAll()
+		return int(c.MaxSkew), c.MinDomains == Cap && !c.Selector.IsAll()
 	}
 	return 1, c.Relation == Apart
 }

@@ -19,15 +19,15 @@ type constraints = []*ir.Constraint
 // is one item of that list. The required node terms are the exception: they come back as a single constraint.
 func Combine(list ir.List, given constraints, found *diag.List) constraints {
 	switch list {
-	case ir.RequiredNodes:
+	case ir.RequiredNodeAffinity:
 		return join(given, found, selector.And)
-	case ir.RequiredNear:
+	case ir.RequiredPodAffinity:
 		return dropImplied(join(given, found, intersectIfAny))
-	case ir.RequiredApart:
+	case ir.RequiredPodAntiAffinity:
 		return dropImplied(split(join(given, found, selector.Or), found))
 	case ir.Tolerations:
 		return dropRepeated(given)
-	case ir.Spreads:
+	case ir.SpreadConstraints:
 		return combineSpreads(given, found)
 	default:
 		return split(given, found) // weights add up, so none may go
@@ -61,7 +61,7 @@ func join(given constraints, found *diag.List, op func(...selector.Set) (selecto
 		group := groups[scope]
 		sets := make([]selector.Set, len(group))
 		for i, c := range group {
-			sets[i] = c.Select
+			sets[i] = c.Selector
 		}
 		switch set, err := op(sets...); {
 		case err != nil:
@@ -70,9 +70,9 @@ func join(given constraints, found *diag.List, op func(...selector.Set) (selecto
 			joined = append(joined, group...)
 		case len(set) == 0: // an empty list of node terms would be refused, and none would allow every node
 			key := corev1.LabelHostname
-			joined = append(joined, group[0].Selecting(selector.Set{{selector.Exists(key), selector.Missing(key)}}))
+			joined = append(joined, group[0].WithSelector(selector.Set{{selector.Exists(key), selector.Missing(key)}}))
 		default:
-			joined = append(joined, group[0].Selecting(set))
+			joined = append(joined, group[0].WithSelector(set))
 		}
 	}
 	return joined
@@ -94,16 +94,16 @@ func tooLarge(group constraints, err error) diag.Diagnostic {
 func split(given constraints, found *diag.List) (items constraints) {
 	budget := selector.NewBudget()
 	for _, c := range given {
-		if c.Relation == ir.On && c.Select.IsAll() {
+		if c.Relation == ir.On && c.Selector.IsAll() {
 			continue // every node would score alike, and an empty term matches none
 		}
-		if len(c.Select) == 1 && len(c.Namespaces) <= 1 {
+		if len(c.Selector) == 1 && len(c.Namespaces) <= 1 {
 			items = append(items, c)
 			continue
 		}
-		terms, namespaces := c.Select, c.Namespaces
+		terms, namespaces := c.Selector, c.Namespaces
 		var err error
-		if c.Soft {
+		if c.Preferred {
 			if terms, err = budget.Disjoint(terms); err == nil {
 				namespaces, err = budget.Disjoint(namespaces)
 			}
@@ -123,7 +123,7 @@ func split(given constraints, found *diag.List) (items constraints) {
 		}
 		for _, term := range terms {
 			for _, piece := range pieces {
-				item := c.Selecting(selector.Set{term})
+				item := c.WithSelector(selector.Set{term})
 				item.Namespaces = piece
 				items = append(items, item)
 			}
@@ -167,7 +167,7 @@ func implies(a, b *ir.Constraint) bool {
 	if a.Relation == ir.Apart {
 		a, b = b, a
 	}
-	return a.Topology == b.Topology && selectsWithin(a, b)
+	return a.TopologyKey == b.TopologyKey && selectsWithin(a, b)
 }
 
 // selectsWithin reports whether wide selects every pod that narrow does.
@@ -175,8 +175,8 @@ func selectsWithin(narrow, wide *ir.Constraint) bool {
 	subset := func(few, many []string) bool {
 		return !slices.ContainsFunc(few, func(key string) bool { return !slices.Contains(many, key) })
 	}
-	return (wide.Namespaces.IsAll() || narrow.Elsewhere == wide.Elsewhere && narrow.Namespaces.Within(wide.Namespaces)) &&
-		subset(wide.Same, narrow.Same) && subset(wide.Other, narrow.Other) && narrow.Select.Within(wide.Select)
+	return (wide.Namespaces.IsAll() || narrow.CrossNamespace == wide.CrossNamespace && narrow.Namespaces.Within(wide.Namespaces)) &&
+		subset(wide.MatchLabelKeys, narrow.MatchLabelKeys) && subset(wide.MismatchLabelKeys, narrow.MismatchLabelKeys) && narrow.Selector.Within(wide.Selector)
 }
 
 // combineSpreads keeps one hard and one soft constraint to a topology key, which is all that Kubernetes takes.
@@ -188,32 +188,34 @@ func combineSpreads(given constraints, found *diag.List) (kept constraints) {
 			continue
 		}
 		alike := *c
-		if !c.Soft { // of two hard ones the stricter says it all; two soft ones would score differently
-			alike.Skew = kept[i].Skew
+		if !c.Preferred { // of two hard ones the stricter says it all; two soft ones would score differently
+			alike.MaxSkew = kept[i].MaxSkew
 		}
 		if alike.ID() != kept[i].ID() {
 			found.Add(spreadClash(c, kept[i]))
-		} else if c.Skew < kept[i].Skew {
+		} else if c.MaxSkew < kept[i].MaxSkew {
 			kept[i] = c
 		}
 	}
-	slices.SortStableFunc(kept, func(a, b *ir.Constraint) int { return strings.Compare(a.Topology, b.Topology) })
+	slices.SortStableFunc(kept, func(a, b *ir.Constraint) int { return strings.Compare(a.TopologyKey, b.TopologyKey) })
 	return kept
 }
 
-func sameSlot(a, b *ir.Constraint) bool { return a.Topology == b.Topology && a.Soft == b.Soft }
+func sameSlot(a, b *ir.Constraint) bool {
+	return a.TopologyKey == b.TopologyKey && a.Preferred == b.Preferred
+}
 
 func spreadClash(rule, other *ir.Constraint) diag.Diagnostic {
-	if other.Rule && other.At.Start > rule.At.Start {
+	if other.FromRule && other.At.Start > rule.At.Start {
 		rule, other = other, rule
 	}
 	level, help := "required", "keep one of the two, or make one of them a preferred spread"
-	if rule.Soft {
+	if rule.Preferred {
 		level, help = "preferred", "keep one of the two"
 	}
-	if !other.Rule && other.Skew == rule.Skew && rule.HonorTaints && !other.HonorTaints {
+	if !other.FromRule && other.MaxSkew == rule.MaxSkew && rule.HonorTaints && !other.HonorTaints {
 		help = `delete the hand-written one, or add "with tainted" to the rule if that is all that differs`
 	}
-	return code.SpreadClash.Error(rule.At, "a pod can have one %s spread per %s, and this is a second, different one", level, ir.Domain(rule.Topology)).
+	return code.SpreadClash.Error(rule.At, "a pod can have one %s spread per %s, and this is a second, different one", level, ir.DomainNoun(rule.TopologyKey)).
 		WithRelated(other.At, "the other one").WithHelp("%s", help)
 }

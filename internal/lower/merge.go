@@ -59,7 +59,7 @@ func (m *Merger) Merge(t *manifest.Template, bound []Bound, found *diag.List) (r
 			spec = t.Patch()
 		}
 		found.Add(wanted.found...)
-		if list == ir.RequiredNodes {
+		if list == ir.RequiredNodeAffinity {
 			removed += m.mergeNodeTerms(spec, existing, wanted.items, found)
 		} else {
 			removed += mergeList(spec, list, existing, wanted, found)
@@ -74,7 +74,7 @@ func (m *Merger) lower(list ir.List, bound []Bound, existing []manifest.Item) *l
 	key, fixed := make([]byte, 0, 32), true
 	for _, b := range bound {
 		// A rule that is there already is left out before it can be joined with others.
-		if b.List() == list && (list == ir.RequiredNodes || list == ir.Spreads || !has(existing, b.Constraint)) {
+		if b.List() == list && (list == ir.RequiredNodeAffinity || list == ir.SpreadConstraints || !has(existing, b.Constraint)) {
 			given, key, fixed = append(given, b.Constraint), binary.AppendUvarint(key, uint64(b.Rule.Number)), fixed && b.Constraint == &b.Rule.Constraint
 		}
 	}
@@ -102,7 +102,7 @@ func (m *Merger) lower(list ir.List, bound []Bound, existing []manifest.Item) *l
 func (m *Merger) lowerAnew(list ir.List, given constraints) *lowered {
 	l := &lowered{}
 	l.items = Combine(list, given, &l.found)
-	if list != ir.RequiredNodes {
+	if list != ir.RequiredNodeAffinity {
 		for _, c := range l.items {
 			l.values = append(l.values, m.marked(valueOf(c)))
 		}
@@ -123,9 +123,9 @@ func valueOf(c *ir.Constraint) tree.Value {
 		return tree.ValueOf(c.SpreadConstraint())
 	case c.Relation == ir.On:
 		return tree.ValueOf(corev1.PreferredSchedulingTerm{
-			Weight: c.Weight, Preference: corev1.NodeSelectorTerm{MatchExpressions: c.Select[0].NodeExpressions()},
+			Weight: c.Weight, Preference: corev1.NodeSelectorTerm{MatchExpressions: c.Selector[0].NodeExpressions()},
 		})
-	case c.Soft:
+	case c.Preferred:
 		return tree.ValueOf(corev1.WeightedPodAffinityTerm{Weight: c.Weight, PodAffinityTerm: c.PodTerm()})
 	}
 	return tree.ValueOf(c.PodTerm())
@@ -134,9 +134,9 @@ func valueOf(c *ir.Constraint) tree.Value {
 // has reports whether an item that stays has the same effect as c. Another owner's may go again, so it counts
 // only where a second one would add to a score or be refused.
 func has(existing []manifest.Item, c *ir.Constraint) bool {
-	id, repeatable := "", !c.Soft && c.Relation != ir.Spread
+	id, repeatable := "", !c.Preferred && c.Relation != ir.Spread
 	return slices.ContainsFunc(existing, func(item manifest.Item) bool {
-		if item.Constraint == nil || item.Constraint.Topology != c.Topology || repeatable && item.Mark != "" {
+		if item.Constraint == nil || item.Constraint.TopologyKey != c.TopologyKey || repeatable && item.Mark != "" {
 			return false
 		}
 		if id == "" {
@@ -154,7 +154,7 @@ func mergeList(spec *edit.Patch, list ir.List, existing []manifest.Item, wanted 
 		}
 		add = append(add, wanted.values[i])
 		for _, item := range existing {
-			if list == ir.Spreads && item.Constraint != nil && sameSlot(c, item.Constraint) {
+			if list == ir.SpreadConstraints && item.Constraint != nil && sameSlot(c, item.Constraint) {
 				found.Add(spreadClash(c, item.Constraint))
 			}
 		}

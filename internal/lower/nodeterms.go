@@ -22,7 +22,7 @@ const expressionsKey = "matchExpressions"
 func (m *Merger) mergeNodeTerms(spec *edit.Patch, terms []manifest.Item, wanted constraints, found *diag.List) (removed int) {
 	nodes := selector.All()
 	if len(wanted) > 0 {
-		nodes = wanted[0].Select
+		nodes = wanted[0].Selector
 	}
 	gains := make([][]tree.Value, len(terms))
 	var before, after, copies, stale, added []tree.Value
@@ -61,7 +61,7 @@ func (m *Merger) mergeNodeTerms(spec *edit.Patch, terms []manifest.Item, wanted 
 	if len(stale) > 0 && sameTerms(before, slices.Concat(after, copies)) || len(stale)+len(added)+len(copies) == 0 {
 		return 0
 	}
-	patch := spec.Key(ir.RequiredNodes.Path()...)
+	patch := spec.Key(ir.RequiredNodeAffinity.Path()...)
 	for i, term := range terms {
 		patchTerm(patch.Index(i), term, gains[i])
 	}

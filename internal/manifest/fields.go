@@ -30,7 +30,7 @@ type Item struct {
 func (r *Reader) ReadFields(t *Template, mark Mark) {
 	if n := r.Child(t.Spec, "nodeSelector", tree.Map); n.Len() > 0 {
 		t.Constraints = append(t.Constraints, &ir.Constraint{
-			Origin: &ir.Origin{At: t.Spec.Key("nodeSelector").Span()}, Select: selector.Set{r.Labels(n).Term()},
+			Origin: &ir.Origin{At: t.Spec.Key("nodeSelector").Span()}, Selector: selector.Set{r.Labels(n).Term()},
 		})
 	}
 	affinity := r.Child(t.Spec, "affinity", tree.Map)
@@ -46,7 +46,7 @@ func (r *Reader) ReadFields(t *Template, mark Mark) {
 		}
 		name := path[len(path)-1]
 		t.Items[list] = readItems(r.Child(parent, name, tree.List), mark)
-		if list == ir.RequiredNodes {
+		if list == ir.RequiredNodeAffinity {
 			r.readNodeTerms(t, parent.Key(name), mark)
 			continue
 		}
@@ -73,23 +73,23 @@ func (r *Reader) constraint(t *Template, list ir.List, n tree.Node) *ir.Constrai
 	c.Origin = &ir.Origin{At: n.Span()}
 	ok := false
 	switch list {
-	case ir.PreferredNodes:
+	case ir.PreferredNodeAffinity:
 		var term corev1.PreferredSchedulingTerm
 		if tree.Decode(&r.Decoder, n, "a preferred node term", &term) {
 			c.Weight = term.Weight
-			c.Select, ok = selector.FromNodeTerm(term.Preference)
+			c.Selector, ok = selector.FromNodeTerm(term.Preference)
 		}
 	case ir.Tolerations:
 		c.Toleration = &corev1.Toleration{}
 		ok = tree.Decode(&r.Decoder, n, "a toleration", c.Toleration)
-	case ir.Spreads:
+	case ir.SpreadConstraints:
 		var spread corev1.TopologySpreadConstraint
 		ok = tree.Decode(&r.Decoder, n, "a spread constraint", &spread)
 		t.unmerge(n, spread.LabelSelector)
 		ok = c.ReadSpread(&spread) && ok
 	default:
 		var weighted corev1.WeightedPodAffinityTerm
-		if c.Soft {
+		if c.Preferred {
 			ok, n = tree.Decode(&r.Decoder, n, "a preferred pod term", &weighted), n.Get("podAffinityTerm")
 		} else {
 			ok = tree.Decode(&r.Decoder, n, "a pod term", &weighted.PodAffinityTerm)

@@ -16,7 +16,7 @@ import (
 // full product, and this file can take one owner's share out again.
 
 func (r *Reader) readNodeTerms(t *Template, key tree.Node, mark Mark) {
-	terms := t.Items[ir.RequiredNodes]
+	terms := t.Items[ir.RequiredNodeAffinity]
 	for i := range terms {
 		terms[i].readExpressions(mark)
 	}
@@ -36,9 +36,9 @@ func (r *Reader) readNodeTerms(t *Template, key tree.Node, mark Mark) {
 		ok := tree.Decode(&r.Decoder, term.Node, "a node term", &value)
 		set, sayable := selector.FromNodeTerm(term.keeping(value, func(e Item) bool { return !e.Stale }))
 		if live, valid = true, valid && ok && sayable; ok && sayable {
-			term.Constraint = &ir.Constraint{Origin: all.Origin, Select: set}
+			term.Constraint = &ir.Constraint{Origin: all.Origin, Selector: set}
 		}
-		all.Select = append(all.Select, set...)
+		all.Selector = append(all.Selector, set...)
 
 		byHand := term.keeping(value, func(e Item) bool { return !e.Stale && e.Mark == "" })
 		generated := term.Mark != "" && len(byHand.MatchExpressions)+len(byHand.MatchFields) == 0

@@ -38,8 +38,8 @@ type Reader struct {
 	Kinds     Kinds
 	Namespace string // of objects that name none
 
-	Doubts    diag.List      // slips that keep the rules from a workload, but do not stop the reading
-	Strangers []*ir.Workload // pod templates in custom resources of no known kind
+	Warnings     diag.List      // slips that keep the rules from a workload, but do not stop the reading
+	UnknownKinds []*ir.Workload // pod templates in custom resources of no known kind
 }
 
 // Objects returns the objects in a document, a List's items in place of the List.

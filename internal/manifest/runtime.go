@@ -51,10 +51,10 @@ func (t *Template) dropPodState() {
 			dropInjected(container.Get("volumeMounts"), spec.Key(key).Index(i).Key("volumeMounts"))
 		}
 	}
-	for list := ir.RequiredNear; list < ir.Lists; list++ {
+	for list := ir.RequiredPodAffinity; list < ir.Lists; list++ {
 		for i, item := range t.Items[list] {
 			term, patch := item.Node, spec.Key(list.Path()...).Index(i)
-			if list.Blank().Soft {
+			if list.Blank().Preferred {
 				term, patch = term.Get("podAffinityTerm"), patch.Key("podAffinityTerm")
 			}
 			for _, j := range t.mergedExpressions(term) {

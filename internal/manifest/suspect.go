@@ -17,7 +17,7 @@ import (
 // A slip that is valid YAML would have the rules pass a workload by in silence. This file looks for such slips.
 
 func (r *Reader) suspect(at tree.Node, help, format string, args ...any) {
-	r.Doubts.Add(code.SuspectWorkload.Warning(at.Span(), format, args...).WithHelp("%s", help))
+	r.Warnings.Add(code.SuspectWorkload.Warning(at.Span(), format, args...).WithHelp("%s", help))
 }
 
 func isASCII(text string) bool {
@@ -89,7 +89,7 @@ func (r *Reader) suspectObject(n tree.Node, apiVersion, kind string) {
 	case strings.Contains(group, "."): // as the group of every custom resource has
 		if kind != "" && pod.Exists() {
 			labels := new(Reader).Labels(pod.Get("metadata", "labels")) // their faults are no business of ours
-			r.Strangers = append(r.Strangers, &ir.Workload{
+			r.UnknownKinds = append(r.UnknownKinds, &ir.Workload{
 				Kind: &ir.Kind{Name: kind, Custom: true}, Name: n.Get("metadata", "name").Str(), Labels: labels, At: n.Get("kind").Span(),
 			})
 		}

@@ -59,8 +59,8 @@ func (r *Reader) template(o *Object, kind *ir.Kind, at place) {
 			_ = r.suspectText(key, "label") || r.suspectText(value, "label")
 		}
 	}
-	w.Partial = o.APIVersion == "apps/v1" && len(w.Labels) == 0 && at.parent.Get("selector").Kind() == tree.Null
-	if !at.node.Exists() && !w.Partial || at.parent.Get("workloadRef").Exists() {
+	w.IsPatch = o.APIVersion == "apps/v1" && len(w.Labels) == 0 && at.parent.Get("selector").Kind() == tree.Null
+	if !at.node.Exists() && !w.IsPatch || at.parent.Get("workloadRef").Exists() {
 		return
 	}
 	if strings.Contains(w.Name, "{{") && tree.LooksLikeHelm(w.Name) {
@@ -146,7 +146,7 @@ func (r *Reader) ownSelector(t *Template) selector.Term {
 // replicas returns how many pods run at once. A count that is still a placeholder is taken for 1.
 func replicas(kind *ir.Kind, parent tree.Node) int {
 	count, ok := parent.Get("replicas").Int()
-	if !ok && kind.Job {
+	if !ok && kind.RunsToCompletion {
 		count, ok = parent.Get("parallelism").Int()
 		if completions, limited := parent.Get("completions").Int(); limited {
 			count = min(count, completions)

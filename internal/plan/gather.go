@@ -42,7 +42,7 @@ func (g *gatherer) visit(d *driver.Document) {
 		}
 		phase := o.Node.Get("status", "phase").Text()
 		for _, t := range o.Templates {
-			if !t.Partial && !t.Kind.Kuscia && o.Kind != "PodTemplate" && (o.Kind != "Pod" || phase != "Succeeded" && phase != "Failed") {
+			if !t.IsPatch && !t.Kind.Kuscia && o.Kind != "PodTemplate" && (o.Kind != "Pod" || phase != "Succeeded" && phase != "Failed") {
 				g.pods[t.Workload] = gathered{readPod(&decoder, t), o.Name == "", controllerOf(t)}
 				g.given[identity{t.Namespace, t.Kind.Name, t.Name}] = true
 			}

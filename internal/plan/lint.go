@@ -40,7 +40,7 @@ func sharpen(found diag.List, c solver.Cluster, realNodes bool) diag.List {
 	seen := map[*ir.Origin]bool{}
 	for _, p := range c.Pods {
 		for _, constraint := range p.Constraints {
-			if !seen[constraint.Origin] && p.NodeName == "" && (l.real || !constraint.Soft) {
+			if !seen[constraint.Origin] && p.NodeName == "" && (l.real || !constraint.Preferred) {
 				seen[constraint.Origin] = true
 				l.constraint(constraint)
 			}
@@ -86,18 +86,18 @@ func heads(key, item diag.Span) bool {
 func overlap(a, b diag.Span) bool { return a.Source == b.Source && a.Start < b.End && b.Start < a.End }
 
 func (l *nodeLinter) constraint(c *ir.Constraint) {
-	if c.Topology != "" && l.values[c.Topology] == nil {
+	if c.TopologyKey != "" && l.values[c.TopologyKey] == nil {
 		effect := "this does nothing"
 		if c.Requires(ir.Near) || c.Requires(ir.Spread) {
 			effect = "no node passes this"
 		}
-		l.unknown(c, c.Topology, slices.Sorted(maps.Keys(l.values)), "no node has the label %s, so %s", c.Topology, effect)
+		l.unknown(c, c.TopologyKey, slices.Sorted(maps.Keys(l.values)), "no node has the label %s, so %s", c.TopologyKey, effect)
 	}
 	if c.Relation != ir.On {
 		return
 	}
 	before := len(l.found)
-	for _, t := range c.Select {
+	for _, t := range c.Selector {
 		for _, r := range t {
 			switch known := l.values[r.Key]; {
 			case known == nil && (r.Except || !r.Absent):
@@ -107,7 +107,7 @@ func (l *nodeLinter) constraint(c *ir.Constraint) {
 			}
 		}
 	}
-	if l.real && len(l.found) == before && !c.Soft && l.excludesNothing(c.Select) && c.At.Text() != "nodeSelector" {
+	if l.real && len(l.found) == before && !c.Preferred && l.excludesNothing(c.Selector) && c.At.Text() != "nodeSelector" {
 		l.found.Add(code.IdleNodeRule.Warning(c.At, "these node terms exclude none of the %s", spell.Count(len(l.nodes), "node")).
 			WithHelp("check the labels against the nodes; exclusions belong together in one term, since terms are alternatives"))
 	}
@@ -152,7 +152,7 @@ func (l *nodeLinter) advice(word string, known []string) string {
 // pinpoint finds a word in the text of a constraint. A hand-written one may hold it by way of an alias, and so not at all.
 func pinpoint(c *ir.Constraint, word string) diag.Span {
 	text := c.At.Text()
-	if !c.Rule {
+	if !c.FromRule {
 		const window = 1024
 		text, _, _ = strings.Cut(c.At.Source.Text[c.At.Start:min(c.At.Start+window, len(c.At.Source.Text))], "\n---")
 	}

@@ -48,7 +48,7 @@ func readPod(d *tree.Decoder, t *manifest.Template) solver.Pod {
 // checkCounts refuses the numbers that other commands may guess at, since here the answer hangs on them.
 func checkCounts(d *tree.Decoder, t *manifest.Template) {
 	names := []string{"replicas"}
-	if t.Kind.Job {
+	if t.Kind.RunsToCompletion {
 		names = append(names, "parallelism", "completions")
 	}
 	for _, name := range names {

@@ -54,12 +54,12 @@ func OfRules(p *driver.Project, selected []string) diag.List {
 		return p.Found
 	}
 	found := together(func() diag.List { return judge(p) }, func() diag.List { return lint.Compile(p, selected) })
-	return slices.Concat(p.Found, slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return !p.Program.Involved(d) }))
+	return slices.Concat(p.Found, slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return !p.Program.Involves(d) }))
 }
 
 // pastLimit reports whether the rules were refused for their size. They are then applied only in part, and not worth judging.
 func pastLimit(program *ir.Program, found diag.List) bool {
-	return slices.ContainsFunc(found, func(d diag.Diagnostic) bool { return d.Code == string(code.Limit) && program.Involved(d) })
+	return slices.ContainsFunc(found, func(d diag.Diagnostic) bool { return d.Code == string(code.Limit) && program.Involves(d) })
 }
 
 // together runs passes at the same time, and returns their findings in the order of the passes.
@@ -117,10 +117,10 @@ func combine(pod selector.Term, implied []*ir.Rule, done map[string]bool, budget
 	var keys [ir.Lists][]byte
 	var varies [ir.Lists]bool
 	for _, r := range implied {
-		if c := r.Imagine(pod, found); c != nil {
+		if c := r.BindSymbolic(pod, found); c != nil {
 			list := c.List()
 			lists[list], keys[list] = append(lists[list], c), binary.AppendUvarint(keys[list], uint64(r.Number))
-			varies[list] = varies[list] || !r.Fixed()
+			varies[list] = varies[list] || !r.IsConstant()
 		}
 	}
 	const sizeSteps = 8
@@ -132,7 +132,7 @@ func combine(pod selector.Term, implied []*ir.Rule, done map[string]bool, budget
 		items := lower.Combine(ir.List(list), given, found)
 		budget.Spend(len(items) * len(items))
 		for _, c := range slices.Concat(given, items) {
-			budget.Spend(sizeSteps * c.Select.Size())
+			budget.Spend(sizeSteps * c.Selector.Size())
 		}
 	}
 }

@@ -74,7 +74,7 @@ func New(p *driver.Project, found diag.List) *Graph {
 	}
 	for _, w := range p.Workloads {
 		for _, c := range w.Constraints {
-			if !c.Rule {
+			if !c.FromRule {
 				b.constraint(group{workload: w}, c)
 			}
 		}
@@ -116,15 +116,15 @@ func (b *builder) constraint(from group, c *ir.Constraint) {
 	start := b.box(pods, from)
 	switch {
 	case c.Relation == ir.On:
-		b.edge(start, b.box(nodes, group{selector: "nodes " + written(selector.Spelling{Nodes: true}, c.Select)}), c, false)
+		b.edge(start, b.box(nodes, group{selector: "nodes " + written(selector.Spelling{Nodes: true}, c.Selector)}), c, false)
 	case c.Relation == ir.Tolerate:
 		b.edge(start, b.box(nodes, group{selector: taint(c.Toleration)}), c, false)
-	case c.Implicit:
+	case c.ImplicitSelector:
 		b.edge(start, b.box(own, from), c, false)
 	case c.Relation == ir.Spread: // it counts all of its alternatives as one
-		b.edge(start, b.target(from, c, c.Select), c, false)
+		b.edge(start, b.target(from, c, c.Selector), c, false)
 	default:
-		targets := alternatives(c.Select)
+		targets := alternatives(c.Selector)
 		for _, target := range targets {
 			b.edge(start, b.target(from, c, target), c, c.Relation == ir.Near && len(targets) > 1)
 		}
@@ -134,12 +134,12 @@ func (b *builder) constraint(from group, c *ir.Constraint) {
 func (b *builder) target(from group, c *ir.Constraint, s selector.Set) int {
 	to := b.group(s, func(w *ir.Workload) bool {
 		if from.workload == nil {
-			return !c.Elsewhere
+			return !c.CrossNamespace
 		}
 		_, maybe := c.LooksIn(from.workload.Namespace, w.Namespace)
 		return maybe
 	})
-	if to == from && !c.Elsewhere {
+	if to == from && !c.CrossNamespace {
 		return b.box(own, from)
 	}
 	return b.box(pods, to)
@@ -193,5 +193,5 @@ func (b *builder) box(s shape, g group) int {
 
 func (b *builder) edge(from, to int, c *ir.Constraint, either bool) {
 	numbers := b.conflicts[c.At]
-	b.edges = append(b.edges, edge{from, to, c.Relation, c.Soft, len(numbers) > 0, caption(c, either, numbers)})
+	b.edges = append(b.edges, edge{from, to, c.Relation, c.Preferred, len(numbers) > 0, caption(c, either, numbers)})
 }

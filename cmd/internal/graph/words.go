@@ -25,7 +25,7 @@ func caption(c *ir.Constraint, either bool, conflicts []int) (lines []string) {
 		lines = append(lines, "CONFLICT "+strings.Join(numbers, ", "))
 	}
 	what := demand(c)
-	if c.Soft {
+	if c.Preferred {
 		what = "prefers " + what
 		if c.Relation != ir.Spread { // which has no weight
 			what += fmt.Sprintf(" (%d)", c.Weight)
@@ -34,25 +34,25 @@ func caption(c *ir.Constraint, either bool, conflicts []int) (lines []string) {
 	if lines = append(lines, what); either {
 		lines = append(lines, "with any one")
 	}
-	if c.Elsewhere {
+	if c.CrossNamespace {
 		lines = append(lines, "in namespace "+written(selector.Spelling{Bare: corev1.LabelMetadataName}, c.Namespaces))
 	}
 	for _, keys := range []struct {
 		word string
 		keys []string
-	}{{"same ", c.Same}, {"other ", c.Other}} {
+	}{{"same ", c.MatchLabelKeys}, {"other ", c.MismatchLabelKeys}} {
 		if len(keys.keys) > 0 {
 			lines = append(lines, keys.word+strings.ReplaceAll(strings.Join(keys.keys, ", "), ir.Revision, "revision"))
 		}
 	}
-	if c.Rule {
+	if c.FromRule {
 		return append(lines, fmt.Sprint("line ", c.At.Line()))
 	}
 	return append(lines, fmt.Sprintf("%s:%d", filepath.Base(c.At.File()), c.At.Line()))
 }
 
 func demand(c *ir.Constraint) string {
-	per := " per " + selector.NodeKey(c.Topology)
+	per := " per " + selector.NodeKey(c.TopologyKey)
 	switch {
 	case c.Relation == ir.On:
 		return "on"
@@ -63,9 +63,9 @@ func demand(c *ir.Constraint) string {
 	case c.Relation == ir.Apart:
 		return "apart" + per
 	case c.MinDomains == ir.Cap:
-		return fmt.Sprintf("max %d%s", c.Skew, per)
-	case c.Skew > 1:
-		return fmt.Sprintf("spread%s, skew %d", per, c.Skew)
+		return fmt.Sprintf("max %d%s", c.MaxSkew, per)
+	case c.MaxSkew > 1:
+		return fmt.Sprintf("spread%s, skew %d", per, c.MaxSkew)
 	}
 	return "spread" + per
 }

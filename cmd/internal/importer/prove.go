@@ -46,7 +46,7 @@ func (t trials) try(it *item) string {
 	if len(bound) != 1 || !alike(it.list, bound, constraints{it.Constraint}) {
 		return "no rule says just this"
 	}
-	if it.Relation == ir.On && selector.All().Within(bound[0].Select) {
+	if it.Relation == ir.On && selector.All().Within(bound[0].Selector) {
 		return "it tells no node from another"
 	}
 	return ""
@@ -95,7 +95,7 @@ func alike(list ir.List, a, b constraints) bool {
 	switch {
 	case slices.Equal(ids(a), ids(b)):
 		return true
-	case list == ir.RequiredNodes:
+	case list == ir.RequiredNodeAffinity:
 		these, errA := nodes(a)
 		those, errB := nodes(b)
 		return errA == nil && errB == nil && these.Within(those) && those.Within(these)
@@ -115,7 +115,7 @@ func ids(given constraints) (sorted []string) {
 func nodes(given constraints) (selector.Set, error) {
 	sets := []selector.Set{selector.All()}
 	for _, c := range given {
-		sets = append(sets, c.Select)
+		sets = append(sets, c.Selector)
 	}
 	return selector.And(sets...)
 }

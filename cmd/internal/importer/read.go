@@ -94,7 +94,7 @@ func readTemplate(doc *tree.Doc, t *manifest.Template, mark manifest.Mark) (item
 			it := readItem(doc, t.Spec.Get(list.Path()...), list, given)
 			it.indexes = []int{i}
 			switch {
-			case list == ir.RequiredNodes:
+			case list == ir.RequiredNodeAffinity:
 				if terms = append(terms, it); foreign(given) || slices.ContainsFunc(given.Expressions, foreign) {
 					it.leave("another owner's rules have a share in these node terms")
 				}
@@ -131,15 +131,15 @@ func readItem(doc *tree.Doc, parent tree.Node, list ir.List, given manifest.Item
 func strayKeys(list ir.List, n tree.Node) diag.List {
 	d := &tree.Decoder{Strict: true}
 	switch list {
-	case ir.RequiredNodes:
+	case ir.RequiredNodeAffinity:
 		tree.Decode(d, n, "a node term", &corev1.NodeSelectorTerm{})
-	case ir.PreferredNodes:
+	case ir.PreferredNodeAffinity:
 		tree.Decode(d, n, "a preferred node term", &corev1.PreferredSchedulingTerm{})
 	case ir.Tolerations:
 		tree.Decode(d, n, "a toleration", &corev1.Toleration{})
-	case ir.Spreads:
+	case ir.SpreadConstraints:
 		tree.Decode(d, n, "a spread constraint", &corev1.TopologySpreadConstraint{})
-	case ir.RequiredNear, ir.RequiredApart:
+	case ir.RequiredPodAffinity, ir.RequiredPodAntiAffinity:
 		tree.Decode(d, n, "a pod term", &corev1.PodAffinityTerm{})
 	default:
 		tree.Decode(d, n, "a preferred pod term", &corev1.WeightedPodAffinityTerm{})
@@ -149,16 +149,16 @@ func strayKeys(list ir.List, n tree.Node) diag.List {
 
 // joinTerms makes one item of node terms: they are alternatives, so all go or none does.
 func joinTerms(terms []*item) *item {
-	all := &item{list: ir.RequiredNodes, at: terms[0].at, end: terms[len(terms)-1].end}
+	all := &item{list: ir.RequiredNodeAffinity, at: terms[0].at, end: terms[len(terms)-1].end}
 	var nodes selector.Set
 	for i, term := range terms {
 		all.indexes, all.pinned = append(all.indexes, i), all.pinned || term.pinned
 		if all.leave(term.stays); all.stays == "" {
-			nodes = append(nodes, term.Select...)
+			nodes = append(nodes, term.Selector...)
 		}
 	}
 	if all.stays == "" {
-		all.Constraint = terms[0].Selecting(nodes)
+		all.Constraint = terms[0].WithSelector(nodes)
 	}
 	return all
 }

@@ -45,9 +45,9 @@ func unsayable(c *ir.Constraint) string {
 	case t != nil && t.Operator != corev1.TolerationOpExists && (t.Key == "" || t.Operator != "" && t.Operator != corev1.TolerationOpEqual):
 		return "sclang has no such operator for this key"
 	case t != nil:
-	case c.Relation == ir.On && len(c.Select) == 0:
+	case c.Relation == ir.On && len(c.Selector) == 0:
 		return "it matches no node"
-	case c.Implicit || len(c.Select) == 0:
+	case c.ImplicitSelector || len(c.Selector) == 0:
 		return "it has no selector that a pod could match"
 	case c.MinDomains != 0 && c.MinDomains != ir.Cap:
 		return "sclang has no minDomains"
@@ -59,13 +59,13 @@ func unsayable(c *ir.Constraint) string {
 
 func wordOf(c *ir.Constraint, w *ir.Workload, pods selector.Spelling) relation {
 	r := relation{level: "required:"}
-	if c.Soft {
+	if c.Preferred {
 		if r.level = "preferred:"; c.Relation != ir.Spread {
 			r.level += strconv.Itoa(int(c.Weight))
 		}
 	}
-	target := pods.Set(c.Select)
-	if w.Self != nil && c.Select.ID() == (selector.Set{w.Self}).ID() {
+	target := pods.Set(c.Selector)
+	if w.Self != nil && c.Selector.ID() == (selector.Set{w.Self}).ID() {
 		target = "self"
 	}
 	var words []string
@@ -73,7 +73,7 @@ func wordOf(c *ir.Constraint, w *ir.Workload, pods selector.Spelling) relation {
 	case ir.Tolerate:
 		return relation{r.level, tolerates, taint(c.Toleration)}
 	case ir.On:
-		return relation{r.level, "@", selector.Spelling{Nodes: true}.Set(c.Select)}
+		return relation{r.level, "@", selector.Spelling{Nodes: true}.Set(c.Selector)}
 	case ir.Near:
 		r.verb, words = "&", []string{target}
 	case ir.Apart:
@@ -82,8 +82,8 @@ func wordOf(c *ir.Constraint, w *ir.Workload, pods selector.Spelling) relation {
 		if r.verb = "spread"; c.MinDomains == ir.Cap {
 			r.verb = "max"
 		}
-		if c.Skew != 1 || r.verb == "max" {
-			words = append(words, strconv.Itoa(int(c.Skew)))
+		if c.MaxSkew != 1 || r.verb == "max" {
+			words = append(words, strconv.Itoa(int(c.MaxSkew)))
 		}
 		if target != "self" {
 			words = append(words, "of", target)
@@ -94,16 +94,16 @@ func wordOf(c *ir.Constraint, w *ir.Workload, pods selector.Spelling) relation {
 }
 
 func clauses(c *ir.Constraint, w *ir.Workload) (words []string) {
-	if c.Topology != corev1.LabelHostname || c.Relation == ir.Spread {
-		words = append(words, "per", selector.NodeKey(c.Topology))
+	if c.TopologyKey != corev1.LabelHostname || c.Relation == ir.Spread {
+		words = append(words, "per", selector.NodeKey(c.TopologyKey))
 	}
-	if c.Elsewhere {
+	if c.CrossNamespace {
 		words = append(words, "in", selector.Spelling{Bare: corev1.LabelMetadataName}.Set(c.Namespaces))
 	}
-	for _, key := range c.Same {
+	for _, key := range c.MatchLabelKeys {
 		words = append(words, "same", podKey(key, w))
 	}
-	for _, key := range c.Other {
+	for _, key := range c.MismatchLabelKeys {
 		words = append(words, "other", podKey(key, w))
 	}
 	if c.Relation == ir.Spread && c.MinDomains == 0 && !c.HonorTaints {
@@ -114,7 +114,7 @@ func clauses(c *ir.Constraint, w *ir.Workload) (words []string) {
 
 func podKey(key string, w *ir.Workload) string {
 	switch key {
-	case w.Kind.Revision:
+	case w.Kind.RevisionLabel:
 		return "revision"
 	case "revision":
 		return strconv.Quote(key)
@@ -148,7 +148,7 @@ func (w *workload) leaveRepeats() {
 	for it := range w.taken() {
 		if twin := first[it.relation]; twin == nil {
 			first[it.relation] = it
-		} else if it.Soft {
+		} else if it.Preferred {
 			const why = "the same wish is there twice, and a rule would count once"
 			it.leave(why)
 			twin.leave(why)

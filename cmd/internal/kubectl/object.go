@@ -49,7 +49,7 @@ func objectsOf(d *driver.Document) (objects []Object, err error) {
 	for _, o := range d.Objects {
 		objects = append(objects, Object{
 			Kind: o.Kind, Name: o.Name, Version: o.Node.Get("metadata", "resourceVersion").Str(),
-			Controller: controller(o.Node.Get("metadata")), Frozen: o.Templates[0].Kind.Frozen,
+			Controller: controller(o.Node.Get("metadata")), Frozen: o.Templates[0].Kind.ImmutablePlacement,
 			Manifest: []byte(o.Patch.Apply(o.Node.Value()).YAML()),
 			resource: strings.TrimSuffix(o.Kind+"."+o.Group(), ".") + "/" + o.Name,
 		})

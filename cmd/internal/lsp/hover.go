@@ -49,7 +49,7 @@ func preview(source *diag.Source, program *ir.Program) string {
 		codegen.Options{Options: sema.Options{Ignore: []string{string(code.Conflict)}}})
 
 	where := "In the pod spec"
-	if !first.Fixed() {
+	if !first.IsConstant() {
 		where += " of " + sample.String()
 	}
 	if i := slices.IndexFunc(found, func(f diag.Diagnostic) bool { return f.Severity == diag.Error }); i >= 0 {

@@ -47,7 +47,7 @@ func Finish(emitted []driver.Emitted, found *diag.List) string {
 		}
 		fault.Message += ": " + spell.List(names, "and")
 		found.Add(fault)
-	} else if first.Kind.Frozen {
+	} else if first.Kind.ImmutablePlacement {
 		found.Add(code.Immutable.Note(first.At, "the placement of a live %s cannot be patched", first.Kind.Name).
 			WithHelp(`apply the patch to the file, with "kubectl patch --local -f FILE -o yaml", and create the result`))
 	}

@@ -20,7 +20,7 @@ type BackEnd struct{ Role string }
 // Visit emits a template for each workload.
 func (b BackEnd) Visit(d *driver.Document) {
 	for _, t := range d.Selected {
-		if t.Partial {
+		if t.IsPatch {
 			continue
 		}
 		c := converter{Template: t}

@@ -22,13 +22,13 @@ func (b *builder) admitAlike(g *group) {
 		case t != nil:
 			id = fmt.Appendf(id, "tolerate %q %q %q %q;", t.Key, t.Operator, t.Value, t.Effect)
 		case c.Relation == ir.On:
-			id = fmt.Appendf(id, "on %q %t %d;", c.Select.ID(), c.Soft, c.Weight)
+			id = fmt.Appendf(id, "on %q %t %d;", c.Selector.ID(), c.Preferred, c.Weight)
 		case c.Requires(ir.Near) || c.Requires(ir.Spread):
-			id = fmt.Appendf(id, "has %q;", c.Topology)
+			id = fmt.Appendf(id, "has %q;", c.TopologyKey)
 		}
 	}
 	switch first := b.admitted[string(id)]; {
-	case g.Kind.Daemon:
+	case g.Kind.OnePerNode:
 		b.admit(g)
 	case first != nil:
 		g.selected, g.allowed, g.liking = first.selected, first.allowed, first.liking
@@ -45,8 +45,8 @@ func (b *builder) admit(g *group) {
 		if c.Relation != ir.On {
 			continue
 		}
-		for i, matches := range b.nodesOf(c.Select) {
-			if !c.Soft {
+		for i, matches := range b.nodesOf(c.Selector) {
+			if !c.Preferred {
 				g.selected[i] = g.selected[i] && matches
 			} else if matches {
 				b.like(g, i, int(c.Weight))
@@ -68,12 +68,12 @@ func (b *builder) admit(g *group) {
 			}
 		}
 	}
-	if g.Kind.Daemon {
+	if g.Kind.OnePerNode {
 		g.replicas = picked
 	}
 	for _, c := range g.Constraints {
 		if c.Requires(ir.Near) || c.Requires(ir.Spread) {
-			for i, d := range b.topology(c.Topology).domain {
+			for i, d := range b.topology(c.TopologyKey).domain {
 				g.allowed[i] = g.allowed[i] && d >= 0
 			}
 		}
@@ -110,7 +110,7 @@ func (g *group) tolerations() (all []corev1.Toleration) {
 			all = append(all, corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect})
 		}
 	}
-	if g.Kind.Daemon {
+	if g.Kind.OnePerNode {
 		add(corev1.TaintEffectNoSchedule, corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure, corev1.TaintNodePIDPressure, corev1.TaintNodeUnschedulable)
 		add(corev1.TaintEffectNoExecute, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
 		if g.HostNetwork {
@@ -138,11 +138,11 @@ func (s *state) refusal(g *group, node int) (string, *ir.Constraint) {
 	n := s.nodes[node]
 	identity := n.Labels.With(selector.NameField, n.Name)
 	for _, c := range g.Constraints {
-		if c.Requires(ir.On) && !c.Select.Matches(identity) {
+		if c.Requires(ir.On) && !c.Selector.Matches(identity) {
 			return "not selected", c
 		}
-		if _, has := n.Labels.Get(c.Topology); !has && (c.Requires(ir.Near) || c.Requires(ir.Spread)) {
-			return "without the label " + c.Topology, c
+		if _, has := n.Labels.Get(c.TopologyKey); !has && (c.Requires(ir.Near) || c.Requires(ir.Spread)) {
+			return "without the label " + c.TopologyKey, c
 		}
 	}
 	switch {

@@ -155,7 +155,7 @@ func (s *state) spreadBound(c *counter, rooms, wanted tally) (bound, blocker int
 		floor, blocker = 0, -1
 	}
 	for d, room := range own {
-		bound += min(room, max(floor+int(c.why.Skew)-int(c.count[d]), 0))
+		bound += min(room, max(floor+int(c.why.MaxSkew)-int(c.count[d]), 0))
 	}
 	return bound, blocker
 }
@@ -198,7 +198,7 @@ func (s *state) waitingForever(groups []*group) []shortage {
 	}
 	proof := shortage{groups: waiting, text: "no pod of " + names(waiting) + " can start: each waits for another", help: "drop one of these terms, or make it preferred"}
 	for _, g := range waiting {
-		proof.guilty = append(proof.guilty, diag.Related{Span: g.joins[0].why.At, Message: g.Name + " needs a partner in its " + ir.Domain(g.joins[0].key)})
+		proof.guilty = append(proof.guilty, diag.Related{Span: g.joins[0].why.At, Message: g.Name + " needs a partner in its " + ir.DomainNoun(g.joins[0].key)})
 	}
 	return []shortage{proof}
 }

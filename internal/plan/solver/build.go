@@ -77,11 +77,11 @@ func (b *builder) addNodes() {
 
 func (b *builder) addGroup(p Pod, revision string) *group {
 	g := &group{Pod: p, id: len(b.groups), labels: p.Labels, replicas: p.Replicas, requests: make([]int64, len(b.resources))}
-	if p.Kind.Revision != "" {
-		g.labels = g.labels.With(p.Kind.Revision, revision)
+	if p.Kind.RevisionLabel != "" {
+		g.labels = g.labels.With(p.Kind.RevisionLabel, revision)
 	}
 	for _, stamp := range []string{"job-name", "batch.kubernetes.io/job-name"} {
-		if _, has := g.labels.Get(stamp); !has && slices.Contains(p.Kind.Stamps, stamp) {
+		if _, has := g.labels.Get(stamp); !has && slices.Contains(p.Kind.ControllerLabels, stamp) {
 			g.labels = g.labels.With(stamp, p.Name)
 		}
 	}
@@ -132,7 +132,7 @@ func (b *builder) counter(owner *group, why *ir.Constraint, key string, members 
 
 // matching returns the groups that one of g's terms selects. A running pod's term matters only to newcomers.
 func (b *builder) matching(g *group, c *ir.Constraint) (members []*group) {
-	if c.Relation == ir.Spread && c.Select.IsAll() && !slices.ContainsFunc(c.Same, func(key string) bool { _, has := g.labels.Get(key); return has }) {
+	if c.Relation == ir.Spread && c.Selector.IsAll() && !slices.ContainsFunc(c.MatchLabelKeys, func(key string) bool { _, has := g.labels.Get(key); return has }) {
 		return nil // an empty selector counts no pods here
 	}
 	census := &b.census
@@ -140,7 +140,7 @@ func (b *builder) matching(g *group, c *ir.Constraint) (members []*group) {
 		census = &b.newcomers
 	}
 	var ids []int
-	for _, t := range c.Select {
+	for _, t := range c.Selector {
 		ids = append(ids, census.Candidates(t)...)
 	}
 	slices.Sort(ids)
@@ -151,11 +151,11 @@ func (b *builder) matching(g *group, c *ir.Constraint) (members []*group) {
 			theirs, they := other.labels.Get(key)
 			return !has || same == (they && own == theirs)
 		}
-		inNamespace := !c.Elsewhere && other.Namespace == g.Namespace ||
-			c.Elsewhere && c.Namespaces.Matches(b.cluster.Namespaces[other.Namespace].With(corev1.LabelMetadataName, other.Namespace))
-		if inNamespace && c.Select.Matches(other.labels) &&
-			!slices.ContainsFunc(c.Same, func(key string) bool { return !agrees(key, true) }) &&
-			!slices.ContainsFunc(c.Other, func(key string) bool { return !agrees(key, false) }) {
+		inNamespace := !c.CrossNamespace && other.Namespace == g.Namespace ||
+			c.CrossNamespace && c.Namespaces.Matches(b.cluster.Namespaces[other.Namespace].With(corev1.LabelMetadataName, other.Namespace))
+		if inNamespace && c.Selector.Matches(other.labels) &&
+			!slices.ContainsFunc(c.MatchLabelKeys, func(key string) bool { return !agrees(key, true) }) &&
+			!slices.ContainsFunc(c.MismatchLabelKeys, func(key string) bool { return !agrees(key, false) }) {
 			members = append(members, other)
 		}
 	}
@@ -173,8 +173,8 @@ func (b *builder) constrain(g *group) {
 			b.guard(g, c)
 		case c.Requires(ir.Apart):
 			members := b.matching(g, c)
-			g.avoids = append(g.avoids, b.counter(g, c, c.Topology, members))
-			holders := b.counter(g, c, c.Topology, []*group{g}) // a running pod's term keeps newcomers out
+			g.avoids = append(g.avoids, b.counter(g, c, c.TopologyKey, members))
+			holders := b.counter(g, c, c.TopologyKey, []*group{g}) // a running pod's term keeps newcomers out
 			for _, m := range members {
 				if m != g && m.NodeName == "" {
 					m.avoids = append(m.avoids, holders)
@@ -183,7 +183,7 @@ func (b *builder) constrain(g *group) {
 		case g.NodeName != "", c.Relation == ir.On, c.Relation == ir.Tolerate:
 		case c.Requires(ir.Near):
 			near = append(near, c)
-		case c.Requires(ir.Spread) && g.Kind.Daemon && !c.IgnoreAffinity:
+		case c.Requires(ir.Spread) && g.Kind.OnePerNode && !c.IgnoreAffinity:
 			// Each pod selects just its own node, which is then all that is counted: one domain, and so a cap or nothing.
 			if c.MinDomains > 1 {
 				capped := *c
@@ -191,9 +191,9 @@ func (b *builder) constrain(g *group) {
 				g.spreads = append(g.spreads, b.spread(g, &capped, selector.NameField))
 			}
 		case c.Requires(ir.Spread):
-			g.spreads = append(g.spreads, b.spread(g, c, c.Topology))
+			g.spreads = append(g.spreads, b.spread(g, c, c.TopologyKey))
 		default:
-			wish := b.counter(g, c, c.Topology, b.matching(g, c))
+			wish := b.counter(g, c, c.TopologyKey, b.matching(g, c))
 			if wish.weight = int(cmp.Or(c.Weight, 100)); c.Relation != ir.Near {
 				wish.weight = -wish.weight
 			}
@@ -201,7 +201,7 @@ func (b *builder) constrain(g *group) {
 		}
 	}
 	b.join(g, near)
-	if g.Kind.Daemon && g.NodeName == "" {
+	if g.Kind.OnePerNode && g.NodeName == "" {
 		g.avoids = append(g.avoids, b.counter(g, nil, selector.NameField, []*group{g}))
 	}
 }
@@ -212,13 +212,13 @@ func (b *builder) guard(g *group, why *ir.Constraint) {
 	if len(barred) == 0 {
 		return
 	}
-	id := why.Topology + " " + why.Select.ID()
+	id := why.TopologyKey + " " + why.Selector.ID()
 	for _, m := range barred {
 		id += " " + strconv.Itoa(m.id)
 	}
 	c := b.guards[id]
 	if c == nil {
-		c = b.counter(g, why, why.Topology, nil)
+		c = b.counter(g, why, why.TopologyKey, nil)
 		b.guards[id] = c
 		for _, m := range barred {
 			m.avoids = append(m.avoids, c)
@@ -241,7 +241,7 @@ func (b *builder) join(g *group, near []*ir.Constraint) {
 	}
 	g.selfSeed = slices.Contains(partners, g)
 	for _, c := range near {
-		g.joins = append(g.joins, b.counter(g, c, c.Topology, partners))
+		g.joins = append(g.joins, b.counter(g, c, c.TopologyKey, partners))
 	}
 }
 
@@ -255,7 +255,7 @@ func (b *builder) spread(g *group, why *ir.Constraint, key string) *counter {
 	var needed []*topology
 	for _, other := range g.Constraints {
 		if other.Requires(ir.Spread) {
-			needed = append(needed, b.topology(other.Topology))
+			needed = append(needed, b.topology(other.TopologyKey))
 		}
 	}
 	for i := range b.nodes {

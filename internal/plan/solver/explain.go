@@ -50,7 +50,7 @@ func (p *planner) narrow(s *state, groups []*group) shortage {
 	cluster := p.Cluster
 	for _, g := range groups {
 		for _, c := range g.Constraints {
-			if c.Soft || c.Relation == ir.Tolerate {
+			if c.Preferred || c.Relation == ir.Tolerate {
 				continue
 			}
 			verdict, without := Unknown, cluster.changing(g.Workload, func(w *ir.Workload) {
@@ -114,7 +114,7 @@ func (p *planner) deadEnd(s *state) diag.List {
 
 // lateness puts DaemonSets first, as they are on a node from its start.
 func (g *group) lateness() int {
-	if g.Kind.Daemon {
+	if g.Kind.OnePerNode {
 		return 0
 	}
 	return 1

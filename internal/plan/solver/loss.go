@@ -28,7 +28,7 @@ type casualty struct {
 func (p *planner) losses(s *state, key string) (found diag.List) {
 	domains, nodes := s.domainsOf(key)
 	if len(domains) == 0 {
-		return diag.List{code.UnknownNodeLabel.Warning(diag.Span{}, "no node has the label %s, so there is no %s to lose", key, ir.Domain(key)).
+		return diag.List{code.UnknownNodeLabel.Warning(diag.Span{}, "no node has the label %s, so there is no %s to lose", key, ir.DomainNoun(key)).
 			WithHelp("label the nodes, or ask for --lose node")}
 	}
 	var all []casualty
@@ -50,7 +50,7 @@ func (p *planner) losses(s *state, key string) (found diag.List) {
 		if c.missing > 0 {
 			c.help = p.lossHelp(s, c, key, nodes[c.domains[0]])
 		}
-		found.Add(c.diagnostic(code.LostReplicas, diag.Warning, c.tell(ir.Domain(key))))
+		found.Add(c.diagnostic(code.LostReplicas, diag.Warning, c.tell(ir.DomainNoun(key))))
 	}
 	if len(unsettled) > 0 {
 		found.Add(code.Budget.Warning(diag.Span{}, "the time ran out before the loss of %s was settled", spell.List(unsettled, "and")).WithHelp("allow more time with --timeout"))
@@ -86,7 +86,7 @@ func (p *planner) lose(s *state, nodes []int) (casualties []casualty, settled bo
 		}
 	}
 	for _, g := range s.having(wanted) {
-		if g.Kind.Daemon || g.bare() && g.NodeName != "" { // a running pod's owner is not known
+		if g.Kind.OnePerNode || g.bare() && g.NodeName != "" { // a running pod's owner is not known
 			wanted[g.id] = 0
 		} else if why, help := g.neverReplaced(); why != "" {
 			wanted[g.id], casualties = 0, append(casualties, casualty{shortage: shortage{groups: []*group{g}, text: why, help: help}})

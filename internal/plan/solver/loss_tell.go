@@ -51,7 +51,7 @@ func (p *planner) lossHelp(s *state, c casualty, key string, nodes []int) string
 		if !blamed(k) || !p.honorHelps(s, g, k.why, nodes) {
 			continue
 		}
-		if k.why.Rule {
+		if k.why.FromRule {
 			return `remove "with tainted" from the rule, so that lost nodes do not count`
 		}
 		return `add "nodeTaintsPolicy: Honor" to the spread, so that lost nodes do not count`
@@ -61,7 +61,7 @@ func (p *planner) lossHelp(s *state, c casualty, key string, nodes []int) string
 		elsewhere = elsewhere || allowed && !slices.Contains(nodes, node)
 	}
 	if !elsewhere {
-		return fmt.Sprintf("it can run only in %s: add a %s that it can use, or let it use more of them", lost, ir.Domain(key))
+		return fmt.Sprintf("it can run only in %s: add a %s that it can use, or let it use more of them", lost, ir.DomainNoun(key))
 	}
 	if slices.ContainsFunc(g.joins, blamed) {
 		return "see that its partner has pods outside " + lost + " with room beside them, or make the affinity preferred"

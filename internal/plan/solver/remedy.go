@@ -60,7 +60,7 @@ func (p *planner) sameRevision(g *group, works func(Cluster) bool) []*ir.Constra
 		}
 	}
 	enough := func(terms []*ir.Constraint) bool {
-		return len(terms) > 0 && works(p.editing(g, terms, func(c *ir.Constraint) { c.Same = append(slices.Clip(c.Same), g.Kind.Revision) }))
+		return len(terms) > 0 && works(p.editing(g, terms, func(c *ir.Constraint) { c.MatchLabelKeys = append(slices.Clip(c.MatchLabelKeys), g.Kind.RevisionLabel) }))
 	}
 	if !enough(terms) {
 		return nil
@@ -76,7 +76,7 @@ func (p *planner) sameRevision(g *group, works func(Cluster) bool) []*ir.Constra
 func tellSameRevision(g *group, terms []*ir.Constraint) string {
 	edits := make([]string, len(terms))
 	for i, c := range terms {
-		if edits[i] = fmt.Sprintf(`"matchLabelKeys: [%s]" to the term on line %d`, g.Kind.Revision, c.At.Line()); c.Rule {
+		if edits[i] = fmt.Sprintf(`"matchLabelKeys: [%s]" to the term on line %d`, g.Kind.RevisionLabel, c.At.Line()); c.FromRule {
 			edits[i] = fmt.Sprintf(`"same revision" to the rule on line %d`, c.At.Line())
 		}
 	}
@@ -114,7 +114,7 @@ func (s *state) movedTo(c Cluster) *state {
 	}
 	for node := len(s.nodes); node < len(c.Nodes); node++ {
 		for _, g := range changed.groups {
-			if g.Kind.Daemon && g.NodeName == "" && changed.open(g, node) {
+			if g.Kind.OnePerNode && g.NodeName == "" && changed.open(g, node) {
 				changed.add(g, node, 1)
 			}
 		}
@@ -128,7 +128,7 @@ func (c Cluster) editing(g *group, terms []*ir.Constraint, edit func(*ir.Constra
 		w.Constraints = slices.Clone(w.Constraints)
 		for i, term := range w.Constraints {
 			if slices.Contains(terms, term) {
-				w.Constraints[i] = term.Selecting(term.Select)
+				w.Constraints[i] = term.WithSelector(term.Selector)
 				edit(w.Constraints[i])
 			}
 		}

@@ -114,7 +114,7 @@ func (s *state) blockers(g *group) (lines []diag.Related) {
 	}
 	f := s.filter(g)
 	for i, c := range g.spreads {
-		blame(c.line(), func(node int) bool { return s.open(g, node) && c.at(node)+c.self-f.floors[i] > c.why.Skew })
+		blame(c.line(), func(node int) bool { return s.open(g, node) && c.at(node)+c.self-f.floors[i] > c.why.MaxSkew })
 	}
 	for r, amount := range g.requests {
 		if amount > 0 && g.RequestsAt.Source != nil {

@@ -179,7 +179,7 @@ func (f *filter) passes(node int) bool {
 		}
 	}
 	for i, c := range f.group.spreads {
-		if c.at(node)+c.self-f.floors[i] > c.why.Skew {
+		if c.at(node)+c.self-f.floors[i] > c.why.MaxSkew {
 			return false
 		}
 	}

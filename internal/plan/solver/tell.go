@@ -17,7 +17,7 @@ func (t *topology) noun() string {
 	if t.key == selector.NameField {
 		return "node"
 	}
-	return ir.Domain(t.key)
+	return ir.DomainNoun(t.key)
 }
 
 func (c *counter) line() diag.Related {
@@ -103,7 +103,7 @@ func (s *state) tellSpread(c *counter, blocker int) shortage {
 	proof := shortage{guilty: []diag.Related{c.line()}, help: "add nodes, raise the limit, or lower the replicas"}
 	if blocker < 0 {
 		parts, _ := s.closed(c.owner, everyNode)
-		text := fmt.Sprintf("a %s may hold at most %d", c.noun(), c.why.Skew)
+		text := fmt.Sprintf("a %s may hold at most %d", c.noun(), c.why.MaxSkew)
 		if c.why.MinDomains != ir.Cap {
 			text += fmt.Sprintf(" while there are fewer than minDomains, %d, of them", c.why.MinDomains)
 		}
@@ -118,7 +118,7 @@ func (s *state) tellSpread(c *counter, blocker int) shortage {
 		state = "has too little room, as " + strings.Join(parts, " and ")
 	}
 	proof.text = fmt.Sprintf("%s is counted by the spread on line %d but %s, and no %s may hold more than %d above it",
-		c.values[blocker], c.why.At.Line(), state, c.noun(), c.why.Skew)
+		c.values[blocker], c.why.At.Line(), state, c.noun(), c.why.MaxSkew)
 	proof.guilty, proof.help = append(proof.guilty, guilty...), "make room in "+c.values[blocker]+", raise maxSkew, or make the spread preferred"
 	if strings.Contains(state, "tainted") || strings.Contains(state, "lost") {
 		proof.help = `set nodeTaintsPolicy: Honor (in a rule, leave out "with tainted"), so that tainted nodes do not count`

@@ -35,17 +35,17 @@ func (s *search) room(p *pod) int {
 	for _, limit := range s.holding(p.caps) {
 		domains := math.MaxInt32
 		nodeRules := s.holding(p.on)
-		if values := pinned(s.within(selector.All(), nodeRules), limit.Topology); values > 0 {
+		if values := pinned(s.within(selector.All(), nodeRules), limit.TopologyKey); values > 0 {
 			s.trace.nodes(p, nodeRules)
 			domains = values
 		}
-		if slices.ContainsFunc(s.holding(p.near), func(d *demand) bool { return ir.Within(d.Topology, limit.Topology) }) &&
+		if slices.ContainsFunc(s.holding(p.near), func(d *demand) bool { return ir.Within(d.TopologyKey, limit.TopologyKey) }) &&
 			len(s.need(p, s.holding(p.near)).keys) == 1 && !joining(p)(s) {
 			domains = 1
 		}
 		if domains < math.MaxInt32 {
 			s.trace.add(reason{holder: p, demand: limit, other: p})
-			most = min(most, domains*max(int(limit.Skew), 1))
+			most = min(most, domains*max(int(limit.MaxSkew), 1))
 		}
 	}
 	return most

@@ -30,7 +30,7 @@ func (t teller) help() string {
 		return "give the term a labelSelector that its partner's labels match"
 	case t.onlyWaits():
 		return t.cycleHelp()
-	case t.has(ir.Near) && t.has(ir.Apart) && !t.own().Rule:
+	case t.has(ir.Near) && t.has(ir.Apart) && !t.own().FromRule:
 		return "drop one of these or make it preferred; to be close but not together, give podAffinity a wider topologyKey than podAntiAffinity"
 	case t.has(ir.Near) && t.has(ir.Apart):
 		return `drop one of these or make it preferred; to be close but not together, use "&" per zone with "^" per node`
@@ -40,7 +40,7 @@ func (t teller) help() string {
 
 func (t teller) wishHelp() string {
 	const help = "remove the wish, or loosen what rules it out"
-	if wish := t.subject.demand; wish.Rule && wish.Relation == ir.Near && ir.Within(wish.Topology, "") {
+	if wish := t.subject.demand; wish.FromRule && wish.Relation == ir.Near && ir.Within(wish.TopologyKey, "") {
 		return help + `; or wish for a wider domain, as with "per zone"`
 	}
 	return help

@@ -27,7 +27,7 @@ func (w *world) need(p *pod, demands []*demand) *need {
 	id := append(make([]byte, 0, 256), p.namespace.name...)
 	id = selector.Set{p.namespace.labels}.AppendID(id)
 	for _, d := range demands {
-		id = d.Namespaces.AppendID(d.pods.AppendID(append(id, d.Topology...)))
+		id = d.Namespaces.AppendID(d.pods.AppendID(append(id, d.TopologyKey...)))
 	}
 	n := w.needs[string(id)]
 	if n != nil {
@@ -43,10 +43,10 @@ func (w *world) need(p *pod, demands []*demand) *need {
 		}
 		n.alternatives = append(n.alternatives, alternatives)
 		finer := func(other *demand) bool {
-			return other.Topology != d.Topology && ir.Within(other.Topology, d.Topology)
+			return other.TopologyKey != d.TopologyKey && ir.Within(other.TopologyKey, d.TopologyKey)
 		}
-		if !slices.ContainsFunc(demands, finer) && !slices.Contains(n.keys, d.Topology) {
-			n.keys = append(n.keys, d.Topology)
+		if !slices.ContainsFunc(demands, finer) && !slices.Contains(n.keys, d.TopologyKey) {
+			n.keys = append(n.keys, d.TopologyKey)
 		}
 	}
 	if len(n.keys) > 1 {
@@ -120,7 +120,7 @@ func (c *chooser) given(d *demand, alternative selector.Term) (matching []int, s
 		return nil, false
 	}
 	query := alternative
-	if name := c.pod.namespace.name; !d.Elsewhere && name != "" && name != anywhere {
+	if name := c.pod.namespace.name; !d.CrossNamespace && name != "" && name != anywhere {
 		query = query.With(selector.In(selector.NamespaceField, name, ""))
 	}
 	one := &demand{Constraint: d.Constraint, pods: selector.Set{alternative}}
@@ -136,7 +136,7 @@ func (c *chooser) given(d *demand, alternative selector.Term) (matching []int, s
 func (c *chooser) namespaces() (list []namespace) {
 	allowed, own := selector.All(), false
 	for _, d := range c.demands {
-		if !d.Elsewhere {
+		if !d.CrossNamespace {
 			own = true
 		} else if both, err := c.algebra.And(allowed, d.Namespaces); err == nil {
 			allowed = both

@@ -18,7 +18,7 @@ func (s *search) confine(nodes selector.Set, p *pod) selector.Set {
 // within narrows the nodes by each rule. It leaves out one that multiplies too far, which can only hide a conflict.
 func (w *world) within(nodes selector.Set, nodeRules []*demand) selector.Set {
 	for _, d := range nodeRules {
-		if both, err := w.algebra.And(nodes, d.Select); err == nil {
+		if both, err := w.algebra.And(nodes, d.Selector); err == nil {
 			nodes = both
 		}
 	}

@@ -79,7 +79,7 @@ func (p *pod) matchedBy(s selector.Set) (sure, maybe bool) {
 
 // looksIn reports whether p's demand surely looks for pods in a namespace, and whether it may.
 func (p *pod) looksIn(d *demand, other namespace) (sure, maybe bool) {
-	if d.Elsewhere {
+	if d.CrossNamespace {
 		return d.Namespaces.Covers(other.labels), d.Namespaces.Meets(other.labels)
 	}
 	return p.namespace.name == other.name && other.name != anywhere, p.namespace.labels.Meets(other.labels)
@@ -94,10 +94,10 @@ func (p *pod) selects(d *demand, other *pod) (sure, maybe bool) {
 	return sure && matches, mayMatch
 }
 
-func (p *pod) isJob() bool { return p.workload != nil && p.workload.Kind.Job }
+func (p *pod) isJob() bool { return p.workload != nil && p.workload.Kind.RunsToCompletion }
 
 func (p *pod) take(c *ir.Constraint) {
-	if c.Relation == ir.Tolerate || c.Relation == ir.Spread && (c.MinDomains != ir.Cap || c.Select.IsAll()) {
+	if c.Relation == ir.Tolerate || c.Relation == ir.Spread && (c.MinDomains != ir.Cap || c.Selector.IsAll()) {
 		return
 	}
 	if p.workload != nil && p.workload.NodeName != "" && !c.Requires(ir.Apart) {
@@ -105,7 +105,7 @@ func (p *pod) take(c *ir.Constraint) {
 	}
 	d := &demand{Constraint: c, pods: p.narrow(c)}
 	switch {
-	case c.Soft:
+	case c.Preferred:
 		p.wishes = append(p.wishes, d)
 	case c.Relation == ir.Near:
 		p.near = append(p.near, d)
@@ -115,25 +115,25 @@ func (p *pod) take(c *ir.Constraint) {
 		p.apart = append(p.apart, d)
 	}
 	if c.Requires(ir.Apart) || c.Requires(ir.Spread) {
-		own, _ := p.matchedBy(c.Select)
+		own, _ := p.matchedBy(c.Selector)
 		here, _ := p.looksIn(d, p.namespace)
-		if own && here && len(c.Other) == 0 && !slices.ContainsFunc(c.Same, p.differsByReplica) {
+		if own && here && len(c.MismatchLabelKeys) == 0 && !slices.ContainsFunc(c.MatchLabelKeys, p.differsByReplica) {
 			p.caps = append(p.caps, d)
 		}
 	}
 }
 
 func (p *pod) differsByReplica(key string) bool {
-	return p.workload != nil && p.label(key).Except && key != p.workload.Kind.Revision
+	return p.workload != nil && p.label(key).Except && key != p.workload.Kind.RevisionLabel
 }
 
 func (p *pod) narrow(c *ir.Constraint) selector.Set {
-	pods := c.Select
-	for i, key := range slices.Concat(c.Same, c.Other) {
+	pods := c.Selector
+	for i, key := range slices.Concat(c.MatchLabelKeys, c.MismatchLabelKeys) {
 		own := p.label(key)
 		value, known := own.Only()
 		switch {
-		case known && i < len(c.Same):
+		case known && i < len(c.MatchLabelKeys):
 			pods, _ = pods.And(selector.Of(own)) // one more requirement makes no more terms
 		case known:
 			pods, _ = pods.And(selector.Of(selector.NotIn(key, value)))

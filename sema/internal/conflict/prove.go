@@ -53,11 +53,11 @@ func canConflict(w *ir.Workload) bool {
 	nodeRules, limits := 0, false
 	for _, c := range w.Constraints {
 		switch {
-		case c.Relation == ir.Near, c.Relation == ir.On && len(c.Select) == 0:
+		case c.Relation == ir.Near, c.Relation == ir.On && len(c.Selector) == 0:
 			return true
 		case c.Relation == ir.On:
 			nodeRules++
-			limits = limits || !c.Soft && slices.ContainsFunc(w.Constraints, func(other *ir.Constraint) bool { return c.Select.Names(other.Topology) })
+			limits = limits || !c.Preferred && slices.ContainsFunc(w.Constraints, func(other *ir.Constraint) bool { return c.Selector.Names(other.TopologyKey) })
 		}
 	}
 	return nodeRules > 1 || limits

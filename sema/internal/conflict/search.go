@@ -149,14 +149,14 @@ func (s *search) fit(l *link) (blame int, fits bool) {
 		reach = l.depth - 1
 	}
 	for _, d := range s.holding(p.apart) {
-		for other := range s.holders(d.anchors(), max(reach, l.since(d.Topology))) {
+		for other := range s.holders(d.anchors(), max(reach, l.since(d.TopologyKey))) {
 			if s.spend(1); s.repels(p, d, other.pod) {
 				return other.depth, false
 			}
 		}
 	}
 	for other, d := range s.aimedAt(p.facts) {
-		if s.spend(1); other.depth >= max(reach, l.since(d.Topology)) && s.repels(other.pod, d, p) {
+		if s.spend(1); other.depth >= max(reach, l.since(d.TopologyKey)) && s.repels(other.pod, d, p) {
 			return other.depth, false
 		}
 	}

@@ -46,7 +46,7 @@ func (t teller) steps(own *ir.Origin) (steps []string, says map[*ir.Origin]strin
 		text := t.reason(r, repelled)
 		if _, said := says[r.Origin]; !said {
 			says[r.Origin] = text
-		} else if r.Soft {
+		} else if r.Preferred {
 			continue
 		}
 		steps = append(steps, text+", "+where(r.At, own.At))
@@ -62,7 +62,7 @@ func (t teller) steps(own *ir.Origin) (steps []string, says map[*ir.Origin]strin
 
 // inTellingOrder puts what brings pods together before what keeps them apart.
 func (t teller) inTellingOrder() []reason {
-	repels := func(r reason) bool { return r.other != nil && !r.Soft }
+	repels := func(r reason) bool { return r.other != nil && !r.Preferred }
 	return slices.Concat(slices.DeleteFunc(slices.Clone(t.reasons), repels),
 		slices.DeleteFunc(slices.Clone(t.reasons), func(r reason) bool { return !repels(r) }))
 }
@@ -77,7 +77,7 @@ func (t teller) own() *ir.Origin {
 		reasons = slices.SortedStableFunc(slices.Values(reasons), func(a, b reason) int { return a.At.Start - b.At.Start })
 	}
 	for _, r := range slices.Backward(reasons) {
-		if r.Rule {
+		if r.FromRule {
 			return r.Origin
 		}
 	}
@@ -126,21 +126,21 @@ func alternatives(spelling selector.Spelling, s selector.Set) string {
 }
 
 func (t teller) reason(r reason, repelled []*pod) string {
-	who, verb, domain := t.name(r.holder), "must", ir.Domain(r.Topology)
-	if r.Soft {
+	who, verb, domain := t.name(r.holder), "must", ir.DomainNoun(r.TopologyKey)
+	if r.Preferred {
 		verb = "would like to"
 	}
 	switch {
 	case r.Relation == ir.On:
-		return fmt.Sprintf("%s %s run on a node with %s", who, verb, alternatives(selector.Spelling{Nodes: true}, r.Select))
-	case r.Relation == ir.Near && r.Implicit:
+		return fmt.Sprintf("%s %s run on a node with %s", who, verb, alternatives(selector.Spelling{Nodes: true}, r.Selector))
+	case r.Relation == ir.Near && r.ImplicitSelector:
 		return fmt.Sprintf("%s %s share a %s with its own pods", who, verb, domain)
 	case r.Relation == ir.Near:
-		return fmt.Sprintf("%s %s share a %s with %s", who, verb, domain, alternatives(t.spelling, r.Select))
+		return fmt.Sprintf("%s %s share a %s with %s", who, verb, domain, alternatives(t.spelling, r.Selector))
 	case r.Relation == ir.Spread:
-		return fmt.Sprintf("a %s may hold only %d of %s", domain, r.Skew, who)
+		return fmt.Sprintf("a %s may hold only %d of %s", domain, r.MaxSkew, who)
 	case r.other == nil:
-		return fmt.Sprintf("%s %s avoid the %s of %s", who, verb, domain, alternatives(t.spelling, r.Select))
+		return fmt.Sprintf("%s %s avoid the %s of %s", who, verb, domain, alternatives(t.spelling, r.Selector))
 	}
 	var names []string
 	for _, p := range repelled {

@@ -59,7 +59,7 @@ func (w *world) imagine(term selector.Term, ns namespace) *pod {
 		p = &pod{term: term, namespace: ns, facts: term.Known()}
 		w.imagined[id] = p
 		for _, r := range w.program.Implied(term, w.algebra) {
-			if c := r.Imagine(term, new(diag.List)); c != nil { // the check of the rules alone reports those faults
+			if c := r.BindSymbolic(term, new(diag.List)); c != nil { // the check of the rules alone reports those faults
 				p.take(c)
 			}
 		}
@@ -100,8 +100,8 @@ func (w *world) admit(p *pod) {
 	}
 	w.obstacle = w.obstacle || len(p.apart)+len(p.on) > 0
 	for _, d := range p.apart {
-		if !slices.Contains(w.keys, d.Topology) {
-			w.keys = append(w.keys, d.Topology)
+		if !slices.Contains(w.keys, d.TopologyKey) {
+			w.keys = append(w.keys, d.TopologyKey)
 		}
 	}
 }
@@ -187,7 +187,7 @@ func (s *surveyor) walk(p *pod) {
 	}
 	s.order = append(s.order, p)
 	for _, d := range slices.Concat(p.near, p.wishes) { // narrower questions reach further pods
-		if d.Relation == ir.Near && (d.Soft && s.obstacle || len(p.near) > 1) {
+		if d.Relation == ir.Near && (d.Preferred && s.obstacle || len(p.near) > 1) {
 			p.linked = true
 			s.walkNeed(s.need(p, []*demand{d}))
 		}

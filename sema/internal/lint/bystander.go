@@ -18,12 +18,12 @@ func (l *linter) bystander(u use) {
 		if slices.Equal(other.Labels, u.owner.Labels) { // no selector could tell them apart
 			continue
 		}
-		if slices.ContainsFunc(u.Same, func(key string) bool { return !u.owner.Label(key).Within(other.Label(key)) }) {
+		if slices.ContainsFunc(u.MatchLabelKeys, func(key string) bool { return !u.owner.Label(key).Within(other.Label(key)) }) {
 			continue
 		}
 		if l.first(code.Bystander, u.At) {
 			l.add(u, code.Bystander.Warning(l.target(u), "%s keeps the replicas of %s apart, but it also matches %s, which can then never share a %s with them",
-				spell.Quote(l.spelling(u).Set(u.Select)), u.owner, other, ir.Domain(u.Topology)).
+				spell.Quote(l.spelling(u).Set(u.Selector)), u.owner, other, ir.DomainNoun(u.TopologyKey)).
 				WithRelated(other.At, "%s is caught too", other).WithHelp("%s", narrowing(u, other)))
 		}
 		return
@@ -32,20 +32,20 @@ func (l *linter) bystander(u use) {
 
 // meantForSelf reports whether a constraint says "self", or repeats some of the workload's own selector and no more.
 func (l *linter) meantForSelf(u use) bool {
-	if _, repels := u.owner.Repels(u.Constraint); !repels || len(u.Select) != 1 || u.owner.Kind.Name == "Pod" {
+	if _, repels := u.owner.Repels(u.Constraint); !repels || len(u.Selector) != 1 || u.owner.Kind.Name == "Pod" {
 		return false
 	}
-	if u.Rule {
+	if u.FromRule {
 		self := l.rules[u.Origin].Self
 		return self != nil && len(self.Others) == 0
 	}
-	t := u.Select[0]
+	t := u.Selector[0]
 	return len(t) > 0 && u.owner.Self.Within(t) && !slices.ContainsFunc(t, func(r selector.Req) bool { _, one := r.Only(); return !one })
 }
 
 // caughtBy returns the workloads that a constraint repels, without those that repel the same pods: they are a group by design.
 func (l *linter) caughtBy(u use) []*ir.Workload {
-	t := u.Select[0]
+	t := u.Selector[0]
 	candidates := l.pods.near(t, u)
 	if len(candidates) < 2 {
 		return nil
@@ -55,7 +55,7 @@ func (l *linter) caughtBy(u use) []*ir.Workload {
 	if known {
 		return caught
 	}
-	joins := func(c *ir.Constraint) bool { return c.Relation == ir.Apart && c.Select.Covers(t) }
+	joins := func(c *ir.Constraint) bool { return c.Relation == ir.Apart && c.Selector.Covers(t) }
 	for _, i := range candidates {
 		w := l.Workloads[i]
 		if !t.Matches(w.Labels) {

@@ -59,7 +59,7 @@ func (l *linter) run() diag.List {
 	partners := newPartners(l)
 	for _, w := range l.Workloads {
 		for _, c := range w.Constraints {
-			if c.Relation == ir.On || c.Relation == ir.Tolerate || len(c.Select) == 0 || l.compiling && !c.Rule {
+			if c.Relation == ir.On || c.Relation == ir.Tolerate || len(c.Selector) == 0 || l.compiling && !c.FromRule {
 				continue
 			}
 			u := use{c, w}
@@ -83,7 +83,7 @@ func (l *linter) first(c code.Code, at diag.Span) bool {
 
 // add reports a finding about a constraint, and shows the workload if the constraint is not written in it.
 func (l *linter) add(u use, d diag.Diagnostic) {
-	if u.Rule {
+	if u.FromRule {
 		d = d.WithRelated(u.owner.At, "applied to %s", u.owner)
 	}
 	l.found.Add(d)
@@ -99,12 +99,12 @@ func (l *linter) target(u use) diag.Span {
 
 // either picks the words for a rule, or those for a hand-written term.
 func (u use) either(rule, byHand string) string {
-	if u.Rule {
+	if u.FromRule {
 		return rule
 	}
 	return byHand
 }
 
 func (u use) perRevision() bool {
-	return u.owner.Kind.Revision != "" && slices.Contains(u.Same, u.owner.Kind.Revision)
+	return u.owner.Kind.RevisionLabel != "" && slices.Contains(u.MatchLabelKeys, u.owner.Kind.RevisionLabel)
 }

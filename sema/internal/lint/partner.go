@@ -29,8 +29,8 @@ func newPartners(l *linter) *partners {
 }
 
 func (p *partners) look(u use) {
-	ownPods := slices.ContainsFunc(u.Select, func(t selector.Term) bool { return u.mayReach(t, u.owner) })
-	if ownPods && !u.Rule {
+	ownPods := slices.ContainsFunc(u.Selector, func(t selector.Term) bool { return u.mayReach(t, u.owner) })
+	if ownPods && !u.FromRule {
 		return
 	}
 	s := p.byOrigin[u.Origin]
@@ -49,7 +49,7 @@ func (p *partners) look(u use) {
 	q := query{u.ID(), u.owner.Namespace}
 	partner, known := p.answers[q]
 	if !known {
-		partner = p.pods.find(u.Select, u)
+		partner = p.pods.find(u.Selector, u)
 		p.answers[q] = partner
 	}
 	if partner != nil {
@@ -67,39 +67,39 @@ func (p *partners) report() {
 		}
 	}
 	for _, s := range p.order {
-		if u := s.met; u.owner != nil && u.Rule && p.rules[u.Origin].Self == nil {
+		if u := s.met; u.owner != nil && u.FromRule && p.rules[u.Origin].Self == nil {
 			p.misspelledAlternative(u)
 		}
 	}
 }
 
 func (p *partners) lonely(u use) {
-	if u.Select.Matches(nil) { // it only excludes, and so is about the rest of the cluster
+	if u.Selector.Matches(nil) { // it only excludes, and so is about the rest of the cluster
 		return
 	}
-	if partner := p.pods.find(u.Select, use{}); partner != nil {
+	if partner := p.pods.find(u.Selector, use{}); partner != nil {
 		p.otherNamespace(u, partner)
 		return
 	}
-	near := p.nearestPods(u, u.Select)
+	near := p.nearestPods(u, u.Selector)
 	if p.compiling && !near.slip {
 		return
 	}
 	if u.Relation == ir.Near && near.workload == u.owner && !near.slip { // it is hardly the partner that was meant
 		near = nearest{}
 	}
-	p.noPartner(u, u.Select, near, consequence(u))
+	p.noPartner(u, u.Selector, near, consequence(u))
 }
 
 // misspelledAlternative reports a slip in one name of a list, which the other names would hide.
 func (p *partners) misspelledAlternative(u use) {
-	alternatives := u.Select.Split()
+	alternatives := u.Selector.Split()
 	if len(alternatives) < 2 {
 		return
 	}
 	for _, t := range alternatives {
 		if s := (selector.Set{t}); p.pods.find(s, use{}) == nil {
-			if near := p.nearestPods(u, s); near.slip && !u.Select.Matches(near.workload.Labels) {
+			if near := p.nearestPods(u, s); near.slip && !u.Selector.Matches(near.workload.Labels) {
 				p.noPartner(u, s, near, "")
 				return
 			}
@@ -127,7 +127,7 @@ func (p *partners) nearestPods(u use, s selector.Set) nearest {
 
 // spelling shows every key of a hand-written selector.
 func (l *linter) spelling(u use) selector.Spelling {
-	if u.Rule {
+	if u.FromRule {
 		return l.Program.Spelling()
 	}
 	return selector.Spelling{}
@@ -151,12 +151,12 @@ func (p *partners) otherNamespace(u use, partner *ir.Workload) {
 	}
 	where, help := "its own namespace, "+u.owner.Namespace, u.either(`add "in %s" to the rule`, `add "namespaces: [%s]" to the term`)
 	switch {
-	case u.Elsewhere:
+	case u.CrossNamespace:
 		where, help = "the namespaces that are named", "add %s to the namespaces"
 	case u.Relation == ir.Spread:
 		help = "a spread never counts pods in another namespace: move the workload to %s, or count other pods"
 	}
 	p.add(u, code.OtherNamespace.Warning(p.target(u), "%s matches pods in namespace %s, but %s looks only in %s",
-		spell.Quote(p.spelling(u).Set(u.Select)), partner.Namespace, u.owner, where).
+		spell.Quote(p.spelling(u).Set(u.Selector)), partner.Namespace, u.owner, where).
 		WithRelated(partner.At, "%s is in %s", partner, partner.Namespace).WithHelp(help, partner.Namespace))
 }

@@ -27,10 +27,10 @@ func (p *pods) index() *selector.Census {
 	kinds := map[*ir.Kind]bool{}
 	for i, w := range p.all {
 		p.census.Add(i, w.Labels, selector.Label{Key: selector.NamespaceField, Value: w.Namespace})
-		if w.Kind.Custom || w.Partial {
+		if w.Kind.Custom || w.IsPatch {
 			p.open = append(p.open, w)
 		} else if !kinds[w.Kind] {
-			kinds[w.Kind], p.stamps = true, append(append(p.stamps, w.Kind.Revision), w.Kind.Stamps...)
+			kinds[w.Kind], p.stamps = true, append(append(p.stamps, w.Kind.RevisionLabel), w.Kind.ControllerLabels...)
 		}
 	}
 	return p.census
@@ -57,7 +57,7 @@ func (p *pods) mayGain(key string) []*ir.Workload {
 // near returns the numbers of the workloads that carry what t asks for where u looks, and perhaps of some others.
 func (p *pods) near(t selector.Term, u use) []int {
 	anywhere := p.index().Candidates(t)
-	if len(anywhere) < 2 || u.Constraint == nil || u.Elsewhere || u.owner.Namespace == "" {
+	if len(anywhere) < 2 || u.Constraint == nil || u.CrossNamespace || u.owner.Namespace == "" {
 		return anywhere
 	}
 	return p.census.Candidates(t.With(selector.In(selector.NamespaceField, u.owner.Namespace, "")))

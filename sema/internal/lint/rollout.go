@@ -12,7 +12,7 @@ func (l *linter) revisions(u use) {
 	switch {
 	case u.perRevision():
 		l.pointlessRevision(u)
-	case !l.compiling && !u.Soft && u.owner.Rollout != nil:
+	case !l.compiling && !u.Preferred && u.owner.Rollout != nil:
 		l.spareNode(u)
 		l.lopsidedSpread(u)
 	}
@@ -25,14 +25,14 @@ func (l *linter) pointlessRevision(u use) {
 		return
 	}
 	for _, c := range w.Constraints {
-		if c.Rule || !ir.Within(u.Topology, c.Topology) || (use{c, w}).perRevision() ||
-			slices.ContainsFunc(c.Same, func(key string) bool { return !slices.Contains(u.Same, key) }) {
+		if c.FromRule || !ir.Within(u.TopologyKey, c.TopologyKey) || (use{c, w}).perRevision() ||
+			slices.ContainsFunc(c.MatchLabelKeys, func(key string) bool { return !slices.Contains(u.MatchLabelKeys, key) }) {
 			continue
 		}
 		if stricter, ok := w.Repels(c); ok && stricter <= most && l.first(code.PointlessRevision, u.At) {
 			l.add(u, code.PointlessRevision.Warning(u.At, "%s makes no room for a rollout of %s: a hand-written term keeps its pods apart whatever their revision",
 				u.either(`"same revision"`, "matchLabelKeys"), w).
-				WithRelated(c.At, "this holds across revisions").WithHelp("remove that term, or give it \"matchLabelKeys: [%s]\"", w.Kind.Revision))
+				WithRelated(c.At, "this holds across revisions").WithHelp("remove that term, or give it \"matchLabelKeys: [%s]\"", w.Kind.RevisionLabel))
 		}
 	}
 }
@@ -45,13 +45,13 @@ func (l *linter) spareNode(u use) {
 	if _, unavailable := w.Rollout.Bounds(w.Replicas); unavailable > 0 || !l.first(code.SpareNode, u.At) {
 		return
 	}
-	domain := ir.Domain(u.Topology)
+	domain := ir.DomainNoun(u.TopologyKey)
 	l.add(u, code.SpareNode.Note(u.At, "a rollout of %s needs a %s with room to spare: its maxUnavailable comes to 0, so a new pod must start before an old one stops, and the old ones count against it", w, domain).
 		WithHelp("%s, or set the strategy's maxUnavailable to 1", u.revisionFix()))
 }
 
 func (l *linter) lopsidedSpread(u use) {
-	if u.Relation != ir.Spread || u.MinDomains == ir.Cap || u.owner.Replicas < 2 || !u.Select.Matches(u.owner.Labels) {
+	if u.Relation != ir.Spread || u.MinDomains == ir.Cap || u.owner.Replicas < 2 || !u.Selector.Matches(u.owner.Labels) {
 		return
 	}
 	if l.first(code.LopsidedSpread, u.At) {
@@ -61,5 +61,5 @@ func (l *linter) lopsidedSpread(u use) {
 }
 
 func (u use) revisionFix() string {
-	return u.either(`add "same revision" to the rule`, `add "matchLabelKeys: [`+u.owner.Kind.Revision+`]" here`)
+	return u.either(`add "same revision" to the rule`, `add "matchLabelKeys: [`+u.owner.Kind.RevisionLabel+`]" here`)
 }

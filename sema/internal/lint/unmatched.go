@@ -69,7 +69,7 @@ func (l *linter) unknownNamespaces() {
 	var homeless selector.Census
 	identities := make([]selector.Labels, len(l.Workloads))
 	for i, w := range l.Workloads {
-		if w.Namespace == "" && !w.Partial {
+		if w.Namespace == "" && !w.IsPatch {
 			if identities[i] = l.selectedIdentity(w); identities[i] != nil {
 				homeless.Add(i, identities[i])
 			}

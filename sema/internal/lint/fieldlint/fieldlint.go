@@ -65,7 +65,7 @@ func (l *linter) podSpec() {
 		l.field(value, f)
 	}
 	l.repeatedSpreads(t.Spec.Get("topologySpreadConstraints"))
-	l.splitExclusions(t.Items[ir.RequiredNodes])
+	l.splitExclusions(t.Items[ir.RequiredNodeAffinity])
 	l.nodeKeys()
 }
 

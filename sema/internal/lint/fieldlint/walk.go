@@ -74,7 +74,7 @@ func (l *linter) distinct(n tree.Node) bool {
 }
 
 // partial reports whether the template is a patch, which may leave out what its base has.
-func (l *linter) partial() bool { return l.template != nil && l.template.Partial }
+func (l *linter) partial() bool { return l.template != nil && l.template.IsPatch }
 
 // directive reports whether a key is an instruction to a strategic merge, such as $patch.
 func (l *linter) directive(key tree.Node) bool {
