@@ -1,6 +1,7 @@
 package sema
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ type analyzer struct {
 	variables  map[string]*variable
 	badLines   []string
 	found      diag.List
-	budget     *selector.Budget
+	budget     selector.Budget
 	overspent  bool // and reported
 }
 
@@ -33,7 +34,7 @@ type variable struct {
 }
 
 func newAnalyzer(file *ast.File) *analyzer {
-	a := &analyzer{label: "app", per: corev1.LabelHostname, variables: map[string]*variable{}, budget: selector.NewBudget()}
+	a := &analyzer{label: "app", per: corev1.LabelHostname, variables: map[string]*variable{}, budget: selector.NewBudget(context.TODO())}
 	defaults := map[string]*ast.Default{}
 	var lets []*variable
 	for _, line := range file.Lines {

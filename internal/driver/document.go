@@ -3,7 +3,6 @@ package driver
 import (
 	"slices"
 
-	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
@@ -38,7 +37,7 @@ func (l *loader) document(d *Document) {
 		}
 	}
 	l.doubts(d, &reader)
-	if d.Found.Add(reader.Found...); len(reader.Found) > 0 {
+	if d.Found.Add(reader.Faults.Diagnostics()...); len(reader.Faults) > 0 {
 		d.broken = true
 	} else if l.Visit != nil {
 		l.Visit(d)
@@ -66,20 +65,20 @@ func (l *loader) template(d *Document, reader *manifest.Reader, t *manifest.Temp
 		matching, mark = l.Program.Matching(t.Workload), l.merger.Mark
 	}
 
-	before := len(reader.Found)
+	before := len(reader.Faults)
 	reader.ReadFields(t, mark)
 	if l.Lenient { // a duplicate on the way to a change is reported when the patch is settled
-		kept := slices.DeleteFunc(reader.Found[before:], func(f diag.Diagnostic) bool {
-			return len(matching) == 0 || f.Code == string(code.DuplicateKey)
+		kept := slices.DeleteFunc(reader.Faults[before:], func(f tree.Fault) bool {
+			return len(matching) == 0 || f.Cause == tree.DuplicateKey
 		})
-		reader.Found = reader.Found[:before+len(kept)]
+		reader.Faults = reader.Faults[:before+len(kept)]
 	}
 	var onKuscia *kusciaTemplate
 	if t.Kind.Kuscia || l.AsKuscia {
 		onKuscia = newKusciaTemplate(t, l.Program, &d.Found)
 		defer onKuscia.finish()
 	}
-	if mark == "" || len(reader.Found) > before {
+	if mark == "" || len(reader.Faults) > before {
 		return false
 	}
 	if t.IsPatch && len(l.Program.Rules()) > 0 {

@@ -126,7 +126,7 @@ func (l *loader) run(b *batch) {
 	faults := 0
 	for _, at := range b.documents {
 		if fault := doc.Parse(at); fault != nil {
-			b.Found, b.broken = append(b.Found, *fault), true
+			b.Found, b.broken = append(b.Found, fault.Diagnostic), true
 			if faults++; faults == worthTelling {
 				return
 			}

@@ -100,7 +100,7 @@ func (p *Program) Matching(w *Workload) (matching []*Rule) {
 
 // Implied returns the rules that apply to every pod that a term matches, and stops as Matching does.
 // It charges the budget for finding them and for imagining them on the pod.
-func (p *Program) Implied(pod selector.Term, budget *selector.Budget) (implied []*Rule) {
+func (p *Program) Implied(pod selector.Term, budget selector.Budget) (implied []*Rule) {
 	if p == nil {
 		return nil
 	}

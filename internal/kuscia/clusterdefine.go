@@ -102,11 +102,11 @@ func ReadClusterDefine(root tree.Node) (c ClusterDefine, found diag.List) {
 	}
 	self := r.either(root, "selfPartyIdx", "self_party_idx")
 	c.SelfPartyIdx, c.SelfEndpointIdx = r.number(root, self), r.number(root, r.either(root, "selfEndpointIdx", "self_endpoint_idx"))
-	if len(r.Found) == 0 && int(c.SelfPartyIdx) >= len(c.Parties) {
-		r.Found.Add(code.InvalidNumber.Error(root.Key(self).Span(), "%s is %d, but parties has %s", self, c.SelfPartyIdx, spell.Count(len(c.Parties), "item")).
+	if len(r.Faults) == 0 && int(c.SelfPartyIdx) >= len(c.Parties) {
+		r.Faults.Add(code.InvalidNumber.Error(root.Key(self).Span(), "%s is %d, but parties has %s", self, c.SelfPartyIdx, spell.Count(len(c.Parties), "item")).
 			WithHelp("give the place in parties of the application's own party, counted from 0"))
 	}
-	return c, r.Found
+	return c, r.Faults.Diagnostics()
 }
 
 // ReadAllocatedPorts reads a pod's ports, whose numbers may be in quotes.
@@ -117,7 +117,7 @@ func ReadAllocatedPorts(root tree.Node) (a AllocatedPorts, found diag.List) {
 		r.object(p, "a port", "name", "port", "scope", "protocol")
 		a.Ports = append(a.Ports, Port{Name: r.text(p, "name"), Port: r.number(p, "port"), Scope: Scope(r.text(p, "scope")), Protocol: Protocol(r.text(p, "protocol"))})
 	}
-	return a, r.Found
+	return a, r.Faults.Diagnostics()
 }
 
 // protoReader reads JSON as protobuf does: a field goes by two names, and a number may be a string.
@@ -127,7 +127,7 @@ func (r *protoReader) object(n tree.Node, name string, fields ...string) {
 	r.Expect(n, name, tree.Map)
 	for key := range n.Entries() {
 		if !slices.Contains(fields, key.Text()) {
-			r.Found.Add(tree.UnknownField(key, name, fields))
+			r.Faults.Add(tree.UnknownField(key, name, fields))
 		}
 	}
 }
@@ -137,7 +137,7 @@ func (r *protoReader) either(n tree.Node, camel, snake string) string {
 		return camel
 	}
 	if n.Get(camel).Exists() {
-		r.Found.Add(code.DuplicateKey.Error(n.Key(snake).Span(), "%s and %s are the same field", snake, camel).WithHelp("keep one of them"))
+		r.Faults.Add(code.DuplicateKey.Error(n.Key(snake).Span(), "%s and %s are the same field", snake, camel).WithHelp("keep one of them"))
 	}
 	return snake
 }
@@ -152,7 +152,7 @@ func (r *protoReader) number(n tree.Node, key string) int32 {
 	}
 	value, err := strconv.ParseUint(n.Text(), 10, 31)
 	if err != nil {
-		r.Found.Add(code.InvalidNumber.Error(n.Span(), "%s must be a whole number from 0 up", key).WithHelp(`write it as 0 or "0"`))
+		r.Faults.Add(code.InvalidNumber.Error(n.Span(), "%s must be a whole number from 0 up", key).WithHelp(`write it as 0 or "0"`))
 	}
 	return int32(value)
 }

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -92,7 +93,7 @@ func tooLarge(group constraints, err error) diag.Diagnostic {
 // split gives each alternative a constraint of its own. Those of a wish are made disjoint, so that what matches
 // twice scores once.
 func split(given constraints, found *diag.List) (items constraints) {
-	budget := selector.NewBudget()
+	budget := selector.NewBudget(context.TODO())
 	for _, c := range given {
 		if c.Relation == ir.On && c.Selector.IsAll() {
 			continue // every node would score alike, and an empty term matches none

@@ -64,7 +64,7 @@ func (r *Reader) template(o *Object, kind *ir.Kind, at place) {
 		return
 	}
 	if strings.Contains(w.Name, "{{") && tree.LooksLikeHelm(w.Name) {
-		r.Found.Add(tree.Unrendered(w.At))
+		r.Faults = append(r.Faults, tree.Unrendered(w.At))
 	}
 	w.NodeName = t.Spec.Get("nodeName").Str()
 	w.Self = r.self(t)
@@ -84,15 +84,14 @@ func (r *Reader) Labels(n tree.Node) selector.Labels {
 		if value.Kind() != tree.String {
 			r.Expect(value, "the label "+key.Text(), tree.String)
 		} else if strings.Contains(value.Text(), "{{") && tree.LooksLikeHelm(value.Text()) {
-			r.Found.Add(tree.Unrendered(value.Span()))
+			r.Faults = append(r.Faults, tree.Unrendered(value.Span()))
 		}
 		labels = append(labels, selector.Label{Key: key.Text(), Value: value.Str()})
 	}
 	labels.Sort()
 	for i := 1; i < len(labels); i++ {
 		if labels[i].Key == labels[i-1].Key {
-			fault, _ := n.Duplicate(labels[i].Key)
-			r.Found.Add(fault)
+			r.ExpectOnce(n, labels[i].Key)
 			break
 		}
 	}

@@ -48,7 +48,7 @@ func (g *gatherer) visit(d *driver.Document) {
 			}
 		}
 	}
-	d.Found.Add(decoder.Found...)
+	d.Found.Add(decoder.Faults.Diagnostics()...)
 }
 
 func controllerOf(t *manifest.Template) identity {

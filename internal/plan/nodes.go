@@ -29,7 +29,7 @@ func ReadNodes(name string, data []byte) (nodes []solver.Node, found diag.List) 
 	first := map[string]diag.Span{}
 	for _, at := range tree.Split(src) {
 		if fault := doc.Parse(at); fault != nil {
-			return nil, diag.List{*fault}
+			return nil, diag.List{fault.Diagnostic}
 		}
 		for _, o := range reader.Objects(doc.Root(), new(edit.Patch)) {
 			if o.Kind != "Node" {
@@ -44,7 +44,7 @@ func ReadNodes(name string, data []byte) (nodes []solver.Node, found diag.List) 
 			first[o.Name], nodes = at, append(nodes, readNode(&reader.Decoder, o))
 		}
 	}
-	if found.Add(reader.Found...); len(nodes) == 0 && len(found) == 0 {
+	if found.Add(reader.Faults.Diagnostics()...); len(nodes) == 0 && len(found) == 0 {
 		cause := "there is no Node in this file"
 		if tree.SkipSpace(src.Text, 0) == len(src.Text) {
 			cause = "the node list is empty"
@@ -60,7 +60,7 @@ func readNode(d *tree.Decoder, o *manifest.Object) solver.Node {
 	tree.Decode(d, spec.Get("taints"), "taints", &n.Taints)
 	for i, taint := range n.Taints {
 		if effects := ir.Effects(); !slices.Contains(effects, string(taint.Effect)) {
-			d.Found.Add(code.InvalidNodes.Error(spec.Get("taints").Index(i).Span(), "a taint cannot have the effect %q", taint.Effect).
+			d.Faults.Add(code.InvalidNodes.Error(spec.Get("taints").Index(i).Span(), "a taint cannot have the effect %q", taint.Effect).
 				WithHelp("write %s", spell.List(effects, "or")))
 		}
 	}
@@ -79,7 +79,7 @@ func readNode(d *tree.Decoder, o *manifest.Object) solver.Node {
 func labelsOf(d *tree.Decoder, object tree.Node) selector.Labels {
 	var r manifest.Reader
 	labels := r.Labels(r.Child(object.Get("metadata"), "labels", tree.Map))
-	d.Found.Add(r.Found...)
+	d.Faults.Add(r.Faults.Diagnostics()...)
 	return labels
 }
 

@@ -54,7 +54,7 @@ func checkCounts(d *tree.Decoder, t *manifest.Template) {
 	for _, name := range names {
 		n := t.Parent.Get(name)
 		if count, _ := n.Int(); d.Expect(n, name, tree.Int) && count < 0 {
-			d.Found.Add(code.WrongType.Error(n.Span(), "%s cannot be negative", name).WithHelp("write 0 or more"))
+			d.Faults.Add(code.WrongType.Error(n.Span(), "%s cannot be negative", name).WithHelp("write 0 or more"))
 		}
 	}
 	for _, name := range []string{"maxSurge", "maxUnavailable"} {
@@ -64,7 +64,7 @@ func checkCounts(d *tree.Decoder, t *manifest.Template) {
 		}
 		count, whole := n.Int()
 		if !whole && len(validation.IsValidPercent(n.Str())) > 0 || count < 0 {
-			d.Found.Add(code.WrongType.Error(n.Span(), "%s must be a number of pods or a percentage", name).WithHelp("write it as 1 or 25%%, with no quotes around a number"))
+			d.Faults.Add(code.WrongType.Error(n.Span(), "%s must be a number of pods or a percentage", name).WithHelp("write it as 1 or 25%%, with no quotes around a number"))
 		}
 	}
 }
@@ -113,7 +113,7 @@ func readResources(d *tree.Decoder, n tree.Node, name string) solver.Resources {
 	for resource, quantity := range list {
 		if size := quantity.AsApproximateFloat64(); size < 0 || size > most {
 			at := n.Get(string(resource))
-			d.Found.Add(code.WrongType.Error(at.Span(), "%s is no amount of %s that a node could have", at.Text(), resource).WithHelp("write a quantity such as 2, 500m or 4Gi"))
+			d.Faults.Add(code.WrongType.Error(at.Span(), "%s is no amount of %s that a node could have", at.Text(), resource).WithHelp("write a quantity such as 2, 500m or 4Gi"))
 		} else if amounts[resource] = quantity.Value(); resource == corev1.ResourceCPU {
 			amounts[resource] = quantity.MilliValue()
 		}

@@ -2,6 +2,7 @@
 package check
 
 import (
+	"context"
 	"encoding/binary"
 	"slices"
 
@@ -86,7 +87,7 @@ func judge(p *driver.Project) diag.List {
 // imagine reports what a compile would refuse, taking each alternative of each primary for a workload.
 // It stops at the first limit that the rules pass.
 func imagine(program *ir.Program) (found diag.List) {
-	seen, combined, budget := map[string]bool{}, map[string]bool{}, selector.NewBudget()
+	seen, combined, budget := map[string]bool{}, map[string]bool{}, selector.NewBudget(context.TODO())
 	for _, rule := range program.Rules() {
 		for _, pod := range rule.Primary.Split() {
 			id := pod.ID()
@@ -112,7 +113,7 @@ func imagine(program *ir.Program) (found diag.List) {
 }
 
 // combine merges a pod's rules list by list. Rules that are the same on every pod are merged once, and noted in done.
-func combine(pod selector.Term, implied []*ir.Rule, done map[string]bool, budget *selector.Budget, found *diag.List) {
+func combine(pod selector.Term, implied []*ir.Rule, done map[string]bool, budget selector.Budget, found *diag.List) {
 	var lists [ir.Lists][]*ir.Constraint
 	var keys [ir.Lists][]byte
 	var varies [ir.Lists]bool

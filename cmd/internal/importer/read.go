@@ -144,7 +144,7 @@ func strayKeys(list ir.List, n tree.Node) diag.List {
 	default:
 		tree.Decode(d, n, "a preferred pod term", &corev1.WeightedPodAffinityTerm{})
 	}
-	return d.Found
+	return d.Faults.Diagnostics()
 }
 
 // joinTerms makes one item of node terms: they are alternatives, so all go or none does.

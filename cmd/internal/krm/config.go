@@ -37,11 +37,11 @@ func (l *List) Config() (Config, diag.List) {
 	inline := c.Rules != nil || c.SCFile != nil
 	switch {
 	case c.Rules != nil && c.SCFile != nil, inline && c.File != "":
-		d.Found.Add(code.InvalidOption.Error(c.At, "the functionConfig gives the rules twice").WithHelp("keep one of rules, SCFile and file"))
+		d.Faults.Add(code.InvalidOption.Error(c.At, "the functionConfig gives the rules twice").WithHelp("keep one of rules, SCFile and file"))
 	case strings.TrimSpace(c.File) == "-":
-		d.Found.Add(code.InvalidOption.Error(c.At, "the rules cannot come from standard input, which holds the ResourceList").WithHelp("name a file"))
+		d.Faults.Add(code.InvalidOption.Error(c.At, "the rules cannot come from standard input, which holds the ResourceList").WithHelp("name a file"))
 	case c.SCFile != nil:
 		c.Rules, c.SCFile = c.SCFile, nil
 	}
-	return c, d.Found
+	return c, d.Faults.Diagnostics()
 }

@@ -28,7 +28,7 @@ func Parse(name string, data []byte) (*List, diag.List) {
 	for _, span := range tree.Split(source) {
 		doc := &tree.Doc{}
 		if fault := doc.Parse(span); fault != nil {
-			return nil, diag.List{*fault}
+			return nil, diag.List{fault.Diagnostic}
 		}
 		root := doc.Root()
 		if root.Kind() == tree.Null {
@@ -47,8 +47,8 @@ func Parse(name string, data []byte) (*List, diag.List) {
 	var d tree.Decoder
 	d.Child(list.doc.Root(), "items", tree.List)
 	d.Child(list.doc.Root(), "results", tree.List)
-	if d.Found.HasErrors() {
-		return nil, d.Found
+	if len(d.Faults) > 0 {
+		return nil, d.Faults.Diagnostics()
 	}
 	return list, nil
 }

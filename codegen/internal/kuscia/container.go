@@ -17,7 +17,7 @@ import (
 func (c *converter) container(n tree.Node) (out kuscia.Container) {
 	tree.Decode(&c.Decoder, n, "a container", &out)
 	if out.Name == "" {
-		c.Found.Add(code.Refused.Error(n.Span(), "this container has no name, which Kuscia requires").WithHelp("add one"))
+		c.Faults.Add(code.Refused.Error(n.Span(), "this container has no name, which Kuscia requires").WithHelp("add one"))
 	}
 	// Kuscia's CRD is older than these fields.
 	if out.SecurityContext != nil {

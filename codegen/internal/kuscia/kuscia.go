@@ -25,7 +25,7 @@ func (b BackEnd) Visit(d *driver.Document) {
 		}
 		c := converter{Template: t}
 		template := c.convert(b.Role)
-		d.Found.Add(c.Found...)
+		d.Found.Add(c.Faults.Diagnostics()...)
 		d.Emitted = append(d.Emitted, driver.Emitted{Workload: t.Workload, Value: template})
 		if len(c.dropped) > 0 {
 			d.Found.Add(code.KusciaDropped.Note(t.At, "a Kuscia template has no place for these parts of %s: %s", t.Workload, strings.Join(c.dropped, ", ")).
@@ -89,7 +89,7 @@ func (c *converter) convert(role string) tree.Value {
 
 	// The affinity is taken as data, not through its type, so that it keeps its marks.
 	patch := c.Patch()
-	c.Found.Add(patch.Settle(c.Spec)...)
+	c.Faults.Add(patch.Settle(c.Spec)...)
 	value := tree.ValueOf(template)
 	if affinity := patch.Apply(c.Spec.Value()).Get("affinity"); len(affinity.Items) > 0 {
 		spec := &value.Items[value.IndexOf("spec")]

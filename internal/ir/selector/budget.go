@@ -1,25 +1,21 @@
 package selector
 
-import "github.com/sclc/sclc/internal/base/limit"
+import (
+	"context"
 
-// Budget is the work that some operations may do between them. It is counted in steps, each about the handling of
-// one requirement, so that no result depends on the machine.
-type Budget struct{ left int }
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/meter"
+)
+
+// Budget runs the operations whose cost can explode, and counts their work on a meter.
+// A step is about the handling of one requirement.
+type Budget struct{ *meter.Meter }
 
 // NewBudget returns a budget of limit.SelectorSteps.
-func NewBudget() *Budget { return &Budget{left: limit.SelectorSteps} }
+func NewBudget(ctx context.Context) Budget { return Budget{meter.New(ctx, limit.SelectorSteps)} }
 
-// Spend counts steps, and reports whether the budget held them.
-func (b *Budget) Spend(steps int) bool {
-	b.left -= steps
-	return b.left >= 0
-}
-
-// Grant adds steps.
-func (b *Budget) Grant(steps int) { b.left += steps }
-
-// Spent reports whether the budget has run out.
-func (b *Budget) Spent() bool { return b.left < 0 }
+// ownBudget is for one operation on its own, which ends too soon to be worth cancelling.
+func ownBudget() Budget { return NewBudget(context.Background()) }
 
 // Size returns how many terms, requirements and values s holds.
 func (s Set) Size() (size int) {
@@ -39,19 +35,19 @@ func (t Term) Size() int {
 }
 
 // Or returns the union of the sets, in normal form.
-func Or(sets ...Set) (Set, error) { return NewBudget().Or(sets...) }
+func Or(sets ...Set) (Set, error) { return ownBudget().Or(sets...) }
 
 // And returns the intersection of the sets, in normal form.
-func And(sets ...Set) (Set, error) { return NewBudget().And(sets...) }
+func And(sets ...Set) (Set, error) { return ownBudget().And(sets...) }
 
 // And returns the intersection, in normal form.
-func (s Set) And(other Set) (Set, error) { return NewBudget().product(s, other) }
+func (s Set) And(other Set) (Set, error) { return ownBudget().product(s, other) }
 
 // Not returns the complement, in normal form.
-func (s Set) Not() (Set, error) { return NewBudget().Not(s) }
+func (s Set) Not() (Set, error) { return ownBudget().Not(s) }
 
 // Disjoint returns the same set as terms that do not overlap, so that what matches twice counts once.
-func (s Set) Disjoint() (Set, error) { return NewBudget().Disjoint(s) }
+func (s Set) Disjoint() (Set, error) { return ownBudget().Disjoint(s) }
 
 // Covers reports whether s matches all that t does. Where that is too costly to show, it says no.
-func (s Set) Covers(t Term) bool { return NewBudget().Covers(s, t) }
+func (s Set) Covers(t Term) bool { return ownBudget().Covers(s, t) }

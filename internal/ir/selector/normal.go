@@ -12,7 +12,7 @@ const polishLimit = 32
 
 // normalize makes s small without changing what it matches, and the same whatever order its terms came in.
 // If one term can hold it, it becomes that term: "required &" and spread depend on that.
-func (b *Budget) normalize(s Set) (Set, error) {
+func (b Budget) normalize(s Set) (Set, error) {
 	if len(s) < 2 {
 		return s, nil
 	}
@@ -56,7 +56,7 @@ func canonical(s Set) Set {
 }
 
 // merge joins terms that differ in one key alone, until none do.
-func (b *Budget) merge(s Set) Set {
+func (b Budget) merge(s Set) Set {
 	for before := 0; before != len(s); {
 		before = len(s)
 		for key := ""; len(s) > 1 && b.Spend(s.Size()); {
@@ -157,7 +157,7 @@ func union(reqs []Req) []Req {
 }
 
 // absorb drops each term that lies within another. No two are equal.
-func (b *Budget) absorb(s Set) Set {
+func (b Budget) absorb(s Set) Set {
 	marks := make([]uint64, len(s))
 	for i, t := range s {
 		marks[i] = t.marks()
@@ -209,7 +209,7 @@ func (s Set) hull() (Term, bool) {
 }
 
 // widen drops each requirement that the other terms make needless, as in "a, (not a and b)".
-func (b *Budget) widen(s Set) Set {
+func (b Budget) widen(s Set) Set {
 	s = slices.Clone(s)
 	for i, t := range s {
 		for _, r := range t {
@@ -222,7 +222,7 @@ func (b *Budget) widen(s Set) Set {
 }
 
 // prune drops each term that the others cover between them.
-func (b *Budget) prune(s Set) Set {
+func (b Budget) prune(s Set) Set {
 	for i := len(s) - 1; i >= 0; i-- {
 		if others := slices.Concat(s[:i], s[i+1:]); b.Covers(others, s[i]) {
 			s = others

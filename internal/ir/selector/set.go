@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/meter"
 )
 
 // Set is alternatives. The empty Set matches nothing.
@@ -68,7 +69,7 @@ func (s Set) Names(key string) bool {
 }
 
 // Covers is Set.Covers on a budget.
-func (b *Budget) Covers(s Set, t Term) bool {
+func (b Budget) Covers(s Set, t Term) bool {
 	if b.Spend(len(s) / 2); slices.ContainsFunc(s, t.Within) {
 		return true
 	}
@@ -78,22 +79,18 @@ func (b *Budget) Covers(s Set, t Term) bool {
 	if one := t.sample(); t.Matches(one) && !s.Matches(one) { // most often, this settles it
 		return false
 	}
-	const most = 128 * limit.Terms
-	steps := most
-	covered := s.covers(t, &steps)
-	b.Spend(most - steps)
-	return covered
+	return s.covers(t, b.Sub(128*limit.Terms))
 }
 
-func (s Set) covers(t Term, steps *int) bool {
+func (s Set) covers(t Term, steps *meter.Meter) bool {
 	for i, other := range s {
-		if *steps -= 1 + len(other)/4; *steps < 0 {
+		if !steps.Spend(1 + len(other)/4) {
 			return false
 		}
 		if !t.Meets(other) {
 			continue
 		}
-		*steps -= len(other) * (t.Size() + other.Size()) / 2
+		steps.Spend(len(other) * (t.Size() + other.Size()) / 2)
 		if rest, ok := t.minus(other); ok {
 			return !slices.ContainsFunc(rest, func(piece Term) bool { return !s[i+1:].covers(piece, steps) })
 		}
@@ -107,7 +104,7 @@ func (s Set) Within(other Set) bool {
 }
 
 // Or returns the union of the sets, in normal form.
-func (b *Budget) Or(sets ...Set) (Set, error) {
+func (b Budget) Or(sets ...Set) (Set, error) {
 	for _, s := range sets {
 		if !b.Spend(s.Size()) {
 			return nil, ErrBudget
@@ -117,7 +114,7 @@ func (b *Budget) Or(sets ...Set) (Set, error) {
 }
 
 // And returns the intersection of the sets, in normal form. It works by halves, so that a long list takes n log n.
-func (b *Budget) And(sets ...Set) (Set, error) {
+func (b Budget) And(sets ...Set) (Set, error) {
 	switch len(sets) {
 	case 0:
 		return All(), nil
@@ -135,7 +132,7 @@ func (b *Budget) And(sets ...Set) (Set, error) {
 	return b.product(left, right)
 }
 
-func (b *Budget) product(s, other Set) (Set, error) {
+func (b Budget) product(s, other Set) (Set, error) {
 	switch {
 	case s.IsAll():
 		return other, nil
@@ -165,7 +162,7 @@ func (b *Budget) product(s, other Set) (Set, error) {
 }
 
 // Not returns the complement, in normal form.
-func (b *Budget) Not(s Set) (Set, error) {
+func (b Budget) Not(s Set) (Set, error) {
 	rest := All()
 	for _, t := range s {
 		outside, ok := Term(nil).minus(t)
@@ -184,7 +181,7 @@ func (b *Budget) Not(s Set) (Set, error) {
 }
 
 // Disjoint returns the same set as terms that do not overlap, so that what matches twice counts once.
-func (b *Budget) Disjoint(s Set) (Set, error) {
+func (b Budget) Disjoint(s Set) (Set, error) {
 	if len(s) < 2 {
 		return s, nil
 	}

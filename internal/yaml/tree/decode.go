@@ -16,14 +16,14 @@ import (
 type Decoder struct {
 	Strict   bool // report unknown and duplicate keys
 	Required bool // report a missing field whose tag lacks omitempty, as a CRD made from the type would
-	Found    diag.List
+	Faults   Faults
 }
 
 // Decode fills *target from n, which messages call name. It reports whether all was well.
 func Decode[T any](d *Decoder, n Node, name string, target *T) bool {
-	before := len(d.Found)
+	before := len(d.Faults)
 	d.decode(n, name, reflect.ValueOf(target).Elem())
-	return len(d.Found) == before
+	return len(d.Faults) == before
 }
 
 // Expect reports whether n has the kind. A null is no fault, but any other kind is.
@@ -47,7 +47,7 @@ func (d *Decoder) Expect(n Node, name string, want Kind) bool {
 	default:
 		fault = fault.WithHelp("write %s here", want)
 	}
-	d.Found.Add(fault)
+	d.Faults.Add(fault)
 	return false
 }
 
@@ -57,9 +57,7 @@ func (d *Decoder) Child(parent Node, name string, want Kind) Node {
 	if !child.Exists() {
 		return child
 	}
-	if fault, twice := parent.Duplicate(name); twice {
-		d.Found.Add(fault)
-	}
+	d.ExpectOnce(parent, name)
 	if !d.Expect(child, name, want) {
 		return Node{}
 	}
@@ -72,7 +70,7 @@ func (d *Decoder) decode(n Node, name string, v reflect.Value) {
 	}
 	if custom, ok := reflect.TypeAssert[json.Unmarshaler](v.Addr()); ok {
 		if custom.UnmarshalJSON(n.Value().AppendJSON(nil, "", "")) != nil {
-			d.Found.Add(code.WrongType.Error(n.Span(), "%s is not a valid %s: %s", name, v.Type().Name(), spell.Quote(n.Span().Text())).
+			d.Faults.Add(code.WrongType.Error(n.Span(), "%s is not a valid %s: %s", name, v.Type().Name(), spell.Quote(n.Span().Text())).
 				WithHelp("a quantity is written as 2, 500m or 4Gi; a count as 1 or 25%%; a port as a number or a name"))
 		}
 		return
@@ -102,7 +100,7 @@ func (d *Decoder) decode(n Node, name string, v reflect.Value) {
 		if i, ok := n.Int(); ok && !v.OverflowInt(i) {
 			v.SetInt(i)
 		} else if d.Expect(n, name, Int) {
-			d.Found.Add(code.WrongType.Error(n.Span(), "%s is too large", name).WithHelp("it must fit in %d bits", v.Type().Bits()))
+			d.Faults.Add(code.WrongType.Error(n.Span(), "%s is too large", name).WithHelp("it must fit in %d bits", v.Type().Bits()))
 		}
 	}
 }
@@ -124,9 +122,14 @@ func (d *Decoder) decodeMap(n Node, name string, v reflect.Value) {
 
 func (d *Decoder) duplicate(n, key Node) {
 	if d.Strict {
-		if fault, twice := n.Duplicate(key.Text()); twice {
-			d.Found.Add(fault)
-		}
+		d.ExpectOnce(n, key.Text())
+	}
+}
+
+// ExpectOnce reports a key that a mapping has twice.
+func (d *Decoder) ExpectOnce(mapping Node, key string) {
+	if found, twice := mapping.Duplicate(key); twice {
+		d.Faults = append(d.Faults, Fault{Diagnostic: found, Cause: DuplicateKey})
 	}
 }
 
@@ -141,12 +144,13 @@ func (d *Decoder) decodeStruct(n Node, name string, v reflect.Value) {
 			d.duplicate(n, key)
 			d.decode(value, fields[i].name, v.FieldByIndex(fields[i].index))
 		} else if d.Strict {
-			d.Found.Add(UnknownField(key, name, namesOf(fields)))
+			d.Faults = append(d.Faults, Fault{Diagnostic: UnknownField(key, name, namesOf(fields)), Cause: UnknownKey})
 		}
 	}
 	for _, f := range fields {
 		if d.Required && !f.optional && n.Get(f.name).Kind() == Null {
-			d.Found.Add(code.Refused.Error(n.Span(), "%s lacks the required field %s", name, f.name).WithHelp("add %s", f.name))
+			found := code.Refused.Error(n.Span(), "%s lacks the required field %s", name, f.name).WithHelp("add %s", f.name)
+			d.Faults = append(d.Faults, Fault{Diagnostic: found, Cause: MissingKey, Key: f.name})
 		}
 	}
 }

@@ -26,7 +26,7 @@ type Doc struct {
 }
 
 // Parse reads a span that Split returned.
-func (d *Doc) Parse(at diag.Span) *diag.Diagnostic {
+func (d *Doc) Parse(at diag.Span) *Fault {
 	if strings.HasSuffix(at.Text(), "\n"+byteOrderMark) { // it is the next document's
 		at.End -= len(byteOrderMark)
 	}
@@ -40,9 +40,9 @@ func (d *Doc) Parse(at diag.Span) *diag.Diagnostic {
 		return nil
 	}
 	if len(d.Text) > limit.FullYAMLBytes { // yaml.v3 takes some thirty times a document's size
-		return new(code.Limit.Error(at.Source.Line(at.Source.Span(at.Start+stop, at.Start+stop).Line()),
+		return &Fault{Diagnostic: code.Limit.Error(at.Source.Line(at.Source.Span(at.Start+stop, at.Start+stop).Line()),
 			"the document is larger than %d MiB, which only JSON and plain block YAML may be, and this line is neither", limit.FullYAMLBytes>>20).
-			WithHelp(`mend the line, do without anchors and tags, or split the document with "---"`))
+			WithHelp(`mend the line, do without anchors and tags, or split the document with "---"`)}
 	}
 	d.reset(at)
 	return d.readYAML()
@@ -53,7 +53,7 @@ func (d *Doc) reset(at diag.Span) {
 }
 
 // ParseText reads the first document of a text that is in no file.
-func ParseText(name, text string) (Node, *diag.Diagnostic) {
+func ParseText(name, text string) (Node, *Fault) {
 	var d Doc
 	if fault := d.Parse(Split(&diag.Source{Name: name, Text: text})[0]); fault != nil {
 		return Node{}, fault
@@ -62,11 +62,11 @@ func ParseText(name, text string) (Node, *diag.Diagnostic) {
 }
 
 // Roots parses a whole file and keeps every tree, which suits a small one. It leaves out empty documents.
-func Roots(src *diag.Source) (roots []Node, found diag.List) {
+func Roots(src *diag.Source) (roots []Node, faults Faults) {
 	for _, at := range Split(src) {
 		doc := new(Doc)
 		if fault := doc.Parse(at); fault != nil {
-			return nil, diag.List{*fault}
+			return nil, Faults{*fault}
 		}
 		if doc.Root().Kind() != Null {
 			roots = append(roots, doc.Root())

@@ -24,20 +24,23 @@ var (
 	actionValue   = pattern(`(?m)^[ -]*[\w.]+: +(\{\{.*?\}\})`)
 )
 
-func (d *Doc) tooDeep(at int) *diag.Diagnostic {
-	return new(code.Limit.Error(d.Span(at, at), "the document nests more than %d deep", limit.YAMLNesting).
-		WithHelp("no Kubernetes object nests so deep; look for brackets that are never closed"))
+func (d *Doc) tooDeep(at int) *Fault {
+	return &Fault{Diagnostic: code.Limit.Error(d.Span(at, at), "the document nests more than %d deep", limit.YAMLNesting).
+		WithHelp("no Kubernetes object nests so deep; look for brackets that are never closed")}
 }
 
 // Unrendered reports a template action that stands where YAML should.
-func Unrendered(at diag.Span) diag.Diagnostic {
+func Unrendered(at diag.Span) Fault {
+	found := code.Unrendered.Error(at, "the placeholder %s has not been filled in", spell.Quote(at.Text())).
+		WithHelp("render the file first, or put a real value here; YAML reads an unquoted {{…}} as a mapping")
 	if LooksLikeHelm(at.Source.Text) {
-		return code.Unrendered.Error(at, "this is a Helm template that has not been rendered").
+		found = code.Unrendered.Error(at, "this is a Helm template that has not been rendered").
 			WithHelp("render it first: helm template CHART | sclc compile SCFile -")
 	}
-	return code.Unrendered.Error(at, "the placeholder %s has not been filled in", spell.Quote(at.Text())).
-		WithHelp("render the file first, or put a real value here; YAML reads an unquoted {{…}} as a mapping")
+	return Fault{Diagnostic: found, Cause: Placeholder}
 }
+
+func badSyntax(d diag.Diagnostic) *Fault { return &Fault{Diagnostic: d, Cause: BadSyntax} }
 
 // LooksLikeHelm reports whether a text holds an action that only a chart would.
 func LooksLikeHelm(text string) bool {
@@ -45,18 +48,22 @@ func LooksLikeHelm(text string) bool {
 }
 
 // explain turns yaml.v3's error, which has at best a rough line, into a place, a cause and a fix.
-func (d *Doc) explain(err error) diag.Diagnostic {
+func (d *Doc) explain(err error) *Fault {
 	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
 	if m := errorLine().FindStringSubmatch(message); m != nil {
 		line, _ = strconv.Atoi(m[1])
 		message = m[2]
 	}
 	if strings.Contains(message, "exceeded max depth") {
-		return *d.tooDeep(d.lineAt(line).Start - d.at.Start)
+		return d.tooDeep(d.lineAt(line).Start - d.at.Start)
 	}
 	if at, ok := d.templateAction(); ok {
-		return Unrendered(at)
+		return new(Unrendered(at))
 	}
+	return badSyntax(d.explainSyntax(err, message, line))
+}
+
+func (d *Doc) explainSyntax(err error, message string, line int) diag.Diagnostic {
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(d.Text), new(json.RawMessage))); ok && StartsAsJSON(d.Text) {
 		at := max(int(syntax.Offset)-1, 0)
 		return code.InvalidYAML.Error(d.Span(at, at), "invalid JSON: %s", syntax).

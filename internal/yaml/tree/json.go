@@ -4,13 +4,12 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/limit"
 )
 
 // readJSON builds the tree of a text that encoding/json has found valid.
 // yaml.v3 would do for most JSON, but it is slow and refuses escaped surrogate pairs.
-func (d *Doc) readJSON() *diag.Diagnostic {
+func (d *Doc) readJSON() *Fault {
 	text := d.Text
 	var open []int
 	for i := 0; i < len(text); {

@@ -8,17 +8,16 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
 )
 
 // readYAML has yaml.v3 parse the document, and then finds the bytes of each node: yaml.v3 gives only a line
 // and a column in characters, and no end.
-func (d *Doc) readYAML() *diag.Diagnostic {
+func (d *Doc) readYAML() *Fault {
 	root, err := parseV3(d.Text)
 	if err != nil {
-		return new(d.explain(err))
+		return d.explain(err)
 	}
 	if root == nil {
 		return nil
@@ -59,7 +58,7 @@ type locator struct {
 	offset, line, column int // a cursor; nodes come in document order
 	anchors              map[*yaml.Node]anchor
 	expanded             int // nodes so far, each alias counted as what it stands for
-	fault                *diag.Diagnostic
+	fault                *Fault
 }
 
 // anchor is a finished node that an alias may refer to.
@@ -116,11 +115,11 @@ func (l *locator) alias(n *yaml.Node, start int) {
 	d.aliases = append(d.aliases, Node{d, int32(i)})
 	switch at := (Node{d, int32(i)}).Span(); {
 	case !finished:
-		l.fault = new(code.InvalidYAML.Error(at, "the alias *%s stands inside its own anchor, and so never ends", n.Value).
+		l.fault = badSyntax(code.InvalidYAML.Error(at, "the alias *%s stands inside its own anchor, and so never ends", n.Value).
 			WithHelp("remove the alias, or point it at another anchor"))
 	case l.expanded+target.size-len(d.nodes) > limit.AliasNodes:
-		l.fault = new(code.Limit.Error(at, "the aliases of this document expand to more than %d nodes", limit.AliasNodes).
-			WithHelp("use fewer aliases inside anchors that are themselves aliased"))
+		l.fault = &Fault{Diagnostic: code.Limit.Error(at, "the aliases of this document expand to more than %d nodes", limit.AliasNodes).
+			WithHelp("use fewer aliases inside anchors that are themselves aliased")}
 	}
 	l.expanded += target.size - 1
 }

@@ -52,7 +52,7 @@ type aim struct {
 }
 
 // extend returns a link that would follow the chain's end.
-func (c *chain) extend(p *pod, key string, budget *selector.Budget) *link {
+func (c *chain) extend(p *pod, key string, budget selector.Budget) *link {
 	l := &link{pod: p, key: key, depth: len(c.links), carefree: !p.touchy, inherited: selector.All()}
 	if l.depth > 0 {
 		last := c.links[l.depth-1]

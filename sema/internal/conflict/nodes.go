@@ -41,7 +41,7 @@ func (s *search) blameNodes(l *link) int {
 
 // carry returns what the nodes on one side of a link say about the nodes on the other: the labels of the
 // domains that the two share.
-func carry(nodes selector.Set, key string, budget *selector.Budget) selector.Set {
+func carry(nodes selector.Set, key string, budget selector.Budget) selector.Set {
 	if nodes.IsAll() || ir.Within(key, "") {
 		return nodes
 	}

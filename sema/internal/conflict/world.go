@@ -1,6 +1,7 @@
 package conflict
 
 import (
+	"context"
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
@@ -23,12 +24,12 @@ type world struct {
 	linkedBy map[selector.Label]int // how many linked pods hold a label
 	steps    int                    // left in the budget
 
-	algebra    *selector.Budget // for imagining pods and multiplying out node rules
-	unimagined *ir.Origin       // the rule at which that ran out, if it did before every root was made
+	algebra    selector.Budget // for imagining pods and multiplying out node rules
+	unimagined *ir.Origin      // the rule at which that ran out, if it did before every root was made
 }
 
 func newWorld(program *ir.Program, steps int) *world {
-	return &world{program: program, imagined: map[string]*pod{}, needs: map[string]*need{}, steps: steps, algebra: selector.NewBudget()}
+	return &world{program: program, imagined: map[string]*pod{}, needs: map[string]*need{}, steps: steps, algebra: selector.NewBudget(context.TODO())}
 }
 
 // imagineRoots makes a pod of each alternative of each primary.

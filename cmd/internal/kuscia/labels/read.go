@@ -81,7 +81,7 @@ func Read(src *diag.Source, opts Options) (string, diag.List) {
 func inspected(src *diag.Source) (image, diag.List) {
 	var doc tree.Doc
 	if fault := doc.Parse(src.Span(0, len(src.Text))); fault != nil {
-		return image{}, diag.List{*fault}
+		return image{}, diag.List{fault.Diagnostic}
 	}
 	root := doc.Root()
 	if root.Kind() == tree.List {
@@ -103,7 +103,7 @@ func inspected(src *diag.Source) (image, diag.List) {
 			img.labels[key.Str()] = label{value{text: text.Str()}, key.Span()}
 		}
 	}
-	return img, d.Found
+	return img, d.Faults.Diagnostics()
 }
 
 // doubled is a key as the example in the access spec misspells it.
@@ -144,7 +144,7 @@ func templates[T any](img image, key string, found *diag.List) tree.Value {
 	for _, d := range faults {
 		found.Add(l.own(key, d))
 	}
-	if faults.HasErrors() {
+	if faults.Diagnostics().HasErrors() {
 		return tree.Value{}
 	}
 	if root.Kind() == tree.Null || key == deployKey && root.Len() == 0 {
@@ -157,12 +157,12 @@ func templates[T any](img image, key string, found *diag.List) tree.Value {
 	return root.Value()
 }
 
-func parseValue[T any](key, text string) (root tree.Node, found diag.List) {
+func parseValue[T any](key, text string) (root tree.Node, found tree.Faults) {
 	switch roots, found := tree.Roots(&diag.Source{Name: key, Text: text}); {
 	case len(found) > 0:
 		return root, found
 	case len(roots) > 1:
-		return root, diag.List{code.KusciaLabel.Error(roots[1].Span(), "a second YAML document starts here").WithHelp("join the two")}
+		return root, tree.Faults{{Diagnostic: code.KusciaLabel.Error(roots[1].Span(), "a second YAML document starts here").WithHelp("join the two")}}
 	case len(roots) == 1:
 		root = roots[0]
 	}
@@ -170,10 +170,11 @@ func parseValue[T any](key, text string) (root tree.Node, found diag.List) {
 }
 
 // own moves a finding in the label's value to the label, since the value is in no file.
-func (l label) own(key string, d diag.Diagnostic) diag.Diagnostic {
+func (l label) own(key string, fault tree.Fault) diag.Diagnostic {
+	d := fault.Diagnostic
 	d.Message = fmt.Sprintf("in the label %s, at %d:%d of its value: %s", key, d.Span.Line(), d.Span.Column(), d.Message)
 	d.Span, d.Related = l.at, nil
-	if d.Severity == diag.Error && !strings.Contains(l.text, "\n") && code.Code(d.Code) == code.InvalidYAML {
+	if fault.Cause == tree.BadSyntax && !strings.Contains(l.text, "\n") {
 		return d.WithHelp(`Docker joins continued lines and keeps \n as it is, so write YAML on one line, with {} and []`)
 	}
 	return d

@@ -25,7 +25,7 @@ func Write(src *diag.Source, name string) (string, diag.List) {
 		return "", found
 	}
 	spec := app.Get("spec")
-	found = checkShape[kuscia.AppImageSpec](spec, "spec")
+	found = checkShape[kuscia.AppImageSpec](spec, "spec").Diagnostics()
 	if !found.HasErrors() && spec.Get("deployTemplates").Len() == 0 {
 		found.Add(code.KusciaLabel.Error(spec.Key("deployTemplates").Span(), "the AppImage has no deploy template").WithHelp("add one under spec.deployTemplates"))
 	}
@@ -42,7 +42,8 @@ func Write(src *diag.Source, name string) (string, diag.List) {
 }
 
 func findAppImage(src *diag.Source, name string) (app tree.Node, found diag.List) {
-	roots, found := tree.Roots(src)
+	roots, faults := tree.Roots(src)
+	found = faults.Diagnostics()
 	for _, root := range roots {
 		for _, object := range objects(root) {
 			switch {
@@ -74,15 +75,15 @@ func objects(root tree.Node) (all []tree.Node) {
 }
 
 // checkShape reports what keeps n from being a T. An unknown field is carried along, so it is only a warning.
-func checkShape[T any](n tree.Node, name string) diag.List {
+func checkShape[T any](n tree.Node, name string) tree.Faults {
 	d := tree.Decoder{Strict: true}
 	tree.Decode(&d, n, name, new(T))
-	for i := range d.Found {
-		if code.Code(d.Found[i].Code) == code.UnknownField {
-			d.Found[i].Severity = diag.Warning
+	for i := range d.Faults {
+		if d.Faults[i].Cause == tree.UnknownKey {
+			d.Faults[i].Severity = diag.Warning
 		}
 	}
-	return d.Found
+	return d.Faults
 }
 
 // instruction writes the value as YAML on one line, since a LABEL cannot hold a line break. Within single quotes

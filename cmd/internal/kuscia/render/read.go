@@ -32,7 +32,7 @@ func (r *renderer) documents(in Input) (roots []tree.Node) {
 		return nil
 	}
 	roots, found := tree.Roots(src)
-	if r.found.Add(found...); len(roots)+len(found) == 0 {
+	if r.found.Add(found.Diagnostics()...); len(roots)+len(found) == 0 {
 		r.found.Add(code.CannotRender.Error(src.Span(0, 0), "the file is empty").WithHelp("fill it in, or leave it out"))
 	}
 	return roots
@@ -121,8 +121,8 @@ func (r *renderer) decodeApplication() {
 	var texts map[string]string
 	tree.Decode(&d, r.configs, "configTemplates", &texts)
 	tree.Decode(&d, r.deploys, "deployTemplates", &r.templates)
-	r.found.Add(d.Found...)
-	if len(d.Found) == 0 && len(r.templates) == 0 {
+	r.found.Add(d.Faults.Diagnostics()...)
+	if len(d.Faults) == 0 && len(r.templates) == 0 {
 		r.found.Add(code.CannotRender.Error(r.deploys.Span(), "there are no deploy templates here").WithHelp("add one, with a name and a spec"))
 	}
 }

@@ -120,8 +120,8 @@ func lint(t *testing.T, pod []byte) diag.List {
 	t.Helper()
 	var reader manifest.Reader
 	objects := reader.Objects(rootOf(t, string(pod)), &edit.Patch{})
-	if reader.ReadFields(objects[0].Templates[0], ""); len(reader.Found) > 0 {
-		return reader.Found
+	if reader.ReadFields(objects[0].Templates[0], ""); len(reader.Faults) > 0 {
+		return reader.Faults.Diagnostics()
 	}
 	return fieldlint.Objects(objects)
 }

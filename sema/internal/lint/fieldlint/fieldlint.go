@@ -43,7 +43,7 @@ func Objects(objects []*manifest.Object) (found diag.List) {
 func Affinity(n tree.Node) diag.List {
 	var d tree.Decoder
 	if !tree.Decode(&d, n, "affinity", &corev1.Affinity{}) {
-		return d.Found
+		return d.Faults.Diagnostics()
 	}
 	var l linter
 	l.walk(n, "affinity", &affinity)

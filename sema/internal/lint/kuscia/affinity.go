@@ -27,7 +27,7 @@ func (l *linter) affinity(n tree.Node) {
 	}
 	inside, replaced := map[diag.Span]bool{}, map[diag.Span]bool{}
 	addSpans(inside, n)
-	for _, d := range l.Found {
+	for _, d := range l.Faults {
 		if inside[d.Span] {
 			return // its shape comes first
 		}
@@ -38,7 +38,7 @@ func (l *linter) affinity(n tree.Node) {
 	for _, d := range fieldlint.Affinity(n) {
 		if d.Code == string(code.Refused) && !replaced[d.Span] {
 			d.Code, d.Message = string(code.KusciaBroken), "in the Deployment that Kuscia makes, "+d.Message
-			l.Found.Add(d)
+			l.Faults.Add(d)
 		}
 	}
 }

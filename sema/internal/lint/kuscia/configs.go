@@ -41,7 +41,7 @@ func (l *linter) config(n tree.Node) {
 		fault = fieldOfString(t)
 	}
 	if fault != nil {
-		l.Found.Add(fault.At(diag.Error, places.Span(fault.Offset, fault.End)))
+		l.Faults.Add(fault.At(diag.Error, places.Span(fault.Offset, fault.End)))
 	}
 	if t == nil {
 		return

@@ -24,7 +24,7 @@ func Document(root tree.Node, objects []*manifest.Object, named bool) (outlines 
 	run := func(lint func(*linter, tree.Node), n tree.Node) {
 		l := linter{Decoder: tree.Decoder{Strict: true, Required: true}}
 		lint(&l, n)
-		outlines, found = append(outlines, l.Outline), append(found, l.Found...)
+		outlines, found = append(outlines, l.Outline), append(found, l.Faults.Diagnostics()...)
 	}
 	switch {
 	case kuscia.IsTemplateList(root):
@@ -69,13 +69,13 @@ func (l *linter) appImage(n tree.Node) {
 	l.registry(spec.Get("image", "name"))
 	list := spec.Get("deployTemplates")
 	if list.Kind() == tree.List && list.Len() == 0 {
-		l.Found.Add(code.KusciaBroken.Error(list.Span(), "deployTemplates is empty, so no party can run this AppImage").
+		l.Faults.Add(code.KusciaBroken.Error(list.Span(), "deployTemplates is empty, so no party can run this AppImage").
 			WithHelp("add a template with a name, replicas and a spec"))
 	}
 	l.templates(list)
 	l.configs(spec.Get("configTemplates"))
-	l.Found.Add(unknownKeys(l.Mounts, l.Keys)...)
-	l.Found.Add(undefined(l.Outline)...)
+	l.Faults.Add(unknownKeys(l.Mounts, l.Keys)...)
+	l.Faults.Add(undefined(l.Outline)...)
 	l.Outline = kuscia.Outline{} // the rest was settled here
 	if name := n.Get("metadata", "name"); name.Str() != "" {
 		l.Image, l.Templates = mention(name), image.Spec.DeployTemplates
@@ -84,9 +84,9 @@ func (l *linter) appImage(n tree.Node) {
 
 func (l *linter) bareList(n tree.Node) {
 	tree.Decode(&l.Decoder, n, "deployTemplates", &l.Templates)
-	for i, d := range l.Found {
-		if lacks(d, "workingDir") {
-			l.Found[i].Severity, l.Found[i].Help = diag.Warning, "add workingDir: an AppImage with this template is refused without it"
+	for i, f := range l.Faults {
+		if f.Cause == tree.MissingKey && f.Key == "workingDir" {
+			l.Faults[i].Severity, l.Faults[i].Help = diag.Warning, "add workingDir: an AppImage with this template is refused without it"
 		}
 	}
 	l.nullItems(n)
@@ -96,7 +96,7 @@ func (l *linter) bareList(n tree.Node) {
 func (l *linter) registry(name tree.Node) {
 	host, _, nested := strings.Cut(name.Str(), "/")
 	if name.Str() != "" && (!nested || !strings.ContainsAny(host, ".:") && host != "localhost") {
-		l.Found.Add(code.KusciaRegistry.Note(name.Span(), "the image %s names no registry host, so each party's own settings decide where it comes from", spell.Quote(name.Str())).
+		l.Faults.Add(code.KusciaRegistry.Note(name.Span(), "the image %s names no registry host, so each party's own settings decide where it comes from", spell.Quote(name.Str())).
 			WithHelp("put the host in front, or have every party import the image"))
 	}
 }

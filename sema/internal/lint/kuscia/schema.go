@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/kuscia"
@@ -64,15 +63,10 @@ type (
 	}
 )
 
-// lacks reports whether a finding is the decoder's about a missing field.
-func lacks(d diag.Diagnostic, name string) bool {
-	return d.Code == string(code.Refused) && strings.HasSuffix(d.Message, " required field "+name)
-}
-
 // schema checks what the types cannot say about a whole object.
 func (l *linter) schema(n tree.Node, meta metav1.ObjectMeta) {
 	if version := n.Get("apiVersion"); version.Exists() && version.Str() != kuscia.APIVersion {
-		l.Found.Add(code.Refused.Error(version.Span(), "Kuscia has no API version %s", spell.Quote(version.Str())).WithHelp("write %s", kuscia.APIVersion))
+		l.Faults.Add(code.Refused.Error(version.Span(), "Kuscia has no API version %s", spell.Quote(version.Str())).WithHelp("write %s", kuscia.APIVersion))
 	}
 	l.nullItems(n.Get("spec"))
 	at := n.Get("metadata")
@@ -87,7 +81,7 @@ func (l *linter) schema(n tree.Node, meta metav1.ObjectMeta) {
 	}
 	for _, fault := range validation.ValidateObjectMeta(&meta, meta.Namespace != "", validation.NameIsDNSSubdomain, field.NewPath("metadata")) {
 		name, _, _ := strings.Cut(strings.TrimPrefix(fault.Field, "metadata."), ".")
-		l.Found.Add(code.Refused.Error(at.Key(name).Span(), "the API server refuses %s", fault.Field).WithHelp("%s", fault.ErrorBody()))
+		l.Faults.Add(code.Refused.Error(at.Key(name).Span(), "the API server refuses %s", fault.Field).WithHelp("%s", fault.ErrorBody()))
 	}
 }
 
@@ -98,7 +92,7 @@ func (l *linter) nullItems(n tree.Node) {
 	}
 	for _, item := range n.Items() {
 		if item.Kind() == tree.Null {
-			l.Found.Add(code.Refused.Error(item.Span(), "Kuscia's CRD refuses an empty item in a list").WithHelp(`remove it, or write "" for empty text`))
+			l.Faults.Add(code.Refused.Error(item.Span(), "Kuscia's CRD refuses an empty item in a list").WithHelp(`remove it, or write "" for empty text`))
 		}
 		l.nullItems(item)
 	}
@@ -123,18 +117,18 @@ func (l *linter) podSchema(spec tree.Node) {
 		l.resources(c.Get("resources"))
 	}
 	// Kubernetes tags a gRPC probe's service without omitempty, and yet it is optional.
-	l.Found = slices.DeleteFunc(l.Found, func(d diag.Diagnostic) bool { return lacks(d, "service") })
+	l.Faults = slices.DeleteFunc(l.Faults, func(f tree.Fault) bool { return f.Cause == tree.MissingKey && f.Key == "service" })
 }
 
 func (l *linter) tooNew(n tree.Node, name string) {
 	if n.Get(name).Exists() {
-		l.Found.Add(code.UnknownField.Error(n.Key(name).Span(), "Kuscia's CRD has no field %s, though Kubernetes has", name).WithHelp("remove it"))
+		l.Faults.Add(code.UnknownField.Error(n.Key(name).Span(), "Kuscia's CRD has no field %s, though Kubernetes has", name).WithHelp("remove it"))
 	}
 }
 
 func (l *linter) oneOf(n tree.Node, name string, allowed ...string) {
 	if value := n.Get(name); value.Kind() == tree.String && !slices.Contains(allowed, value.Text()) {
-		l.Found.Add(code.Refused.Error(value.Span(), "Kuscia's CRD refuses the %s %s", name, spell.Quote(value.Text())).
+		l.Faults.Add(code.Refused.Error(value.Span(), "Kuscia's CRD refuses the %s %s", name, spell.Quote(value.Text())).
 			WithHelp("write %s", spell.List(allowed, "or")))
 	}
 }
@@ -150,7 +144,7 @@ func (l *linter) resources(n tree.Node) {
 		l.tooNew(claim, "request")
 		name := claim.Get("name").Str()
 		if seen[name] {
-			l.Found.Add(code.Refused.Error(claim.Span(), "Kuscia's CRD refuses a second claim named %s", spell.Quote(name)).WithHelp("remove it"))
+			l.Faults.Add(code.Refused.Error(claim.Span(), "Kuscia's CRD refuses a second claim named %s", spell.Quote(name)).WithHelp("remove it"))
 		}
 		seen[name] = true
 	}
@@ -162,8 +156,8 @@ func (l *linter) quantity(n tree.Node) {
 		return
 	}
 	if n.Kind() != tree.String {
-		l.Found.Add(code.Refused.Error(n.Span(), "Kuscia's CRD takes a quantity only as a whole number or as text").WithHelp("put it in quotes: %q", n.Text()))
+		l.Faults.Add(code.Refused.Error(n.Span(), "Kuscia's CRD takes a quantity only as a whole number or as text").WithHelp("put it in quotes: %q", n.Text()))
 	} else if !regexp.MustCompile(`^[-+]?\.?\d\S*$`).MatchString(n.Text()) {
-		l.Found.Add(code.Refused.Error(n.Span(), "Kuscia's CRD refuses the quantity %s", spell.Quote(n.Text())).WithHelp("write it as 2, 500m or 4Gi, with no spaces"))
+		l.Faults.Add(code.Refused.Error(n.Span(), "Kuscia's CRD refuses the quantity %s", spell.Quote(n.Text())).WithHelp("write it as 2, 500m or 4Gi, with no spaces"))
 	}
 }

@@ -38,9 +38,9 @@ func (l *linter) templates(list tree.Node) {
 func (l *linter) replicas(template tree.Node) {
 	n := template.Get("replicas")
 	if count, _ := n.Int(); count < 0 {
-		l.Found.Add(code.KusciaBroken.Error(n.Span(), "replicas is negative").WithHelp("write the number of pods that each party runs"))
+		l.Faults.Add(code.KusciaBroken.Error(n.Span(), "replicas is negative").WithHelp("write the number of pods that each party runs"))
 	} else if n.Kind() == tree.Null {
-		l.Found.Add(code.KusciaBroken.Warning(template.Key("replicas").Span(), "this template has no replicas, which Kuscia's job controller reads without a default").
+		l.Faults.Add(code.KusciaBroken.Warning(template.Key("replicas").Span(), "this template has no replicas, which Kuscia's job controller reads without a default").
 			WithHelp("add replicas: 1"))
 	}
 }
@@ -48,7 +48,7 @@ func (l *linter) replicas(template tree.Node) {
 func (l *linter) straySpaces(at tree.Node, roles ...string) {
 	for _, role := range roles {
 		if role != strings.TrimSpace(role) {
-			l.Found.Add(code.KusciaRole.Warning(at.Span(), "Kuscia keeps the spaces in the role %s, so it is not %s", spell.Quote(role), spell.Quote(strings.TrimSpace(role))).
+			l.Faults.Add(code.KusciaRole.Warning(at.Span(), "Kuscia keeps the spaces in the role %s, so it is not %s", spell.Quote(role), spell.Quote(strings.TrimSpace(role))).
 				WithHelp("remove the spaces"))
 		}
 	}
@@ -64,7 +64,7 @@ func (l *linter) selectable(list tree.Node, i int) {
 		}
 	}
 	winner, _ := kuscia.Select(l.Templates, roles[0])
-	l.Found.Add(code.KusciaRole.Warning(list.Index(i).Key("role").Span(), "no role selects the template %s", spell.Quote(l.Templates[i].Name)).
+	l.Faults.Add(code.KusciaRole.Warning(list.Index(i).Key("role").Span(), "no role selects the template %s", spell.Quote(l.Templates[i].Name)).
 		WithRelated(list.Index(winner).Key("role").Span(), "this one is taken first").
 		WithHelp("give it a role of its own, or remove it: Kuscia chooses by role, never by name"))
 }
@@ -89,7 +89,7 @@ func (l *linter) ports(containers tree.Node) (ports []tree.Node) {
 		for _, port := range c.Get("ports").Items() {
 			name := port.Get("name")
 			if earlier, again := first[name.Str()]; again {
-				l.Found.Add(code.KusciaBroken.Error(name.Span(), "this template has two ports named %s", spell.Quote(name.Str())).
+				l.Faults.Add(code.KusciaBroken.Error(name.Span(), "this template has two ports named %s", spell.Quote(name.Str())).
 					WithRelated(earlier.Span(), "the first one").WithHelp("rename one: the containers of a template share their port names"))
 			} else if name.Kind() == tree.String {
 				first[name.Str()], ports = name, append(ports, port)
@@ -101,7 +101,7 @@ func (l *linter) ports(containers tree.Node) (ports []tree.Node) {
 
 func (l *linter) probes(container tree.Node, ports []string) {
 	if port := container.Get("metricProbe", "port"); port.Kind() == tree.String && port.Text() != "" && !slices.Contains(ports, port.Text()) {
-		l.Found.Add(suggest(code.KusciaBroken.Error(port.Span(), "metricProbe names the port %s, which this template lacks", spell.Quote(port.Text())),
+		l.Faults.Add(suggest(code.KusciaBroken.Error(port.Span(), "metricProbe names the port %s, which this template lacks", spell.Quote(port.Text())),
 			port.Text(), ports, "ports", "declare it under ports"))
 	}
 	for _, probe := range []string{"livenessProbe", "readinessProbe", "startupProbe"} {
@@ -112,9 +112,9 @@ func (l *linter) probes(container tree.Node, ports []string) {
 				if action.Text() == "grpc" {
 					fix = "a grpc probe takes only a number, so use tcpSocket with the port's name"
 				}
-				l.Found.Add(code.KusciaPort.Warning(port.Span(), "%s asks port %d, but Kuscia gives each declared port a number of its own choosing", probe, number).WithHelp("%s", fix))
+				l.Faults.Add(code.KusciaPort.Warning(port.Span(), "%s asks port %d, but Kuscia gives each declared port a number of its own choosing", probe, number).WithHelp("%s", fix))
 			} else if port.Kind() == tree.String && action.Text() != "grpc" && !slices.Contains(ports, port.Text()) {
-				l.Found.Add(suggest(code.KusciaPort.Warning(port.Span(), "%s names the port %s, which this template lacks", probe, spell.Quote(port.Text())),
+				l.Faults.Add(suggest(code.KusciaPort.Warning(port.Span(), "%s names the port %s, which this template lacks", probe, spell.Quote(port.Text())),
 					port.Text(), ports, "ports", "declare it under ports"))
 			}
 		}
@@ -136,14 +136,14 @@ func (l *linter) policy(template tree.Node, ports []tree.Node, names []string) {
 			port := item.Get("port")
 			guarded[port.Str()] = guarded[port.Str()] || roles.Len() > 0
 			if port.Kind() == tree.String && !slices.Contains(names, port.Text()) {
-				l.Found.Add(suggest(code.KusciaPolicy.Warning(port.Span(), "the policy names the port %s, which this template lacks", spell.Quote(port.Text())),
+				l.Faults.Add(suggest(code.KusciaPolicy.Warning(port.Span(), "the policy names the port %s, which this template lacks", spell.Quote(port.Text())),
 					port.Text(), names, "ports", "write the name of a declared port"))
 			}
 		}
 	}
 	for _, port := range ports {
 		if name := port.Get("name"); port.Get("scope").Str() == string(kuscia.Cluster) && !guarded[name.Str()] {
-			l.Found.Add(code.KusciaPolicy.Warning(name.Span(), "the policy gives the Cluster port %s no roles, which leaves it open to every domain", spell.Quote(name.Str())).
+			l.Faults.Add(code.KusciaPolicy.Warning(name.Span(), "the policy gives the Cluster port %s no roles, which leaves it open to every domain", spell.Quote(name.Str())).
 				WithRelated(template.Key("networkPolicy").Span(), "the policy").WithHelp("list it in an ingress with the roles that may reach it, or give it scope Domain"))
 		}
 	}

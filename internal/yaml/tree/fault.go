@@ -1,0 +1,41 @@
+package tree
+
+import "github.com/sclc/sclc/ast/diag"
+
+// Cause is the kind of a Fault, for a caller that treats some kinds apart.
+type Cause uint8
+
+// The causes.
+const (
+	OtherCause   Cause = iota // such as a value of the wrong type, or a limit
+	BadSyntax                 // the text is not YAML or JSON
+	Placeholder               // a template action stands where data should
+	DuplicateKey              // a mapping has a key twice
+	UnknownKey                // a mapping has a key that its type lacks
+	MissingKey                // a mapping lacks a required key
+)
+
+// Fault is something wrong with a document.
+type Fault struct {
+	diag.Diagnostic
+	Cause Cause
+	Key   string // that is missing
+}
+
+// Faults are in the order in which they were found.
+type Faults []Fault
+
+// Add records faults that no caller needs to tell apart.
+func (f *Faults) Add(found ...diag.Diagnostic) {
+	for _, d := range found {
+		*f = append(*f, Fault{Diagnostic: d})
+	}
+}
+
+// Diagnostics returns the faults as they are reported.
+func (f Faults) Diagnostics() (found diag.List) {
+	for _, fault := range f {
+		found.Add(fault.Diagnostic)
+	}
+	return found
+}
