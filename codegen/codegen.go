@@ -3,6 +3,7 @@
 package codegen
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,9 +17,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/driver"
-	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/sema"
-	"github.com/sclc/sclc/sema/check"
 )
 
 // Emit names a back end.
@@ -43,33 +42,36 @@ type Options struct {
 	InPlace bool
 }
 
-// backEnd sees each document, and then makes one text of what it emitted. The YAML back end has no finish.
-type backEnd struct {
-	visit  func(*driver.Document)
-	finish func([]driver.Emitted, *diag.List) string
+// backEnd is a pass over each document, and then makes one text of what it gathered.
+type backEnd interface {
+	Pass() driver.Pass
+	Finish(*driver.Project) (string, diag.List)
 }
 
-func (o Options) backEnd() (backEnd, bool) {
+// backEnd returns nil if there is none of that name.
+func (o Options) backEnd() backEnd {
 	switch o.Emit {
 	case "", YAML:
-		return backEnd{visit: splice.BackEnd{InPlace: o.InPlace}.Visit}, true
+		return splice.BackEnd{InPlace: o.InPlace}
 	case JSONPatch:
-		return backEnd{jsonpatch.Visit, jsonpatch.Finish}, true
+		return &jsonpatch.BackEnd{}
 	case Kustomize:
-		return backEnd{kustomize.Visit, kustomize.Finish}, true
+		return &kustomize.BackEnd{}
 	case Kuscia:
-		return backEnd{kuscia.BackEnd{Role: o.Role}.Visit, kuscia.Finish}, true
+		return &kuscia.BackEnd{Role: o.Role}
 	}
-	return backEnd{}, false
+	return nil
 }
+
+// patchesFiles reports whether the output is the manifests themselves.
+func (o Options) patchesFiles() bool { return o.Emit == "" || o.Emit == YAML }
 
 // Validate reports an option that is malformed, or that does not go with another.
 func (o Options) Validate() error {
-	back, known := o.backEnd()
-	if !known {
+	if o.backEnd() == nil {
 		return fmt.Errorf("there is no back end %q: choose yaml, jsonpatch, kustomize or kuscia", o.Emit)
 	}
-	if o.InPlace && back.finish != nil {
+	if o.InPlace && !o.patchesFiles() {
 		return fmt.Errorf("%s output cannot replace the manifests: write it to a file of its own", o.Emit)
 	}
 	if o.Role != "" && o.Emit != Kuscia {
@@ -86,58 +88,60 @@ func (o Options) Validate() error {
 // Compile checks the rules against the manifests and writes them in. The output is nil if there is an error.
 // A fault that lies wholly in hand-written constraints is left for sema.Check to report.
 func Compile(p *sema.Program, manifests []sema.Manifest, opts Options) (*Output, diag.List) {
-	if err := opts.Validate(); err != nil {
-		return nil, diag.List{code.InvalidOption.Error(diag.Span{}, "%s", err)}
-	}
-	back, _ := opts.backEnd()
-	settings := driver.Settings(opts.Options)
-	project := driver.Load(driver.Inputs(manifests), driver.Options{
-		Settings: settings, Program: (*ir.Program)(p), Select: opts.Select, Lenient: true,
-		AsKuscia: opts.Emit == Kuscia, Visit: back.visit,
-	})
-	found := check.OfRules(project, opts.Select)
-	if !project.Broken {
-		if absent := missing(opts.Select, project.Workloads); len(absent) > 0 { // of course no rule applies to them
-			found = append(slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return d.Code == string(code.UnmatchedRule) }), absent...)
-		}
-	}
+	out, found, _ := CompileContext(context.Background(), p, manifests, opts) // that context never ends
+	return out, found
+}
 
-	out := &Output{}
-	var emitted []driver.Emitted
-	for _, f := range project.Files {
-		emitted = append(emitted, f.Emitted...)
+// CompileContext is Compile, but gives up with the context's error if that ends.
+func CompileContext(ctx context.Context, p *sema.Program, manifests []sema.Manifest, opts Options) (*Output, diag.List, error) {
+	if err := opts.Validate(); err != nil {
+		return nil, diag.List{code.InvalidOption.Error(diag.Span{}, "%s", err)}, nil
+	}
+	project, back := sema.NewProject(p, manifests, opts.Options), opts.backEnd()
+	unit := (*driver.Unit)(project)
+	unit.Select(opts.Select)
+	unit.Use(back.Pass())
+	report, err := project.CheckRules(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	loaded := unit.Project()
+	policy := loaded.Settings.Policy()
+	text, found := back.Finish(loaded)
+	found = policy.Apply(slices.Concat(report.Diagnostics, missingWorkloads(loaded), found))
+	if found.HasErrors() {
+		return nil, found, nil
+	}
+	out := &Output{text: text}
+	for _, f := range loaded.Files {
 		if f.Removed > 0 {
 			found.Add(code.Removed.Note(f.Source.Span(0, 0), "removing %s that no rule asks for any more", spell.Count(f.Removed, "generated item")).
 				WithHelp("if another rules file wrote them, give each file its own --owner"))
 		}
-		if back.finish == nil {
+		if opts.patchesFiles() {
 			out.Files = append(out.Files, File{Name: f.Name, loaded: f})
 		}
 	}
-	if back.finish != nil {
-		out.text = back.finish(emitted, &found)
-	}
-	if found = settings.Policy().Apply(found); found.HasErrors() {
-		return nil, slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return d.Code == string(code.Removed) })
-	}
-	return out, found
+	return out, policy.Apply(found), nil
 }
 
-// missing reports each selected workload that is not among the inputs.
-func missing(selected []string, workloads []*ir.Workload) (found diag.List) {
-	for _, name := range selected {
-		if slices.ContainsFunc(workloads, func(w *ir.Workload) bool { return driver.Selects(name, w) }) {
-			continue
-		}
-		names := make([]string, len(workloads))
-		for i, w := range workloads {
-			names[i] = w.Kind.Name + "/" + w.Name
-		}
+// missingWorkloads reports each selected workload that is not among the inputs, if those could all be read.
+func missingWorkloads(p *driver.Project) (found diag.List) {
+	missing := p.MissingSelected()
+	if p.Broken || len(missing) == 0 {
+		return nil
+	}
+	names := make([]string, len(p.Workloads))
+	for i, w := range p.Workloads {
+		names[i] = w.Kind.Name + "/" + w.Name
+	}
+	names = slices.Compact(names)
+	for _, name := range missing {
 		fault := code.NoSuchWorkload.Error(diag.Span{}, "%s is selected, but is not among the inputs", name)
 		if meant, ok := spell.Nearest(name, names...); ok {
 			fault = fault.WithHelp("did you mean %s?", meant)
 		} else if len(names) > 0 {
-			fault = fault.WithHelp("they hold %s", spell.List(slices.Compact(names), "and"))
+			fault = fault.WithHelp("they hold %s", spell.List(names, "and"))
 		}
 		found.Add(fault)
 	}

@@ -33,10 +33,7 @@ func (f File) Changed() bool { return len(f.loaded.Edits) > 0 }
 func (f File) Old() []byte { return f.loaded.Data }
 
 // Bytes returns the file as compiled, in the encoding that it came in.
-func (f File) Bytes() []byte {
-	src := f.loaded.Source
-	return []byte(f.loaded.Encoding.Encode(edit.Edited(src.Span(0, len(src.Text)), f.loaded.Edits)))
-}
+func (f File) Bytes() []byte { return f.loaded.Edited() }
 
 // Bytes returns what WriteTo writes.
 func (o *Output) Bytes() []byte {
@@ -54,7 +51,8 @@ func (o *Output) WriteTo(w io.Writer) (int64, error) {
 	out, written, last := bufio.NewWriterSize(w, 1<<16), 0, "\n"
 	write := func(piece string) {
 		if n, _ := out.WriteString(piece); n > 0 { // Flush reports the first error
-			written, last = written+n, piece
+			written += n
+			last = piece
 		}
 	}
 	write(o.text)

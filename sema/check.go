@@ -1,35 +1,128 @@
 package sema
 
 import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"slices"
+
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/parallel"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
-	"github.com/sclc/sclc/sema/check"
+	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/lower"
+	"github.com/sclc/sclc/sema/internal/conflict"
+	"github.com/sclc/sclc/sema/internal/lint"
 )
 
-// Manifest is a file of Kubernetes objects, in YAML or JSON.
-type Manifest struct {
-	Name     string
-	Data     []byte // not copied, and so not to be changed while a result is in use
-	InFolder bool   // it was found, not named, and is passed over if it is plainly no manifest
+// check runs conflict detection and the lints side by side, and adds what they find to the project.
+// Of the proof's findings it keeps those that are wanted.
+func check(ctx context.Context, p *driver.Project, linter *lint.Linter, wanted func(diag.Diagnostic) bool) (*Report, error) {
+	var proof conflict.Result
+	var symbolic, lints ir.Log
+	if !p.PastLimit {
+		passes := []func(){
+			func() { proof = prove(ctx, p, &symbolic) },
+			func() { lints = *linter.Project(ctx, p) },
+		}
+		parallel.Each(len(passes), func(i int) { passes[i]() })
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	p.Merge(&symbolic)
+	p.Merge(&lints)
+	p.Found.Add(slices.DeleteFunc(proof.Warnings, func(d diag.Diagnostic) bool { return !wanted(d) })...)
+
+	policy, report := p.Settings.Policy(), &Report{}
+	slices.SortStableFunc(proof.Conflicts, func(a, b ir.Conflict) int {
+		return cmp.Or(cmp.Compare(a.Span.File(), b.Span.File()), cmp.Compare(a.Span.Start, b.Span.Start), cmp.Compare(a.Message, b.Message))
+	})
+	for _, c := range proof.Conflicts {
+		if !wanted(c.Diagnostic) || policy.Silences(c.Diagnostic) {
+			continue
+		}
+		p.Conflicts = append(p.Conflicts, c)
+		public := Conflict{Diagnostic: c.Diagnostic}
+		for _, origin := range c.Origins {
+			public.Constraints = append(public.Constraints, origin.At)
+		}
+		report.Conflicts = append(report.Conflicts, public)
+		report.Diagnostics.Add(c.Diagnostic)
+	}
+	report.Diagnostics = policy.Apply(slices.Concat(p.Found, report.Diagnostics))
+	return report, nil
 }
 
-// Options say how to read manifests and what to report. The zero value is the default.
-type Options struct {
-	Namespace     string   // of objects that name none; unknown if empty
-	Owner         string   // whose generated items the rules replace
-	TemplatePaths []string // further kinds of workload, each as KIND=spec.x.template
-	Ignore        []string // codes of findings to leave out
-	Strict        bool     // warnings are errors
+func prove(ctx context.Context, p *driver.Project, log *ir.Log) conflict.Result {
+	if p.RulesOnly {
+		lowerSymbolic(ctx, p.Program, log)
+	}
+	switch {
+	case log.PastLimit:
+		return conflict.Result{}
+	case p.Broken: // what is missing could be the partner that makes it all work
+		return conflict.Prove(ctx, p.Program, nil)
+	}
+	return conflict.Prove(ctx, p.Program, p.Workloads)
 }
 
-// Validate reports an option that is malformed.
-func (o Options) Validate() error { return driver.Settings(o).Validate() }
+// lowerSymbolic logs what a compile would refuse, taking each alternative of each primary for a workload.
+// It stops at the first limit that the rules pass.
+func lowerSymbolic(ctx context.Context, program *ir.Program, log *ir.Log) {
+	seen, combined, budget := map[string]bool{}, map[string]bool{}, selector.NewBudget(ctx)
+	for _, rule := range program.Rules() {
+		for _, pod := range rule.Primary.Split() {
+			budget.Spend(pod.Size())
+			id := pod.ID()
+			if seen[id] {
+				continue
+			}
+			seen[id] = true
+			implied := program.Implied(pod, budget)
+			switch {
+			case len(implied) > limit.WorkloadRules:
+				log.TooManyRules(implied[limit.WorkloadRules])
+			case budget.Spent():
+				log.Found.Add(code.Budget.Warning(rule.PrimaryAt, "the check of the rules alone ran out of its budget here, so a compile may refuse more").
+					WithHelp("check the rules together with the manifests"))
+				return
+			default:
+				combine(pod, implied, combined, budget, log)
+			}
+			if log.PastLimit {
+				return
+			}
+		}
+	}
+}
 
-// Check proves the rules free of conflicts, and judges the manifests as they would be after a compile.
-// With a nil program it judges them as they stand.
-func Check(p *Program, manifests []Manifest, opts Options) diag.List {
-	settings := driver.Settings(opts)
-	project := driver.Load(driver.Inputs(manifests), driver.Options{Settings: settings, Program: (*ir.Program)(p), Visit: check.Document})
-	return settings.Policy().Apply(check.All(project))
+// combine merges a pod's rules list by list. A set of constant rules is merged once, and noted in done.
+func combine(pod selector.Term, implied []*ir.Rule, done map[string]bool, budget selector.Budget, log *ir.Log) {
+	var lists [ir.Lists][]*ir.Constraint
+	var keys [ir.Lists][]byte
+	var varies [ir.Lists]bool
+	for _, r := range implied {
+		if c := r.BindSymbolic(pod, log); c != nil {
+			list := c.List()
+			lists[list] = append(lists[list], c)
+			keys[list] = binary.AppendUvarint(keys[list], uint64(r.Number))
+			varies[list] = varies[list] || !r.IsConstant()
+		}
+	}
+	const sizeSteps = 8
+	for list, given := range lists {
+		if len(given) == 0 || !varies[list] && done[string(keys[list])] {
+			continue
+		}
+		done[string(keys[list])] = true
+		items := lower.Combine(ir.List(list), given, log)
+		budget.Spend(len(items) * len(items))
+		for _, c := range slices.Concat(given, items) {
+			budget.Spend(sizeSteps * c.Selector.Size())
+		}
+	}
 }

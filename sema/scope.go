@@ -1,7 +1,6 @@
 package sema
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
 
@@ -21,9 +21,11 @@ type analyzer struct {
 	label, per string
 	variables  map[string]*variable
 	badLines   []string
-	found      diag.List
-	budget     selector.Budget
-	overspent  bool // and reported
+	ir.Log
+	budget    selector.Budget
+	overspent bool // the budget has run out, and that has been reported
+
+	origin *ir.Origin // of the rule at hand, which notes where its node labels are written
 }
 
 type variable struct {
@@ -34,13 +36,13 @@ type variable struct {
 }
 
 func newAnalyzer(file *ast.File) *analyzer {
-	a := &analyzer{label: "app", per: corev1.LabelHostname, variables: map[string]*variable{}, budget: selector.NewBudget(context.TODO())}
+	a := &analyzer{label: "app", per: corev1.LabelHostname, variables: map[string]*variable{}, budget: selector.LocalBudget()}
 	defaults := map[string]*ast.Default{}
 	var lets []*variable
 	for _, line := range file.Lines {
 		switch s := line.Stmt.(type) {
 		case *ast.Bad:
-			if len(a.badLines) <= worthReading {
+			if len(a.badLines) <= mostBadLinesSearched {
 				a.badLines = append(a.badLines, s.Span.Text())
 			}
 		case *ast.Default:
@@ -48,7 +50,8 @@ func newAnalyzer(file *ast.File) *analyzer {
 				a.redefined(s.Span, first.Span, "default "+s.Setting)
 				continue
 			}
-			if defaults[s.Setting] = s; !a.validKey(s.Key) {
+			defaults[s.Setting] = s
+			if !a.validKey(s.Key) {
 				continue
 			}
 			if s.Setting == "label" {
@@ -72,13 +75,14 @@ func newAnalyzer(file *ast.File) *analyzer {
 }
 
 func (a *analyzer) redefined(at, first diag.Span, what string) {
-	a.found.Add(code.Redefined.Error(at, "%s is given twice", what).WithRelated(first, "first given here").WithHelp("keep one of the two"))
+	a.Found.Add(code.Redefined.Error(at, "%s is given twice", what).WithRelated(first, "first given here").WithHelp("keep one of the two"))
 }
 
 // define checks a variable's selector, once. The path is the variables that led to it.
 func (a *analyzer) define(v *variable, path []*variable) {
 	if !v.visited {
-		v.visited, v.visiting = true, true
+		v.visited = true
+		v.visiting = true
 		v.valid = a.valid(v.Value, append(path, v))
 		v.visiting = false
 	}
@@ -97,14 +101,14 @@ func (a *analyzer) validReference(ref *ast.Variable, path []*variable) bool {
 		for _, step := range path[slices.Index(path, v) : len(path)-1] {
 			fault = fault.WithRelated(step.Span, "by way of $%s", step.Name.Name)
 		}
-		a.found.Add(fault)
+		a.Found.Add(fault)
 		return false
 	}
 	if len(path) <= limit.VariableNesting {
 		a.define(v, path)
 	}
 	if len(path) > limit.VariableNesting || v.valid && v.depth >= limit.VariableNesting {
-		a.found.Add(code.Limit.Error(ref.Span, "variables nest more than %d deep", limit.VariableNesting).WithHelp("list the names in one let"))
+		a.Found.Add(code.Limit.Error(ref.Span, "variables nest more than %d deep", limit.VariableNesting).WithHelp("list the names in one let"))
 		return false
 	}
 	if len(path) > 0 {
@@ -119,28 +123,27 @@ func (a *analyzer) undefined(ref *ast.Variable) {
 		return
 	}
 	fault := code.UndefinedVariable.Error(ref.Span, "$%s is not defined", ref.Name).WithHelp(`add a line "let $%s = …"`, ref.Name)
-	const worthHints, worthComparing = 100, 50_000
-	if len(a.found) < worthHints && len(a.found)*len(a.variables) < worthComparing {
+	const mostHints, mostComparisons = 100, 50_000 // each hint compares the name with every variable
+	if len(a.Found) < mostHints && len(a.Found)*len(a.variables) < mostComparisons {
 		if meant, ok := spell.Nearest(ref.Name, slices.Sorted(maps.Keys(a.variables))...); ok {
 			a.variables[meant].used = true
 			fault = fault.WithHelp("did you mean $%s?", meant)
 		}
 	}
-	a.found.Add(fault)
+	a.Found.Add(fault)
 }
 
-// worthReading is the most bad lines that are searched for a name.
-const worthReading = 100
+const mostBadLinesSearched = 100
 
-// inBadLine mutes what may only follow from a syntax error: such a line may define or use any variable that it names.
+// inBadLine reports whether a line with a syntax error may define or use a variable, which is then not reported.
 func (a *analyzer) inBadLine(name string) bool {
-	return len(a.badLines) > worthReading || slices.ContainsFunc(a.badLines, func(line string) bool { return strings.Contains(line, name) })
+	return len(a.badLines) > mostBadLinesSearched || slices.ContainsFunc(a.badLines, func(line string) bool { return strings.Contains(line, name) })
 }
 
 func (a *analyzer) reportUnused() {
 	for name, v := range a.variables {
 		if !v.used && !a.inBadLine(name) {
-			a.found.Add(code.UnusedVariable.Warning(v.Name.Span, "$%s is never used", name).WithHelp("use it in a rule, or remove it"))
+			a.Found.Add(code.UnusedVariable.Warning(v.Name.Span, "$%s is never used", name).WithHelp("use it in a rule, or remove it"))
 		}
 	}
 }

@@ -1,5 +1,11 @@
-// Package sema gives an SCFile its meaning. Analyze resolves names and brings selectors to normal form;
-// Check proves that the rules can work, alone or with manifests.
+// Package sema is the semantic pass, in two stages.
+//
+// [Analyze] gives a syntax tree its meaning. It resolves defaults and variables (scope.go), validates labels and
+// numbers (validate.go), brings each selector to the normal form, an "or" of "and"s (normalize.go), and makes a
+// constraint of each rule (rule.go).
+//
+// [Project.Check] judges the rules, alone or with manifests. It proves conflicts (internal/conflict) and runs the
+// lints (internal/lint).
 package sema
 
 import (
@@ -24,7 +30,7 @@ func Analyze(file *ast.File) (*Program, diag.List) {
 		}
 	}
 	a.reportUnused()
-	return (*Program)(ir.NewProgram(file.Source, a.label, all)), firstErrors(a.found.Sorted())
+	return (*Program)(ir.NewProgram(file.Source, a.label, all, a.Guesses)), firstErrors(a.Found.Sorted())
 }
 
 // firstErrors cuts the findings short where there are more errors than anyone would read.
@@ -34,7 +40,8 @@ func firstErrors(found diag.List) diag.List {
 		if d.Severity != diag.Error {
 			continue
 		}
-		if errors++; errors > limit.BadLines {
+		errors++
+		if errors > limit.BadLines {
 			return append(found[:i], code.Limit.Error(d.Span, "the rules have more than %d errors, and the rest are not reported", limit.BadLines).
 				WithHelp("mend the ones above"))
 		}

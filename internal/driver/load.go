@@ -1,8 +1,9 @@
-// Package driver takes manifests through the compiler in one pass: each document is parsed, its workloads get their
-// rules, a visitor sees it, and its tree is dropped. What stays is a summary of each workload.
+// Package driver takes manifests through the compiler in one pass. For each document it parses the text, reads the
+// workloads, binds and lowers their rules, runs the caller's passes, and drops the tree.
 package driver
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"sync"
@@ -14,7 +15,7 @@ import (
 	"github.com/sclc/sclc/internal/base/parallel"
 	"github.com/sclc/sclc/internal/base/textfile"
 	"github.com/sclc/sclc/internal/ir"
-	"github.com/sclc/sclc/internal/kuscia"
+	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/lower"
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/yaml/edit"
@@ -23,13 +24,24 @@ import (
 
 // Project is all that is known once the manifests have been read.
 type Project struct {
+	ir.Log
 	Program   *ir.Program
-	Files     []*File // without those that were passed over
+	Settings  Settings
+	Selected  []string // KIND/NAME of the only workloads that the rules were applied to, if any
+	Files     []*File  // without those that were passed over
 	Workloads []*ir.Workload
-	Found     diag.List
 	Matched   []bool // for each rule: it applies to some workload
-	Alone     bool   // no manifests were given
+	RulesOnly bool   // no manifests were given
 	Broken    bool   // some document could not be read, so the workloads are not all there
+
+	Conflicts []ir.Conflict // those to report, in order, once the project has been checked; they are not in Found
+}
+
+// MissingSelected returns the selected names that no workload has.
+func (p *Project) MissingSelected() []string {
+	return slices.DeleteFunc(slices.Clone(p.Selected), func(name string) bool {
+		return slices.ContainsFunc(p.Workloads, func(w *ir.Workload) bool { return w.IsNamed(name) })
+	})
 }
 
 // File is one input, and what its documents gave.
@@ -40,37 +52,39 @@ type File struct {
 	Results
 }
 
-// Results are gathered from documents, in their order.
-type Results struct {
-	Found     diag.List
-	Workloads []*ir.Workload
-	Edits     []edit.Edit
-	Emitted   []Emitted
-	Outlines  []kuscia.Outline
-	Removed   int // generated items that no rule asks for any more
-
-	matched  []int // numbers of rules
-	manifest bool  // some document is an object that kubectl could apply
-	broken   bool
+// Edited returns the file after its edits, in the encoding that it came in.
+func (f *File) Edited() []byte {
+	return []byte(f.Encoding.Encode(edit.Edited(f.Source.Span(0, len(f.Source.Text)), f.Edits)))
 }
 
-// Emitted is what a visitor made of one object.
-type Emitted struct {
-	Workload *ir.Workload
-	Value    tree.Value
+// Results are gathered from documents, in their order.
+type Results struct {
+	ir.Log
+	Workloads []*ir.Workload
+	Edits     []edit.Edit
+	Removed   int // generated items that no rule asks for any more
+
+	faults     tree.Faults // each keeps a document from being used
+	warnings   diag.List   // of typos that hide a workload
+	matched    []int       // numbers of rules
+	isManifest bool        // some document is an object that kubectl could apply
 }
 
 func (r *Results) add(more *Results) {
-	r.Found, r.Workloads = append(r.Found, more.Found...), append(r.Workloads, more.Workloads...)
-	r.Edits, r.Emitted = append(r.Edits, more.Edits...), append(r.Emitted, more.Emitted...)
-	r.Outlines = append(r.Outlines, more.Outlines...)
-	r.Removed, r.matched = r.Removed+more.Removed, append(r.matched, more.matched...)
-	r.manifest, r.broken = r.manifest || more.manifest, r.broken || more.broken
+	r.Merge(&more.Log)
+	r.Workloads = append(r.Workloads, more.Workloads...)
+	r.Edits = append(r.Edits, more.Edits...)
+	r.Removed += more.Removed
+	r.faults = append(r.faults, more.faults...)
+	r.warnings.Add(more.warnings...)
+	r.matched = append(r.matched, more.matched...)
+	r.isManifest = r.isManifest || more.isManifest
 }
 
 type loader struct {
-	Options
-	kinds  manifest.Kinds
+	*Unit
+	passes []Pass
+	kinds  []*kube.Kind
 	merger lower.Merger
 	trees  sync.Pool // of *tree.Doc, whose memory is used again
 }
@@ -82,21 +96,24 @@ type batch struct {
 	Results
 }
 
-// Load reads the inputs on every core.
-func Load(inputs []Input, opts Options) *Project {
-	project := &Project{Program: opts.Program, Alone: len(inputs) == 0, Matched: make([]bool, len(opts.Program.Rules()))}
-	if err := opts.Validate(); err != nil {
-		project.Found, project.Broken = diag.List{code.InvalidOption.Error(diag.Span{}, "%s", err)}, true
-		return project
+// Load reads the inputs on every core, with the given passes ahead of the unit's own. It fails only if the context ends.
+func (u *Unit) Load(ctx context.Context, first ...Pass) (*Project, error) {
+	u.project = &Project{
+		Program: u.program, Settings: u.settings, Selected: u.selected,
+		RulesOnly: len(u.inputs) == 0, Matched: make([]bool, len(u.program.Rules())),
 	}
-	l := &loader{Options: opts, merger: lower.Merger{Mark: manifest.MarkOf(opts.Owner)}}
-	l.kinds, _ = manifest.ParseKinds(opts.TemplatePaths) // Validate has seen them
+	if err := u.settings.Validate(); err != nil {
+		u.project.Found.Add(code.InvalidOption.Error(diag.Span{}, "%s", err))
+		u.project.Broken = true
+		return u.project, nil
+	}
+	l := &loader{Unit: u, passes: slices.Concat(first, u.passes), merger: lower.Merger{Mark: manifest.MarkOf(u.settings.Owner)}}
+	l.kinds, _ = manifest.ParseKinds(u.settings.TemplatePaths) // Validate has seen them
 
-	files, documents := make([]*File, len(inputs)), make([][]diag.Span, len(inputs))
-	parallel.Each(len(inputs), func(i int) {
-		f := &File{Input: inputs[i]}
-		f.Source, f.Encoding, f.Found = textfile.Decode(f.Name, unsafe.String(unsafe.SliceData(f.Data), len(f.Data)), limit.ManifestBytes)
-		files[i], documents[i], f.broken = f, tree.Split(f.Source), len(f.Found) > 0
+	files, documents := make([]*File, len(u.inputs)), make([][]diag.Span, len(u.inputs))
+	parallel.Each(len(files), func(i int) {
+		files[i] = decode(u.inputs[i])
+		documents[i] = tree.Split(files[i].Source)
 	})
 	var batches []batch
 	for i, f := range files {
@@ -104,54 +121,69 @@ func Load(inputs []Input, opts Options) *Project {
 			batches = append(batches, batch{file: f, documents: run})
 		}
 	}
-	parallel.Each(len(batches), func(i int) { l.run(&batches[i]) })
+	parallel.Each(len(batches), func(i int) { l.run(ctx, &batches[i]) })
 	for i := range batches {
 		batches[i].file.add(&batches[i].Results)
 		batches[i].Results = Results{}
 	}
 	for _, f := range files {
-		project.add(f)
+		u.project.add(f)
 	}
-	project.reviewKuscia()
-	return project
+	return u.project, ctx.Err()
 }
 
-func (l *loader) run(b *batch) {
+func decode(in Input) *File {
+	source, encoding, found := textfile.Decode(in.Name, unsafe.String(unsafe.SliceData(in.Data), len(in.Data)), limit.ManifestBytes)
+	f := &File{Input: in, Source: source, Encoding: encoding}
+	f.faults.Add(found...)
+	return f
+}
+
+func (l *loader) run(ctx context.Context, b *batch) {
 	doc, ok := l.trees.Get().(*tree.Doc)
 	if !ok {
 		doc = &tree.Doc{}
 	}
 	defer l.trees.Put(doc)
-	const worthTelling = 8 // of a batch's documents; a file with more that do not parse is no manifest
-	faults := 0
+	const mostUnparsed = 8 // of a batch's documents; a file with more is no manifest, and not worth reading on
+	unparsed := 0
 	for _, at := range b.documents {
-		if fault := doc.Parse(at); fault != nil {
-			b.Found, b.broken = append(b.Found, fault.Diagnostic), true
-			if faults++; faults == worthTelling {
-				return
-			}
-		} else {
-			l.document(&Document{Results: &b.Results, File: b.file, Tree: doc})
+		if unparsed == mostUnparsed || ctx.Err() != nil {
+			return
 		}
+		if fault := doc.Parse(at); fault != nil {
+			b.faults = append(b.faults, *fault)
+			unparsed++
+			continue
+		}
+		l.compile(&Document{Results: &b.Results, File: b.file, Tree: doc})
 	}
 }
 
+// add takes in a file, unless it was found in a folder and is a template or no manifest.
 func (p *Project) add(f *File) {
-	unrendered := slices.IndexFunc(f.Found, func(d diag.Diagnostic) bool { return d.Code == string(code.Unrendered) })
+	broken := len(f.faults) > 0
+	placeholder := slices.IndexFunc(f.faults, func(fault tree.Fault) bool { return fault.Cause == tree.Placeholder })
 	switch {
-	case unrendered >= 0 && f.InFolder:
-		note := f.Found[unrendered]
-		note.Severity, note.Message = diag.Note, note.Message+", so the file is passed over"
+	case placeholder >= 0 && f.InFolder:
+		note := f.faults[placeholder].Diagnostic
+		note.Severity = diag.Note
+		note.Message += ", so the file is passed over"
 		p.Found.Add(note)
 		return
-	case unrendered >= 0:
-		f.Found = f.Found[unrendered : unrendered+1] // the rest follows from it
-	case f.InFolder && !f.manifest && (!f.broken || !mentionsKind(f)):
-		p.Found.Add(slices.DeleteFunc(f.Found, func(d diag.Diagnostic) bool { return d.Code != string(code.SuspectWorkload) })...)
+	case placeholder >= 0:
+		p.Found.Add(f.faults[placeholder].Diagnostic) // all else follows from it
+	case f.InFolder && !f.isManifest && (!broken || !mentionsKind(f)):
+		p.Found.Add(f.warnings...)
 		return
+	default:
+		p.Found.Add(f.warnings...)
+		p.Found.Add(f.faults.Diagnostics()...)
+		p.Merge(&f.Log)
 	}
-	p.Files, p.Workloads, p.Broken = append(p.Files, f), append(p.Workloads, f.Workloads...), p.Broken || f.broken
-	p.Found.Add(f.Found...)
+	p.Files = append(p.Files, f)
+	p.Workloads = append(p.Workloads, f.Workloads...)
+	p.Broken = p.Broken || broken
 	for _, rule := range f.matched {
 		p.Matched[rule] = true
 	}

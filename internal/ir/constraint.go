@@ -1,66 +1,77 @@
-// Package ir is the model that the compiler, the prover, the lints, the planner and the importer share:
-// workloads, and one form for a constraint whether a rule or a manifest gave it.
+// Package ir is the intermediate representation that every later pass shares: the analysed rules, the workloads,
+// and one form for a constraint, whether a rule or a manifest gave it.
 package ir
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
-// Relation is what a constraint asks for.
-type Relation uint8
-
-// The relations.
-const (
-	On       Relation = iota // @, node affinity
-	Near                     // &, pod affinity
-	Apart                    // ^, pod anti-affinity
-	Tolerate                 // a toleration
-	Spread                   // spread and max, a topology spread constraint
-)
-
-// Cap is the minDomains that no cluster reaches. It makes the least count 0, and so the skew an absolute cap.
-const Cap = math.MaxInt32
-
-// Revision stands, after "same" or "other", for the label that tells a workload's revisions apart.
+// Revision stands, among a rule's label keys, for the label that tells a workload's revisions apart.
 const Revision = "(revision)"
 
 // Origin is where a constraint was written. Constraints that share one are one thing to the user.
 type Origin struct {
-	At       diag.Span
-	FromRule bool // in an SCFile, not in a manifest
+	At               diag.Span
+	FromRule         bool // it is in an SCFile, not in a manifest
+	FromNodeSelector bool
+	NodeLabels       []LabelSpan // each key and value of a node label that it names, the topology key included
 }
 
-// Constraint is one demand of a pod. It is never changed once it is shared.
+// LabelSpan is where the key of a node label, or one of its values, is written.
+type LabelSpan struct {
+	Key, Text string // Text is the key again, or the value
+	At        diag.Span
+}
+
+// SpanOf returns where a constraint first writes a label's key or value, and else the whole constraint.
+func (o *Origin) SpanOf(key, text string) diag.Span {
+	for _, label := range o.NodeLabels {
+		if label.Key == key && label.Text == text {
+			return label.At
+		}
+	}
+	return o.At
+}
+
+// Constraint is one thing that a pod asks of its place. Relation names its variant, which says what else is set.
+// It is never changed once it is shared.
 type Constraint struct {
 	*Origin
-	Relation         Relation
-	Preferred        bool
-	Weight           int32
-	Selector         selector.Set // nodes for On, and otherwise pods
+	Relation  relation.Kind
+	Preferred bool
+	Weight    int32
+
+	// NodeAffinity sets only the Selector, which then selects nodes. Toleration sets none of these.
+	kube.Term
 	TopologyKey      string
-	ImplicitSelector bool // written with no selector, which Kuscia fills in with the pod's own
+	ImplicitSelector bool // it is written with no selector, which the platform fills in with the pod's own
 
-	CrossNamespace                    bool // looks in Namespaces, not in the pod's own
-	Namespaces                        selector.Set
-	MatchLabelKeys, MismatchLabelKeys []string // matchLabelKeys and mismatchLabelKeys, sorted
-
-	MaxSkew, MinDomains int32
-	HonorTaints         bool // tainted nodes do not count
-	IgnoreAffinity      bool // nodes that the pod does not select count too
-
-	Toleration *corev1.Toleration
+	SpreadPolicy                    // of Spread and Max
+	Toleration   *corev1.Toleration // of Toleration
 }
 
-// Requires reports whether c is a hard constraint of the relation.
-func (c *Constraint) Requires(r Relation) bool { return c.Relation == r && !c.Preferred }
+// SpreadPolicy is how a spread constraint counts.
+type SpreadPolicy struct {
+	MaxSkew        int32 // for Max, the most pods in a domain
+	MinDomains     int32 // of Spread alone; 0 for the default
+	HonorTaints    bool  // tainted nodes do not count
+	IgnoreAffinity bool  // nodes that the pod does not select count too
+}
+
+// Requires reports whether c is a required constraint of the relation.
+func (c *Constraint) Requires(r relation.Kind) bool { return c.Relation == r && !c.Preferred }
+
+// RequiresSpread reports whether c is a required Spread or Max.
+func (c *Constraint) RequiresSpread() bool { return c.Relation.IsSpread() && !c.Preferred }
 
 // WithSelector returns a copy of c that selects something else.
 func (c *Constraint) WithSelector(s selector.Set) *Constraint {
@@ -69,20 +80,41 @@ func (c *Constraint) WithSelector(s selector.Set) *Constraint {
 	return &d
 }
 
-// ID returns a text that only constraints with the same effect share.
+// In returns what c selects when it is a constraint of the pod.
+func (c *Constraint) In(owner *kube.Pod) kube.Selection {
+	if c.Relation.IsSpread() {
+		return c.Spread(owner)
+	}
+	return c.Affinity(owner)
+}
+
+// ReplicasPerDomain returns how many of the pod's own replicas c lets a domain hold, if it limits them.
+func (c *Constraint) ReplicasPerDomain(owner *kube.Pod) (most int, limited bool) {
+	if !c.Requires(relation.PodAntiAffinity) && !c.Requires(relation.Max) {
+		return 0, false
+	}
+	selection := c.In(owner)
+	return max(int(c.MaxSkew), 1), selection.SelectsOwnReplicas(owner)
+}
+
+// ID returns a text that only constraints with the same effect share. Rules are lowered in the order of their IDs,
+// so that order is part of every compiled pod template, and must never change.
 func (c *Constraint) ID() string {
 	return string(c.Selector.AppendID(c.appendScope(make([]byte, 0, 192))))
 }
 
-// Scope is ID for all but what c selects.
+// Scope is ID for all but the selector.
 func (c *Constraint) Scope() string { return string(c.appendScope(make([]byte, 0, 96))) }
 
 func (c *Constraint) appendScope(id []byte) []byte {
-	id = append(append(id, c.TopologyKey...), 0, byte(c.Relation), byte(c.Weight))
+	id = append(id, c.TopologyKey...)
+	id = append(id, 0, byte(c.List()), byte(c.Weight))
 	for _, flag := range []bool{c.Preferred, c.ImplicitSelector, c.CrossNamespace, c.HonorTaints, c.IgnoreAffinity} {
 		id = strconv.AppendBool(id, flag)
 	}
-	id = strconv.AppendInt(append(strconv.AppendInt(id, int64(c.MaxSkew), 10), 0), int64(c.MinDomains), 10)
+	id = strconv.AppendInt(id, int64(c.MaxSkew), 10)
+	id = append(id, 0, byte(c.Relation))
+	id = strconv.AppendInt(id, int64(c.MinDomains), 10)
 	for _, keys := range [][]string{c.MatchLabelKeys, c.MismatchLabelKeys} {
 		for _, key := range keys {
 			id = append(append(id, key...), 1)
@@ -96,30 +128,6 @@ func (c *Constraint) appendScope(id []byte) []byte {
 		}
 	}
 	return c.Namespaces.AppendID(id)
-}
-
-// LooksIn reports whether c, carried by a pod in one namespace, looks for pods in another. Of a namespace only the
-// name is known, and "" is one whose name is not: sure says that the answer holds whatever is unknown,
-// and maybe that it could.
-func (c *Constraint) LooksIn(own, other string) (sure, maybe bool) {
-	if !c.CrossNamespace {
-		return own == other, own == other || own == "" || other == ""
-	}
-	term := NamespaceTerm(other)
-	return c.Namespaces.Covers(term), c.Namespaces.Meets(term)
-}
-
-// NamespaceTerm returns what is known of the labels of a namespace.
-func NamespaceTerm(name string) selector.Term {
-	if name == "" {
-		return nil
-	}
-	return selector.Term{selector.In(corev1.LabelMetadataName, name)}
-}
-
-// Within reports whether two pods that share a domain of one topology key must share one of the other.
-func Within(inner, outer string) bool {
-	return inner == outer || inner == corev1.LabelHostname || inner == corev1.LabelTopologyZone && outer == corev1.LabelTopologyRegion
 }
 
 // DomainNoun returns the noun for one domain of a topology key: "zone", or "rack domain".

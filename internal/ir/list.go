@@ -1,5 +1,10 @@
 package ir
 
+import (
+	"github.com/sclc/sclc/internal/ir/relation"
+	"github.com/sclc/sclc/internal/kube"
+)
+
 // List is one of the lists in a pod spec that hold constraints.
 type List uint8
 
@@ -13,8 +18,10 @@ const (
 	PreferredPodAntiAffinity
 	Tolerations
 	SpreadConstraints
-	Lists // how many there are
 )
+
+// Lists is how many lists there are.
+const Lists = List(len(lists))
 
 // The keys under each kind of affinity.
 const (
@@ -22,35 +29,42 @@ const (
 	PreferredKey = "preferredDuringSchedulingIgnoredDuringExecution"
 )
 
-var paths = [Lists][]string{
-	{"affinity", "nodeAffinity", RequiredKey, "nodeSelectorTerms"},
-	{"affinity", "nodeAffinity", PreferredKey},
-	{"affinity", "podAffinity", RequiredKey},
-	{"affinity", "podAffinity", PreferredKey},
-	{"affinity", "podAntiAffinity", RequiredKey},
-	{"affinity", "podAntiAffinity", PreferredKey},
-	{"tolerations"},
-	{"topologySpreadConstraints"},
+var lists = [...]struct {
+	field     kube.Field
+	keys      []string // from the field to the list
+	relation  relation.Kind
+	preferred bool
+}{
+	RequiredNodeAffinity:     {kube.NodeAffinity, []string{RequiredKey, "nodeSelectorTerms"}, relation.NodeAffinity, false},
+	PreferredNodeAffinity:    {kube.NodeAffinity, []string{PreferredKey}, relation.NodeAffinity, true},
+	RequiredPodAffinity:      {kube.PodAffinity, []string{RequiredKey}, relation.PodAffinity, false},
+	PreferredPodAffinity:     {kube.PodAffinity, []string{PreferredKey}, relation.PodAffinity, true},
+	RequiredPodAntiAffinity:  {kube.PodAntiAffinity, []string{RequiredKey}, relation.PodAntiAffinity, false},
+	PreferredPodAntiAffinity: {kube.PodAntiAffinity, []string{PreferredKey}, relation.PodAntiAffinity, true},
+	Tolerations:              {kube.Tolerations, nil, relation.Toleration, false},
+	SpreadConstraints:        {kube.TopologySpreadConstraints, nil, relation.Spread, false},
 }
 
-// Path returns the keys that lead from a pod spec to the list.
-func (l List) Path() []string { return paths[l] }
+// Path returns the keys that lead from a site's placement to the list, in two parts: to its field, and on from there.
+// The first is nil if the layout has no such field.
+func (l List) Path(layout *kube.Layout) (field, rest []string) {
+	return layout.Fields[lists[l].field], lists[l].keys
+}
 
 // Blank returns a constraint that belongs in the list.
 func (l List) Blank() Constraint {
-	if l == SpreadConstraints {
-		return Constraint{Relation: Spread}
-	}
-	return Constraint{Relation: Relation(l / 2), Preferred: l%2 == 1}
+	return Constraint{Relation: lists[l].relation, Preferred: lists[l].preferred}
 }
 
 // List returns the list that c belongs in.
 func (c *Constraint) List() List {
-	switch {
-	case c.Relation == Spread:
+	if c.Relation.IsSpread() { // required and preferred ones share a list
 		return SpreadConstraints
-	case c.Preferred:
-		return List(2*c.Relation + 1)
 	}
-	return List(2 * c.Relation)
+	for l := range lists {
+		if lists[l].relation == c.Relation && lists[l].preferred == c.Preferred {
+			return List(l)
+		}
+	}
+	panic("no list holds the relation " + c.Relation.Row().Keyword)
 }

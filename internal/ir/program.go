@@ -12,7 +12,7 @@ import (
 
 // Rule is a rule with its names resolved and its selectors in normal form.
 type Rule struct {
-	Constraint              // with Self, its Select is still to be worked out
+	Constraint              // with Self, its Selector is still to be worked out
 	Number              int // in Program.Rules
 	Primary             selector.Set
 	PrimaryAt, TargetAt diag.Span
@@ -21,6 +21,11 @@ type Rule struct {
 
 // SelfSplit is a selector that mentions self, as what it selects among the workload's own pods and among the rest.
 type SelfSplit struct{ Own, Others selector.Set }
+
+// SelectsSelf reports whether the rule's target is self and nothing else.
+func (r *Rule) SelectsSelf() bool {
+	return r.Self != nil && r.Self.Own.IsAll() && len(r.Self.Others) == 0
+}
 
 func (r *Rule) id() string {
 	id := r.ID() + r.Primary.ID()
@@ -32,14 +37,15 @@ func (r *Rule) id() string {
 
 // Program is the rules of one file. The nil Program is no file at all.
 type Program struct {
-	source *diag.Source
-	label  string
-	rules  []*Rule
-	index  selector.Index
+	source  *diag.Source
+	label   string
+	rules   []*Rule
+	index   selector.Index
+	guesses []Guess
 }
 
 // NewProgram puts the rules in an order that does not depend on the file's, and counts a repeated one once.
-func NewProgram(source *diag.Source, defaultLabel string, all []*Rule) *Program {
+func NewProgram(source *diag.Source, defaultLabel string, all []*Rule, guesses []Guess) *Program {
 	type keyed struct {
 		id   string
 		rule *Rule
@@ -49,7 +55,7 @@ func NewProgram(source *diag.Source, defaultLabel string, all []*Rule) *Program 
 		sorted[i] = keyed{r.id(), r}
 	}
 	slices.SortFunc(sorted, func(a, b keyed) int { return cmp.Or(strings.Compare(a.id, b.id), a.rule.At.Start-b.rule.At.Start) })
-	p := &Program{source: source, label: defaultLabel}
+	p := &Program{source: source, label: defaultLabel, guesses: guesses}
 	for i, k := range slices.CompactFunc(sorted, func(a, b keyed) bool { return a.id == b.id }) {
 		k.rule.Number = i
 		p.rules = append(p.rules, k.rule)
@@ -64,6 +70,19 @@ func (p *Program) Rules() []*Rule {
 		return nil
 	}
 	return p.rules
+}
+
+// Guesses returns those that the semantic pass made.
+func (p *Program) Guesses() []Guess {
+	if p == nil {
+		return nil
+	}
+	return p.guesses
+}
+
+// InFileOrder returns the rules as the file lists them.
+func (p *Program) InFileOrder() []*Rule {
+	return slices.SortedFunc(slices.Values(p.Rules()), func(a, b *Rule) int { return a.At.Start - b.At.Start })
 }
 
 // Spelling writes selectors of pods as this file would.
@@ -85,21 +104,23 @@ func (p *Program) Matching(w *Workload) (matching []*Rule) {
 	if p == nil {
 		return nil
 	}
-	id := w.Identity()
-	for _, i := range p.index.Candidates(id) {
-		if slices.ContainsFunc(p.rules[i].Primary, func(t selector.Term) bool {
-			return w.PickedBy(t, id) && (!w.IsPatch || t.Get(selector.NameField).Lists())
-		}) {
-			if matching = append(matching, p.rules[i]); len(matching) > limit.WorkloadRules {
-				break
-			}
+	identity := w.Identity()
+	picks := func(t selector.Term) bool { // a patch has no labels to go by, so a rule must name it
+		return PickedBy(t, identity) && (!w.IsPatch || t.Get(selector.NameField).Lists())
+	}
+	for _, i := range p.index.Candidates(identity) {
+		if len(matching) > limit.WorkloadRules {
+			break
+		}
+		if slices.ContainsFunc(p.rules[i].Primary, picks) {
+			matching = append(matching, p.rules[i])
 		}
 	}
 	return matching
 }
 
 // Implied returns the rules that apply to every pod that a term matches, and stops as Matching does.
-// It charges the budget for finding them and for imagining them on the pod.
+// It charges the budget for finding them and for binding them to the pod.
 func (p *Program) Implied(pod selector.Term, budget selector.Budget) (implied []*Rule) {
 	if p == nil {
 		return nil
@@ -112,13 +133,15 @@ func (p *Program) Implied(pod selector.Term, budget selector.Budget) (implied []
 		if !budget.Covers(r.Primary, pod) {
 			continue
 		}
-		if budget.Spend(ruleSteps); !r.IsConstant() {
+		budget.Spend(ruleSteps)
+		if !r.IsConstant() {
 			budget.Spend((1 + len(r.MatchLabelKeys) + len(r.MismatchLabelKeys)) * ruleSteps * (pod.Size() + r.Selector.Size()))
 		}
 		if r.Self != nil {
 			budget.Spend(ruleSteps*r.Self.Own.Size() + len(r.Self.Own)*len(r.Self.Others)/4)
 		}
-		if implied = append(implied, r); len(implied) > limit.WorkloadRules || budget.Spent() {
+		implied = append(implied, r)
+		if len(implied) > limit.WorkloadRules || budget.Spent() {
 			break
 		}
 	}

@@ -1,66 +1,34 @@
 package ir
 
 import (
-	"slices"
 	"strings"
-
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
-// Kind is a kind of object that makes pods.
-type Kind struct {
-	Groups           []string // none means any
-	Name             string
-	Templates        []string // paths to its pod templates, with [] for every item and * for every key
-	RevisionLabel    string   // the label that its controller stamps on each revision
-	ControllerLabels []string // other labels that its controller adds
-
-	Custom             bool // its controller may add any label
-	OnePerNode         bool // one pod to a node
-	RunsToCompletion   bool // its pods finish
-	ImmutablePlacement bool // the placement of a live one cannot be changed
-	Kuscia             bool // its templates are Kuscia's, which keep only part of a pod spec
-	PlainSelector      bool // spec.selector is a map of labels
-}
-
-// Adds reports whether the kind's controller is known to put a label on its pods.
-func (k *Kind) Adds(key string) bool {
-	return key == k.RevisionLabel || slices.Contains(k.ControllerLabels, key)
-}
-
-// Workload is one pod template, and what its object says of it.
+// Workload is one site of an object, with what the object says of it.
 type Workload struct {
-	Kind      *Kind
+	Kind      *kube.Kind
+	Layout    *kube.Layout
+	Platform  *kube.Platform // that will run it: the layout's, unless it is being converted for another
 	Name      string
-	Part      string // which template, in a kind that has several
+	Part      string // which site, in a kind that has several
+	Role      string // as written; it may list several
 	Namespace string // "" if it is not known
 	At        diag.Span
 
-	Labels   selector.Labels
-	Self     selector.Term // nil if nothing selects just its pods
-	IsPatch  bool          // a kustomize patch, whose labels are elsewhere
-	Replicas int
-	NodeName string
-	Role     string   // of a Kuscia template, as written; it may list several
-	Rollout  *Rollout // of a Deployment that is updated pod by pod
+	Labels        selector.Labels // of the template; a derived one may have several values
+	Self          selector.Term   // nil if nothing selects just its pods
+	IsPatch       bool            // a kustomize patch, whose labels are elsewhere
+	Replicas      int
+	Ordinals      *kube.Ordinals
+	RollingUpdate *kube.RollingUpdate
+	NodeName      string
+	Recreated     bool // it is a pod from a cluster, which a compile frees from its node
 
 	Constraints []*Constraint
-}
-
-// Rollout is the strategy of a rolling update.
-type Rollout struct{ MaxSurge, MaxUnavailable intstr.IntOrString }
-
-// Bounds returns how many pods may be added and how many may be missing, rounded as the Deployment controller does.
-func (r *Rollout) Bounds(replicas int) (surge, unavailable int) {
-	surge, _ = intstr.GetScaledValueFromIntOrPercent(&r.MaxSurge, replicas, true) // the API server refuses a bad one
-	unavailable, _ = intstr.GetScaledValueFromIntOrPercent(&r.MaxUnavailable, replicas, false)
-	if surge <= 0 && unavailable <= 0 {
-		return 0, 1
-	}
-	return max(surge, 0), min(max(unavailable, 0), replicas)
 }
 
 func (w *Workload) String() string {
@@ -81,59 +49,44 @@ func (w *Workload) Identity() selector.Labels {
 	return append(id, w.Labels...)
 }
 
-// PickedBy reports whether a term matches the workload's identity. Each role of a Kuscia template counts as a label.
-func (w *Workload) PickedBy(t selector.Term, identity selector.Labels) bool {
-	if w.Role == "" || !t.Names("role") {
-		return t.Matches(identity)
-	}
-	wanted, allowed, roles := t.Get("role"), 0, 0
-	for _, label := range identity {
-		if label.Key == "role" {
-			if roles++; wanted.Has(label.Value) {
+// PickedBy reports whether an alternative of a primary matches the workload's identity. Of a label with several values,
+// one must be among those asked for, and none among those ruled out.
+func PickedBy(t selector.Term, identity selector.Labels) bool {
+	for _, wanted := range t {
+		values, allowed := 0, 0
+		for _, label := range identity {
+			if label.Key != wanted.Key {
+				continue
+			}
+			values++
+			if wanted.Has(label.Value) {
 				allowed++
 			}
 		}
-	}
-	return (allowed > 0 && !wanted.Except || allowed == roles) && t.Without("role").Matches(identity)
-}
-
-// Label returns the values that a running pod may have for a key: one, none, or any if a controller may add it.
-func (w *Workload) Label(key string) selector.Req {
-	if value, ok := w.Labels.Get(key); ok {
-		return selector.In(key, value)
-	}
-	if w.mayGain(key) {
-		return selector.NotIn(key)
-	}
-	return selector.Missing(key)
-}
-
-func (w *Workload) mayGain(key string) bool {
-	return w.Kind.Custom || w.IsPatch || w.Kind.Adds(key)
-}
-
-// MatchedBy reports whether a term surely matches the workload's pods, and whether it may.
-func (w *Workload) MatchedBy(t selector.Term) (sure, maybe bool) {
-	sure = true
-	for _, r := range t {
-		value, has := w.Labels.Get(r.Key)
-		switch {
-		case !has && w.mayGain(r.Key):
-			sure = false
-		case has && !r.Has(value), !has && !r.Absent:
-			return false, false
+		if values == 0 && !wanted.Absent || allowed < values && (allowed == 0 || wanted.Except) {
+			return false
 		}
 	}
-	return sure, true
+	return true
 }
 
-// Repels reports whether a constraint lets a domain hold only so many of the workload's own pods, and how many.
-func (w *Workload) Repels(c *Constraint) (most int, ok bool) {
-	if sure, _ := c.LooksIn(w.Namespace, w.Namespace); c.Preferred || !sure || len(c.MismatchLabelKeys) > 0 || !c.Selector.Matches(w.Labels) {
-		return 0, false
-	}
-	if c.Relation == Spread {
-		return int(c.MaxSkew), c.MinDomains == Cap && !c.Selector.IsAll()
-	}
-	return 1, c.Relation == Apart
+// AnyPod returns what holds of every pod of the workload.
+func (w *Workload) AnyPod() *kube.Pod {
+	return &kube.Pod{Labels: kube.FromTemplate(w.Kind, w.Labels, w.IsPatch), Namespace: kube.Namespace{Name: w.Namespace}}
+}
+
+// ReplicaLabels returns all the labels of the workload's nth pod. See kube.Replica for the revision.
+func (w *Workload) ReplicaLabels(n int, revision string) selector.Labels {
+	return w.Kind.PodLabels(w.Labels, kube.Replica{Name: w.Name, Revision: revision, Ordinals: w.Ordinals, Index: n})
+}
+
+// IsNamed reports whether KIND/NAME names the workload.
+func (w *Workload) IsNamed(kindAndName string) bool {
+	kind, name, _ := strings.Cut(kindAndName, "/")
+	return name == w.Name && strings.EqualFold(kind, w.Kind.Name)
+}
+
+// AppliedTo returns the place that shows, in a finding about a rule, which workload is meant.
+func (w *Workload) AppliedTo() diag.Related {
+	return diag.Related{Span: w.At, Message: "applied to " + w.String()}
 }

@@ -1,4 +1,3 @@
-// Package kube knows the well-known labels of nodes, and the ways in which people get them wrong.
 package kube
 
 import (
@@ -7,8 +6,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
 )
 
@@ -42,7 +39,7 @@ func Successor(key string) (string, bool) {
 	return "", false
 }
 
-// Meant returns the well-known label that a key is probably a slip for.
+// Meant returns the well-known label that a key is probably a misspelling of.
 func Meant(key string) (string, bool) {
 	if _, retired := Successor(key); retired || slices.Contains(wellKnown, key) {
 		return "", false
@@ -70,7 +67,7 @@ func Meant(key string) (string, bool) {
 	return "", false
 }
 
-// MeantWord returns the shorthand that a bare word is probably a slip for.
+// MeantWord returns the shorthand that a bare word is probably a misspelling of.
 func MeantWord(word string) (string, bool) {
 	switch strings.ToLower(word) {
 	case "host", "hosts", "hostname", "nodename", "machine":
@@ -82,23 +79,10 @@ func MeantWord(word string) (string, bool) {
 	return meant, near && meant != word && !slices.Contains([]string{"mode", "code", "none"}, word)
 }
 
-// Lint reports a key that is retired or misspelled.
-func Lint(key string, at diag.Span) (diag.Diagnostic, bool) {
-	if successor, retired := Successor(key); retired {
-		if key != Master {
-			return code.RetiredKey.Warning(at, "the node label %s is deprecated, and nodes may not have it", key).WithHelp("use %s", successor), true
-		}
-		return code.RetiredKey.Warning(at, "the node label %s is retired: kubeadm has not set it since Kubernetes 1.24", key).
-			WithHelp("use %s, in the toleration too", successor), true
-	}
-	if meant, near := Meant(key); near {
-		return Suspect(key, meant, at), true
-	}
-	return diag.Diagnostic{}, false
+// Within reports whether two pods that share a domain of one topology key must share one of the other.
+func Within(inner, outer string) bool {
+	return inner == outer || inner == corev1.LabelHostname || inner == corev1.LabelTopologyZone && outer == corev1.LabelTopologyRegion
 }
 
-// Suspect reports a near miss.
-func Suspect(key, meant string, at diag.Span) diag.Diagnostic {
-	return code.SuspectKey.Warning(at, "nodes are unlikely to have the label %s, and a constraint on a label that no node has does nothing or blocks the pod", key).
-		WithHelp("did you mean %s?", meant)
-}
+// TaintEffects returns the effects that a taint may have.
+func TaintEffects() []string { return []string{"NoSchedule", "PreferNoSchedule", "NoExecute"} }

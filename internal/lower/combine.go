@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
 
@@ -18,24 +18,24 @@ type constraints = []*ir.Constraint
 
 // Combine turns the constraints that rules put in one list into as few as have the same effect, each of which
 // is one item of that list. The required node terms are the exception: they come back as a single constraint.
-func Combine(list ir.List, given constraints, found *diag.List) constraints {
+func Combine(list ir.List, given constraints, log *ir.Log) constraints {
 	switch list {
 	case ir.RequiredNodeAffinity:
-		return join(given, found, selector.And)
+		return join(given, log, selector.And)
 	case ir.RequiredPodAffinity:
-		return dropImplied(join(given, found, intersectIfAny))
+		return dropImplied(join(given, log, intersectIfAny))
 	case ir.RequiredPodAntiAffinity:
-		return dropImplied(split(join(given, found, selector.Or), found))
+		return dropImplied(split(join(given, log, selector.Or), log))
 	case ir.Tolerations:
 		return dropRepeated(given)
 	case ir.SpreadConstraints:
-		return combineSpreads(given, found)
+		return combineSpreads(given, log)
 	default:
-		return split(given, found) // weights add up, so none may go
+		return split(given, log) // weights add up, so none may go
 	}
 }
 
-// intersectIfAny leaves it to the prover to report selectors that no one pod can match.
+// intersectIfAny leaves it to conflict detection to report selectors that no one pod can match.
 func intersectIfAny(sets ...selector.Set) (selector.Set, error) {
 	both, err := selector.And(sets...)
 	if len(both) == 0 {
@@ -45,7 +45,7 @@ func intersectIfAny(sets ...selector.Set) (selector.Set, error) {
 }
 
 // join makes one constraint of those that differ only in what they select.
-func join(given constraints, found *diag.List, op func(...selector.Set) (selector.Set, error)) (joined constraints) {
+func join(given constraints, log *ir.Log, op func(...selector.Set) (selector.Set, error)) (joined constraints) {
 	if len(given) < 2 {
 		return given
 	}
@@ -66,8 +66,8 @@ func join(given constraints, found *diag.List, op func(...selector.Set) (selecto
 		}
 		switch set, err := op(sets...); {
 		case err != nil:
-			found.Add(tooLarge(group, err))
-		case len(set) == 0 && group[0].Relation == ir.Near:
+			blameRules(log, err, group)
+		case len(set) == 0 && group[0].Relation == relation.PodAffinity:
 			joined = append(joined, group...)
 		case len(set) == 0: // an empty list of node terms would be refused, and none would allow every node
 			key := corev1.LabelHostname
@@ -79,23 +79,24 @@ func join(given constraints, found *diag.List, op func(...selector.Set) (selecto
 	return joined
 }
 
-// tooLarge blames the last of the rules, and shows the others.
-func tooLarge(group constraints, err error) diag.Diagnostic {
-	group = slices.SortedFunc(slices.Values(group), func(a, b *ir.Constraint) int { return b.At.Start - a.At.Start })
-	fault := ir.Explain(err, group[0].At)
+// blameRules logs a failure to join rules at the last of them, and shows the others.
+func blameRules(log *ir.Log, err error, group constraints, more ...diag.Related) {
 	const mostShown = 20
-	for _, c := range slices.Backward(group[1:min(len(group), 1+mostShown)]) {
-		fault = fault.WithRelated(c.At, "together with this")
+	group = slices.SortedFunc(slices.Values(group), func(a, b *ir.Constraint) int { return a.At.Start - b.At.Start })
+	last := len(group) - 1
+	var related []diag.Related
+	for _, c := range group[max(last-mostShown, 0):last] {
+		related = append(related, diag.Related{Span: c.At, Message: "together with this"})
 	}
-	return fault
+	log.SelectorError(err, group[last].At, append(related, more...)...)
 }
 
-// split gives each alternative a constraint of its own. Those of a wish are made disjoint, so that what matches
+// split gives each alternative a constraint of its own. Those of a preferred one are made disjoint, so that what matches
 // twice scores once.
-func split(given constraints, found *diag.List) (items constraints) {
-	budget := selector.NewBudget(context.TODO())
+func split(given constraints, log *ir.Log) (items constraints) {
+	budget := selector.LocalBudget()
 	for _, c := range given {
-		if c.Relation == ir.On && c.Selector.IsAll() {
+		if c.Relation == relation.NodeAffinity && c.Selector.IsAll() {
 			continue // every node would score alike, and an empty term matches none
 		}
 		if len(c.Selector) == 1 && len(c.Namespaces) <= 1 {
@@ -105,20 +106,21 @@ func split(given constraints, found *diag.List) (items constraints) {
 		terms, namespaces := c.Selector, c.Namespaces
 		var err error
 		if c.Preferred {
-			if terms, err = budget.Disjoint(terms); err == nil {
-				namespaces, err = budget.Disjoint(namespaces)
-			}
+			terms, err = budget.Disjoint(terms)
+		}
+		if c.Preferred && err == nil {
+			namespaces, err = budget.Disjoint(namespaces)
 		}
 		pieces := ir.NamespacePieces(namespaces)
 		if err == nil && len(terms)*len(pieces) > limit.Terms {
 			err = selector.ErrTooLarge
 		}
 		if err != nil {
-			found.Add(ir.Explain(err, c.At))
+			log.SelectorError(err, c.At)
 			continue
 		}
 		if len(items)+len(terms)*len(pieces) > limit.ListItems {
-			found.Add(code.Limit.Error(c.At, "with this rule, a workload gets more than %d items in one list", limit.ListItems).
+			log.Limit(code.Limit.Error(c.At, "with this rule, a workload gets more than %d items in one list", limit.ListItems).
 				WithHelp("give the pods or nodes a label that they share, and select by that"))
 			return nil
 		}
@@ -157,7 +159,8 @@ func dropRepeated(given constraints) (kept constraints) {
 	seen := map[string]bool{}
 	for _, c := range given {
 		if id := c.ID(); !seen[id] {
-			seen[id], kept = true, append(kept, c)
+			seen[id] = true
+			kept = append(kept, c)
 		}
 	}
 	return kept
@@ -165,7 +168,7 @@ func dropRepeated(given constraints) (kept constraints) {
 
 // implies never looks across topology keys: a node may lack one of them.
 func implies(a, b *ir.Constraint) bool {
-	if a.Relation == ir.Apart {
+	if a.Relation == relation.PodAntiAffinity {
 		a, b = b, a
 	}
 	return a.TopologyKey == b.TopologyKey && selectsWithin(a, b)
@@ -180,8 +183,8 @@ func selectsWithin(narrow, wide *ir.Constraint) bool {
 		subset(wide.MatchLabelKeys, narrow.MatchLabelKeys) && subset(wide.MismatchLabelKeys, narrow.MismatchLabelKeys) && narrow.Selector.Within(wide.Selector)
 }
 
-// combineSpreads keeps one hard and one soft constraint to a topology key, which is all that Kubernetes takes.
-func combineSpreads(given constraints, found *diag.List) (kept constraints) {
+// combineSpreads keeps one required and one preferred constraint to a topology key, which is all that Kubernetes takes.
+func combineSpreads(given constraints, log *ir.Log) (kept constraints) {
 	for _, c := range given {
 		i := slices.IndexFunc(kept, func(other *ir.Constraint) bool { return sameSlot(c, other) })
 		if i < 0 {
@@ -189,11 +192,11 @@ func combineSpreads(given constraints, found *diag.List) (kept constraints) {
 			continue
 		}
 		alike := *c
-		if !c.Preferred { // of two hard ones the stricter says it all; two soft ones would score differently
+		if !c.Preferred { // of two required ones the stricter says it all; two preferred ones would score differently
 			alike.MaxSkew = kept[i].MaxSkew
 		}
 		if alike.ID() != kept[i].ID() {
-			found.Add(spreadClash(c, kept[i]))
+			log.Found.Add(spreadClash(c, kept[i]))
 		} else if c.MaxSkew < kept[i].MaxSkew {
 			kept[i] = c
 		}

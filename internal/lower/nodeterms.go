@@ -19,13 +19,14 @@ const expressionsKey = "matchExpressions"
 
 // mergeNodeTerms makes the required node terms and the rules hold together. The terms are alternatives, so appending
 // one would loosen them. Instead each gains one alternative of the rules as expressions, and a copy for each other.
-func (m *Merger) mergeNodeTerms(spec *edit.Patch, terms []manifest.Item, wanted constraints, found *diag.List) (removed int) {
+func (m *Merger) mergeNodeTerms(t *manifest.Template, wanted constraints, log *ir.Log) (removed int) {
+	terms := t.Items[ir.RequiredNodeAffinity]
 	nodes := selector.All()
 	if len(wanted) > 0 {
 		nodes = wanted[0].Selector
 	}
 	gains := make([][]tree.Value, len(terms))
-	var before, after, copies, stale, added []tree.Value
+	var before, after, copies, stale []tree.Value
 	for i, term := range terms {
 		before = append(before, term.Node.Value())
 		if term.Stale {
@@ -41,27 +42,27 @@ func (m *Merger) mergeNodeTerms(spec *edit.Patch, terms []manifest.Item, wanted 
 			}
 		}
 		base := withExpressions(before[i], live)
-		for n, extra := range m.narrowings(term, nodes) {
-			if n == 0 {
-				gains[i], added, after = extra, append(added, extra...), append(after, withExpressions(base, slices.Concat(live, extra)))
-			} else {
-				copies = append(copies, m.copyOf(term, base, extra))
-			}
+		narrowings := m.narrowings(term, nodes)
+		gains[i] = narrowings[0]
+		after = append(after, withExpressions(base, slices.Concat(live, gains[i])))
+		for _, extra := range narrowings[1:] {
+			copies = append(copies, m.copyOf(term, base, extra))
 		}
 		if len(after)+len(copies) > limit.Terms && len(copies) > 0 {
-			found.Add(tooLarge(wanted, selector.ErrTooLarge).WithRelated(term.Node.Span(), "multiplied by these terms"))
+			blameRules(log, selector.ErrTooLarge, wanted, diag.Related{Span: term.Node.Span(), Message: "multiplied by these terms"})
 			return 0
 		}
 	}
 	if len(after) == 0 && !nodes.IsAll() {
-		for _, t := range nodes {
-			copies = append(copies, m.marked(tree.ValueOf(corev1.NodeSelectorTerm{MatchExpressions: t.NodeExpressions()})))
+		for _, alternative := range nodes {
+			copies = append(copies, m.marked(tree.ValueOf(corev1.NodeSelectorTerm{MatchExpressions: alternative.NodeExpressions()})))
 		}
 	}
+	added := slices.Concat(gains...)
 	if len(stale) > 0 && sameTerms(before, slices.Concat(after, copies)) || len(stale)+len(added)+len(copies) == 0 {
 		return 0
 	}
-	patch := spec.Key(ir.RequiredNodeAffinity.Path()...)
+	patch := t.ListPatch(ir.RequiredNodeAffinity)
 	for i, term := range terms {
 		patchTerm(patch.Index(i), term, gains[i])
 	}
@@ -74,7 +75,7 @@ func patchTerm(patch *edit.Patch, term manifest.Item, gains []tree.Value) {
 		patch.Drop()
 		return
 	}
-	patch.Recomment(string(term.Heir))
+	patch.Recomment(string(term.NewOwner))
 	for j, e := range term.Expressions {
 		if e.Stale {
 			patch.Key(expressionsKey).Index(j).Drop()
@@ -87,10 +88,10 @@ func patchTerm(patch *edit.Patch, term manifest.Item, gains []tree.Value) {
 // A term that needs none gets one empty set of them. That includes an empty term, which matches no node
 // and must go on doing so.
 func (m *Merger) narrowings(term manifest.Item, nodes selector.Set) (extras [][]tree.Value) {
-	if term.ByHand.Within(nodes) {
+	if term.HandWritten.Within(nodes) {
 		return [][]tree.Value{nil}
 	}
-	own := term.ByHand[0] // not what other owners added, which may go again
+	own := term.HandWritten[0] // not what other owners added, which may be removed later
 	alternatives := slices.DeleteFunc(slices.Clone(nodes), func(t selector.Term) bool { return !own.Meets(t) })
 	if len(alternatives) == 0 { // the term cannot be deleted, so it is made to match nothing
 		alternatives = nodes[:1]
@@ -109,8 +110,8 @@ func (m *Merger) narrowings(term manifest.Item, nodes selector.Set) (extras [][]
 	return extras
 }
 
-// copyOf returns a term with more expressions, each marked with its owner. Where the term itself has no room for marks
-// the copy gets none either: a later compile would drop it, and yet take the term's gain for hand-written.
+// copyOf returns a term with more expressions, each marked with its owner. If the term is in flow style, and so
+// cannot be marked, the copy is not marked either: a later compile would drop the copy, but keep what the term gained.
 func (m *Merger) copyOf(term manifest.Item, base tree.Value, extra []tree.Value) tree.Value {
 	expressions := slices.Concat(base.Get(expressionsKey).Items, extra)
 	for i, e := range slices.DeleteFunc(slices.Clone(term.Expressions), func(e manifest.Item) bool { return e.Stale }) {

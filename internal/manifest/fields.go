@@ -8,6 +8,7 @@ import (
 
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -15,48 +16,93 @@ import (
 type Item struct {
 	Node tree.Node
 	Mark Mark
-	// Stale is set on what the compile at hand wrote earlier, and now replaces.
+	// Stale says that an earlier compile wrote it under the mark of this one, which replaces it.
 	Stale bool
 	// Constraint is nil in a stale item, and in one that Kubernetes would refuse.
 	Constraint *ir.Constraint
 
 	// Of a required node term:
 	Expressions []Item
-	ByHand      selector.Set // what it says without any owner's expressions
-	Heir        Mark         // the other owner who takes over a term that is stale but for that owner's expressions
+	HandWritten selector.Set // what it says without any owner's expressions
+	NewOwner    Mark         // of a term with this compile's mark that stays, because it holds that owner's expressions
 }
 
-// ReadFields fills t.Items and t.Constraints. Items that bear the mark are stale, unless the mark is empty.
-func (r *Reader) ReadFields(t *Template, mark Mark) {
-	if n := r.Child(t.Spec, "nodeSelector", tree.Map); n.Len() > 0 {
-		t.Constraints = append(t.Constraints, &ir.Constraint{
-			Origin: &ir.Origin{At: t.Spec.Key("nodeSelector").Span()}, Selector: selector.Set{r.Labels(n).Term()},
-		})
+// ReadFields fills t.Items and t.Constraints, and returns the faults of those fields. Items that bear the mark are stale,
+// unless the mark is empty.
+func (t *Template) ReadFields(mark Mark) tree.Faults {
+	r := &Reader{}
+	if parent, key := r.holder(t.Spec, t.Layout.Fields[kube.NodeSelector], nil); parent.Exists() {
+		r.readNodeSelector(t, parent, key)
 	}
-	affinity := r.Child(t.Spec, "affinity", tree.Map)
 	for list := range ir.Lists {
-		parent, path := t.Spec, list.Path()
-		if len(path) > 1 {
-			if parent, path = affinity, path[1:]; !affinity.Exists() {
-				continue
-			}
+		field, rest := list.Path(t.Layout)
+		parent, key := r.holder(t.Spec, field, rest)
+		if !parent.Exists() {
+			continue
 		}
-		for _, key := range path[:len(path)-1] {
-			parent = r.Child(parent, key, tree.Map)
-		}
-		name := path[len(path)-1]
-		t.Items[list] = readItems(r.Child(parent, name, tree.List), mark)
+		t.Items[list] = readItems(r.Child(parent, key, tree.List), mark)
 		if list == ir.RequiredNodeAffinity {
-			r.readNodeTerms(t, parent.Key(name), mark)
+			r.readNodeTerms(t, parent.Key(key), mark)
 			continue
 		}
 		for i := range t.Items[list] {
-			if item := &t.Items[list][i]; !item.Stale {
-				if item.Constraint = r.constraint(t, list, item.Node); item.Constraint != nil {
-					t.Constraints = append(t.Constraints, item.Constraint)
-				}
+			item := &t.Items[list][i]
+			if item.Stale {
+				continue
+			}
+			item.Constraint = t.decodeItem(&r.Decoder, list, item.Node)
+			if item.Constraint != nil {
+				t.Constraints = append(t.Constraints, item.Constraint)
 			}
 		}
+	}
+	return r.Faults
+}
+
+// holder returns the last key of a path that is given in two parts, and the mapping that would hold it.
+func (r *Reader) holder(spec tree.Node, field, rest []string) (tree.Node, string) {
+	if field == nil || !spec.Get(field[0]).Exists() {
+		return tree.Node{}, ""
+	}
+	keys := slices.Concat(field, rest)
+	return r.mapping(spec, keys[:len(keys)-1]), keys[len(keys)-1]
+}
+
+func (r *Reader) readNodeSelector(t *Template, parent tree.Node, key string) {
+	n := r.Child(parent, key, tree.Map)
+	if n.Len() == 0 {
+		return
+	}
+	c := ir.RequiredNodeAffinity.Blank()
+	c.Origin = &ir.Origin{At: parent.Key(key).Span(), FromNodeSelector: true}
+	c.Selector = selector.Set{r.Labels(n).Term()}
+	for key, value := range n.Entries() {
+		addLabelSpans(c.Origin, key.Text(), key, value)
+	}
+	t.Constraints = append(t.Constraints, &c)
+}
+
+// addLabelSpans records where a node label's key, or its values, are written.
+func addLabelSpans(o *ir.Origin, key string, scalars ...tree.Node) {
+	for _, n := range scalars {
+		at := n.Span()
+		if len(at.Text()) == len(n.Text())+len(`""`) && !n.IsAlias() {
+			at = at.Source.Span(at.Start+1, at.End-1)
+		}
+		if n.Text() != "" {
+			o.NodeLabels = append(o.NodeLabels, ir.LabelSpan{Key: key, Text: n.Text(), At: at})
+		}
+	}
+}
+
+func addNodeTermSpans(o *ir.Origin, term tree.Node) {
+	for _, e := range term.Get("matchExpressions").Items() {
+		key := e.Get("key")
+		addLabelSpans(o, key.Text(), key)
+		addLabelSpans(o, key.Text(), slices.Collect(e.Get("values").Target().Children())...)
+	}
+	for _, e := range term.Get("matchFields").Items() {
+		addLabelSpans(o, selector.NameField, slices.Collect(e.Get("values").Target().Children())...)
 	}
 }
 
@@ -68,38 +114,54 @@ func readItems(list tree.Node, mark Mark) (items []Item) {
 	return items
 }
 
-func (r *Reader) constraint(t *Template, list ir.List, n tree.Node) *ir.Constraint {
+// UnreadKeys returns a fault for each key of an item that its constraint leaves out, such as a misspelled one.
+func (t *Template) UnreadKeys(list ir.List, item tree.Node) tree.Faults {
+	d := tree.Decoder{Strict: true}
+	t.decodeItem(&d, list, item)
+	return d.Faults
+}
+
+// decodeItem returns the constraint that an item stands for, or nil if Kubernetes would refuse it.
+func (t *Template) decodeItem(d *tree.Decoder, list ir.List, n tree.Node) *ir.Constraint {
 	c := list.Blank()
 	c.Origin = &ir.Origin{At: n.Span()}
-	ok := false
+	decoded, accepted := false, true
 	switch list {
+	case ir.RequiredNodeAffinity:
+		var term corev1.NodeSelectorTerm
+		decoded = tree.Decode(d, n, "a node term", &term)
+		c.Selector, accepted = selector.FromNodeTerm(term)
 	case ir.PreferredNodeAffinity:
 		var term corev1.PreferredSchedulingTerm
-		if tree.Decode(&r.Decoder, n, "a preferred node term", &term) {
-			c.Weight = term.Weight
-			c.Selector, ok = selector.FromNodeTerm(term.Preference)
-		}
+		decoded = tree.Decode(d, n, "a preferred node term", &term)
+		c.Weight = term.Weight
+		c.Selector, accepted = selector.FromNodeTerm(term.Preference)
+		addNodeTermSpans(c.Origin, n.Get("preference"))
+	case ir.RequiredPodAffinity, ir.RequiredPodAntiAffinity:
+		var term corev1.PodAffinityTerm
+		decoded = tree.Decode(d, n, "a pod term", &term)
+		t.unmerge(n, term.LabelSelector)
+		accepted = c.ReadPodTerm(&term)
+	case ir.PreferredPodAffinity, ir.PreferredPodAntiAffinity:
+		var term corev1.WeightedPodAffinityTerm
+		decoded = tree.Decode(d, n, "a preferred pod term", &term)
+		n = n.Get("podAffinityTerm")
+		t.unmerge(n, term.PodAffinityTerm.LabelSelector)
+		c.Weight = term.Weight
+		accepted = c.ReadPodTerm(&term.PodAffinityTerm)
 	case ir.Tolerations:
 		c.Toleration = &corev1.Toleration{}
-		ok = tree.Decode(&r.Decoder, n, "a toleration", c.Toleration)
+		decoded = tree.Decode(d, n, "a toleration", c.Toleration)
 	case ir.SpreadConstraints:
 		var spread corev1.TopologySpreadConstraint
-		ok = tree.Decode(&r.Decoder, n, "a spread constraint", &spread)
+		decoded = tree.Decode(d, n, "a spread constraint", &spread)
 		t.unmerge(n, spread.LabelSelector)
-		ok = c.ReadSpread(&spread) && ok
-	default:
-		var weighted corev1.WeightedPodAffinityTerm
-		if c.Preferred {
-			ok, n = tree.Decode(&r.Decoder, n, "a preferred pod term", &weighted), n.Get("podAffinityTerm")
-		} else {
-			ok = tree.Decode(&r.Decoder, n, "a pod term", &weighted.PodAffinityTerm)
-		}
-		t.unmerge(n, weighted.PodAffinityTerm.LabelSelector)
-		c.Weight, ok = weighted.Weight, c.ReadPodTerm(&weighted.PodAffinityTerm) && ok
+		accepted = c.ReadSpread(&spread)
 	}
-	if !ok || n.Kind() == tree.Null {
+	if !decoded || !accepted || n.Kind() == tree.Null {
 		return nil
 	}
+	addLabelSpans(c.Origin, c.TopologyKey, n.Get("topologyKey"))
 	return &c
 }
 

@@ -12,8 +12,8 @@ import (
 )
 
 // Required node terms are alternatives, so each owner's rules are multiplied into the terms that are there:
-// as marked expressions, and as marked copies of a term. No owner's share leans on another's, so the terms are a
-// full product, and this file can take one owner's share out again.
+// as marked expressions, and as marked copies of a term. No owner's expressions depend on another's, so the terms
+// are a full product, and one owner's can be taken out again.
 
 func (r *Reader) readNodeTerms(t *Template, key tree.Node, mark Mark) {
 	terms := t.Items[ir.RequiredNodeAffinity]
@@ -25,30 +25,41 @@ func (r *Reader) readNodeTerms(t *Template, key tree.Node, mark Mark) {
 		dropRepeats(terms, mark)
 	}
 
-	all := &ir.Constraint{Origin: &ir.Origin{At: key.Span()}}
-	live, valid := false, true
+	all := ir.RequiredNodeAffinity.Blank()
+	all.Origin = &ir.Origin{At: key.Span()}
+	kept, valid := 0, true
 	for i := range terms {
 		term := &terms[i]
 		if term.Stale {
 			continue
 		}
 		var value corev1.NodeSelectorTerm
-		ok := tree.Decode(&r.Decoder, term.Node, "a node term", &value)
-		set, sayable := selector.FromNodeTerm(term.keeping(value, func(e Item) bool { return !e.Stale }))
-		if live, valid = true, valid && ok && sayable; ok && sayable {
-			term.Constraint = &ir.Constraint{Origin: all.Origin, Selector: set}
+		decoded := tree.Decode(&r.Decoder, term.Node, "a node term", &value)
+		nodes, accepted := selector.FromNodeTerm(term.keeping(value, func(e Item) bool { return !e.Stale }))
+		if decoded && accepted {
+			term.Constraint = all.WithSelector(nodes)
+		} else {
+			valid = false
 		}
-		all.Selector = append(all.Selector, set...)
+		kept++
+		all.Selector = append(all.Selector, nodes...)
+		addNodeTermSpans(all.Origin, term.Node)
+		term.HandWritten = term.handWritten(value)
+	}
+	if kept > 0 && valid {
+		t.Constraints = append(t.Constraints, &all)
+	}
+}
 
-		byHand := term.keeping(value, func(e Item) bool { return !e.Stale && e.Mark == "" })
-		generated := term.Mark != "" && len(byHand.MatchExpressions)+len(byHand.MatchFields) == 0
-		if term.ByHand, sayable = selector.FromNodeTerm(byHand); generated || !sayable {
-			term.ByHand = selector.All()
-		}
+// handWritten returns the nodes that the term's unmarked expressions allow.
+func (term *Item) handWritten(value corev1.NodeSelectorTerm) selector.Set {
+	unmarked := term.keeping(value, func(e Item) bool { return !e.Stale && e.Mark == "" })
+	allGenerated := term.Mark != "" && len(unmarked.MatchExpressions)+len(unmarked.MatchFields) == 0
+	nodes, accepted := selector.FromNodeTerm(unmarked)
+	if allGenerated || !accepted {
+		return selector.All()
 	}
-	if live && valid {
-		t.Constraints = append(t.Constraints, all)
-	}
+	return nodes
 }
 
 // readExpressions gives each expression its owner. In a copy, the owner's own are marked and the unmarked ones are
@@ -76,7 +87,8 @@ func (term *Item) keeping(value corev1.NodeSelectorTerm, keep func(Item) bool) c
 	return kept
 }
 
-// id is the same for terms that, but for stale expressions, say the same by hand and, if asked, for each owner.
+// id is equal for terms with the same hand-written expressions and, if asked, the same ones of each owner.
+// Stale expressions do not count.
 func (term *Item) id(owners bool) string {
 	var parts []string
 	add := func(by Mark, e tree.Node) {
@@ -106,7 +118,8 @@ func dropOrphans(terms []Item) {
 	}
 	for i := range terms {
 		term := &terms[i]
-		if term.Stale = false; term.Mark == "" || byHand[term.id(false)] {
+		term.Stale = false
+		if term.Mark == "" || byHand[term.id(false)] {
 			continue
 		}
 		term.Stale = len(byHand) > 0 || term.Node.Get("matchFields").Len() > 0
@@ -116,8 +129,8 @@ func dropOrphans(terms []Item) {
 	}
 }
 
-// dropRepeats leaves one of the terms that differ only in stale expressions. Where that has to be one with this
-// compile's mark, it passes to the owner of what is left in it.
+// dropRepeats keeps one of the terms that differ only in stale expressions: a hand-written one if it can, and else
+// another owner's. If it must keep one with this compile's mark, that passes to the owner of its other expressions.
 func dropRepeats(terms []Item, mark Mark) {
 	seen := map[string]bool{"": true}
 	for _, inTurn := range []func(Mark) bool{
@@ -129,9 +142,10 @@ func dropRepeats(terms []Item, mark Mark) {
 				continue
 			}
 			id := term.id(true)
-			term.Stale, seen[id] = term.Mark != "" && seen[id], true
+			term.Stale = term.Mark != "" && seen[id]
+			seen[id] = true
 			if term.Mark == mark && !term.Stale {
-				term.Heir = term.Expressions[slices.IndexFunc(term.Expressions, func(e Item) bool { return !e.Stale && e.Mark != "" })].Mark
+				term.NewOwner = term.Expressions[slices.IndexFunc(term.Expressions, func(e Item) bool { return !e.Stale && e.Mark != "" })].Mark
 			}
 		}
 	}

@@ -2,12 +2,14 @@
 package manifest
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/yaml/edit"
 	"github.com/sclc/sclc/internal/yaml/tree"
@@ -32,20 +34,26 @@ func groupOf(apiVersion string) string {
 // Fetched reports whether the object came from a cluster.
 func (o *Object) Fetched() bool { return o.Node.Get("metadata", "uid").Str() != "" }
 
-// Reader finds objects and their pod templates.
+// Reader finds objects and their workloads.
 type Reader struct {
 	tree.Decoder
-	Kinds     Kinds
-	Namespace string // of objects that name none
+	Kinds     []*kube.Kind // that the user has added
+	Namespace string       // of objects that name none
 
-	Warnings     diag.List      // slips that keep the rules from a workload, but do not stop the reading
+	Warnings     diag.List      // mistakes that keep the rules from a workload, but do not stop the reading
 	UnknownKinds []*ir.Workload // pod templates in custom resources of no known kind
 }
 
 // Objects returns the objects in a document, a List's items in place of the List.
 func (r *Reader) Objects(root tree.Node, patch *edit.Patch) []*Object {
 	if kuscia.IsTemplateList(root) {
-		return r.templateList(root, patch)
+		o := &Object{Node: root, Patch: patch}
+		for i, item := range root.Items() {
+			if r.Expect(item, "a deploy template", tree.Map) {
+				siteFinder{r, o, kuscia.TemplateList, kuscia.TemplateList.Sites[0].Layout}.readWorkload(cursor{node: root}.into(item, step{index: i}, ""))
+			}
+		}
+		return []*Object{o}
 	}
 	return r.objects(nil, root, patch, "", "")
 }
@@ -66,26 +74,38 @@ func (r *Reader) objects(found []*Object, n tree.Node, patch *edit.Patch, apiVer
 	}
 	meta := n.Get("metadata")
 	o := &Object{Node: n, Patch: patch, APIVersion: apiVersion, Kind: kind, Name: meta.Get("name").Str(), Namespace: meta.Get("namespace").Str()}
-	if k := r.Kinds.find(o.Group(), kind); k != nil && apiVersion != "" {
-		r.Child(n, "kind", tree.String) // a second one is the mark of a forgotten "---"
-		r.Child(n, "metadata", tree.Map)
-		for _, path := range k.Templates {
-			r.walk(o, k, place{node: n}, path)
-		}
-		if k.Groups == nil && len(o.Templates) == 0 {
-			r.suspect(n.Get("kind"), "check the path given to --template-path", "this %s has no pod template at %s, so no rule applies to it", kind, strings.Join(k.Templates, " or "))
-		}
-	} else {
+	group := o.Group()
+	k := cmp.Or(findKind(r.Kinds, group, kind), findKind(knownKinds, group, kind))
+	if k == nil || apiVersion == "" {
 		r.suspectObject(n, apiVersion, kind)
+		return append(found, o)
+	}
+	r.Child(n, "kind", tree.String) // a second one is the sign of a forgotten "---"
+	r.Child(n, "metadata", tree.Map)
+	var paths []string
+	for _, site := range k.Sites {
+		siteFinder{r, o, k, site.Layout}.walk(cursor{node: n}, site.Path)
+		paths = append(paths, site.Path)
+	}
+	if k.Groups == nil && len(o.Templates) == 0 {
+		r.suspect(n.Get("kind"), "check the path given to --template-path", "this %s has no pod template at %s, so no rule applies to it", kind, strings.Join(paths, " or "))
 	}
 	return append(found, o)
 }
 
-// place is a node on the way to a pod template.
-type place struct {
+// siteFinder follows the path of one site through an object.
+type siteFinder struct {
+	*Reader
+	object *Object
+	kind   *kube.Kind
+	layout *kube.Layout
+}
+
+// cursor is a node on the way to a site.
+type cursor struct {
 	node, parent tree.Node
-	steps        []step
-	part         string
+	steps        []step // from the object
+	part         string // the name of the site, in a kind that has several
 }
 
 // step is a key, or an index if the key is empty.
@@ -94,40 +114,37 @@ type step struct {
 	index int
 }
 
-func (p place) into(n tree.Node, s step, part string) place {
-	if part == "" {
-		part = p.part
-	}
-	return place{node: n, parent: p.node, steps: append(slices.Clip(p.steps), s), part: part}
+func (c cursor) into(n tree.Node, s step, part string) cursor {
+	return cursor{node: n, parent: c.node, steps: append(slices.Clip(c.steps), s), part: cmp.Or(part, c.part)}
 }
 
-// walk follows the rest of a template path.
-func (r *Reader) walk(o *Object, kind *ir.Kind, at place, path string) {
-	if path == "" && kind.Kuscia {
-		r.kusciaTemplate(o, kind, at)
-		return
-	}
+// walk follows the rest of a path, and reads the workload at each of its ends.
+func (f siteFinder) walk(at cursor, path string) {
 	if path == "" {
-		r.template(o, kind, at)
+		f.readWorkload(at)
 		return
 	}
 	key, rest, _ := strings.Cut(path, ".")
+	into := func(key string, want tree.Kind, part string) cursor {
+		return at.into(f.Child(at.node, key, want), step{key: key}, part)
+	}
+	namesPart := strings.HasSuffix(key, "Spec") || strings.HasSuffix(key, "Template") && rest == "" // as headGroupSpec and leaderTemplate do
 	switch key, each := strings.CutSuffix(key, "[]"); {
 	case key == "*":
 		for name := range at.node.Entries() {
-			r.walk(o, kind, at.into(r.Child(at.node, name.Text(), tree.Map), step{key: name.Text()}, name.Text()), rest)
+			f.walk(into(name.Text(), tree.Map, name.Text()), rest)
 		}
 	case each:
-		list := at.into(r.Child(at.node, key, tree.List), step{key: key}, "")
+		list := into(key, tree.List, "")
 		for i, item := range list.node.Items() {
-			if r.Expect(item, "an item of "+key, tree.Map) {
-				r.walk(o, kind, list.into(item, step{index: i}, partName(item, i)), rest)
+			if f.Expect(item, "an item of "+key, tree.Map) {
+				f.walk(list.into(item, step{index: i}, partName(item, i)), rest)
 			}
 		}
-	case len(kind.Templates) > 1 && (strings.HasSuffix(key, "Spec") || strings.HasSuffix(key, "Template") && rest == ""):
-		r.walk(o, kind, at.into(r.Child(at.node, key, tree.Map), step{key: key}, key), rest)
+	case namesPart && len(f.kind.Sites) > 1:
+		f.walk(into(key, tree.Map, key), rest)
 	default:
-		r.walk(o, kind, at.into(r.Child(at.node, key, tree.Map), step{key: key}, ""), rest)
+		f.walk(into(key, tree.Map, ""), rest)
 	}
 }
 

@@ -11,10 +11,11 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-// A slip that is valid YAML would have the rules pass a workload by in silence. This file looks for such slips.
+// A typo that is valid YAML can hide a workload from the rules. This file warns of such typos.
 
 func (r *Reader) suspect(at tree.Node, help, format string, args ...any) {
 	r.Warnings.Add(code.SuspectWorkload.Warning(at.Span(), format, args...).WithHelp("%s", help))
@@ -29,8 +30,8 @@ func isASCII(text string) bool {
 	return true
 }
 
-// retyped returns text with plain letters for full-width ones, and without any other character beyond ASCII.
-func retyped(text string) string {
+// toASCII returns text with plain letters for full-width ones, and without any other character beyond ASCII.
+func toASCII(text string) string {
 	return strings.Map(func(c rune) rune {
 		if c >= utf8.RuneSelf {
 			return -1
@@ -63,7 +64,7 @@ func (r *Reader) suspectKeys(mappings ...tree.Node) {
 				r.suspect(key, "indent with plain spaces", "this line is indented with a no-break or full-width space, which YAML takes as part of the key")
 				return
 			}
-			if meant, ok := spell.Within(1, retyped(text), "spec", "template", "metadata", "labels"); ok && !n.Get(meant).Exists() {
+			if meant, ok := spell.Within(1, toASCII(text), "spec", "template", "metadata", "labels"); ok && !n.Get(meant).Exists() {
 				r.suspect(key, "did you mean "+meant+"?", "the key %s is unknown, so this workload has no pod labels for a rule to match", spell.Quote(text))
 				return
 			}
@@ -81,28 +82,28 @@ func (r *Reader) suspectObject(n tree.Node, apiVersion, kind string) {
 	if r.suspectText(n.Get("kind"), "kind") || r.suspectText(n.Get("apiVersion"), "apiVersion") {
 		return
 	}
-	const unreached = ", so no rule applies to this object"
-	i := slices.IndexFunc(known, func(k *ir.Kind) bool { return !k.Custom && !k.Kuscia && spell.Distance(k.Name, kind) <= 1 })
+	const consequence = ", so no rule applies to this object"
+	i := slices.IndexFunc(kube.Kinds, func(k *kube.Kind) bool { return !k.Custom && spell.Distance(k.Name, kind) <= 1 })
 	switch group := groupOf(apiVersion); {
 	case kind == "" && apiVersion != "":
-		r.suspect(n.Key("apiVersion"), `add one, as in "kind: Deployment"`, "there is no kind"+unreached)
+		r.suspect(n.Key("apiVersion"), `add one, as in "kind: Deployment"`, "there is no kind"+consequence)
 	case strings.Contains(group, "."): // as the group of every custom resource has
 		if kind != "" && pod.Exists() {
-			labels := new(Reader).Labels(pod.Get("metadata", "labels")) // their faults are no business of ours
+			labels := new(Reader).Labels(pod.Get("metadata", "labels")) // a fault in an unknown kind is not reported
 			r.UnknownKinds = append(r.UnknownKinds, &ir.Workload{
-				Kind: &ir.Kind{Name: kind, Custom: true}, Name: n.Get("metadata", "name").Str(), Labels: labels, At: n.Get("kind").Span(),
+				Kind: &kube.Kind{Name: kind, Custom: true}, Name: n.Get("metadata", "name").Str(), Labels: labels, At: n.Get("kind").Span(),
 			})
 		}
 	case i < 0:
-	case known[i].Name != kind:
-		r.suspect(n.Get("kind"), "did you mean "+known[i].Name+"?", "Kubernetes has no kind %s"+unreached, spell.Quote(kind))
+	case kube.Kinds[i].Name != kind:
+		r.suspect(n.Get("kind"), "did you mean "+kube.Kinds[i].Name+"?", "Kubernetes has no kind %s"+consequence, spell.Quote(kind))
 	case apiVersion == "":
-		r.suspect(n.Key("kind"), `add "apiVersion: `+currentVersion(known[i])+`"`, "there is no apiVersion"+unreached)
+		r.suspect(n.Key("kind"), `add "apiVersion: `+currentVersion(kube.Kinds[i])+`"`, "there is no apiVersion"+consequence)
 	default:
-		r.suspect(n.Key("apiVersion"), `write "apiVersion: `+currentVersion(known[i])+`"`, "%s has no %s"+unreached, spell.Quote(apiVersion), kind)
+		r.suspect(n.Key("apiVersion"), `write "apiVersion: `+currentVersion(kube.Kinds[i])+`"`, "%s has no %s"+consequence, spell.Quote(apiVersion), kind)
 	}
 }
 
-func currentVersion(builtIn *ir.Kind) string {
+func currentVersion(builtIn *kube.Kind) string {
 	return strings.TrimPrefix(builtIn.Groups[0]+"/v1", "/")
 }

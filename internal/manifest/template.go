@@ -2,14 +2,13 @@ package manifest
 
 import (
 	"cmp"
-	"slices"
+	"math"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/sclc/sclc/internal/ir"
-	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/yaml/edit"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
@@ -18,164 +17,143 @@ import (
 type Template struct {
 	*ir.Workload
 	Object *Object
-	Parent tree.Node // the mapping that holds the template, with its replicas and selector
-	Node   tree.Node
-	Spec   tree.Node
-	Items  [ir.Lists][]Item // filled by ReadFields
+	Parent tree.Node // the mapping that holds the site
+	Node   tree.Node // the site
+	Spec   tree.Node // the mapping that holds the placement fields
+
+	// Filled by ReadFields.
+	Items [ir.Lists][]Item
 
 	steps []step
 }
 
-// Patch returns the patch for the template's pod spec.
+// Get returns the node at a path of the layout.
+func (t *Template) Get(path kube.Path) tree.Node { return t.anchor(path).Get(path.Keys...) }
+
+func (t *Template) anchor(path kube.Path) tree.Node {
+	return [...]tree.Node{kube.Nowhere: {}, kube.AtSite: t.Node, kube.AtParent: t.Parent, kube.AtObject: t.Object.Node}[path.From]
+}
+
+// Patch returns the patch for the mapping that holds the placement fields.
 func (t *Template) Patch() *edit.Patch {
+	placement := t.Layout.Placement
+	depth := [...]int{kube.AtSite: len(t.steps), kube.AtParent: len(t.steps) - 1, kube.AtObject: 0}[placement.From]
 	p := t.Object.Patch
-	for _, s := range t.steps {
+	for _, s := range t.steps[:depth] {
 		if s.key == "" {
 			p = p.Index(s.index)
 		} else {
 			p = p.Key(s.key)
 		}
 	}
-	return p.Key("spec")
+	return p.Key(placement.Keys...)
 }
 
-func (r *Reader) template(o *Object, kind *ir.Kind, at place) {
-	w := &ir.Workload{
-		Kind: kind, Name: o.Name, Part: at.part, Namespace: cmp.Or(o.Namespace, r.Namespace), Replicas: replicas(kind, at.parent),
+// ListPatch returns the patch for one of the placement lists.
+func (t *Template) ListPatch(list ir.List) *edit.Patch {
+	field, rest := list.Path(t.Layout)
+	return t.Patch().Key(field...).Key(rest...)
+}
+
+// readWorkload reads a site as its layout says.
+func (f siteFinder) readWorkload(at cursor) {
+	o, layout := f.object, f.layout
+	w := &ir.Workload{Kind: f.kind, Layout: layout, Platform: layout.Platform, Name: o.Name, Part: at.part}
+	t := &Template{Workload: w, Object: o, Parent: at.parent, Node: at.node, steps: at.steps}
+	t.Spec = f.mapping(t.anchor(layout.Placement), layout.Placement.Keys)
+	w.Namespace = t.Get(layout.Namespace).Str()
+	if layout.Namespace.From == kube.AtObject {
+		w.Namespace = cmp.Or(w.Namespace, f.Namespace)
 	}
-	name := o.Node.Get("metadata", "name")
-	if !name.Exists() {
-		name, w.Name = o.Node.Key("kind"), o.Node.Get("metadata", "generateName").Str()
+	if layout.Labels.IsSet() {
+		f.readPodLabels(t)
 	}
-	w.At = name.Span()
-	t := &Template{Workload: w, Object: o, Parent: at.parent, Node: at.node, Spec: r.Child(at.node, "spec", tree.Map), steps: at.steps}
-	w.Labels = r.Labels(r.Child(r.Child(at.node, "metadata", tree.Map), "labels", tree.Map))
-	if len(w.Labels) == 0 && !kind.Custom {
-		r.suspectKeys(o.Node, at.parent, at.node, at.node.Get("metadata"))
-	}
-	for _, label := range w.Labels {
-		if !isASCII(label.Key) || !isASCII(label.Value) {
-			key, value := at.node.Get("metadata", "labels").Entry(label.Key)
-			_ = r.suspectText(key, "label") || r.suspectText(value, "label")
-		}
-	}
-	w.IsPatch = o.APIVersion == "apps/v1" && len(w.Labels) == 0 && at.parent.Get("selector").Kind() == tree.Null
-	if !at.node.Exists() && !w.IsPatch || at.parent.Get("workloadRef").Exists() {
+	if !at.node.Exists() && !w.IsPatch && !layout.Optional || at.parent.Get("workloadRef").Exists() {
 		return
 	}
-	if strings.Contains(w.Name, "{{") && tree.LooksLikeHelm(w.Name) {
-		r.Faults = append(r.Faults, tree.Unrendered(w.At))
+	f.readName(t)
+	if layout.Labels.IsSet() {
+		w.Self = f.self(t)
 	}
-	w.NodeName = t.Spec.Get("nodeName").Str()
-	w.Self = r.self(t)
-	if kind.Name == "Deployment" && !kind.Custom {
-		w.Rollout = rollout(o.APIVersion, at.parent.Get("strategy"))
-	}
+	t.deriveLabels()
+	t.readController()
+	w.NodeName = t.Get(layout.PodSpec).Get("nodeName").Str()
 	o.Templates = append(o.Templates, t)
 }
 
-// Labels reads a mapping of labels.
-func (r *Reader) Labels(n tree.Node) selector.Labels {
-	if !n.Exists() {
-		return nil
+// mapping follows keys, and reports each on the way that is not a mapping or is there twice.
+func (r *Reader) mapping(n tree.Node, keys []string) tree.Node {
+	for _, key := range keys {
+		n = r.Child(n, key, tree.Map)
 	}
-	labels := make(selector.Labels, 0, n.Len())
-	for key, value := range n.Entries() {
-		if value.Kind() != tree.String {
-			r.Expect(value, "the label "+key.Text(), tree.String)
-		} else if strings.Contains(value.Text(), "{{") && tree.LooksLikeHelm(value.Text()) {
-			r.Faults = append(r.Faults, tree.Unrendered(value.Span()))
-		}
-		labels = append(labels, selector.Label{Key: key.Text(), Value: value.Str()})
-	}
-	labels.Sort()
-	for i := 1; i < len(labels); i++ {
-		if labels[i].Key == labels[i-1].Key {
-			r.ExpectOnce(n, labels[i].Key)
-			break
-		}
-	}
-	return labels
+	return n
 }
 
-// self returns what selects the workload's own pods.
-func (r *Reader) self(t *Template) selector.Term {
-	labels := t.Labels
-	if t.generatesSelector() { // those labels will be made anew
-		labels = slices.DeleteFunc(slices.Clone(labels), func(l selector.Label) bool { return slices.Contains(jobStamps, l.Key) })
-	} else if term := r.ownSelector(t); len(term) > 0 {
-		return term
+func (r *Reader) readName(t *Template) {
+	if key := t.Layout.NameKey; key.IsSet() {
+		last := len(key.Keys) - 1
+		t.At = t.anchor(key).Get(key.Keys[:last]...).Key(key.Keys[last]).Span()
+		t.Name = cmp.Or(t.Name, t.Get(t.Layout.DerivedLabels[0].From).Str())
+		return
 	}
-	switch {
-	case len(labels) > 0:
-		return labels.Term()
-	case t.Kind.Name == "Job" && !t.Kind.Custom && t.Object.Name != "":
-		return selector.Term{selector.In("job-name", t.Name)}
+	name := t.Object.Node.Get("metadata", "name")
+	if !name.Exists() {
+		name = t.Object.Node.Key("kind")
+		t.Name = t.Object.Node.Get("metadata", "generateName").Str()
 	}
-	return nil
+	t.At = name.Span()
+	r.expectRendered(t.Name, name)
 }
 
-// generatesSelector reports whether t is a Job from a cluster, whose selector holds its old uid.
-func (t *Template) generatesSelector() bool {
-	return t.Kind.Name == "Job" && !t.Kind.Custom && t.Object.Fetched() && !t.Parent.Get("manualSelector").True()
+// expectRendered reports a node whose text holds an action of a Helm template.
+func (r *Reader) expectRendered(text string, at tree.Node) {
+	if strings.Contains(text, "{{") && tree.LooksLikeHelm(text) {
+		r.Faults = append(r.Faults, tree.Unrendered(at.Span()))
+	}
 }
 
-func (r *Reader) ownSelector(t *Template) selector.Term {
-	if t.Kind.Groups == nil && !t.Parent.Get("selector", "matchLabels").Exists() {
-		return nil // in a kind that the user added, it may be anything
+// readController reads how many pods there are, how they are numbered and how they are updated.
+func (t *Template) readController() {
+	t.Replicas = t.replicas()
+	if t.Kind.Numbered {
+		start, _ := t.Parent.Get("ordinals", "start").Int()
+		t.Ordinals = &kube.Ordinals{Start: int(start), InOrder: t.Parent.Get("podManagementPolicy").Text() != "Parallel"}
+	} else if t.Kind.RunsToCompletion && t.Parent.Get("completionMode").Text() == "Indexed" {
+		t.Ordinals = &kube.Ordinals{}
 	}
-	n := t.Parent.Get("selector") // of two, kubectl takes the last
-	if !r.Expect(n, "selector", tree.Map) {
-		return nil
+	if t.Kind.RollingUpdate {
+		t.RollingUpdate = rollingUpdate(t.Object.APIVersion, t.Parent.Get("strategy"))
 	}
-	if t.Kind.PlainSelector {
-		return r.Labels(n).Term()
-	}
-	if !n.Get("matchExpressions").Exists() {
-		return r.Labels(r.Child(n, "matchLabels", tree.Map)).Term()
-	}
-	var s metav1.LabelSelector
-	tree.Decode(&r.Decoder, n, "selector", &s)
-	if set, _ := selector.FromLabelSelector(&s); len(set) == 1 {
-		return set[0]
-	}
-	return nil
 }
 
 // replicas returns how many pods run at once. A count that is still a placeholder is taken for 1.
-func replicas(kind *ir.Kind, parent tree.Node) int {
-	count, ok := parent.Get("replicas").Int()
-	if !ok && kind.RunsToCompletion {
-		count, ok = parent.Get("parallelism").Int()
-		if completions, limited := parent.Get("completions").Int(); limited {
+func (t *Template) replicas() int {
+	count, ok := t.Get(t.Layout.Replicas).Int()
+	if !ok && t.Kind.RunsToCompletion {
+		count, ok = t.Parent.Get("parallelism").Int()
+		if completions, limited := t.Parent.Get("completions").Int(); limited {
 			count = min(count, completions)
 		}
 	}
 	if !ok {
 		return 1
 	}
-	return int(min(max(count, 0), ir.Cap))
+	return int(min(max(count, 0), math.MaxInt32))
 }
 
-var defaultRollout = ir.Rollout{MaxSurge: intstr.FromString("25%"), MaxUnavailable: intstr.FromString("25%")}
-
-func rollout(apiVersion string, strategy tree.Node) *ir.Rollout {
+func rollingUpdate(apiVersion string, strategy tree.Node) *kube.RollingUpdate {
 	if strategy.Get("type").Text() == "Recreate" {
 		return nil
 	}
-	bounds := strategy.Get("rollingUpdate")
-	if !bounds.Exists() && apiVersion != "extensions/v1beta1" {
-		return &defaultRollout
-	}
-	r := defaultRollout
+	byDefault := "25%"
 	if apiVersion == "extensions/v1beta1" {
-		r = ir.Rollout{MaxSurge: intstr.FromInt32(1), MaxUnavailable: intstr.FromInt32(1)}
+		byDefault = "1"
 	}
-	if text := bounds.Get("maxSurge").Str(); text != "" {
-		r.MaxSurge = intstr.Parse(text)
+	bound := func(key string) intstr.IntOrString {
+		if text := strategy.Get("rollingUpdate", key).Str(); text != "" {
+			return intstr.Parse(text)
+		}
+		return intstr.Parse(byDefault)
 	}
-	if text := bounds.Get("maxUnavailable").Str(); text != "" {
-		r.MaxUnavailable = intstr.Parse(text)
-	}
-	return &r
+	return &kube.RollingUpdate{MaxSurge: bound("maxSurge"), MaxUnavailable: bound("maxUnavailable")}
 }

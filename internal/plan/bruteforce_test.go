@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"slices"
@@ -14,14 +15,26 @@ import (
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/plan"
 	"github.com/sclc/sclc/internal/plan/solver"
+	"github.com/sclc/sclc/sema"
 )
 
 var smallCases = flag.Uint64("cases", 300, "how many small clusters to put before the brute force")
 
 func planText(manifests string, nodes []solver.Node, opts solver.Options) plan.Answer {
 	// The scheduler takes pointless terms too, and the planner must find each conflict without the prover.
-	settings := driver.Settings{Ignore: []string{string(code.NoSelector), string(code.NegativeAffinity), string(code.Conflict)}}
-	return plan.Run(plan.Request{Settings: settings, Options: opts, Nodes: nodes, Manifests: []driver.Input{{Name: "app.yaml", Data: []byte(manifests)}}})
+	ignore := []string{string(code.NoSelector), string(code.NegativeAffinity), string(code.Conflict)}
+	return checkAndPlan(nil, manifests, plan.Request{Options: opts, Nodes: nodes, Policy: code.Policy{Ignore: ignore}})
+}
+
+// checkAndPlan does what "sclc plan" does.
+func checkAndPlan(program *sema.Program, manifests string, r plan.Request) plan.Answer {
+	var reader plan.Reader
+	project := sema.NewProject(program, []sema.Manifest{{Name: "app.yaml", Data: []byte(manifests)}}, sema.Options{Namespace: "default", Ignore: r.Policy.Ignore})
+	unit := (*driver.Unit)(project)
+	unit.Use(reader.Pass())
+	report, _ := project.Check(context.Background())
+	r.Project, r.Found = unit.Project(), report.Diagnostics
+	return reader.Plan(r)
 }
 
 func timesFound(a plan.Answer, c code.Code) (n int) {

@@ -1,26 +1,26 @@
 package plan
 
 import (
-	"sync"
-
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/driver"
-	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/plan/solver"
 	"github.com/sclc/sclc/internal/yaml/tree"
-	"github.com/sclc/sclc/sema/check"
 )
 
-// gatherer keeps what the planner needs of each document.
-type gatherer struct {
-	mutex      sync.Mutex
-	pods       map[*ir.Workload]gathered
-	given      map[identity]bool
-	namespaces map[string]selector.Labels
+// Reader reads what the solver needs of each document. The zero Reader is ready for use.
+type Reader struct {
+	pods       driver.Collector[gathered]
+	namespaces driver.Collector[namespace]
+}
+
+type namespace struct {
+	name   string
+	labels selector.Labels
 }
 
 type identity struct{ namespace, kind, name string }
@@ -31,20 +31,21 @@ type gathered struct {
 	controller identity
 }
 
-func (g *gatherer) visit(d *driver.Document) {
-	check.Document(d)
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
+// Pass returns the pass to run while the project is loaded.
+func (r *Reader) Pass() driver.Pass { return driver.Pass{AfterBind: r.visit} }
+
+func (r *Reader) visit(d *driver.Document) {
 	var decoder tree.Decoder
 	for _, o := range d.Objects {
 		if o.Kind == "Namespace" && o.APIVersion == "v1" {
-			g.namespaces[o.Name] = labelsOf(&decoder, o.Node)
+			r.namespaces.Add(d, namespace{o.Name, labelsOf(&decoder, o.Node)})
 		}
 		phase := o.Node.Get("status", "phase").Text()
 		for _, t := range o.Templates {
-			if !t.IsPatch && !t.Kind.Kuscia && o.Kind != "PodTemplate" && (o.Kind != "Pod" || phase != "Succeeded" && phase != "Failed") {
-				g.pods[t.Workload] = gathered{readPod(&decoder, t), o.Name == "", controllerOf(t)}
-				g.given[identity{t.Namespace, t.Kind.Name, t.Name}] = true
+			t.Recreated = false // a plan leaves a running pod on its node
+			finished := t.Kind.Bare && (phase == "Succeeded" || phase == "Failed")
+			if !t.IsPatch && !t.Kind.Blueprint && !finished {
+				r.pods.Add(d, gathered{readPod(&decoder, t), o.Name == "", controllerOf(t)})
 			}
 		}
 	}
@@ -61,15 +62,19 @@ func controllerOf(t *manifest.Template) identity {
 }
 
 // inOrder lists the pods as the inputs do. Of a workload that is given twice the last counts, as with kubectl apply.
-func (g *gatherer) inOrder(project *driver.Project) (pods []solver.Pod, found diag.List) {
+func (r *Reader) inOrder(project *driver.Project) (pods []solver.Pod, found diag.List) {
 	type template struct {
-		kind                  *ir.Kind
+		kind                  *kube.Kind
 		namespace, name, part string
 	}
 	index := map[template]int{}
-	for _, w := range project.Workloads {
-		pod, runs := g.pods[w]
-		if !runs || w.NodeName == "" && g.given[pod.controller] {
+	all, given := r.pods.All(project), map[identity]bool{}
+	for _, pod := range all {
+		given[identity{pod.Namespace, pod.Kind.Name, pod.Name}] = true
+	}
+	for _, pod := range all {
+		w := pod.Workload
+		if w.NodeName == "" && given[pod.controller] {
 			continue
 		}
 		id := template{w.Kind, w.Namespace, w.Name, w.Part}

@@ -11,6 +11,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/plan/solver"
@@ -88,12 +89,12 @@ func overlap(a, b diag.Span) bool { return a.Source == b.Source && a.Start < b.E
 func (l *nodeLinter) constraint(c *ir.Constraint) {
 	if c.TopologyKey != "" && l.values[c.TopologyKey] == nil {
 		effect := "this does nothing"
-		if c.Requires(ir.Near) || c.Requires(ir.Spread) {
+		if c.Requires(relation.PodAffinity) || c.RequiresSpread() {
 			effect = "no node passes this"
 		}
 		l.unknown(c, c.TopologyKey, slices.Sorted(maps.Keys(l.values)), "no node has the label %s, so %s", c.TopologyKey, effect)
 	}
-	if c.Relation != ir.On {
+	if c.Relation != relation.NodeAffinity {
 		return
 	}
 	before := len(l.found)
@@ -128,7 +129,7 @@ func (l *nodeLinter) excludesNothing(s selector.Set) bool {
 func (l *nodeLinter) unknown(c *ir.Constraint, word string, known []string, format string, args ...any) {
 	at := pinpoint(c, word)
 	l.found.Add(code.UnknownNodeLabel.Warning(at, format, args...).WithHelp("%s", l.advice(word, known)))
-	if c.Relation == ir.On {
+	if c.Relation == relation.NodeAffinity {
 		l.moved[c.At] = at
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/textfile"
-	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/plan/solver"
 	"github.com/sclc/sclc/internal/yaml/edit"
@@ -59,7 +59,7 @@ func readNode(d *tree.Decoder, o *manifest.Object) solver.Node {
 	n := solver.Node{Name: o.Name, Labels: labelsOf(d, o.Node), Cordoned: d.Child(spec, "unschedulable", tree.Bool).True()}
 	tree.Decode(d, spec.Get("taints"), "taints", &n.Taints)
 	for i, taint := range n.Taints {
-		if effects := ir.Effects(); !slices.Contains(effects, string(taint.Effect)) {
+		if effects := kube.TaintEffects(); !slices.Contains(effects, string(taint.Effect)) {
 			d.Faults.Add(code.InvalidNodes.Error(spec.Get("taints").Index(i).Span(), "a taint cannot have the effect %q", taint.Effect).
 				WithHelp("write %s", spell.List(effects, "or")))
 		}

@@ -2,27 +2,23 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/driver"
-	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/plan/solver"
-	"github.com/sclc/sclc/sema/check"
 )
 
 // Request is one question.
 type Request struct {
-	driver.Settings
 	solver.Options
-	Program   *ir.Program
-	Earlier   diag.List // what the analysis of the rules found, which the nodes may settle
-	Manifests []driver.Input
-	Nodes     []solver.Node
-	Real      bool // the nodes are a real cluster's, so their labels say something
+	Policy  code.Policy
+	Project *driver.Project // checked without Strict, with the Reader's pass, and with a default namespace
+	Found   diag.List       // by the analysis of the rules and the check of the project
+	Nodes   []solver.Node
+	Real    bool // the nodes are a real cluster's, so their labels say something
 }
 
 // Answer is the planner's result, with all that check finds too. Its verdict is unknown if the input could not be used.
@@ -31,17 +27,16 @@ type Answer struct {
 	Cluster solver.Cluster
 }
 
-// Run reads the manifests and plans them.
-func Run(r Request) Answer {
-	r.Namespace = cmp.Or(r.Namespace, "default")
-	g := gatherer{pods: map[*ir.Workload]gathered{}, given: map[identity]bool{}, namespaces: map[string]selector.Labels{}}
-	project := driver.Load(r.Manifests, driver.Options{Settings: r.Settings, Program: r.Program, Running: true, Visit: g.visit})
-	pods, found := g.inOrder(project)
-	a := Answer{Result: solver.Result{Verdict: solver.Unknown}, Cluster: solver.Cluster{Nodes: r.Nodes, Pods: pods, Namespaces: g.namespaces}}
-
+// Plan places the pods of a project that the Reader has seen.
+func (reader *Reader) Plan(r Request) Answer {
+	project := r.Project
+	pods, found := reader.inOrder(project)
+	a := Answer{Result: solver.Result{Verdict: solver.Unknown}, Cluster: solver.Cluster{Nodes: r.Nodes, Pods: pods, Namespaces: map[string]selector.Labels{}}}
+	for _, ns := range reader.namespaces.All(project) {
+		a.Cluster.Namespaces[ns.name] = ns.labels
+	}
 	// The plan settles what the note on spare nodes only suspects. Under --strict a warning still leaves the input usable.
-	found = slices.Concat(r.Earlier, found, check.All(project))
-	found = code.Policy{Ignore: append([]string{string(code.SpareNode)}, r.Ignore...)}.Apply(found)
+	found = code.Policy{Ignore: append([]string{string(code.SpareNode)}, r.Policy.Ignore...)}.Apply(slices.Concat(r.Found, found))
 	if !project.Broken && !slices.ContainsFunc(found, spoilsInput) {
 		// A conflict is reported, but the verdict is the planner's: the conflict may be about other pods,
 		// or rest on a topology key that these nodes lack.
@@ -49,7 +44,7 @@ func Run(r Request) Answer {
 		a.Found = slices.DeleteFunc(a.Found, func(d diag.Diagnostic) bool { return restates(d, found) })
 		found = sharpen(slices.Concat(a.Found, strays(a.Cluster), found), a.Cluster, r.Real)
 	}
-	a.Found = r.Policy().Apply(found)
+	a.Found = r.Policy.Apply(found)
 	return a
 }
 

@@ -15,12 +15,12 @@ import (
 
 // readPod works out what a pod takes up on its node, as the API server's defaults and the scheduler have it.
 func readPod(d *tree.Decoder, t *manifest.Template) solver.Pod {
-	p := podReader{Decoder: d, Pod: solver.Pod{Workload: t.Workload, HostNetwork: t.Spec.Get("hostNetwork").True()}}
+	p := podReader{Decoder: d, Pod: solver.Pod{Workload: t.Workload, HostNetwork: t.Get(t.Layout.PodSpec).Get("hostNetwork").True()}}
 	checkCounts(d, t)
 
 	// Sidecars run beside all that starts after them. Any other init container runs only beside the sidecars so far.
 	running, peak := solver.Resources{}, solver.Resources{}
-	for _, container := range d.Child(t.Spec, "initContainers", tree.List).Items() {
+	for _, container := range d.Child(t.Get(t.Layout.PodSpec), "initContainers", tree.List).Items() {
 		during := running
 		if container.Get("restartPolicy").Text() == "Always" {
 			p.ports(container)
@@ -30,17 +30,17 @@ func readPod(d *tree.Decoder, t *manifest.Template) solver.Pod {
 		add(during, p.requests(container))
 		raise(peak, during)
 	}
-	for _, container := range d.Child(t.Spec, "containers", tree.List).Items() {
+	for _, container := range d.Child(t.Get(t.Layout.PodSpec), "containers", tree.List).Items() {
 		add(running, p.requests(container))
 		p.ports(container)
 	}
 	raise(running, peak)
-	for name, amount := range p.requests(t.Spec) { // the pod's own request replaces the sum; its limit only fills a gap
-		if t.Spec.Get("resources", "requests", string(name)).Exists() || running[name] == 0 {
+	for name, amount := range p.requests(t.Get(t.Layout.PodSpec)) { // the pod's own request replaces the sum; its limit only fills a gap
+		if t.Get(t.Layout.PodSpec).Get("resources", "requests", string(name)).Exists() || running[name] == 0 {
 			running[name] = amount
 		}
 	}
-	add(running, readResources(d, t.Spec.Get("overhead"), "overhead"))
+	add(running, readResources(d, t.Get(t.Layout.PodSpec).Get("overhead"), "overhead"))
 	p.Requests = running
 	return p.Pod
 }
@@ -59,7 +59,7 @@ func checkCounts(d *tree.Decoder, t *manifest.Template) {
 	}
 	for _, name := range []string{"maxSurge", "maxUnavailable"} {
 		n := t.Parent.Get("strategy", "rollingUpdate", name)
-		if t.Rollout == nil || n.Kind() == tree.Null {
+		if t.RollingUpdate == nil || n.Kind() == tree.Null {
 			continue
 		}
 		count, whole := n.Int()

@@ -10,8 +10,6 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
-	"github.com/sclc/sclc/internal/driver"
-	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/plan"
 	"github.com/sclc/sclc/internal/plan/solver"
 	"github.com/sclc/sclc/parser"
@@ -81,19 +79,16 @@ func coredNodes(cores ...int64) []solver.Node {
 
 func planOffline(t *testing.T, scfile, manifests string, nodes []solver.Node, lose ...string) plan.Answer {
 	t.Helper()
-	r := plan.Request{
-		Options: solver.Options{Timeout: time.Minute, Lose: lose}, Nodes: nodes,
-		Manifests: []driver.Input{{Name: "app.yaml", Data: []byte(manifests)}},
-	}
+	var program *sema.Program
 	if scfile != "" {
 		file, syntax := parser.Parse("SCFile", []byte(scfile+"\n"))
-		program, found := sema.Analyze(file)
+		var found diag.List
+		program, found = sema.Analyze(file)
 		if syntax.HasErrors() || found.HasErrors() {
 			t.Fatal(syntax, found)
 		}
-		r.Program = (*ir.Program)(program)
 	}
-	a := plan.Run(r)
+	a := checkAndPlan(program, manifests, plan.Request{Options: solver.Options{Timeout: time.Minute, Lose: lose}, Nodes: nodes})
 	if a.Verdict == solver.Unknown {
 		t.Fatalf("no verdict: %v", a.Found)
 	}

@@ -7,8 +7,7 @@ import (
 	"github.com/sclc/sclc/cmd/internal/graph"
 	"github.com/sclc/sclc/cmd/internal/report"
 	"github.com/sclc/sclc/internal/driver"
-	"github.com/sclc/sclc/internal/ir"
-	"github.com/sclc/sclc/sema/check"
+	"github.com/sclc/sclc/sema"
 )
 
 func (s *session) graphCommand() *cli.Command {
@@ -35,15 +34,18 @@ func (s *session) graph(c *cli.Context) error {
 		return s.reportText(in.found)
 	}
 	s.working("checking")
-	settings := driver.Settings(opts)
-	project := driver.Load(driver.Inputs(in.manifests), driver.Options{Settings: settings, Program: (*ir.Program)(in.program), Visit: check.Document})
-	found := in.with(settings.Policy().Apply(check.All(project)))
+	unchecked := sema.NewProject(in.program, in.manifests, opts)
+	checked, err := unchecked.Check(c.Context)
+	if err != nil {
+		return err
+	}
+	project, found := (*driver.Unit)(unchecked).Project(), in.with(checked.Diagnostics)
 	if !project.Broken { // a picture with workloads missing would mislead
 		write := (*graph.Graph).DOT
 		if c.String("format") == "mermaid" {
 			write = (*graph.Graph).Mermaid
 		}
-		if err := s.print(write(graph.New(project, found))); err != nil {
+		if err := s.print(write(graph.New(project))); err != nil {
 			return err
 		}
 	}

@@ -13,10 +13,10 @@ import (
 	"github.com/sclc/sclc/cmd/internal/report"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/driver"
-	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/plan"
 	"github.com/sclc/sclc/internal/plan/solver"
+	"github.com/sclc/sclc/sema"
 )
 
 func (s *session) planCommand() *cli.Command {
@@ -46,11 +46,12 @@ func (s *session) plan(c *cli.Context) error {
 	if err = cmp.Or(err, checkPlanFlags(c, from)); err != nil {
 		return err
 	}
-	request := plan.Request{Settings: driver.Settings(opts), Real: c.IsSet("nodes"), Options: solver.Options{Timeout: c.Duration("timeout")}}
+	request := plan.Request{Policy: driver.Settings(opts).Policy(), Real: c.IsSet("nodes"), Options: solver.Options{Timeout: c.Duration("timeout")}}
 	for _, what := range slices.Compact(slices.Sorted(slices.Values(c.StringSlice("lose")))) {
 		key, _ := selector.Shorthand(what)
 		request.Lose = append(request.Lose, key)
 	}
+	opts.Namespace = cmp.Or(opts.Namespace, "default")
 	opts.Strict = false // a warning must not stop the plan; the request makes it an error at the end
 	in, err := s.load(from, opts)
 	if err != nil {
@@ -60,12 +61,21 @@ func (s *session) plan(c *cli.Context) error {
 	if request.Nodes, faults, err = s.planNodes(c); err != nil {
 		return err
 	}
-	if request.Earlier = in.with(faults); request.Earlier.HasErrors() {
-		return s.printPlan(c, plan.Answer{Result: solver.Result{Verdict: solver.Unknown, Found: request.Policy().Apply(request.Earlier)}})
+	if request.Found = in.with(faults); request.Found.HasErrors() {
+		return s.printPlan(c, plan.Answer{Result: solver.Result{Verdict: solver.Unknown, Found: request.Policy.Apply(request.Found)}})
 	}
 	s.working("planning")
-	request.Program, request.Manifests = (*ir.Program)(in.program), driver.Inputs(in.manifests)
-	return s.printPlan(c, plan.Run(request))
+	var reader plan.Reader
+	project := sema.NewProject(in.program, in.manifests, opts)
+	unit := (*driver.Unit)(project)
+	unit.Use(reader.Pass())
+	checked, err := project.Check(c.Context)
+	if err != nil {
+		return err
+	}
+	request.Project = unit.Project()
+	request.Found.Add(checked.Diagnostics...)
+	return s.printPlan(c, reader.Plan(request))
 }
 
 func checkPlanFlags(c *cli.Context, from sources) error {

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 )
 
 // DOT writes the picture for Graphviz.
 func (g *Graph) DOT() string {
 	shapes := [...]string{pods: "", own: `, style=rounded, color="#777777"`, nodes: ", shape=hexagon, style=solid"}
-	heads := [...]string{ir.On: "dot", ir.Near: "normal", ir.Apart: "tee", ir.Tolerate: "none", ir.Spread: "none"}
+	heads := [...]string{relation.NodeAffinity: "dot", relation.PodAffinity: "normal", relation.PodAntiAffinity: "tee", relation.Toleration: "none", relation.Spread: "none", relation.Max: "none"}
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;") // Graphviz reads entities in plain strings too
 	quote := func(between string, lines ...string) string {
 		escaped := make([]string, len(lines))

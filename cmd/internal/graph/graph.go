@@ -3,13 +3,12 @@ package graph
 
 import (
 	"fmt"
-	"slices"
 
-	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // mostAlternatives is how many of a selector's alternatives get a box each. More share one.
@@ -36,7 +35,7 @@ type box struct {
 
 type edge struct {
 	from, to int
-	relation ir.Relation
+	relation relation.Kind
 	soft     bool
 	conflict bool
 	lines    []string
@@ -59,17 +58,22 @@ type builder struct {
 	workloads []*ir.Workload
 	census    selector.Census
 	index     map[boxKey]int
-	conflicts map[diag.Span][]int // the numbers of those that each place has a part in
+	conflicts map[*ir.Origin][]int // the numbers of those that each place has a part in
 }
 
 // New draws a project's rules in the order of their file, and then its hand-written constraints.
-// It marks those that the conflicts among the findings point at.
-func New(p *driver.Project, found diag.List) *Graph {
-	b := &builder{spelling: p.Program.Spelling(), workloads: p.Workloads, index: map[boxKey]int{}, conflicts: conflicts(found)}
+// It marks those that have a part in a conflict.
+func New(p *driver.Project) *Graph {
+	b := &builder{spelling: p.Program.Spelling(), workloads: p.Workloads, index: map[boxKey]int{}, conflicts: map[*ir.Origin][]int{}}
+	for i, conflict := range p.Conflicts {
+		for _, origin := range conflict.Origins {
+			b.conflicts[origin] = append(b.conflicts[origin], i+1)
+		}
+	}
 	for i, w := range p.Workloads {
 		b.census.Add(i, w.Identity())
 	}
-	for _, r := range slices.SortedFunc(slices.Values(p.Program.Rules()), func(a, b *ir.Rule) int { return a.At.Start - b.At.Start }) {
+	for _, r := range p.Program.InFileOrder() {
 		b.rule(r)
 	}
 	for _, w := range p.Workloads {
@@ -82,21 +86,6 @@ func New(p *driver.Project, found diag.List) *Graph {
 	return &b.Graph
 }
 
-func conflicts(found diag.List) map[diag.Span][]int {
-	at, number := map[diag.Span][]int{}, 0
-	for _, d := range found {
-		if d.Code != string(code.Conflict) {
-			continue
-		}
-		number++
-		at[d.Span] = append(at[d.Span], number)
-		for _, r := range d.Related {
-			at[r.Span] = slices.Compact(append(at[r.Span], number))
-		}
-	}
-	return at
-}
-
 func (b *builder) rule(r *ir.Rule) {
 	for _, primary := range alternatives(r.Primary) {
 		from := b.group(primary, func(*ir.Workload) bool { return true })
@@ -105,7 +94,7 @@ func (b *builder) rule(r *ir.Rule) {
 			continue
 		}
 		start, end := b.box(pods, from), boxKey{own, from}
-		if !r.Self.Own.IsAll() || len(r.Self.Others) > 0 {
+		if !r.SelectsSelf() {
 			end = boxKey{pods, group{selector: fmt.Sprintf("%s, for %s", r.TargetAt.Text(), b.boxes[start].label)}}
 		}
 		b.edge(start, b.box(end.shape, end.group), &r.Constraint, false)
@@ -115,18 +104,18 @@ func (b *builder) rule(r *ir.Rule) {
 func (b *builder) constraint(from group, c *ir.Constraint) {
 	start := b.box(pods, from)
 	switch {
-	case c.Relation == ir.On:
+	case c.Relation == relation.NodeAffinity:
 		b.edge(start, b.box(nodes, group{selector: "nodes " + written(selector.Spelling{Nodes: true}, c.Selector)}), c, false)
-	case c.Relation == ir.Tolerate:
+	case c.Relation == relation.Toleration:
 		b.edge(start, b.box(nodes, group{selector: taint(c.Toleration)}), c, false)
 	case c.ImplicitSelector:
 		b.edge(start, b.box(own, from), c, false)
-	case c.Relation == ir.Spread: // it counts all of its alternatives as one
+	case c.Relation.IsSpread(): // it counts all of its alternatives as one
 		b.edge(start, b.target(from, c, c.Selector), c, false)
 	default:
 		targets := alternatives(c.Selector)
 		for _, target := range targets {
-			b.edge(start, b.target(from, c, target), c, c.Relation == ir.Near && len(targets) > 1)
+			b.edge(start, b.target(from, c, target), c, c.Relation == relation.PodAffinity && len(targets) > 1)
 		}
 	}
 }
@@ -136,8 +125,8 @@ func (b *builder) target(from group, c *ir.Constraint, s selector.Set) int {
 		if from.workload == nil {
 			return !c.CrossNamespace
 		}
-		_, maybe := c.LooksIn(from.workload.Namespace, w.Namespace)
-		return maybe
+		selection := c.In(from.workload.AnyPod())
+		return selection.LooksIn(kube.Namespace{Name: w.Namespace}) != kube.No
 	})
 	if to == from && !c.CrossNamespace {
 		return b.box(own, from)
@@ -150,7 +139,7 @@ func (b *builder) group(s selector.Set, inReach func(*ir.Workload) bool) group {
 	var only *ir.Workload
 	if len(s) == 1 && !s.IsAll() {
 		for _, i := range b.census.Candidates(s[0]) {
-			if w := b.workloads[i]; inReach(w) && w.PickedBy(s[0], w.Identity()) {
+			if w := b.workloads[i]; inReach(w) && ir.PickedBy(s[0], w.Identity()) {
 				if only != nil {
 					return group{selector: written(b.spelling, s)}
 				}
@@ -192,6 +181,6 @@ func (b *builder) box(s shape, g group) int {
 }
 
 func (b *builder) edge(from, to int, c *ir.Constraint, either bool) {
-	numbers := b.conflicts[c.At]
+	numbers := b.conflicts[c.Origin]
 	b.edges = append(b.edges, edge{from, to, c.Relation, c.Preferred, len(numbers) > 0, caption(c, either, numbers)})
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 )
 
 // Mermaid writes the picture as a Mermaid flowchart.
@@ -33,7 +33,7 @@ func (g *Graph) Mermaid() string {
 }
 
 func (e edge) link() string {
-	head := [...]string{ir.On: "o", ir.Near: ">", ir.Apart: "x", ir.Tolerate: "", ir.Spread: ""}[e.relation]
+	head := [...]string{relation.NodeAffinity: "o", relation.PodAffinity: ">", relation.PodAntiAffinity: "x", relation.Toleration: "", relation.Spread: "", relation.Max: ""}[e.relation]
 	line := "--"
 	switch {
 	case e.conflict:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sclc/sclc/cmd/internal/report"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
 
@@ -27,7 +28,7 @@ func caption(c *ir.Constraint, either bool, conflicts []int) (lines []string) {
 	what := demand(c)
 	if c.Preferred {
 		what = "prefers " + what
-		if c.Relation != ir.Spread { // which has no weight
+		if !c.Relation.IsSpread() { // which has no weight
 			what += fmt.Sprintf(" (%d)", c.Weight)
 		}
 	}
@@ -54,15 +55,15 @@ func caption(c *ir.Constraint, either bool, conflicts []int) (lines []string) {
 func demand(c *ir.Constraint) string {
 	per := " per " + selector.NodeKey(c.TopologyKey)
 	switch {
-	case c.Relation == ir.On:
+	case c.Relation == relation.NodeAffinity:
 		return "on"
-	case c.Relation == ir.Tolerate:
+	case c.Relation == relation.Toleration:
 		return "tolerates"
-	case c.Relation == ir.Near:
+	case c.Relation == relation.PodAffinity:
 		return "together" + per
-	case c.Relation == ir.Apart:
+	case c.Relation == relation.PodAntiAffinity:
 		return "apart" + per
-	case c.MinDomains == ir.Cap:
+	case c.Relation == relation.Max:
 		return fmt.Sprintf("max %d%s", c.MaxSkew, per)
 	case c.MaxSkew > 1:
 		return fmt.Sprintf("spread%s, skew %d", per, c.MaxSkew)
@@ -102,9 +103,9 @@ func (g *Graph) legend(apart string) (lines []string) {
 			lines = append(lines, text)
 		}
 	}
-	add("arrow = together", func(e edge) bool { return e.relation == ir.Near })
-	add(apart+" = apart", func(e edge) bool { return e.relation == ir.Apart })
-	add("circle = on these nodes", func(e edge) bool { return e.relation == ir.On })
+	add("arrow = together", func(e edge) bool { return e.relation == relation.PodAffinity })
+	add(apart+" = apart", func(e edge) bool { return e.relation == relation.PodAntiAffinity })
+	add("circle = on these nodes", func(e edge) bool { return e.relation == relation.NodeAffinity })
 	add("solid = required", func(e edge) bool { return !e.soft })
 	add("dashed = preferred (weight)", func(e edge) bool { return e.soft })
 	add("thick = cannot all hold", func(e edge) bool { return e.conflict })
@@ -119,9 +120,9 @@ func (e edge) colour() string {
 	switch {
 	case e.conflict:
 		return "#d0021b"
-	case e.relation == ir.Near:
+	case e.relation == relation.PodAffinity:
 		return "#0072b2"
-	case e.relation == ir.Apart:
+	case e.relation == relation.PodAntiAffinity:
 		return "#b87800"
 	}
 	return "#777777"

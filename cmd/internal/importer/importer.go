@@ -3,6 +3,7 @@ package importer
 
 import (
 	"bytes"
+	"context"
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
@@ -87,7 +88,9 @@ func (im *importer) attempt(lines []*line, label string) (*Result, diag.List) {
 }
 
 func (im *importer) load(manifests []sema.Manifest, visit func(*driver.Document)) *driver.Project {
-	return driver.Load(driver.Inputs(manifests), driver.Options{Settings: driver.Settings(im.opts), Visit: visit})
+	unit := (*driver.Unit)(sema.NewProject(nil, manifests, im.opts))
+	project, _ := unit.Load(context.TODO(), driver.RejectFaultyFields, driver.Pass{AfterBind: visit})
+	return project
 }
 
 // replaced returns the manifests with new data for some, by name.

@@ -21,20 +21,20 @@ const (
 // line is one rule, and the items that it says.
 type line struct {
 	primary string
-	relation
+	predicate
 	items []*item
 }
 
 // plan groups equal relations under one primary.
 func (im *importer) plan(n *names) (lines []*line) {
-	var order []relation
-	groups := map[relation][]*item{}
+	var order []predicate
+	groups := map[predicate][]*item{}
 	for _, w := range im.workloads {
 		for it := range w.taken() {
-			if groups[it.relation] == nil {
-				order = append(order, it.relation)
+			if groups[it.predicate] == nil {
+				order = append(order, it.predicate)
 			}
-			groups[it.relation] = append(groups[it.relation], it)
+			groups[it.predicate] = append(groups[it.predicate], it)
 		}
 	}
 	tolerating := map[string]*line{}
@@ -53,7 +53,7 @@ func (im *importer) plan(n *names) (lines []*line) {
 	return lines
 }
 
-func (n *names) lines(r relation, items []*item) (lines []*line) {
+func (n *names) lines(r predicate, items []*item) (lines []*line) {
 	group := make([]*workload, len(items))
 	for i, it := range items {
 		group[i] = it.owner
@@ -67,7 +67,7 @@ func (n *names) lines(r relation, items []*item) (lines []*line) {
 		}
 	}
 	for some := range slices.Chunk(slices.Sorted(maps.Keys(byHandle)), handlesToLine) {
-		l := &line{primary: strings.Join(some, ", "), relation: r}
+		l := &line{primary: strings.Join(some, ", "), predicate: r}
 		for _, handle := range some {
 			l.items = append(l.items, byHandle[handle]...)
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/codegen"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/lower"
 	"github.com/sclc/sclc/sema"
@@ -16,37 +17,37 @@ type constraints = []*ir.Constraint
 // trials reads each relation back on its own, so that one bad item does not take others with it.
 type trials struct {
 	label  string
-	parsed map[relation]*ruleFile
+	parsed map[predicate]*ruleFile
 }
 
 // try returns why an item's relation does not give the item back, or "".
 func (t trials) try(it *item) string {
 	const badWord = "it holds a key or a value that no label may have"
-	if !plain(it.relation.rest) {
+	if !plain(it.predicate.rest) {
 		return badWord
 	}
-	f := t.parsed[it.relation]
+	f := t.parsed[it.predicate]
 	if f == nil {
-		f = write([]*line{{primary: "*", relation: it.relation}}, t.label)
-		t.parsed[it.relation] = f
+		f = write([]*line{{primary: "*", predicate: it.predicate}}, t.label)
+		t.parsed[it.predicate] = f
 	}
 	if f.garbled {
 		return badWord
 	}
-	found := slices.Clone(f.found)
+	log := ir.Log{Found: slices.Clone(f.found)}
 	var bound constraints
 	for _, r := range (*ir.Program)(f.program).Rules() {
-		if c := r.Bind(it.owner.Workload, &found); c != nil {
+		if c := r.Bind(it.owner.Workload, &log); c != nil {
 			bound = append(bound, c)
 		}
 	}
-	if i := slices.IndexFunc(found, func(d diag.Diagnostic) bool { return d.Severity == diag.Error }); i >= 0 {
-		return "its rule would be an error: " + found[i].Message
+	if i := slices.IndexFunc(log.Found, func(d diag.Diagnostic) bool { return d.Severity == diag.Error }); i >= 0 {
+		return "its rule would be an error: " + log.Found[i].Message
 	}
 	if len(bound) != 1 || !alike(it.list, bound, constraints{it.Constraint}) {
 		return "no rule says just this"
 	}
-	if it.Relation == ir.On && selector.All().Within(bound[0].Selector) {
+	if it.Relation == relation.NodeAffinity && selector.All().Within(bound[0].Selector) {
 		return "it tells no node from another"
 	}
 	return ""
@@ -100,8 +101,8 @@ func alike(list ir.List, a, b constraints) bool {
 		those, errB := nodes(b)
 		return errA == nil && errB == nil && these.Within(those) && those.Within(these)
 	}
-	var found diag.List
-	return slices.Equal(ids(lower.Combine(list, a, &found)), ids(lower.Combine(list, b, &found))) && len(found) == 0
+	var log ir.Log
+	return slices.Equal(ids(lower.Combine(list, a, &log)), ids(lower.Combine(list, b, &log))) && len(log.Found) == 0
 }
 
 func ids(given constraints) (sorted []string) {

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
@@ -29,10 +27,10 @@ type item struct {
 	at             diag.Span
 	end            int // of its last line, in the file
 
-	pinned   bool // a rule may say it, but its text cannot make way for a marked copy
-	relation relation
-	comments []string
-	stays    string // why it gets no rule
+	pinned    bool // a rule may say it, but its text cannot make way for a marked copy
+	predicate predicate
+	comments  []string
+	stays     string // why it gets no rule
 }
 
 // leave keeps the item out of the rules, for the first reason given.
@@ -91,7 +89,7 @@ func readTemplate(doc *tree.Doc, t *manifest.Template, mark manifest.Mark) (item
 	for list := range ir.Lists {
 		var terms []*item
 		for i, given := range t.Items[list] {
-			it := readItem(doc, t.Spec.Get(list.Path()...), list, given)
+			it := readItem(doc, t, list, given)
 			it.indexes = []int{i}
 			switch {
 			case list == ir.RequiredNodeAffinity:
@@ -109,14 +107,16 @@ func readTemplate(doc *tree.Doc, t *manifest.Template, mark manifest.Mark) (item
 	return items
 }
 
-func readItem(doc *tree.Doc, parent tree.Node, list ir.List, given manifest.Item) *item {
+func readItem(doc *tree.Doc, t *manifest.Template, list ir.List, given manifest.Item) *item {
+	field, rest := list.Path(t.Layout)
+	parent := t.Spec.Get(field...).Get(rest...)
 	n := given.Node
 	_, end := n.Range()
 	it := &item{Constraint: given.Constraint, list: list, at: n.Span(), end: doc.Span(end, tree.LineEnd(doc.Text, end)).End}
 	it.pinned = doc.JSON || parent.IsFlow() || n.IsAlias() || slices.ContainsFunc(doc.Aliases(), func(alias tree.Node) bool {
 		return alias.Target().Contains(n) || n.Contains(alias.Target())
 	})
-	switch faults := strayKeys(list, n); {
+	switch faults := t.UnreadKeys(list, n); {
 	case len(faults) > 0:
 		it.leave(faults[0].Message)
 	case n.Get("matchFields").Len()+n.Get("preference", "matchFields").Len() > 0:
@@ -125,26 +125,6 @@ func readItem(doc *tree.Doc, parent tree.Node, list ir.List, given manifest.Item
 		it.leave("Kubernetes would refuse it")
 	}
 	return it
-}
-
-// strayKeys reports what a constraint leaves out of an item, such as a misspelt key, which would be lost with it.
-func strayKeys(list ir.List, n tree.Node) diag.List {
-	d := &tree.Decoder{Strict: true}
-	switch list {
-	case ir.RequiredNodeAffinity:
-		tree.Decode(d, n, "a node term", &corev1.NodeSelectorTerm{})
-	case ir.PreferredNodeAffinity:
-		tree.Decode(d, n, "a preferred node term", &corev1.PreferredSchedulingTerm{})
-	case ir.Tolerations:
-		tree.Decode(d, n, "a toleration", &corev1.Toleration{})
-	case ir.SpreadConstraints:
-		tree.Decode(d, n, "a spread constraint", &corev1.TopologySpreadConstraint{})
-	case ir.RequiredPodAffinity, ir.RequiredPodAntiAffinity:
-		tree.Decode(d, n, "a pod term", &corev1.PodAffinityTerm{})
-	default:
-		tree.Decode(d, n, "a preferred pod term", &corev1.WeightedPodAffinityTerm{})
-	}
-	return d.Faults.Diagnostics()
 }
 
 // joinTerms makes one item of node terms: they are alternatives, so all go or none does.

@@ -18,7 +18,7 @@ func (im *importer) strip() ([]sema.Manifest, diag.List) {
 	data := map[string][]byte{}
 	for _, f := range project.Files {
 		if len(f.Edits) > 0 {
-			data[f.Name] = []byte(f.Encoding.Encode(edit.Edited(f.Source.Span(0, len(f.Source.Text)), f.Edits)))
+			data[f.Name] = f.Edited()
 		}
 	}
 	return replaced(im.manifests, data), project.Found
@@ -52,7 +52,7 @@ func (w *workload) drop(t *manifest.Template) (dropped []*item) {
 	for it := range w.taken() {
 		if it.comments = nil; !it.pinned {
 			dropped = append(dropped, it)
-			list := t.Patch().Key(it.list.Path()...).Keep() // so that it is filled again where it stands
+			list := t.ListPatch(it.list).Keep() // so that it is filled again where it stands
 			for _, i := range it.indexes {
 				list.Index(i).Drop()
 			}

@@ -9,11 +9,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // relation is a rule without its primary.
-type relation struct {
+type predicate struct {
 	level string // "required:" or "preferred:50"
 	verb  string
 	rest  string
@@ -21,17 +22,17 @@ type relation struct {
 
 const tolerates = "tolerates"
 
-func (r relation) rule(primary string) string {
+func (r predicate) rule(primary string) string {
 	return strings.Join([]string{r.level, primary, r.verb, r.rest}, " ")
 }
 
 // word gives each item its relation, or a reason to stay.
 func (im *importer) word(label string) {
-	trials := trials{label: label, parsed: map[relation]*ruleFile{}}
+	trials := trials{label: label, parsed: map[predicate]*ruleFile{}}
 	for _, w := range im.workloads {
 		for it := range w.taken() {
 			if it.leave(unsayable(it.Constraint)); it.stays == "" {
-				it.relation = wordOf(it.Constraint, w.Workload, selector.Spelling{Bare: label})
+				it.predicate = wordOf(it.Constraint, w.Workload, selector.Spelling{Bare: label})
 				it.leave(trials.try(it))
 			}
 		}
@@ -45,22 +46,22 @@ func unsayable(c *ir.Constraint) string {
 	case t != nil && t.Operator != corev1.TolerationOpExists && (t.Key == "" || t.Operator != "" && t.Operator != corev1.TolerationOpEqual):
 		return "sclang has no such operator for this key"
 	case t != nil:
-	case c.Relation == ir.On && len(c.Selector) == 0:
+	case c.Relation == relation.NodeAffinity && len(c.Selector) == 0:
 		return "it matches no node"
 	case c.ImplicitSelector || len(c.Selector) == 0:
 		return "it has no selector that a pod could match"
-	case c.MinDomains != 0 && c.MinDomains != ir.Cap:
+	case c.MinDomains != 0:
 		return "sclang has no minDomains"
-	case c.MinDomains == 0 && c.IgnoreAffinity:
+	case c.Relation == relation.Spread && c.IgnoreAffinity:
 		return "sclang has no nodeAffinityPolicy"
 	}
 	return ""
 }
 
-func wordOf(c *ir.Constraint, w *ir.Workload, pods selector.Spelling) relation {
-	r := relation{level: "required:"}
+func wordOf(c *ir.Constraint, w *ir.Workload, pods selector.Spelling) predicate {
+	r := predicate{level: "required:"}
 	if c.Preferred {
-		if r.level = "preferred:"; c.Relation != ir.Spread {
+		if r.level = "preferred:"; !c.Relation.IsSpread() {
 			r.level += strconv.Itoa(int(c.Weight))
 		}
 	}
@@ -70,16 +71,16 @@ func wordOf(c *ir.Constraint, w *ir.Workload, pods selector.Spelling) relation {
 	}
 	var words []string
 	switch c.Relation {
-	case ir.Tolerate:
-		return relation{r.level, tolerates, taint(c.Toleration)}
-	case ir.On:
-		return relation{r.level, "@", selector.Spelling{Nodes: true}.Set(c.Selector)}
-	case ir.Near:
+	case relation.Toleration:
+		return predicate{r.level, tolerates, taint(c.Toleration)}
+	case relation.NodeAffinity:
+		return predicate{r.level, "@", selector.Spelling{Nodes: true}.Set(c.Selector)}
+	case relation.PodAffinity:
 		r.verb, words = "&", []string{target}
-	case ir.Apart:
+	case relation.PodAntiAffinity:
 		r.verb, words = "^", []string{target}
-	case ir.Spread:
-		if r.verb = "spread"; c.MinDomains == ir.Cap {
+	case relation.Spread, relation.Max:
+		if r.verb = "spread"; c.Relation == relation.Max {
 			r.verb = "max"
 		}
 		if c.MaxSkew != 1 || r.verb == "max" {
@@ -94,7 +95,7 @@ func wordOf(c *ir.Constraint, w *ir.Workload, pods selector.Spelling) relation {
 }
 
 func clauses(c *ir.Constraint, w *ir.Workload) (words []string) {
-	if c.TopologyKey != corev1.LabelHostname || c.Relation == ir.Spread {
+	if c.TopologyKey != corev1.LabelHostname || c.Relation.IsSpread() {
 		words = append(words, "per", selector.NodeKey(c.TopologyKey))
 	}
 	if c.CrossNamespace {
@@ -106,7 +107,7 @@ func clauses(c *ir.Constraint, w *ir.Workload) (words []string) {
 	for _, key := range c.MismatchLabelKeys {
 		words = append(words, "other", podKey(key, w))
 	}
-	if c.Relation == ir.Spread && c.MinDomains == 0 && !c.HonorTaints {
+	if c.Relation == relation.Spread && !c.HonorTaints {
 		words = append(words, "with tainted")
 	}
 	return words
@@ -144,10 +145,10 @@ func taint(t *corev1.Toleration) string {
 
 // leaveRepeats keeps wishes that are written twice: they score twice, and a rule written twice counts once.
 func (w *workload) leaveRepeats() {
-	first := map[relation]*item{}
+	first := map[predicate]*item{}
 	for it := range w.taken() {
-		if twin := first[it.relation]; twin == nil {
-			first[it.relation] = it
+		if twin := first[it.predicate]; twin == nil {
+			first[it.predicate] = it
 		} else if it.Preferred {
 			const why = "the same wish is there twice, and a rule would count once"
 			it.leave(why)

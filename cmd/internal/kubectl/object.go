@@ -1,6 +1,7 @@
 package kubectl
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -25,10 +26,8 @@ func (o Object) String() string { return strings.ToLower(o.Kind) + "/" + o.Name 
 
 // read takes apart what kubectl printed, which is one JSON document.
 func read(answer []byte, templatePaths []string) (objects []Object, err error) {
-	project := driver.Load([]driver.Input{{Name: "kubectl's answer", Data: answer}}, driver.Options{
-		Settings: driver.Settings{TemplatePaths: templatePaths}, Lenient: true,
-		Visit: func(d *driver.Document) { objects, err = objectsOf(d) },
-	})
+	unit := driver.NewUnit(nil, []driver.Input{{Name: "kubectl's answer", Data: answer}}, driver.Settings{TemplatePaths: templatePaths})
+	project, _ := unit.Load(context.TODO(), driver.Pass{AfterBind: func(d *driver.Document) { objects, err = objectsOf(d) }})
 	if project.Broken {
 		return nil, errors.New(project.Found[0].String())
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/lexer"
 )
 
@@ -76,7 +76,7 @@ func (o *offers) language(at cursor) {
 	case tainted:
 		o.keywords("tainted")
 	case effect:
-		o.add(kindValue, "effect", ir.Effects()...)
+		o.add(kindValue, "effect", kube.TaintEffects()...)
 	case afterEffect:
 		o.keywords("for")
 	case pickValue:

@@ -44,7 +44,7 @@ func preview(source *diag.Source, program *ir.Program) string {
 		everywhere.Primary = selector.All() // so that the sample needs no particular name or namespace
 		sweeping = append(sweeping, &everywhere)
 	}
-	out, found := codegen.Compile((*sema.Program)(ir.NewProgram(source, bare, sweeping)),
+	out, found := codegen.Compile((*sema.Program)(ir.NewProgram(source, bare, sweeping, nil)),
 		[]sema.Manifest{{Name: "sample.yaml", Data: []byte(sample.head() + sampleContainers)}},
 		codegen.Options{Options: sema.Options{Ignore: []string{string(code.Conflict)}}})
 

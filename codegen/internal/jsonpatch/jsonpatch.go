@@ -8,6 +8,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
@@ -24,32 +25,44 @@ func Changes(d *driver.Document) iter.Seq2[*manifest.Object, tree.Value] {
 	}
 }
 
-// Visit emits the operations of each object.
-func Visit(d *driver.Document) {
-	for o, operations := range Changes(d) {
-		d.Emitted = append(d.Emitted, driver.Emitted{Workload: o.Templates[0].Workload, Value: operations})
-	}
+// BackEnd gathers the operations of each object.
+type BackEnd struct{ changes driver.Collector[change] }
+
+type change struct {
+	workload   *ir.Workload
+	operations tree.Value
+}
+
+// Pass returns the pass that gathers them.
+func (b *BackEnd) Pass() driver.Pass {
+	return driver.Pass{AfterBind: func(d *driver.Document) {
+		for o, operations := range Changes(d) {
+			b.changes.Add(d, change{o.Templates[0].Workload, operations})
+		}
+	}}
 }
 
 // Finish returns the patch, which can speak of one object only.
-func Finish(emitted []driver.Emitted, found *diag.List) string {
-	if len(emitted) == 0 {
-		return "[]\n"
+func (b *BackEnd) Finish(p *driver.Project) (text string, found diag.List) {
+	changes := b.changes.All(p)
+	if len(changes) == 0 {
+		return "[]\n", nil
 	}
-	first := emitted[0].Workload
-	if len(emitted) > 1 {
-		fault := code.SeveralWorkloads.Error(first.At, "a JSON Patch is for one object, but several change").
-			WithHelp("pick one with --select %s/%s, or use --emit kustomize", first.Kind.Name, first.Name)
+	first := changes[0].workload
+	if len(changes) > 1 {
 		names := []string{first.String()}
-		for _, e := range emitted[1:] {
-			names = append(names, e.Workload.String())
-			fault.Related = append(fault.Related, diag.Related{Span: e.Workload.At, Message: e.Workload.String() + " changes too"})
+		var others []diag.Related
+		for _, c := range changes[1:] {
+			names = append(names, c.workload.String())
+			others = append(others, diag.Related{Span: c.workload.At, Message: c.workload.String() + " changes too"})
 		}
-		fault.Message += ": " + spell.List(names, "and")
+		fault := code.SeveralWorkloads.Error(first.At, "a JSON Patch is for one object, but several change: %s", spell.List(names, "and")).
+			WithHelp("pick one with --select %s/%s, or use --emit kustomize", first.Kind.Name, first.Name)
+		fault.Related = others
 		found.Add(fault)
 	} else if first.Kind.ImmutablePlacement {
 		found.Add(code.Immutable.Note(first.At, "the placement of a live %s cannot be patched", first.Kind.Name).
 			WithHelp(`apply the patch to the file, with "kubectl patch --local -f FILE -o yaml", and create the result`))
 	}
-	return emitted[0].Value.JSON()
+	return changes[0].operations.JSON(), found
 }

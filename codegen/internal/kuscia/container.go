@@ -40,7 +40,7 @@ func (c *converter) container(n tree.Node) (out kuscia.Container) {
 	}
 	if out.WorkingDir == "" {
 		out.WorkingDir = "/"
-		note(&c.filled, "workingDir / (in place of the image's own)")
+		addOnce(&c.filled, "workingDir / (in place of the image's own)")
 	}
 	return out
 }
@@ -52,13 +52,13 @@ func (c *converter) noteDropped(source tree.Node, kept tree.Value, path string) 
 		switch blank := value.Len() == 0 && slices.Contains([]string{"", "0", "false"}, value.Str()); {
 		case blank || name == "ports.containerPort":
 		case kept.IndexOf(key.Text()) < 0:
-			note(&c.dropped, name)
+			addOnce(&c.dropped, name)
 		default:
 			c.noteDropped(value, kept.Get(key.Text()), name)
 		}
 	}
 	if source.Kind() == tree.List && source.Len() != len(kept.Items) {
-		note(&c.dropped, "some of "+path)
+		addOnce(&c.dropped, "some of "+path)
 		return
 	}
 	for i, item := range source.Items() {
@@ -77,11 +77,12 @@ func (c *converter) ports(source tree.Node, out *kuscia.Container) {
 		switch port.Protocol {
 		case kuscia.HTTP, kuscia.GRPC:
 		case "", "TCP":
-			if port.Protocol = kuscia.HTTP; strings.Contains(port.Name, "grpc") && !c.Kind.Kuscia {
+			port.Protocol = kuscia.HTTP
+			if strings.Contains(port.Name, "grpc") && !c.native {
 				port.Protocol = kuscia.GRPC
 			}
 		default:
-			note(&c.dropped, fmt.Sprintf("the %s port %d", port.Protocol, port.Port))
+			addOnce(&c.dropped, fmt.Sprintf("the %s port %d", port.Protocol, port.Port))
 			continue
 		}
 		base := cmp.Or(port.Name, fmt.Sprint("port-", port.Port))
@@ -89,9 +90,10 @@ func (c *converter) ports(source tree.Node, out *kuscia.Container) {
 		for n := 2; slices.Contains(c.portNames, port.Name); n++ {
 			port.Name = fmt.Sprint(base, "-", n)
 		}
-		if c.portNames = append(c.portNames, port.Name); !c.Kind.Kuscia {
+		c.portNames = append(c.portNames, port.Name)
+		if !c.native {
 			port.Scope = kuscia.Domain // like a Service, it reaches no other party until that is asked for
-			note(&c.filled, fmt.Sprintf("the port %s as %s with scope Domain", port.Name, port.Protocol))
+			addOnce(&c.filled, fmt.Sprintf("the port %s as %s with scope Domain", port.Name, port.Protocol))
 		}
 		out.Ports = append(out.Ports, port)
 	}

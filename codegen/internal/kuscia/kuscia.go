@@ -15,18 +15,29 @@ import (
 )
 
 // BackEnd converts workloads.
-type BackEnd struct{ Role string }
+type BackEnd struct {
+	Role      string
+	templates driver.Collector[tree.Value]
+}
 
-// Visit emits a template for each workload.
-func (b BackEnd) Visit(d *driver.Document) {
-	for _, t := range d.Selected {
-		if t.IsPatch {
+// Pass returns the pass that binds each workload's rules as Kuscia will treat them, and then converts it.
+func (b *BackEnd) Pass() driver.Pass {
+	retarget := func(d *driver.Document) {
+		for _, t := range d.Templates {
+			t.Platform = kuscia.Platform
+		}
+	}
+	return driver.Pass{BeforeBind: retarget, AfterBind: b.visit}
+}
+
+func (b *BackEnd) visit(d *driver.Document) {
+	for _, t := range d.Templates {
+		if !t.Selected || t.IsPatch {
 			continue
 		}
-		c := converter{Template: t}
-		template := c.convert(b.Role)
+		c := converter{Template: t.Template, native: t.Layout.Platform == kuscia.Platform}
+		b.templates.Add(d, c.convert(b.Role))
 		d.Found.Add(c.Faults.Diagnostics()...)
-		d.Emitted = append(d.Emitted, driver.Emitted{Workload: t.Workload, Value: template})
 		if len(c.dropped) > 0 {
 			d.Found.Add(code.KusciaDropped.Note(t.At, "a Kuscia template has no place for these parts of %s: %s", t.Workload, strings.Join(c.dropped, ", ")).
 				WithHelp("the image goes in the AppImage's spec.image, and files in its configTemplates"))
@@ -39,23 +50,20 @@ func (b BackEnd) Visit(d *driver.Document) {
 }
 
 // Finish returns the list.
-func Finish(emitted []driver.Emitted, _ *diag.List) string {
-	list := tree.ListOf()
-	for _, e := range emitted {
-		list.Items = append(list.Items, e.Value)
-	}
-	return list.YAML()
+func (b *BackEnd) Finish(p *driver.Project) (string, diag.List) {
+	return tree.ListOf(b.templates.All(p)...).YAML(), nil
 }
 
 // converter makes one template, and keeps account of what it had to leave out or make up.
 type converter struct {
 	*manifest.Template
 	tree.Decoder
+	native          bool // the source is one of Kuscia's templates already
 	dropped, filled []string
 	portNames       []string
 }
 
-func note(list *[]string, what string) {
+func addOnce(list *[]string, what string) {
 	if !slices.Contains(*list, what) {
 		*list = append(*list, what)
 	}
@@ -63,24 +71,24 @@ func note(list *[]string, what string) {
 
 func (c *converter) convert(role string) tree.Value {
 	template := kuscia.DeployTemplate{Name: c.Name, Role: cmp.Or(c.Role, role), Replicas: new(int32(c.Replicas))}
-	if name := c.Node.Get("name").Str(); c.Kind.Kuscia && name != "" {
+	if name := c.Node.Get("name").Str(); c.native && name != "" {
 		template.Name = name
 		tree.Decode(&c.Decoder, c.Node.Get("networkPolicy"), "networkPolicy", &template.NetworkPolicy)
 	} else if part, _, _ := strings.Cut(c.Part, " "); part != "" {
 		template.Name += "-" + strings.ToLower(strings.TrimPrefix(part, "#"))
 	}
 	if c.Node.Get("metadata", "labels").Len() > 0 {
-		note(&c.dropped, "labels")
+		addOnce(&c.dropped, "labels")
 	}
 	for _, key := range []string{"annotations", "strategy"} {
 		if c.Node.Get("metadata", key).Len()+c.Node.Get(key).Len() > 0 {
-			note(&c.dropped, key)
+			addOnce(&c.dropped, key)
 		}
 	}
 	template.Spec.RestartPolicy = c.Spec.Get("restartPolicy").Str()
 	for key := range c.Spec.Entries() {
 		if !slices.Contains(tree.FieldNames[kuscia.PodSpec](), key.Text()) {
-			note(&c.dropped, key.Text())
+			addOnce(&c.dropped, key.Text())
 		}
 	}
 	for _, n := range c.Child(c.Spec, "containers", tree.List).Items() {
@@ -103,7 +111,7 @@ func (c *converter) withoutLabelKeys(v tree.Value) tree.Value {
 	v.Items = nil
 	for _, item := range items {
 		if item.Key == "matchLabelKeys" || item.Key == "mismatchLabelKeys" {
-			note(&c.dropped, item.Key)
+			addOnce(&c.dropped, item.Key)
 		} else {
 			v.Items = append(v.Items, c.withoutLabelKeys(item))
 		}

@@ -12,12 +12,16 @@ import (
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-// Visit emits a targeted patch for each object that changes.
-func Visit(d *driver.Document) {
+// BackEnd gathers a targeted patch for each object that changes.
+type BackEnd struct{ patches driver.Collector[tree.Value] }
+
+// Pass returns the pass that gathers them.
+func (b *BackEnd) Pass() driver.Pass { return driver.Pass{AfterBind: b.visit} }
+
+func (b *BackEnd) visit(d *driver.Document) {
 	for o, operations := range jsonpatch.Changes(d) {
-		w := o.Templates[0].Workload
 		if o.Name == "" {
-			d.Found.Add(code.NoSuchWorkload.Error(w.At, "this %s has no name, so a kustomize patch cannot target it", o.Kind).WithHelp("give it a metadata.name"))
+			d.Found.Add(code.NoSuchWorkload.Error(o.Templates[0].At, "this %s has no name, so a kustomize patch cannot target it", o.Kind).WithHelp("give it a metadata.name"))
 		}
 		target := tree.MapOf()
 		for _, field := range [][2]string{
@@ -28,19 +32,14 @@ func Visit(d *driver.Document) {
 				target.Items = append(target.Items, tree.Text(regexp.QuoteMeta(field[1])).As(field[0]))
 			}
 		}
-		d.Emitted = append(d.Emitted, driver.Emitted{
-			Workload: w, Value: tree.MapOf(target.As("target"), tree.Text(operations.YAML()).As("patch")),
-		})
+		b.patches.Add(d, tree.MapOf(target.As("target"), tree.Text(operations.YAML()).As("patch")))
 	}
 }
 
 // Finish returns the Component.
-func Finish(emitted []driver.Emitted, _ *diag.List) string {
-	patches := tree.ListOf()
-	for _, e := range emitted {
-		patches.Items = append(patches.Items, e.Value)
-	}
+func (b *BackEnd) Finish(p *driver.Project) (string, diag.List) {
+	patches := tree.ListOf(b.patches.All(p)...)
 	return tree.MapOf(
 		tree.Text("kustomize.config.k8s.io/v1alpha1").As("apiVersion"), tree.Text("Component").As("kind"), patches.As("patches"),
-	).YAML()
+	).YAML(), nil
 }

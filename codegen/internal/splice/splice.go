@@ -2,22 +2,34 @@
 package splice
 
 import (
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/textfile"
 	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/manifest"
 )
 
 // BackEnd turns each document's patch into edits.
 type BackEnd struct{ InPlace bool }
 
-// Visit adds the document's edits to its results.
-func (b BackEnd) Visit(d *driver.Document) {
-	for _, o := range d.Ruled {
-		o.DropRuntimeState()
+// Pass returns the pass that adds each document's edits to its file.
+func (b BackEnd) Pass() driver.Pass { return driver.Pass{AfterBind: b.visit} }
+
+// Finish has no text to return: the output is the files with their edits.
+func (BackEnd) Finish(*driver.Project) (string, diag.List) { return "", nil }
+
+func (b BackEnd) visit(d *driver.Document) {
+	var last *manifest.Object
+	for _, t := range d.Templates {
+		if len(t.Rules) > 0 && t.Object != last {
+			last = t.Object
+			last.DropRuntimeState()
+		}
 	}
 	root := d.Tree.Root()
 	faults := d.Patch.Settle(root)
-	if d.Found.Add(faults...); len(faults) > 0 || d.Patch.IsEmpty() {
+	d.Found.Add(faults...)
+	if len(faults) > 0 || d.Patch.IsEmpty() {
 		return
 	}
 	spliced := d.Patch.Splice(d.Tree)

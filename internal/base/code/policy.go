@@ -19,7 +19,7 @@ type Policy struct {
 
 // Apply returns the findings that are to be reported, sorted.
 func (p Policy) Apply(found diag.List) diag.List {
-	kept := slices.DeleteFunc(found.Sorted(), p.silences)
+	kept := slices.DeleteFunc(found.Sorted(), p.Silences)
 	for i := range kept {
 		if p.Strict && kept[i].Severity == diag.Warning {
 			kept[i].Severity = diag.Error
@@ -28,7 +28,8 @@ func (p Policy) Apply(found diag.List) diag.List {
 	return kept
 }
 
-func (p Policy) silences(d diag.Diagnostic) bool {
+// Silences reports whether a finding is to be left out.
+func (p Policy) Silences(d diag.Diagnostic) bool {
 	if d.Severity == diag.Error && !slices.Contains(verdicts, Code(d.Code)) {
 		return false
 	}

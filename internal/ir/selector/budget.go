@@ -14,8 +14,8 @@ type Budget struct{ *meter.Meter }
 // NewBudget returns a budget of limit.SelectorSteps.
 func NewBudget(ctx context.Context) Budget { return Budget{meter.New(ctx, limit.SelectorSteps)} }
 
-// ownBudget is for one operation on its own, which ends too soon to be worth cancelling.
-func ownBudget() Budget { return NewBudget(context.Background()) }
+// LocalBudget is for one short piece of work, which ends too soon to be worth cancelling.
+func LocalBudget() Budget { return NewBudget(context.Background()) }
 
 // Size returns how many terms, requirements and values s holds.
 func (s Set) Size() (size int) {
@@ -35,19 +35,19 @@ func (t Term) Size() int {
 }
 
 // Or returns the union of the sets, in normal form.
-func Or(sets ...Set) (Set, error) { return ownBudget().Or(sets...) }
+func Or(sets ...Set) (Set, error) { return LocalBudget().Or(sets...) }
 
 // And returns the intersection of the sets, in normal form.
-func And(sets ...Set) (Set, error) { return ownBudget().And(sets...) }
+func And(sets ...Set) (Set, error) { return LocalBudget().And(sets...) }
 
 // And returns the intersection, in normal form.
-func (s Set) And(other Set) (Set, error) { return ownBudget().product(s, other) }
+func (s Set) And(other Set) (Set, error) { return LocalBudget().product(s, other) }
 
 // Not returns the complement, in normal form.
-func (s Set) Not() (Set, error) { return ownBudget().Not(s) }
+func (s Set) Not() (Set, error) { return LocalBudget().Not(s) }
 
 // Disjoint returns the same set as terms that do not overlap, so that what matches twice counts once.
-func (s Set) Disjoint() (Set, error) { return ownBudget().Disjoint(s) }
+func (s Set) Disjoint() (Set, error) { return LocalBudget().Disjoint(s) }
 
 // Covers reports whether s matches all that t does. Where that is too costly to show, it says no.
-func (s Set) Covers(t Term) bool { return ownBudget().Covers(s, t) }
+func (s Set) Covers(t Term) bool { return LocalBudget().Covers(s, t) }

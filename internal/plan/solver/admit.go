@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
 
@@ -21,9 +22,9 @@ func (b *builder) admitAlike(g *group) {
 		switch t := c.Toleration; {
 		case t != nil:
 			id = fmt.Appendf(id, "tolerate %q %q %q %q;", t.Key, t.Operator, t.Value, t.Effect)
-		case c.Relation == ir.On:
+		case c.Relation == relation.NodeAffinity:
 			id = fmt.Appendf(id, "on %q %t %d;", c.Selector.ID(), c.Preferred, c.Weight)
-		case c.Requires(ir.Near) || c.Requires(ir.Spread):
+		case c.Requires(relation.PodAffinity) || c.RequiresSpread():
 			id = fmt.Appendf(id, "has %q;", c.TopologyKey)
 		}
 	}
@@ -42,7 +43,7 @@ func (b *builder) admitAlike(g *group) {
 func (b *builder) admit(g *group) {
 	g.selected = slices.Repeat([]bool{true}, len(b.nodes))
 	for _, c := range g.Constraints {
-		if c.Relation != ir.On {
+		if c.Relation != relation.NodeAffinity {
 			continue
 		}
 		for i, matches := range b.nodesOf(c.Selector) {
@@ -72,7 +73,7 @@ func (b *builder) admit(g *group) {
 		g.replicas = picked
 	}
 	for _, c := range g.Constraints {
-		if c.Requires(ir.Near) || c.Requires(ir.Spread) {
+		if c.Requires(relation.PodAffinity) || c.RequiresSpread() {
 			for i, d := range b.topology(c.TopologyKey).domain {
 				g.allowed[i] = g.allowed[i] && d >= 0
 			}
@@ -138,10 +139,10 @@ func (s *state) refusal(g *group, node int) (string, *ir.Constraint) {
 	n := s.nodes[node]
 	identity := n.Labels.With(selector.NameField, n.Name)
 	for _, c := range g.Constraints {
-		if c.Requires(ir.On) && !c.Selector.Matches(identity) {
+		if c.Requires(relation.NodeAffinity) && !c.Selector.Matches(identity) {
 			return "not selected", c
 		}
-		if _, has := n.Labels.Get(c.TopologyKey); !has && (c.Requires(ir.Near) || c.Requires(ir.Spread)) {
+		if _, has := n.Labels.Get(c.TopologyKey); !has && (c.Requires(relation.PodAffinity) || c.RequiresSpread()) {
 			return "without the label " + c.TopologyKey, c
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 )
 
 // shortage is a proof by counting that some groups do not fit.
@@ -151,7 +152,7 @@ func (s *state) spreadBound(c *counter, rooms, wanted tally) (bound, blocker int
 			}
 		}
 	}
-	if present < max(c.why.MinDomains, 1) {
+	if c.why.Relation == relation.Max || present < max(c.why.MinDomains, 1) {
 		floor, blocker = 0, -1
 	}
 	for d, room := range own {

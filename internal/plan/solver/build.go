@@ -10,7 +10,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // builder turns constraints into counters.
@@ -32,7 +34,7 @@ func newState(c Cluster) *state {
 	b.addNodes()
 	for i, p := range c.Pods {
 		g := b.addGroup(p, strconv.Itoa(i))
-		if p.Rollout != nil && p.NodeName == "" {
+		if p.RollingUpdate != nil && p.NodeName == "" {
 			g.next = b.addGroup(p, strconv.Itoa(i)+"-next")
 			g.next.replicas = 0
 		}
@@ -76,15 +78,9 @@ func (b *builder) addNodes() {
 }
 
 func (b *builder) addGroup(p Pod, revision string) *group {
-	g := &group{Pod: p, id: len(b.groups), labels: p.Labels, replicas: p.Replicas, requests: make([]int64, len(b.resources))}
-	if p.Kind.RevisionLabel != "" {
-		g.labels = g.labels.With(p.Kind.RevisionLabel, revision)
-	}
-	for _, stamp := range []string{"job-name", "batch.kubernetes.io/job-name"} {
-		if _, has := g.labels.Get(stamp); !has && slices.Contains(p.Kind.ControllerLabels, stamp) {
-			g.labels = g.labels.With(stamp, p.Name)
-		}
-	}
+	g := &group{Pod: p, id: len(b.groups), replicas: p.Replicas, requests: make([]int64, len(b.resources))}
+	g.labels = p.ReplicaLabels(0, revision)
+	g.pod = kube.Pod{Labels: kube.Exactly(g.labels), Namespace: kube.NamespaceWith(p.Namespace, b.cluster.Namespaces[p.Namespace])}
 	for r, name := range b.resources {
 		if g.requests[r] = p.Requests[name]; name == corev1.ResourcePods {
 			g.requests[r] = 1
@@ -132,9 +128,7 @@ func (b *builder) counter(owner *group, why *ir.Constraint, key string, members 
 
 // matching returns the groups that one of g's terms selects. A running pod's term matters only to newcomers.
 func (b *builder) matching(g *group, c *ir.Constraint) (members []*group) {
-	if c.Relation == ir.Spread && c.Selector.IsAll() && !slices.ContainsFunc(c.MatchLabelKeys, func(key string) bool { _, has := g.labels.Get(key); return has }) {
-		return nil // an empty selector counts no pods here
-	}
+	selection := c.In(&g.pod)
 	census := &b.census
 	if g.NodeName != "" {
 		census = &b.newcomers
@@ -145,17 +139,7 @@ func (b *builder) matching(g *group, c *ir.Constraint) (members []*group) {
 	}
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
-		other := b.groups[id]
-		agrees := func(key string, same bool) bool {
-			own, has := g.labels.Get(key)
-			theirs, they := other.labels.Get(key)
-			return !has || same == (they && own == theirs)
-		}
-		inNamespace := !c.CrossNamespace && other.Namespace == g.Namespace ||
-			c.CrossNamespace && c.Namespaces.Matches(b.cluster.Namespaces[other.Namespace].With(corev1.LabelMetadataName, other.Namespace))
-		if inNamespace && c.Selector.Matches(other.labels) &&
-			!slices.ContainsFunc(c.MatchLabelKeys, func(key string) bool { return !agrees(key, true) }) &&
-			!slices.ContainsFunc(c.MismatchLabelKeys, func(key string) bool { return !agrees(key, false) }) {
+		if other := b.groups[id]; selection.Selects(&other.pod) == kube.Yes {
 			members = append(members, other)
 		}
 	}
@@ -169,9 +153,9 @@ func (b *builder) constrain(g *group) {
 	var near []*ir.Constraint
 	for _, c := range g.Constraints {
 		switch {
-		case c.Requires(ir.Apart) && g.NodeName != "":
+		case c.Requires(relation.PodAntiAffinity) && g.NodeName != "":
 			b.guard(g, c)
-		case c.Requires(ir.Apart):
+		case c.Requires(relation.PodAntiAffinity):
 			members := b.matching(g, c)
 			g.avoids = append(g.avoids, b.counter(g, c, c.TopologyKey, members))
 			holders := b.counter(g, c, c.TopologyKey, []*group{g}) // a running pod's term keeps newcomers out
@@ -180,21 +164,21 @@ func (b *builder) constrain(g *group) {
 					m.avoids = append(m.avoids, holders)
 				}
 			}
-		case g.NodeName != "", c.Relation == ir.On, c.Relation == ir.Tolerate:
-		case c.Requires(ir.Near):
+		case g.NodeName != "", c.Relation == relation.NodeAffinity, c.Relation == relation.Toleration:
+		case c.Requires(relation.PodAffinity):
 			near = append(near, c)
-		case c.Requires(ir.Spread) && g.Kind.OnePerNode && !c.IgnoreAffinity:
+		case c.RequiresSpread() && g.Kind.OnePerNode && !c.IgnoreAffinity:
 			// Each pod selects just its own node, which is then all that is counted: one domain, and so a cap or nothing.
-			if c.MinDomains > 1 {
+			if c.MinDomains > 1 || c.Relation == relation.Max {
 				capped := *c
-				capped.MinDomains = ir.Cap
+				capped.Relation = relation.Max
 				g.spreads = append(g.spreads, b.spread(g, &capped, selector.NameField))
 			}
-		case c.Requires(ir.Spread):
+		case c.RequiresSpread():
 			g.spreads = append(g.spreads, b.spread(g, c, c.TopologyKey))
 		default:
 			wish := b.counter(g, c, c.TopologyKey, b.matching(g, c))
-			if wish.weight = int(cmp.Or(c.Weight, 100)); c.Relation != ir.Near {
+			if wish.weight = int(cmp.Or(c.Weight, 100)); c.Relation != relation.PodAffinity {
 				wish.weight = -wish.weight
 			}
 			g.wishes = append(g.wishes, wish)
@@ -254,7 +238,7 @@ func (b *builder) spread(g *group, why *ir.Constraint, key string) *counter {
 	tolerations := g.tolerations()
 	var needed []*topology
 	for _, other := range g.Constraints {
-		if other.Requires(ir.Spread) {
+		if other.RequiresSpread() {
 			needed = append(needed, b.topology(other.TopologyKey))
 		}
 	}

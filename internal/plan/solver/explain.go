@@ -8,6 +8,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 )
 
 // explain reports why the pods do not fit.
@@ -50,7 +51,7 @@ func (p *planner) narrow(s *state, groups []*group) shortage {
 	cluster := p.Cluster
 	for _, g := range groups {
 		for _, c := range g.Constraints {
-			if c.Preferred || c.Relation == ir.Tolerate {
+			if c.Preferred || c.Relation == relation.Toleration {
 				continue
 			}
 			verdict, without := Unknown, cluster.changing(g.Workload, func(w *ir.Workload) {

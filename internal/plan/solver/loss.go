@@ -86,7 +86,7 @@ func (p *planner) lose(s *state, nodes []int) (casualties []casualty, settled bo
 		}
 	}
 	for _, g := range s.having(wanted) {
-		if g.Kind.OnePerNode || g.bare() && g.NodeName != "" { // a running pod's owner is not known
+		if g.Kind.OnePerNode || g.Kind.Bare && g.NodeName != "" { // a running pod's owner is not known
 			wanted[g.id] = 0
 		} else if why, help := g.neverReplaced(); why != "" {
 			wanted[g.id], casualties = 0, append(casualties, casualty{shortage: shortage{groups: []*group{g}, text: why, help: help}})
@@ -145,13 +145,11 @@ func (p *planner) culprits(s *state, wanted tally) []*group {
 	return s.having(wanted)
 }
 
-func (g *group) bare() bool { return len(g.Kind.Templates) == 1 && g.Kind.Templates[0] == "" }
-
 // neverReplaced says why no pod is created elsewhere for one on a lost node, if none is.
 func (g *group) neverReplaced() (why, help string) {
 	forever := slices.DeleteFunc(g.tolerations(), func(t corev1.Toleration) bool { return t.TolerationSeconds != nil })
 	switch {
-	case g.bare():
+	case g.Kind.Bare:
 		return "nothing creates a bare Pod again", "run it from a Deployment"
 	case g.NodeName != "":
 		return "its nodeName ties it to that one", "remove the nodeName, so that the scheduler places it"

@@ -8,6 +8,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 )
 
 // This file words what a loss costs.
@@ -76,7 +77,7 @@ func (p *planner) lossHelp(s *state, c casualty, key string, nodes []int) string
 
 // honorHelps reports whether a group would get its pods back if a spread left tainted nodes out.
 func (p *planner) honorHelps(s *state, g *group, spread *ir.Constraint, nodes []int) bool {
-	if spread.HonorTaints || spread.MinDomains == ir.Cap || p.late() {
+	if spread.HonorTaints || spread.Relation == relation.Max || p.late() {
 		return false
 	}
 	changed := s.movedTo(p.editing(g, []*ir.Constraint{spread}, func(c *ir.Constraint) { c.HonorTaints = true }))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 )
 
 // This file tries the usual remedies for a stuck rollout, so that only those that work are named.
@@ -44,7 +45,7 @@ func (p *planner) fixes(s *state, g *group, surge, unavailable int) string {
 	} else if len(fixes) == 0 {
 		return "relax these constraints, or make them preferred"
 	}
-	if slices.ContainsFunc(terms, func(c *ir.Constraint) bool { return c.Relation == ir.Apart }) {
+	if slices.ContainsFunc(terms, func(c *ir.Constraint) bool { return c.Relation == relation.PodAntiAffinity }) {
 		return spell.List(fixes, "or") + "; pods that run already keep their old anti-affinity, so the first helps only once they are replaced"
 	}
 	return spell.List(fixes, "or")

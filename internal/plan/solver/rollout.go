@@ -15,7 +15,7 @@ func (p *planner) rollouts(s *state, moves []move) (found diag.List) {
 		if g.next == nil || g.replicas == 0 {
 			continue
 		}
-		surge, unavailable := g.Rollout.Bounds(g.replicas)
+		surge, unavailable := g.RollingUpdate.Bounds(g.replicas)
 		switch p.roll(s, g, surge, unavailable) {
 		case Impossible:
 			found.Add(p.tellStuck(s, g, moves, surge, unavailable))

@@ -7,7 +7,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // state is a cluster with pods on it.
@@ -26,8 +28,9 @@ type group struct {
 	Pod
 	id       int
 	labels   selector.Labels // with those that the controller adds
-	replicas int             // to be placed at the first start
-	next     *group          // the revision that a rollout brings
+	pod      kube.Pod
+	replicas int    // to be placed at the first start
+	next     *group // the revision that a rollout brings
 	requests []int64
 
 	selected []bool // by node: its node affinity allows it
@@ -87,7 +90,7 @@ func (c *counter) has(g *group) bool {
 // floor returns the count that a spread's skew is measured from.
 func (c *counter) floor() int32 {
 	least, domains := int32(math.MaxInt32), int32(0)
-	if c.why.MinDomains == ir.Cap {
+	if c.why.Relation == relation.Max {
 		return 0
 	}
 	for d, nodes := range c.present {

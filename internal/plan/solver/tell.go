@@ -8,6 +8,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
 
@@ -31,8 +32,7 @@ func (c *counter) line() diag.Related {
 }
 
 func lineOf(g *group, c *ir.Constraint) diag.Related {
-	what := [...]string{ir.On: "node affinity", ir.Near: "affinity", ir.Apart: "anti-affinity", ir.Spread: "spread"}
-	return diag.Related{Span: c.At, Message: "the " + what[c.Relation] + " of " + g.Name}
+	return diag.Related{Span: c.At, Message: "the " + c.Relation.Row().Noun + " of " + g.Name}
 }
 
 func isAre(names []string) string {
@@ -104,7 +104,7 @@ func (s *state) tellSpread(c *counter, blocker int) shortage {
 	if blocker < 0 {
 		parts, _ := s.closed(c.owner, everyNode)
 		text := fmt.Sprintf("a %s may hold at most %d", c.noun(), c.why.MaxSkew)
-		if c.why.MinDomains != ir.Cap {
+		if c.why.Relation != relation.Max {
 			text += fmt.Sprintf(" while there are fewer than minDomains, %d, of them", c.why.MinDomains)
 		}
 		proof.text = strings.Join(slices.Insert(parts, 0, text), "; ")

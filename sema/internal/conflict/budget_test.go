@@ -18,8 +18,9 @@ func TestEveryBudgetIsHonest(t *testing.T) {
 		program, _ := sema.Analyze(file)
 		const ample = 300
 		for steps := range ample + 1 {
-			said := map[code.Code]bool{}
-			for _, d := range conflict.ProveWithin((*ir.Program)(program), nil, steps) {
+			result := conflict.ProveWithin(t.Context(), (*ir.Program)(program), nil, steps)
+			said := map[code.Code]bool{code.Conflict: len(result.Conflicts) > 0}
+			for _, d := range result.Warnings {
 				said[code.Code(d.Code)] = true
 			}
 			conflict, gaveUp := said[code.Conflict], said[code.Budget]

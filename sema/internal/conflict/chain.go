@@ -4,8 +4,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // link is a pod in a chain. It stays valid after the search has moved on.
@@ -31,7 +31,7 @@ type gap struct {
 // since returns the depth from which on every pod shares l's domain of the key.
 func (l *link) since(key string) (depth int) {
 	for _, g := range l.gaps {
-		if !ir.Within(g.key, key) {
+		if !kube.Within(g.key, key) {
 			depth = max(depth, g.depth)
 		}
 	}
@@ -60,7 +60,7 @@ func (c *chain) extend(p *pod, key string, budget selector.Budget) *link {
 		if last.pod.touchy {
 			l.touchyBefore = last
 		}
-		if l.gaps, l.inherited = last.gaps, carry(last.nodes, key, budget); !ir.Within(key, "") {
+		if l.gaps, l.inherited = last.gaps, carry(last.nodes, key, budget); !kube.Within(key, "") {
 			l.gaps = append(slices.DeleteFunc(slices.Clone(l.gaps), func(g gap) bool { return g.key == key }), gap{key, l.depth})
 		}
 	}
@@ -74,7 +74,7 @@ func (c *chain) push(l *link, apart []*demand) {
 	}
 	c.links = append(c.links, l)
 	l.shadowed, c.latest[l.pod] = c.latest[l.pod], l.depth+1
-	for _, fact := range l.pod.facts {
+	for _, fact := range l.pod.Labels.Known() {
 		c.held[fact] = append(c.held[fact], l)
 	}
 	for _, d := range apart {
@@ -87,7 +87,7 @@ func (c *chain) push(l *link, apart []*demand) {
 func (c *chain) pop() {
 	l := c.links[len(c.links)-1]
 	c.links, c.latest[l.pod] = c.links[:l.depth], l.shadowed
-	for _, fact := range l.pod.facts {
+	for _, fact := range l.pod.Labels.Known() {
 		c.held[fact] = c.held[fact][:len(c.held[fact])-1]
 	}
 	for _, anchor := range l.aims {

@@ -6,8 +6,9 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
-	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // doubts asks the further questions about a pod that can be placed once.
@@ -16,7 +17,7 @@ func (pf *proof) doubts(s *search, p *pod) {
 		pf.alternatives(s, p)
 	}
 	for _, wish := range p.wishes {
-		if wish.Relation == ir.Near && s.obstacle || wish.Relation != ir.Near && len(p.near)+len(p.on) > 0 {
+		if wish.Relation == relation.PodAffinity && s.obstacle || wish.Relation != relation.PodAffinity && len(p.near)+len(p.on) > 0 {
 			pf.ask(s, code.UnmetWish, p, &subject{demand: wish}, granting(p, wish))
 		}
 	}
@@ -39,7 +40,7 @@ func (s *search) room(p *pod) int {
 			s.trace.nodes(p, nodeRules)
 			domains = values
 		}
-		if slices.ContainsFunc(s.holding(p.near), func(d *demand) bool { return ir.Within(d.TopologyKey, limit.TopologyKey) }) &&
+		if slices.ContainsFunc(s.holding(p.near), func(d *demand) bool { return kube.Within(d.TopologyKey, limit.TopologyKey) }) &&
 			len(s.need(p, s.holding(p.near)).keys) == 1 && !joining(p)(s) {
 			domains = 1
 		}
@@ -108,11 +109,11 @@ func (pf *proof) alternatives(s *search, p *pod) {
 	n := s.need(p, p.near)
 	for i, d := range p.near {
 		for j, alternative := range n.alternatives[i] {
-			if len(n.alternatives[i]) == 1 || s.steps < 0 || s.algebra.Spent() {
+			if len(n.alternatives[i]) == 1 || s.steps.Spent() || s.algebra.Spent() {
 				break
 			}
 			s.spend(len(n.options) / 16)
-			_, own := p.matchedBy(selector.Set{alternative})
+			own := p.Labels.MatchTerm(alternative) != kube.No
 			// If its pods cannot be placed at all, that is the finding.
 			if own || slices.ContainsFunc(n.options, func(o option) bool { return o.via[i] == j && !s.placeable(o.pod) && o.pod.isRoot() }) {
 				continue
@@ -132,9 +133,9 @@ func granting(p *pod, wish *demand) question {
 			return true
 		}
 		s.trace.add(reason{holder: p, demand: wish})
-		if wish.Relation != ir.Near {
+		if wish.Relation != relation.PodAffinity {
 			q := p.vary(variant{alone: true})
-			if wish.Relation == ir.On {
+			if wish.Relation == relation.NodeAffinity {
 				q.on = append(slices.Clip(q.on), wish)
 			} else {
 				q.apart = append(slices.Clip(q.apart), wish)

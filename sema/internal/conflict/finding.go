@@ -30,7 +30,7 @@ type subject struct {
 }
 
 // report words the findings, but for those that another has told already: with the same constraints, or with fewer.
-func report(findings []*finding, spelling selector.Spelling) (found diag.List) {
+func report(findings []*finding, spelling selector.Spelling) (found Result) {
 	for _, f := range findings {
 		f.core = f.origins()
 		// An imagined pod exists only because some rule speaks of it.
@@ -55,7 +55,12 @@ func report(findings []*finding, spelling selector.Spelling) (found diag.List) {
 		}
 	}
 	for _, f := range kept {
-		found.Add(teller{f, spelling}.diagnostic())
+		d := teller{f, spelling}.diagnostic()
+		if f.severity == diag.Error {
+			found.Conflicts = append(found.Conflicts, ir.Conflict{Diagnostic: d, Origins: f.core})
+		} else {
+			found.Warnings.Add(d)
+		}
 	}
 	return found
 }

@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/internal/base/code"
-	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // help suggests a fix.
@@ -20,7 +21,7 @@ func (t teller) help() string {
 		return "take it out of the list, or drop what rules it out"
 	case t.code == code.OrderDependent:
 		return fmt.Sprintf("a pod starts with no partner only while no pod matches its terms; take %s out of them, or let the two share a node", t.name(t.subject.rival))
-	case t.subject != nil && !t.has(ir.Near):
+	case t.subject != nil && !t.has(relation.PodAffinity):
 		return "allow more nodes, ask for fewer replicas, or make one of these preferred"
 	case t.noPartner != nil && len(t.reasons) > 1 && t.noPartner.workload != nil:
 		return "give one partner all of these labels; or keep one term, and move the others to the partner or make them preferred"
@@ -30,9 +31,9 @@ func (t teller) help() string {
 		return "give the term a labelSelector that its partner's labels match"
 	case t.onlyWaits():
 		return t.cycleHelp()
-	case t.has(ir.Near) && t.has(ir.Apart) && !t.own().FromRule:
+	case t.has(relation.PodAffinity) && t.has(relation.PodAntiAffinity) && !t.own().FromRule:
 		return "drop one of these or make it preferred; to be close but not together, give podAffinity a wider topologyKey than podAntiAffinity"
-	case t.has(ir.Near) && t.has(ir.Apart):
+	case t.has(relation.PodAffinity) && t.has(relation.PodAntiAffinity):
 		return `drop one of these or make it preferred; to be close but not together, use "&" per zone with "^" per node`
 	}
 	return "drop one of these, or make it preferred"
@@ -40,7 +41,7 @@ func (t teller) help() string {
 
 func (t teller) wishHelp() string {
 	const help = "remove the wish, or loosen what rules it out"
-	if wish := t.subject.demand; wish.FromRule && wish.Relation == ir.Near && ir.Within(wish.TopologyKey, "") {
+	if wish := t.subject.demand; wish.FromRule && wish.Relation == relation.PodAffinity && kube.Within(wish.TopologyKey, "") {
 		return help + `; or wish for a wider domain, as with "per zone"`
 	}
 	return help

@@ -6,6 +6,7 @@ import (
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // need is the partners that would satisfy some affinity terms, all at once.
@@ -24,10 +25,11 @@ type option struct {
 
 // need works out who could be p's partner under the demands. Pods with the same demands share the answer.
 func (w *world) need(p *pod, demands []*demand) *need {
-	id := append(make([]byte, 0, 256), p.namespace.name...)
-	id = selector.Set{p.namespace.labels}.AppendID(id)
+	id := append(make([]byte, 0, 256), p.Namespace.Name...)
+	namespace := p.Namespace.Labels()
+	id = selector.Set{namespace.Term()}.AppendID(id)
 	for _, d := range demands {
-		id = d.Namespaces.AppendID(d.pods.AppendID(append(id, d.TopologyKey...)))
+		id = d.Namespaces.AppendID(d.Pods.AppendID(append(id, d.TopologyKey...)))
 	}
 	n := w.needs[string(id)]
 	if n != nil {
@@ -36,14 +38,14 @@ func (w *world) need(p *pod, demands []*demand) *need {
 	n = &need{}
 	w.needs[string(id)] = n
 	for _, d := range demands {
-		alternatives := d.pods
-		if w.algebra.Spend(d.pods.Size()) {
-			alternatives = d.pods.Split()
+		alternatives := d.Pods
+		if w.algebra.Spend(d.Pods.Size()) {
+			alternatives = d.Pods.Split()
 			w.algebra.Spend(2 * alternatives.Size())
 		}
 		n.alternatives = append(n.alternatives, alternatives)
 		finer := func(other *demand) bool {
-			return other.TopologyKey != d.TopologyKey && ir.Within(other.TopologyKey, d.TopologyKey)
+			return other.TopologyKey != d.TopologyKey && kube.Within(other.TopologyKey, d.TopologyKey)
 		}
 		if !slices.ContainsFunc(demands, finer) && !slices.Contains(n.keys, d.TopologyKey) {
 			n.keys = append(n.keys, d.TopologyKey)
@@ -106,8 +108,8 @@ func (c *chooser) addOptions(term selector.Term, via []int) {
 	slices.Sort(given)
 	for _, i := range slices.Compact(given) {
 		partner := c.real[i]
-		_, matches := partner.workload.MatchedBy(term)
-		if matches && !slices.ContainsFunc(c.demands, func(d *demand) bool { _, maybe := c.pod.looksIn(d, partner.namespace); return !maybe }) {
+		outOfReach := func(d *demand) bool { return d.LooksIn(partner.Namespace) == kube.No }
+		if partner.Labels.MatchTerm(term) != kube.No && !slices.ContainsFunc(c.demands, outOfReach) {
 			c.need.options = append(c.need.options, option{partner, via})
 		}
 	}
@@ -120,20 +122,21 @@ func (c *chooser) given(d *demand, alternative selector.Term) (matching []int, s
 		return nil, false
 	}
 	query := alternative
-	if name := c.pod.namespace.name; !d.CrossNamespace && name != "" && name != anywhere {
-		query = query.With(selector.In(selector.NamespaceField, name, ""))
+	if ns := c.pod.Namespace; !d.CrossNamespace && ns.IsNamed() {
+		query = query.With(selector.In(selector.NamespaceField, ns.Name, ""))
 	}
-	one := &demand{Constraint: d.Constraint, pods: selector.Set{alternative}}
+	one := d.Selection
+	one.Pods, one.Exact = selector.Set{alternative}, true
 	for _, i := range c.census.Candidates(query) {
-		if yes, maybe := c.pod.selects(one, c.real[i]); maybe {
-			matching, sure = append(matching, i), sure || yes
+		if match := one.Selects(&c.real[i].Pod); match != kube.No {
+			matching, sure = append(matching, i), sure || match == kube.Yes
 		}
 	}
 	return matching, sure
 }
 
 // namespaces returns where an imagined partner may run.
-func (c *chooser) namespaces() (list []namespace) {
+func (c *chooser) namespaces() (list []kube.Namespace) {
 	allowed, own := selector.All(), false
 	for _, d := range c.demands {
 		if !d.CrossNamespace {
@@ -143,13 +146,13 @@ func (c *chooser) namespaces() (list []namespace) {
 		}
 	}
 	if own {
-		if allowed.Meets(c.pod.namespace.labels) {
-			list = append(list, c.pod.namespace)
+		if labels := c.pod.Namespace.Labels(); labels.Match(allowed) != kube.No {
+			list = append(list, c.pod.Namespace)
 		}
 		return list
 	}
 	for _, t := range allowed.Split() {
-		list = append(list, namespaceOf(t))
+		list = append(list, kube.NamespaceSatisfying(t))
 	}
 	return list
 }

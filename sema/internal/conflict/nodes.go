@@ -3,8 +3,8 @@ package conflict
 import (
 	"slices"
 
-	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // confine returns those of the nodes that p's node rules allow.
@@ -42,12 +42,12 @@ func (s *search) blameNodes(l *link) int {
 // carry returns what the nodes on one side of a link say about the nodes on the other: the labels of the
 // domains that the two share.
 func carry(nodes selector.Set, key string, budget selector.Budget) selector.Set {
-	if nodes.IsAll() || ir.Within(key, "") {
+	if nodes.IsAll() || kube.Within(key, "") {
 		return nodes
 	}
 	shared := make([]selector.Set, len(nodes))
 	for i, t := range nodes {
-		shared[i] = selector.Set{slices.DeleteFunc(slices.Clone(t), func(r selector.Req) bool { return !ir.Within(key, r.Key) })}
+		shared[i] = selector.Set{slices.DeleteFunc(slices.Clone(t), func(r selector.Req) bool { return !kube.Within(key, r.Key) })}
 	}
 	carried, err := budget.Or(shared...)
 	if err != nil {

@@ -2,23 +2,31 @@ package conflict
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 )
 
-// Prove reports the conflicts of the rules alone, which no manifest can mend, and then those of the workloads.
-func Prove(program *ir.Program, workloads []*ir.Workload) diag.List {
-	return prove(program, workloads, limit.ProofSteps)
+// Result is what a proof found.
+type Result struct {
+	Conflicts []ir.Conflict
+	Warnings  diag.List
 }
 
-func prove(program *ir.Program, workloads []*ir.Workload, steps int) diag.List {
+// Prove reports the conflicts of the rules alone, which no manifest can mend, and then those of the workloads.
+func Prove(ctx context.Context, program *ir.Program, workloads []*ir.Workload) Result {
+	return prove(ctx, program, workloads, limit.ProofSteps)
+}
+
+func prove(ctx context.Context, program *ir.Program, workloads []*ir.Workload, steps int) Result {
 	var proofs [2]proof
 	for i := range proofs { // one after the other, so that only one world is in memory
-		w := newWorld(program, steps)
+		w := newWorld(ctx, program, steps)
 		if i == 0 {
 			w.imagineRoots()
 		} else if slices.ContainsFunc(workloads, canConflict) {
@@ -30,8 +38,8 @@ func prove(program *ir.Program, workloads []*ir.Workload, steps int) diag.List {
 			forks = []string{""}
 		}
 		for _, fork := range forks {
-			w.steps -= 100 * len(w.forks) // for sorting out the terms of the pods that have so many keys
-			if proofs[i].run(premises{world: w, fork: fork}); w.steps < 0 {
+			w.steps.Spend(100 * len(w.forks)) // for sorting out the terms of the pods that have so many keys
+			if proofs[i].run(premises{world: w, fork: fork}); w.steps.Spent() {
 				break
 			}
 		}
@@ -40,7 +48,7 @@ func prove(program *ir.Program, workloads []*ir.Workload, steps int) diag.List {
 	found := report(slices.Concat(proofs[0].findings, proofs[1].findings), program.Spelling())
 	for _, p := range proofs {
 		if p.unsettled != nil {
-			found.Add(code.Budget.Warning(p.unsettled.At, "the search for conflicts ran out of its budget here, so there may be some that it did not find").
+			found.Warnings.Add(code.Budget.Warning(p.unsettled.At, "the search for conflicts ran out of its budget here, so there may be some that it did not find").
 				WithHelp(`shorten the lists of alternatives in required "&" rules, or check fewer rules at a time`))
 			break
 		}
@@ -53,9 +61,9 @@ func canConflict(w *ir.Workload) bool {
 	nodeRules, limits := 0, false
 	for _, c := range w.Constraints {
 		switch {
-		case c.Relation == ir.Near, c.Relation == ir.On && len(c.Selector) == 0:
+		case c.Relation == relation.PodAffinity, c.Relation == relation.NodeAffinity && len(c.Selector) == 0:
 			return true
-		case c.Relation == ir.On:
+		case c.Relation == relation.NodeAffinity:
 			nodeRules++
 			limits = limits || !c.Preferred && slices.ContainsFunc(w.Constraints, func(other *ir.Constraint) bool { return c.Selector.Names(other.TopologyKey) })
 		}
@@ -97,7 +105,7 @@ func (pf *proof) run(pr premises) {
 }
 
 func (pf *proof) noteBudget(s *search, p *pod) {
-	if (s.gaveUp || s.steps < 0 || s.algebra.Spent()) && pf.unsettled == nil {
+	if (s.gaveUp || s.steps.Spent() || s.algebra.Spent()) && pf.unsettled == nil {
 		if all := slices.Concat(p.near, p.wishes, p.on); len(all) > 0 {
 			pf.unsettled = all[0].Origin
 		}

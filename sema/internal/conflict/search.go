@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/meter"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // premises are what a search takes for granted.
@@ -38,11 +40,11 @@ type search struct {
 	tried   map[*pod][]*link
 	trace   *trace // nil unless a failure is to be explained
 	gaveUp  bool
-	allowed int // steps left for the question at hand
+	allowed *meter.Meter // for the question at hand
 }
 
 func (pr premises) search() *search {
-	return &search{premises: pr, alive: map[*pod]*pod{}, dead: map[*pod]bool{}, bears: map[*pod]selector.Set{}}
+	return &search{premises: pr, allowed: pr.steps, alive: map[*pod]*pod{}, dead: map[*pod]bool{}, bears: map[*pod]selector.Set{}}
 }
 
 // placeable reports whether a chain for p exists. When the budget runs out, it says yes.
@@ -50,20 +52,20 @@ func (s *search) placeable(p *pod) bool {
 	if s.alive[p] != nil {
 		return true
 	}
-	s.tried, s.allowed = nil, limit.QuestionSteps
+	s.tried, s.allowed = nil, s.steps.Sub(limit.QuestionSteps)
 	end, _ := s.place(p, "")
 	return end != nil
 }
 
 func (s *search) spend(steps int) {
-	s.allowed, s.steps = s.allowed-steps, s.steps-steps
+	s.allowed.Spend(steps)
 }
 
 // place adds p to the chain, tied to its end by a topology key, and tries to finish the chain. It returns the pod
 // that the chain ends in; or else the depth of the first link that had a part in the failure.
 func (s *search) place(p *pod, key string) (end *pod, blame int) {
 	depth := len(s.links)
-	if s.spend(1); s.allowed < 0 || s.steps < 0 || s.algebra.Spent() {
+	if s.spend(1); s.allowed.Spent() || s.algebra.Spent() {
 		s.gaveUp = true
 		return p, depth
 	}
@@ -132,7 +134,7 @@ func (s *search) finish(l *link) (end *pod, blame int) {
 
 // startsAlone reports whether p may match all of its own terms, which lets the first such pod start with no partner.
 func (p *pod) startsAlone(demands []*demand) bool {
-	return !slices.ContainsFunc(demands, func(d *demand) bool { _, maybe := p.selects(d, p); return !maybe })
+	return !slices.ContainsFunc(demands, func(d *demand) bool { return d.Selects(&p.Pod) == kube.No })
 }
 
 // fit reports whether a new link agrees with the chain before it, or else the depth of the link that it clashes with.
@@ -155,7 +157,7 @@ func (s *search) fit(l *link) (blame int, fits bool) {
 			}
 		}
 	}
-	for other, d := range s.aimedAt(p.facts) {
+	for other, d := range s.aimedAt(p.Labels.Known()) {
 		if s.spend(1); other.depth >= max(reach, l.since(d.TopologyKey)) && s.repels(other.pod, d, p) {
 			return other.depth, false
 		}
@@ -164,7 +166,7 @@ func (s *search) fit(l *link) (blame int, fits bool) {
 }
 
 func (s *search) repels(holder *pod, d *demand, other *pod) bool {
-	sure, _ := holder.selects(d, other)
+	sure := d.Selects(&other.Pod) == kube.Yes
 	if sure {
 		s.trace.repels(holder, d, other)
 	}

@@ -9,7 +9,9 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // teller words a finding as a short chain of reasons.
@@ -131,13 +133,13 @@ func (t teller) reason(r reason, repelled []*pod) string {
 		verb = "would like to"
 	}
 	switch {
-	case r.Relation == ir.On:
+	case r.Relation == relation.NodeAffinity:
 		return fmt.Sprintf("%s %s run on a node with %s", who, verb, alternatives(selector.Spelling{Nodes: true}, r.Selector))
-	case r.Relation == ir.Near && r.ImplicitSelector:
+	case r.Relation == relation.PodAffinity && r.ImplicitSelector:
 		return fmt.Sprintf("%s %s share a %s with its own pods", who, verb, domain)
-	case r.Relation == ir.Near:
+	case r.Relation == relation.PodAffinity:
 		return fmt.Sprintf("%s %s share a %s with %s", who, verb, domain, alternatives(t.spelling, r.Selector))
-	case r.Relation == ir.Spread:
+	case r.Relation.IsSpread():
 		return fmt.Sprintf("a %s may hold only %d of %s", domain, r.MaxSkew, who)
 	case r.other == nil:
 		return fmt.Sprintf("%s %s avoid the %s of %s", who, verb, domain, alternatives(t.spelling, r.Selector))
@@ -175,16 +177,16 @@ func (t teller) headline() string {
 }
 
 func (t teller) surelyOwnPartner() bool {
-	return !slices.ContainsFunc(t.pod.near, func(d *demand) bool { sure, _ := t.pod.matchedBy(d.pods); return !sure })
+	return !slices.ContainsFunc(t.pod.near, func(d *demand) bool { return t.pod.Labels.Match(d.Pods) != kube.Yes })
 }
 
-func (t teller) has(relation ir.Relation) bool {
+func (t teller) has(relation relation.Kind) bool {
 	return slices.ContainsFunc(t.reasons, func(r reason) bool { return r.Relation == relation })
 }
 
 // onlyWaits reports whether the pod is stopped by a cycle and nothing else.
 func (t teller) onlyWaits() bool {
-	return t.circular && t.subject == nil && !t.has(ir.Apart) && !t.has(ir.On)
+	return t.circular && t.subject == nil && !t.has(relation.PodAntiAffinity) && !t.has(relation.NodeAffinity)
 }
 
 func (t teller) conclusion() string {
@@ -195,7 +197,7 @@ func (t teller) conclusion() string {
 		return "; but no pod can match that"
 	case t.onlyWaits():
 		return "; so each waits for another, and none can be first"
-	case t.has(ir.On) && len(t.reasons) == 1:
+	case t.has(relation.NodeAffinity) && len(t.reasons) == 1:
 		return "; but no node can match that"
 	}
 	return ""

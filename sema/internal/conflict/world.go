@@ -4,9 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/meter"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // world is the pods of one proof: those of the rules alone, or those of the manifests.
@@ -22,27 +24,26 @@ type world struct {
 	obstacle bool                   // some pod has required anti-affinity or node rules
 	jobs     bool                   // some partner is a Job's pod
 	linkedBy map[selector.Label]int // how many linked pods hold a label
-	steps    int                    // left in the budget
+	steps    *meter.Meter
 
 	algebra    selector.Budget // for imagining pods and multiplying out node rules
 	unimagined *ir.Origin      // the rule at which that ran out, if it did before every root was made
 }
 
-func newWorld(program *ir.Program, steps int) *world {
-	return &world{program: program, imagined: map[string]*pod{}, needs: map[string]*need{}, steps: steps, algebra: selector.NewBudget(context.TODO())}
+func newWorld(ctx context.Context, program *ir.Program, steps int) *world {
+	return &world{program: program, imagined: map[string]*pod{}, needs: map[string]*need{}, steps: meter.New(ctx, steps), algebra: selector.NewBudget(ctx)}
 }
 
 // imagineRoots makes a pod of each alternative of each primary.
 func (w *world) imagineRoots() {
-	inOrder := slices.SortedFunc(slices.Values(w.program.Rules()), func(a, b *ir.Rule) int { return a.At.Start - b.At.Start })
-	for _, r := range inOrder {
+	for _, r := range w.program.InFileOrder() {
 		for _, term := range r.Primary.Split() {
 			if !w.algebra.Spend(term.Size()) {
 				w.unimagined = r.Origin
 				return
 			}
 			name, _ := term.Get(selector.NamespaceField).Only()
-			p := w.imagine(term, named(name))
+			p := w.imagine(term, kube.Namespace{Name: name})
 			if p.spokenBy = append(p.spokenBy, r.Origin); len(p.spokenBy) == 1 {
 				w.roots = append(w.roots, p)
 			}
@@ -50,23 +51,24 @@ func (w *world) imagineRoots() {
 	}
 }
 
-func (w *world) imagine(term selector.Term, ns namespace) *pod {
-	if ns.name != "" && ns.name != anywhere {
-		term = term.With(selector.In(selector.NamespaceField, ns.name))
+func (w *world) imagine(term selector.Term, ns kube.Namespace) *pod {
+	if ns.IsNamed() {
+		term = term.With(selector.In(selector.NamespaceField, ns.Name))
 	}
-	id := term.ID() + ns.name + ns.labels.ID()
+	labels := ns.Labels()
+	id := term.ID() + ns.Name + labels.Term().ID()
 	p := w.imagined[id]
 	if p == nil {
-		p = &pod{term: term, namespace: ns, facts: term.Known()}
+		p = &pod{term: term, Pod: kube.Pod{Labels: kube.Satisfying(term), Namespace: ns}}
 		w.imagined[id] = p
 		for _, r := range w.program.Implied(term, w.algebra) {
-			if c := r.BindSymbolic(term, new(diag.List)); c != nil { // the check of the rules alone reports those faults
+			if c := r.BindSymbolic(term, new(ir.Log)); c != nil { // the check of the rules alone reports those faults
 				p.take(c)
 			}
 		}
 		w.admit(p)
 		for _, d := range slices.Concat(p.near, p.apart, p.wishes) { // the survey reads each
-			w.algebra.Spend(d.pods.Size())
+			w.algebra.Spend(d.Pods.Size())
 		}
 	}
 	return p
@@ -76,15 +78,9 @@ func (w *world) addWorkloads(workloads []*ir.Workload) {
 	const stepsEach = 1000
 	w.algebra.Grant(stepsEach * len(workloads))
 	pods := make([]pod, len(workloads))
-	namespaces := map[string]namespace{}
 	for i, workload := range workloads {
-		ns, seen := namespaces[workload.Namespace]
-		if !seen {
-			ns = named(workload.Namespace)
-			namespaces[ns.name] = ns
-		}
 		p := &pods[i]
-		*p = pod{workload: workload, namespace: ns, facts: workload.Labels}
+		*p = pod{workload: workload, Pod: *workload.AnyPod()}
 		for _, c := range workload.Constraints {
 			p.take(c)
 		}
@@ -116,7 +112,7 @@ func (w *world) survey() {
 	held, aimed := map[selector.Label]int{}, map[selector.Label]int{}
 	for _, p := range s.order {
 		if p.linked {
-			count(held, 1, p.facts, anyPod)
+			count(held, 1, p.Labels.Known(), anyPod)
 			count(aimed, 1, p.aims())
 		}
 	}
@@ -126,13 +122,13 @@ func (w *world) survey() {
 		}
 		aims := p.aims()
 		if !p.cyclic { // a pod meets its own kind only on a cycle
-			count(held, -1, p.facts, anyPod)
+			count(held, -1, p.Labels.Known(), anyPod)
 			count(aimed, -1, aims)
 		}
-		p.touchy = aimed[anyPod] > 0 || slices.ContainsFunc(p.facts, func(l selector.Label) bool { return aimed[l] > 0 }) ||
+		p.touchy = aimed[anyPod] > 0 || slices.ContainsFunc(p.Labels.Known(), func(l selector.Label) bool { return aimed[l] > 0 }) ||
 			slices.ContainsFunc(aims, func(l selector.Label) bool { return held[l] > 0 })
 		if !p.cyclic {
-			count(held, 1, p.facts, anyPod)
+			count(held, 1, p.Labels.Known(), anyPod)
 			count(aimed, 1, aims)
 		}
 	}
@@ -142,7 +138,7 @@ func (w *world) survey() {
 
 // heldByOther reports whether a chain from p may have a second pod with the label.
 func (w *world) heldByOther(p *pod, l selector.Label) bool {
-	if !p.cyclic && slices.Contains(p.facts, l) {
+	if !p.cyclic && slices.Contains(p.Labels.Known(), l) {
 		return w.linkedBy[l] > 1
 	}
 	return w.linkedBy[l] > 0
@@ -188,7 +184,7 @@ func (s *surveyor) walk(p *pod) {
 	}
 	s.order = append(s.order, p)
 	for _, d := range slices.Concat(p.near, p.wishes) { // narrower questions reach further pods
-		if d.Relation == ir.Near && (d.Preferred && s.obstacle || len(p.near) > 1) {
+		if d.Relation == relation.PodAffinity && (d.Preferred && s.obstacle || len(p.near) > 1) {
 			p.linked = true
 			s.walkNeed(s.need(p, []*demand{d}))
 		}

@@ -6,19 +6,21 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // bystander reports a required anti-affinity that is meant for a workload's own replicas, and repels others too.
 func (l *linter) bystander(u use) {
-	if !u.Requires(ir.Apart) || u.perRevision() || !l.meantForSelf(u) {
+	if !u.Requires(relation.PodAntiAffinity) || u.perRevision() || !l.meantForSelf(u) {
 		return
 	}
 	for _, other := range l.caughtBy(u) {
 		if slices.Equal(other.Labels, u.owner.Labels) { // no selector could tell them apart
 			continue
 		}
-		if slices.ContainsFunc(u.MatchLabelKeys, func(key string) bool { return !u.owner.Label(key).Within(other.Label(key)) }) {
+		if selection := u.In(u.owner.AnyPod()); len(u.MatchLabelKeys) > 0 && selection.Selects(other.AnyPod()) != kube.Yes {
 			continue
 		}
 		if l.first(code.Bystander, u.At) {
@@ -32,7 +34,7 @@ func (l *linter) bystander(u use) {
 
 // meantForSelf reports whether a constraint says "self", or repeats some of the workload's own selector and no more.
 func (l *linter) meantForSelf(u use) bool {
-	if _, repels := u.owner.Repels(u.Constraint); !repels || len(u.Selector) != 1 || u.owner.Kind.Name == "Pod" {
+	if _, repels := u.ReplicasPerDomain(u.owner.AnyPod()); !repels || len(u.Selector) != 1 || u.owner.Kind.Bare {
 		return false
 	}
 	if u.FromRule {
@@ -55,13 +57,11 @@ func (l *linter) caughtBy(u use) []*ir.Workload {
 	if known {
 		return caught
 	}
-	joins := func(c *ir.Constraint) bool { return c.Relation == ir.Apart && c.Selector.Covers(t) }
+	unkeyed := u.withoutLabelKeys()
+	joins := func(c *ir.Constraint) bool { return c.Relation == relation.PodAntiAffinity && c.Selector.Covers(t) }
 	for _, i := range candidates {
 		w := l.Workloads[i]
-		if !t.Matches(w.Labels) {
-			continue
-		}
-		if sure, _ := u.LooksIn(u.owner.Namespace, w.Namespace); sure && !slices.ContainsFunc(w.Constraints, joins) {
+		if unkeyed.Selects(w.AnyPod()) == kube.Yes && !slices.ContainsFunc(w.Constraints, joins) {
 			caught = append(caught, w)
 		}
 	}

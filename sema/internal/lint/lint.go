@@ -3,34 +3,65 @@
 package lint
 
 import (
+	"context"
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
+	"github.com/sclc/sclc/internal/kuscia"
+	"github.com/sclc/sclc/sema/internal/lint/fieldlint"
+	kuscialint "github.com/sclc/sclc/sema/internal/lint/kuscia"
 )
 
-// Check returns the lints for inputs that are taken to be a whole deployment.
-func Check(p *driver.Project) diag.List { return (&linter{Project: p}).run() }
+// Linter runs the lints over one project.
+type Linter struct {
+	compiling bool
+	outlines  driver.Collector[kuscia.Outline]
+	templates driver.Collector[kuscialint.Ruled]
+}
 
-// Compile returns the lints of the rules alone, for inputs that may be one file of many.
-// The rules were applied only to the selected workloads, if any are.
-func Compile(p *driver.Project, selected []string) diag.List {
-	return (&linter{Project: p, compiling: true, selected: selected}).run()
+// ForCheck returns a linter for inputs that are taken to be a whole deployment.
+func ForCheck() *Linter { return &Linter{} }
+
+// ForCompile returns a linter that judges only what the rules do, for inputs that may be one file of many.
+func ForCompile() *Linter { return &Linter{compiling: true} }
+
+// Document lints what can be judged only while a document's tree is at hand.
+func (l *Linter) Document(d *driver.Document) {
+	l.templates.Add(d, kuscialint.RuledTemplates(d)...)
+	if l.compiling {
+		return
+	}
+	d.Merge(fieldlint.Objects(d.Objects))
+	outlines, found := kuscialint.Document(d.Tree.Root(), d.Objects, !d.File.InFolder)
+	l.outlines.Add(d, outlines...)
+	d.Found.Add(found...)
+}
+
+// Project lints the workloads together, once Document has seen every document.
+func (l *Linter) Project(ctx context.Context, p *driver.Project) *ir.Log {
+	all := &linter{Project: p, compiling: l.compiling}
+	all.run(ctx)
+	all.log.Found.Add(kuscialint.Placement(p.Workloads, l.templates.All(p))...)
+	if !p.Broken { // what is missing could define the very name
+		all.log.Found.Add(kuscialint.Across(l.outlines.All(p))...)
+	}
+	return &all.log
 }
 
 type linter struct {
 	*driver.Project
 	compiling bool
-	selected  []string
 
 	pods     pods
 	rules    map[*ir.Origin]*ir.Rule
 	caught   map[query][]*ir.Workload
 	searches int // for the nearest labels
 	reported map[topic]bool
-	found    diag.List
+	log      ir.Log
 }
 
 // use is a constraint on one workload.
@@ -45,9 +76,9 @@ type topic struct {
 	at   diag.Span
 }
 
-func (l *linter) run() diag.List {
-	if l.Alone || l.Broken { // what is missing could be the very pod that is looked for
-		return nil
+func (l *linter) run(ctx context.Context) {
+	if l.RulesOnly || l.Broken { // what is missing could be the very pod that is looked for
+		return
 	}
 	l.pods = pods{all: l.Workloads}
 	l.rules, l.caught, l.reported = map[*ir.Origin]*ir.Rule{}, map[query][]*ir.Workload{}, map[topic]bool{}
@@ -58,8 +89,11 @@ func (l *linter) run() diag.List {
 	l.unmatchedRules()
 	partners := newPartners(l)
 	for _, w := range l.Workloads {
+		if ctx.Err() != nil {
+			return
+		}
 		for _, c := range w.Constraints {
-			if c.Relation == ir.On || c.Relation == ir.Tolerate || len(c.Selector) == 0 || l.compiling && !c.FromRule {
+			if c.Relation == relation.NodeAffinity || c.Relation == relation.Toleration || len(c.Selector) == 0 || l.compiling && !c.FromRule {
 				continue
 			}
 			u := use{c, w}
@@ -69,7 +103,6 @@ func (l *linter) run() diag.List {
 		}
 	}
 	partners.report()
-	return l.found
 }
 
 // first reports whether a place has yet to get a finding of the kind, and takes it that it now does.
@@ -82,11 +115,13 @@ func (l *linter) first(c code.Code, at diag.Span) bool {
 }
 
 // add reports a finding about a constraint, and shows the workload if the constraint is not written in it.
-func (l *linter) add(u use, d diag.Diagnostic) {
+func (l *linter) add(u use, d diag.Diagnostic) { l.log.Found.Add(u.about(d)) }
+
+func (u use) about(d diag.Diagnostic) diag.Diagnostic {
 	if u.FromRule {
 		d = d.WithRelated(u.owner.At, "applied to %s", u.owner)
 	}
-	l.found.Add(d)
+	return d
 }
 
 // target is the place of what a constraint selects.

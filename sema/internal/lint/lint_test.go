@@ -34,7 +34,13 @@ spec:
   template: {metadata: {labels: {app: %[1]s}}, spec: {containers: []}}
 `, name)
 	}
-	return driver.Load([]driver.Input{{Name: "app.yaml", Data: text}}, driver.Options{Program: (*ir.Program)(program), Select: selected})
+	unit := driver.NewUnit((*ir.Program)(program), []driver.Input{{Name: "app.yaml", Data: text}}, driver.Settings{})
+	unit.Select(selected)
+	p, err := unit.Load(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
 }
 
 func TestCompile(t *testing.T) {
@@ -55,7 +61,7 @@ func TestCompile(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			selected := strings.Fields(c.selected)
 			var got []string
-			for _, d := range lint.Compile(project(t, c.rules, strings.Fields(c.workloads), selected), selected) {
+			for _, d := range lint.ForCompile().Project(t.Context(), project(t, c.rules, strings.Fields(c.workloads), selected)).Found {
 				got = append(got, fmt.Sprintf("%d %s %s", d.Span.Line(), d.Severity, d.Code))
 			}
 			if strings.Join(got, "; ") != c.want {
@@ -79,7 +85,7 @@ func BenchmarkCheck(b *testing.B) {
 		b.Run(c[0], func(b *testing.B) {
 			p := project(b, c[1], names, nil)
 			for b.Loop() {
-				lint.Check(p)
+				lint.ForCheck().Project(b.Context(), p)
 			}
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
 
@@ -62,7 +63,7 @@ func (p *partners) look(u use) {
 func (p *partners) report() {
 	for _, s := range p.order {
 		// A sweeping rule may well find nothing to avoid in some namespace, but a pod that needs a partner needs it in each.
-		if u := s.lonely; u.owner != nil && (s.met.owner == nil || u.Requires(ir.Near)) {
+		if u := s.lonely; u.owner != nil && (s.met.owner == nil || u.Requires(relation.PodAffinity)) {
 			p.lonely(u)
 		}
 	}
@@ -85,7 +86,7 @@ func (p *partners) lonely(u use) {
 	if p.compiling && !near.slip {
 		return
 	}
-	if u.Relation == ir.Near && near.workload == u.owner && !near.slip { // it is hardly the partner that was meant
+	if u.Relation == relation.PodAffinity && near.workload == u.owner && !near.slip { // it is hardly the partner that was meant
 		near = nearest{}
 	}
 	p.noPartner(u, u.Selector, near, consequence(u))
@@ -135,11 +136,11 @@ func (l *linter) spelling(u use) selector.Spelling {
 
 func consequence(u use) string {
 	switch {
-	case u.Requires(ir.Near):
+	case u.Requires(relation.PodAffinity):
 		return ", so " + u.owner.String() + " stays Pending unless one runs already"
-	case u.Relation == ir.Near:
+	case u.Relation == relation.PodAffinity:
 		return ", so there is nothing to be near"
-	case u.Relation == ir.Apart:
+	case u.Relation == relation.PodAntiAffinity:
 		return ", so nothing is kept apart"
 	}
 	return ", so nothing is counted"
@@ -153,7 +154,7 @@ func (p *partners) otherNamespace(u use, partner *ir.Workload) {
 	switch {
 	case u.CrossNamespace:
 		where, help = "the namespaces that are named", "add %s to the namespaces"
-	case u.Relation == ir.Spread:
+	case u.Relation.IsSpread():
 		help = "a spread never counts pods in another namespace: move the workload to %s, or count other pods"
 	}
 	p.add(u, code.OtherNamespace.Warning(p.target(u), "%s matches pods in namespace %s, but %s looks only in %s",

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // pods finds the workloads that a selector matches. Its indexes are built when they are first needed.
@@ -13,7 +14,7 @@ type pods struct {
 	census  *selector.Census
 	gainers map[string][]*ir.Workload // by key: those whose controller may add it
 	open    []*ir.Workload            // those whose controller may add any label
-	stamps  []string                  // the keys that the other controllers add
+	stamps  []*kube.Kind              // the kinds of the others
 }
 
 // query is a selector's ID and the namespace that it is asked from.
@@ -24,13 +25,13 @@ func (p *pods) index() *selector.Census {
 		return p.census
 	}
 	p.census, p.gainers = &selector.Census{}, map[string][]*ir.Workload{}
-	kinds := map[*ir.Kind]bool{}
+	kinds := map[*kube.Kind]bool{}
 	for i, w := range p.all {
 		p.census.Add(i, w.Labels, selector.Label{Key: selector.NamespaceField, Value: w.Namespace})
 		if w.Kind.Custom || w.IsPatch {
 			p.open = append(p.open, w)
 		} else if !kinds[w.Kind] {
-			kinds[w.Kind], p.stamps = true, append(append(p.stamps, w.Kind.RevisionLabel), w.Kind.ControllerLabels...)
+			kinds[w.Kind], p.stamps = true, append(p.stamps, w.Kind)
 		}
 	}
 	return p.census
@@ -42,11 +43,11 @@ func (p *pods) mayGain(key string) []*ir.Workload {
 		return gainers
 	}
 	pool := p.open
-	if slices.Contains(p.stamps, key) {
+	if slices.ContainsFunc(p.stamps, func(k *kube.Kind) bool { return k.Adds(key) }) {
 		pool = p.all
 	}
 	for _, w := range pool {
-		if w.Label(key).Except {
+		if w.AnyPod().Labels.Get(key).Except {
 			gainers = append(gainers, w)
 		}
 	}
@@ -83,9 +84,19 @@ func (p *pods) find(s selector.Set, u use) *ir.Workload {
 }
 
 func (u use) mayReach(t selector.Term, w *ir.Workload) bool {
-	_, maybe := w.MatchedBy(t)
-	if maybe && u.Constraint != nil {
-		_, maybe = u.LooksIn(u.owner.Namespace, w.Namespace)
+	pod := w.AnyPod()
+	if u.Constraint == nil {
+		return pod.Labels.MatchTerm(t) != kube.No
 	}
-	return maybe
+	selection := u.withoutLabelKeys()
+	selection.Pods = selector.Set{t}
+	return selection.Selects(pod) != kube.No
+}
+
+// withoutLabelKeys returns what u selects by its selector and namespaces alone, which is the same for every
+// workload in a namespace.
+func (u use) withoutLabelKeys() kube.Selection {
+	term := u.Term
+	term.MatchLabelKeys, term.MismatchLabelKeys = nil, nil
+	return term.Affinity(u.owner.AnyPod())
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
-	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
@@ -18,7 +17,7 @@ func (l *linter) unmatchedRules() {
 			idle = append(idle, r)
 		}
 	}
-	if len(idle) == 0 {
+	if len(idle) == 0 || len(l.MissingSelected()) > 0 { // a compile reports that, which is the cause
 		return
 	}
 	slices.SortFunc(idle, func(a, b *ir.Rule) int { return a.At.Start - b.At.Start })
@@ -27,15 +26,15 @@ func (l *linter) unmatchedRules() {
 	case !l.compiling:
 		for _, r := range idle {
 			d := code.UnmatchedRule.Warning(r.PrimaryAt, "this rule applies to nothing: no workload in the input matches %s", spell.Quote(l.Program.Spelling().Set(r.Primary)))
-			l.found.Add(l.nearest(r.Primary, (*ir.Workload).Identity).hint(d, fix))
+			l.log.Found.Add(l.nearest(r.Primary, (*ir.Workload).Identity).hint(d, fix))
 		}
 	case !slices.Contains(l.Matched, true):
 		d := code.UnmatchedRule.Warning(idle[0].PrimaryAt, "no rule applies to any workload in the input")
-		if len(l.selected) > 0 {
-			d.Message = "no rule applies to " + spell.List(l.selected, "or")
+		if len(l.Selected) > 0 {
+			d.Message = "no rule applies to " + spell.List(l.Selected, "or")
 		}
-		l.found.Add(l.nearest(idle[0].Primary, l.selectedIdentity).hint(d, fix))
-	case len(l.selected) == 0:
+		l.log.Found.Add(l.nearest(idle[0].Primary, l.selectedIdentity).hint(d, fix))
+	case len(l.Selected) == 0:
 		l.sumUp(idle)
 	}
 }
@@ -49,12 +48,12 @@ func (l *linter) sumUp(idle []*ir.Rule) {
 		}
 		d.Message = spell.Count(len(idle), "rule") + " apply to no workload in the input, on lines " + spell.List(lines, "and")
 	}
-	l.found.Add(d.WithHelp(`that is fine if the workloads are in other files; "sclc check" on all of them tells`))
+	l.log.Found.Add(d.WithHelp(`that is fine if the workloads are in other files; "sclc check" on all of them tells`))
 }
 
 // selectedIdentity is nil for a workload that the rules were not applied to.
 func (l *linter) selectedIdentity(w *ir.Workload) selector.Labels {
-	if len(l.selected) > 0 && !slices.ContainsFunc(l.selected, func(name string) bool { return driver.Selects(name, w) }) {
+	if len(l.Selected) > 0 && !slices.ContainsFunc(l.Selected, func(name string) bool { return w.IsNamed(name) }) {
 		return nil
 	}
 	return w.Identity()
@@ -84,7 +83,7 @@ func (l *linter) unknownNamespaces() {
 		if r.Primary.Matches(identities[i]) {
 			outcome = "is applied"
 		}
-		l.found.Add(code.UnknownNamespace.Note(r.PrimaryAt, "this rule picks by namespace, and that of %s is not known, so the rule %s to it", w, outcome).
+		l.log.Found.Add(code.UnknownNamespace.Note(r.PrimaryAt, "this rule picks by namespace, and that of %s is not known, so the rule %s to it", w, outcome).
 			WithRelated(w.At, "names no namespace").WithHelp("give the namespace with -n, or write metadata.namespace"))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/yaml/tree"
@@ -73,26 +74,26 @@ func (l *linter) splitExclusions(items []manifest.Item) {
 		return
 	}
 	terms := slices.DeleteFunc(slices.Clone(items), func(term manifest.Item) bool {
-		return term.Mark != "" || term.Constraint == nil || len(term.ByHand) != 1 || !slices.ContainsFunc(term.ByHand[0], isExclusion)
+		return term.Mark != "" || term.Constraint == nil || len(term.HandWritten) != 1 || !slices.ContainsFunc(term.HandWritten[0], isExclusion)
 	})
 	terms = terms[:min(len(terms), mostTerms)]
 	const fix = "terms are alternatives: put the exclusions in one term's matchExpressions, where all must hold"
 	for i, later := range terms {
 		for _, earlier := range terms[:i] {
-			if undoes(later.ByHand[0], earlier.ByHand[0]) {
-				l.advise(code.SplitExclusions.Warning(later.Node.Span(), "this term lets in the nodes that an earlier one excludes, and that one lets in the nodes that this excludes").
-					WithRelated(earlier.Node.Span(), "the earlier term").WithHelp(fix))
+			if undoes(later.HandWritten[0], earlier.HandWritten[0]) {
+				l.advice.Guess(ir.Guess{Kind: ir.SplitExclusions, Origin: terms[0].Constraint.Origin, Diagnostic: code.SplitExclusions.Warning(later.Node.Span(), "this term lets in the nodes that an earlier one excludes, and that one lets in the nodes that this excludes").
+					WithRelated(earlier.Node.Span(), "the earlier term").WithHelp(fix)})
 				return
 			}
 		}
 	}
 	// On different labels this could be meant, as "not both".
 	terms = slices.DeleteFunc(terms, func(term manifest.Item) bool {
-		return slices.ContainsFunc(term.ByHand[0], func(r selector.Req) bool { return !isExclusion(r) })
+		return slices.ContainsFunc(term.HandWritten[0], func(r selector.Req) bool { return !isExclusion(r) })
 	})
-	if len(terms) > 1 && !terms[0].ByHand.Within(terms[1].ByHand) && !terms[1].ByHand.Within(terms[0].ByHand) {
-		l.advise(code.SplitExclusions.Note(terms[1].Node.Span(), "a node is kept out only if both this term and an earlier one exclude it").
-			WithRelated(terms[0].Node.Span(), "the earlier term").WithHelp(fix))
+	if len(terms) > 1 && !terms[0].HandWritten.Within(terms[1].HandWritten) && !terms[1].HandWritten.Within(terms[0].HandWritten) {
+		l.advice.Guess(ir.Guess{Kind: ir.SplitExclusions, Origin: terms[0].Constraint.Origin, Diagnostic: code.SplitExclusions.Note(terms[1].Node.Span(), "a node is kept out only if both this term and an earlier one exclude it").
+			WithRelated(terms[0].Node.Span(), "the earlier term").WithHelp(fix)})
 	}
 }
 

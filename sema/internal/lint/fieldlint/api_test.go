@@ -120,10 +120,10 @@ func lint(t *testing.T, pod []byte) diag.List {
 	t.Helper()
 	var reader manifest.Reader
 	objects := reader.Objects(rootOf(t, string(pod)), &edit.Patch{})
-	if reader.ReadFields(objects[0].Templates[0], ""); len(reader.Faults) > 0 {
-		return reader.Faults.Diagnostics()
+	if faults := append(reader.Faults, objects[0].Templates[0].ReadFields("")...); len(faults) > 0 {
+		return faults.Diagnostics()
 	}
-	return fieldlint.Objects(objects)
+	return fieldlint.Objects(objects).Found
 }
 
 func TestTable(t *testing.T) {

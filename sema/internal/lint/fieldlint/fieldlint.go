@@ -15,7 +15,7 @@ import (
 // linter holds the state of one walk over the placement fields of a pod spec.
 type linter struct {
 	found    diag.List // errors
-	advice   diag.List // what the API server accepts
+	advice   ir.Log    // what the API server accepts
 	template *manifest.Template
 	trail    []level
 	marked   map[tree.Node]*manifest.Item // the items that a compile wrote
@@ -24,19 +24,21 @@ type linter struct {
 }
 
 // Objects lints every pod template of the objects, whose fields must have been read.
-func Objects(objects []*manifest.Object) (found diag.List) {
+func Objects(objects []*manifest.Object) *ir.Log {
+	log := &ir.Log{}
 	for _, o := range objects {
 		for _, t := range o.Templates {
-			if t.Kind.Kuscia { // it is judged by Kuscia's schema
+			if !t.Layout.PodSpec.IsSet() { // it has a schema of its own
 				continue
 			}
 			l := linter{template: t}
 			l.surroundings()
 			l.podSpec()
-			found = append(append(found, l.found...), l.advice...)
+			log.Found.Add(l.found...)
+			log.Merge(&l.advice)
 		}
 	}
-	return found
+	return log
 }
 
 // Affinity reports what the API server would refuse in the value of an affinity field.
@@ -93,7 +95,7 @@ func (l *linter) stale(n tree.Node) bool { return l.marked[n] != nil && l.marked
 // advise keeps a finding about a field that someone wrote by hand. What a rule wrote is judged as a rule.
 func (l *linter) advise(d diag.Diagnostic) {
 	if !l.written {
-		l.advice.Add(d)
+		l.advice.Found.Add(d)
 	}
 }
 

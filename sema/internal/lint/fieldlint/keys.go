@@ -8,6 +8,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
@@ -38,8 +39,8 @@ func (l *linter) use(key tree.Node, as role) {
 // nodeKeys reports retired and misspelled keys, unless the right one is given as well.
 func (l *linter) nodeKeys() {
 	for _, k := range l.keys {
-		if found, right := k.lint(); right != "" && !k.written && !l.gives(right, k.role) {
-			l.advise(found)
+		if guess, ok := k.lint(); ok && !k.written && !l.gives(guess.Meant, k.role) {
+			l.advice.Guess(guess)
 		}
 	}
 }
@@ -50,27 +51,24 @@ func (l *linter) gives(key string, as role) bool {
 	})
 }
 
-// lint returns a finding and the key to use instead, which is empty if there is nothing to say.
-func (k nodeKey) lint() (diag.Diagnostic, string) {
-	key := k.node.Str()
-	right, retired := kube.Successor(key)
-	if !retired && key != rkeControlPlane {
-		right, _ = kube.Meant(key)
+// lint returns a guess if the key is retired or looks misspelled.
+func (k nodeKey) lint() (ir.Guess, bool) {
+	key, at := k.node.Str(), k.node.Span()
+	if k.role == topology && strings.EqualFold(key, "hostname") {
+		return ir.GuessMisspelled(key, corev1.LabelHostname, at), true
 	}
+	guess, ok := ir.GuessNodeLabel(key, at)
+	retired := guess.Kind == ir.RetiredLabel
 	switch {
-	case k.role == topology && strings.EqualFold(key, "hostname"):
-		return kube.Suspect(key, corev1.LabelHostname, k.node.Span()), corev1.LabelHostname
-	case right == "" || k.role == taint && right != kube.ControlPlane: // no other well-known label is a taint too
-		return diag.Diagnostic{}, ""
+	case !ok || key == rkeControlPlane || k.role == taint && guess.Meant != kube.ControlPlane: // no other well-known label is a taint too
+		return guess, false
 	case k.role == taint && retired:
-		return code.RetiredKey.Warning(k.node.Span(), "the taint %s is retired: kubeadm has not set it since Kubernetes 1.25, so this does not open the control plane to the pod", key).
-			WithHelp("tolerate %s as well, or remove this toleration", right), right
+		guess.Diagnostic = code.RetiredKey.Warning(at, "the taint %s is retired: kubeadm has not set it since Kubernetes 1.25, so this does not open the control plane to the pod", key).
+			WithHelp("tolerate %s as well, or remove this toleration", guess.Meant)
 	case k.role == taint:
-		return code.SuspectKey.Warning(k.node.Span(), "nodes are unlikely to have the taint %s", key).WithHelp("did you mean %s?", right), right
+		guess.Diagnostic = code.SuspectKey.Warning(at, "nodes are unlikely to have the taint %s", key).WithHelp("did you mean %s?", guess.Meant)
+	case retired && key != kube.Master: // most clusters still set the beta labels
+		guess.Severity = diag.Note
 	}
-	found, _ := kube.Lint(key, k.node.Span())
-	if retired && key != kube.Master { // most clusters still set the beta labels
-		found.Severity = diag.Note
-	}
-	return found, right
+	return guess, true
 }

@@ -4,7 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/sclc/sclc/internal/base/spell"
-	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -65,7 +65,7 @@ func (l *linter) toleration(n tree.Node) {
 	default:
 		l.labelValue(n.Get("value"))
 	}
-	if effect != "" && !l.oneOf(n, "effect", ir.Effects()...) {
+	if effect != "" && !l.oneOf(n, "effect", kube.TaintEffects()...) {
 		return
 	}
 	if n.Get("tolerationSeconds").Kind() != tree.Null && effect != "NoExecute" {

@@ -14,7 +14,7 @@ import (
 // surroundings looks for placement fields above and below the pod spec.
 func (l *linter) surroundings() {
 	t := l.template
-	if path := t.Kind.Templates[0]; !t.Kind.Custom && path != "" { // a custom resource may have such fields of its own
+	if path := t.Kind.Sites[0].Path; !t.Kind.Custom && path != "" { // a custom resource may have such fields of its own
 		n, end := t.Object.Node, 0
 		for key := range strings.SplitSeq(path, ".") {
 			name := t.Kind.Name
@@ -62,13 +62,13 @@ func (l *linter) foreign(n tree.Node, in string) {
 }
 
 func (l *linter) specPath() string {
-	switch paths := l.template.Kind.Templates; {
+	switch paths := l.template.Kind.Sites; {
 	case len(paths) > 1:
 		return "the template's spec."
-	case paths[0] == "":
+	case paths[0].Path == "":
 		return "spec."
 	default:
-		return paths[0] + ".spec."
+		return paths[0].Path + ".spec."
 	}
 }
 

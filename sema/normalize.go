@@ -24,7 +24,7 @@ const (
 	namespaces
 )
 
-// reading is how a selector is to be read. Negation is pushed down to the atoms, so that only a comparison that
+// reading is the context in which a selector is normalized. Negation is pushed down to the atoms, so that only a comparison that
 // really ends up negated is refused.
 type reading struct {
 	subject subject
@@ -38,7 +38,7 @@ type normalForm struct {
 	err      error
 }
 
-// keepSteps is the price of each part of a selector that a rule keeps, for what later passes do with it.
+// keepSteps is charged for each part of a finished selector, to bound what later passes do with it.
 const keepSteps = 4
 
 // errReported is a failure that has its diagnostic already.
@@ -49,12 +49,13 @@ func (a *analyzer) resolve(s ast.Selector, of subject) (selector.Set, *ir.SelfSp
 	if !a.valid(s, nil) || a.overspent {
 		return nil, nil, false
 	}
-	before := len(a.found)
+	before := len(a.Found)
 	m := a.normalize(s, reading{subject: of})
 	var split *ir.SelfSplit
 	if m.usesSelf && m.err == nil {
 		own := a.normalize(s, reading{subject: of, self: true})
-		split, m.err = &ir.SelfSplit{Own: own.set, Others: m.set}, own.err
+		split = &ir.SelfSplit{Own: own.set, Others: m.set}
+		m.err = own.err
 	}
 	size := m.set.Size()
 	if split != nil {
@@ -63,29 +64,30 @@ func (a *analyzer) resolve(s ast.Selector, of subject) (selector.Set, *ir.SelfSp
 	if m.err == nil && !a.budget.Spend(keepSteps*size) {
 		m.err = selector.ErrBudget
 	}
-	for i, d := range a.found[before:] {
+	for i, d := range a.Found[before:] {
 		if d.Severity == diag.Error && d.Span.Line() != s.Where().Line() {
-			a.found[before+i] = d.WithRelated(s.Where(), "used here")
+			a.Found[before+i] = d.WithRelated(s.Where(), "used here")
 		}
 	}
 	switch {
 	case errors.Is(m.err, errReported):
 	case m.err != nil:
-		a.found.Add(a.explain(m.err, s.Where()))
+		a.selectorError(m.err, s.Where())
 	case len(m.set) == 0 && (split == nil || len(split.Own) == 0):
-		a.found.Add(ir.Empty(s.Where()))
+		a.EmptySelector(s.Where())
 	default:
 		return m.set, split, true
 	}
 	return nil, nil, false
 }
 
-// explain words a failure of the algebra. Once the file's budget is spent, no further selector is worked out.
-func (a *analyzer) explain(err error, at diag.Span) diag.Diagnostic {
+// selectorError reports a failure of the algebra. Once the file's budget is spent, no further selector is normalized.
+func (a *analyzer) selectorError(err error, at diag.Span) {
 	a.overspent = a.overspent || errors.Is(err, selector.ErrBudget)
-	return ir.Explain(err, at)
+	a.SelectorError(err, at)
 }
 
+// normalize returns a selector as an "or" of "and"s. Each variable is normalized once for each reading.
 func (a *analyzer) normalize(s ast.Selector, r reading) normalForm {
 	switch s := s.(type) {
 	case *ast.Or:
@@ -118,7 +120,8 @@ func (a *analyzer) join(operands []ast.Selector, r reading, all bool) (m normalF
 		if part.err != nil {
 			return part
 		}
-		sets[i], m.usesSelf = part.set, m.usesSelf || part.usesSelf
+		sets[i] = part.set
+		m.usesSelf = m.usesSelf || part.usesSelf
 	}
 	if all {
 		m.set, m.err = a.budget.And(sets...)
@@ -130,7 +133,7 @@ func (a *analyzer) join(operands []ast.Selector, r reading, all bool) (m normalF
 
 func (a *analyzer) atom(s ast.Selector, r reading) normalForm {
 	misplaced := func(help, format string, args ...any) normalForm {
-		a.found.Add(code.InvalidRule.Error(s.Where(), format, args...).WithHelp("%s", help))
+		a.Found.Add(code.InvalidRule.Error(s.Where(), format, args...).WithHelp("%s", help))
 		return normalForm{err: errReported}
 	}
 	switch s := s.(type) {
@@ -153,17 +156,20 @@ func (a *analyzer) atom(s ast.Selector, r reading) normalForm {
 			return normalForm{err: errReported}
 		}
 		key := [...]string{a.label, a.label, corev1.LabelHostname, corev1.LabelMetadataName}[r.subject]
+		a.noteNodeLabel(r, key, s.Text, s.Word)
 		return normalForm{set: selector.Set{{selector.In(key, s.Text)}}}
 	case *ast.Label:
+		key := a.key(s.Key, r)
 		if s.Value == nil {
-			return normalForm{set: selector.Of(selector.Exists(a.key(s.Key, r)))}
+			return normalForm{set: selector.Of(selector.Exists(key))}
 		}
-		return normalForm{set: selector.Of(selector.In(a.key(s.Key, r), s.Value.Text))}
+		a.noteNodeLabel(r, key, s.Value.Text, *s.Value)
+		return normalForm{set: selector.Of(selector.In(key, s.Value.Text))}
 	case *ast.Compare:
 		if r.subject != nodes {
 			return misplaced("list the values instead", `Kubernetes compares numbers only on nodes, after "@"`)
 		}
-		bound, _ := strconv.ParseInt(s.Bound.Text, 10, 64) // valid has seen it
+		bound, _ := strconv.ParseInt(s.Bound.Text, 10, 64) // validate.go has checked it
 		if s.Less {
 			return normalForm{set: selector.Of(selector.Less(a.key(s.Key, r), bound))}
 		}
@@ -173,16 +179,27 @@ func (a *analyzer) atom(s ast.Selector, r reading) normalForm {
 }
 
 func (a *analyzer) key(w ast.Word, r reading) string {
-	if r.subject == nodes {
-		return a.nodeKey(w)
+	if r.subject != nodes {
+		return w.Text
 	}
-	return w.Text
+	key := a.nodeKey(w)
+	a.noteNodeLabel(r, key, key, w)
+	return key
+}
+
+// noteNodeLabel records where the rule at hand writes a node label's key or value. What a variable holds is left out,
+// so that a finding stays on the rule's own line.
+func (a *analyzer) noteNodeLabel(r reading, key, text string, w ast.Word) {
+	if r.subject == nodes && a.origin.At.Start <= w.Span.Start && w.Span.End <= a.origin.At.End {
+		a.origin.NodeLabels = append(a.origin.NodeLabels, ir.LabelSpan{Key: key, Text: text, At: w.Span})
+	}
 }
 
 func pick(p *ast.Pick) normalForm {
 	values := make([]string, len(p.Values))
 	for i, v := range p.Values {
-		if values[i] = v.Text; p.Field == "kind" {
+		values[i] = v.Text
+		if p.Field == "kind" {
 			values[i] = strings.ToLower(v.Text)
 		}
 	}

@@ -1,8 +1,8 @@
 package sema
 
 import (
+	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -11,6 +11,7 @@ import (
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
 )
@@ -38,7 +39,8 @@ func (a *analyzer) valid(s ast.Selector, path []*variable) bool {
 	case *ast.Name:
 		return a.validValue(s.Word)
 	case *ast.Label:
-		return !slices.Contains([]bool{a.validKey(s.Key), s.Value == nil || a.validValue(*s.Value)}, false)
+		valueOK := s.Value == nil || a.validValue(*s.Value)
+		return a.validKey(s.Key) && valueOK
 	case *ast.Compare:
 		_, ok := a.number(s.Bound, "a bound", 0, math.MaxInt64)
 		return a.validKey(s.Key) && ok
@@ -52,7 +54,7 @@ func (a *analyzer) validKey(key ast.Word) bool {
 	if len(validation.IsQualifiedName(key.Text)) == 0 {
 		return true
 	}
-	a.found.Add(code.InvalidLabel.Error(key.Span, "Kubernetes would refuse the label key %s", spell.Quote(key.Text)).
+	a.Found.Add(code.InvalidLabel.Error(key.Span, "Kubernetes would refuse the label key %s", spell.Quote(key.Text)).
 		WithHelp(`a key is %s, after an optional lower-case domain and "/"`, nameRule))
 	return false
 }
@@ -65,7 +67,7 @@ func (a *analyzer) validValue(value ast.Word) bool {
 	if strings.Contains(value.Text, "/") && len(validation.IsQualifiedName(value.Text)) == 0 {
 		fault = fault.WithHelp(`this looks like a key: write %s:* for "has this label", or give it a value`, value.Text)
 	}
-	a.found.Add(fault)
+	a.Found.Add(fault)
 	return false
 }
 
@@ -73,7 +75,7 @@ func (a *analyzer) validNamespace(name ast.Word) bool {
 	if len(validation.IsDNS1123Label(name.Text)) == 0 {
 		return true
 	}
-	a.found.Add(code.InvalidLabel.Error(name.Span, "no namespace can be named %s", spell.Quote(name.Text)).
+	a.Found.Add(code.InvalidLabel.Error(name.Span, "no namespace can be named %s", spell.Quote(name.Text)).
 		WithHelp(`a namespace's name is at most 63 lower-case letters, digits and "-"`))
 	return false
 }
@@ -81,7 +83,7 @@ func (a *analyzer) validNamespace(name ast.Word) bool {
 func (a *analyzer) number(w ast.Word, what string, low, high int64) (int64, bool) {
 	n, err := strconv.ParseInt(w.Text, 10, 64)
 	if err != nil || n < low || n > high {
-		a.found.Add(code.InvalidNumber.Error(w.Span, "%s goes from %d to %d, and this is %s", what, low, high, strings.Trim(spell.Quote(w.Text), `"`)).
+		a.Found.Add(code.InvalidNumber.Error(w.Span, "%s goes from %d to %d, and this is %s", what, low, high, strings.Trim(spell.Quote(w.Text), `"`)).
 			WithHelp("write %d", min(max(n, low), high)))
 		return 0, false
 	}
@@ -97,9 +99,11 @@ func (a *analyzer) nodeKey(w ast.Word) string {
 		return key
 	}
 	if meant, near := kube.MeantWord(w.Text); near {
-		a.found.Add(kube.Suspect(w.Text, meant, w.Span).WithHelp("did you mean %s? Write %q in quotes if your nodes do have this label", meant, w.Text))
-	} else if fault, bad := kube.Lint(w.Text, w.Span); bad {
-		a.found.Add(fault)
+		guess := ir.GuessMisspelled(w.Text, meant, w.Span)
+		guess.Help = fmt.Sprintf("did you mean %s? Write %q in quotes if your nodes do have this label", meant, w.Text)
+		a.Guess(guess)
+	} else if guess, ok := ir.GuessNodeLabel(w.Text, w.Span); ok {
+		a.Guess(guess)
 	}
 	return w.Text
 }

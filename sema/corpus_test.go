@@ -1,4 +1,4 @@
-package check_test
+package sema_test
 
 import (
 	"io/fs"

@@ -1,40 +1,47 @@
 package ir
 
 import (
+	"math"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
-// This file converts between constraints and the k8s.io/api types. A reading reports false for a selector
-// that Kubernetes would refuse. A writing takes a constraint that selects one term, in one namespace piece.
+// This file converts between constraints and the k8s.io/api types. The Read methods report false for what Kubernetes
+// would refuse. The others need a constraint whose selector is one term, and whose namespaces are one piece.
 
-// Effects returns the effects that a taint may have.
-func Effects() []string { return []string{"NoSchedule", "PreferNoSchedule", "NoExecute"} }
+// unreachableDomains is a minDomains that no cluster reaches. The scheduler then takes the least count for 0,
+// which makes maxSkew a cap. That is how Max is written.
+const unreachableDomains = math.MaxInt32
 
 // ReadPodTerm fills c from a term of pod affinity or anti-affinity.
 func (c *Constraint) ReadPodTerm(t *corev1.PodAffinityTerm) bool {
 	pods, podsOK := selector.FromLabelSelector(t.LabelSelector)
 	namespaces, namespacesOK := selector.FromLabelSelector(t.NamespaceSelector)
-	if c.Relation == Near && namespaces.Matches(nil) {
+	if c.Relation == relation.PodAffinity && namespaces.Matches(nil) {
 		namespaces = selector.All() // see namespaceSelector
 	}
 	for i, term := range namespaces {
-		if name := term.Get(corev1.LabelMetadataName); name.Except { // that it has a name goes without saying
+		if name := term.Get(corev1.LabelMetadataName); name.Except { // every namespace has a name, so "exists" says nothing
 			namespaces[i] = term.With(selector.NotIn(corev1.LabelMetadataName, name.Values...))
 		}
 	}
 	if len(t.Namespaces) > 0 {
 		namespaces, _ = selector.Or(namespaces, selector.Of(selector.In(corev1.LabelMetadataName, t.Namespaces...))) // two terms are never too many
 	}
-	c.Selector, c.TopologyKey = pods, t.TopologyKey
-	c.CrossNamespace, c.Namespaces = len(t.Namespaces) > 0 || t.NamespaceSelector != nil, namespaces
-	c.MatchLabelKeys, c.MismatchLabelKeys = SortedKeys(t.MatchLabelKeys), SortedKeys(t.MismatchLabelKeys)
+	c.TopologyKey = t.TopologyKey
+	c.Term = kube.Term{
+		Selector: pods, CrossNamespace: len(t.Namespaces) > 0 || t.NamespaceSelector != nil, Namespaces: namespaces,
+		MatchLabelKeys: SortedKeys(t.MatchLabelKeys), MismatchLabelKeys: SortedKeys(t.MismatchLabelKeys),
+	}
 	return podsOK && namespacesOK && t.TopologyKey != ""
 }
 
-// PodTerm writes a Near or an Apart constraint.
+// PodTerm writes pod affinity or anti-affinity.
 func (c *Constraint) PodTerm() corev1.PodAffinityTerm {
 	t := corev1.PodAffinityTerm{TopologyKey: c.TopologyKey, MatchLabelKeys: c.MatchLabelKeys, MismatchLabelKeys: c.MismatchLabelKeys}
 	if !c.ImplicitSelector {
@@ -88,9 +95,15 @@ func NamespacePieces(s selector.Set) []selector.Set {
 // ReadSpread fills c from a topology spread constraint.
 func (c *Constraint) ReadSpread(s *corev1.TopologySpreadConstraint) bool {
 	pods, ok := selector.FromLabelSelector(s.LabelSelector)
-	c.Selector, c.TopologyKey, c.MatchLabelKeys = pods, s.TopologyKey, SortedKeys(s.MatchLabelKeys)
-	c.Preferred, c.MaxSkew, c.MinDomains = s.WhenUnsatisfiable == corev1.ScheduleAnyway, s.MaxSkew, 0
-	if s.MinDomains != nil && *s.MinDomains != 1 {
+	c.TopologyKey = s.TopologyKey
+	c.Term = kube.Term{Selector: pods, MatchLabelKeys: SortedKeys(s.MatchLabelKeys)}
+	c.Preferred = s.WhenUnsatisfiable == corev1.ScheduleAnyway
+	c.MaxSkew = s.MaxSkew
+	switch {
+	case s.MinDomains == nil || *s.MinDomains == 1:
+	case *s.MinDomains == unreachableDomains:
+		c.Relation = relation.Max
+	default:
 		c.MinDomains = *s.MinDomains
 	}
 	c.HonorTaints = s.NodeTaintsPolicy != nil && *s.NodeTaintsPolicy == corev1.NodeInclusionPolicyHonor
@@ -98,7 +111,7 @@ func (c *Constraint) ReadSpread(s *corev1.TopologySpreadConstraint) bool {
 	return ok && s.TopologyKey != "" && s.MaxSkew > 0 && (c.Preferred || s.WhenUnsatisfiable == corev1.DoNotSchedule)
 }
 
-// SpreadConstraint writes a Spread constraint.
+// SpreadConstraint writes a Spread or a Max.
 func (c *Constraint) SpreadConstraint() corev1.TopologySpreadConstraint {
 	s := corev1.TopologySpreadConstraint{
 		MaxSkew: c.MaxSkew, TopologyKey: c.TopologyKey, WhenUnsatisfiable: corev1.DoNotSchedule,
@@ -110,8 +123,8 @@ func (c *Constraint) SpreadConstraint() corev1.TopologySpreadConstraint {
 	if c.HonorTaints {
 		s.NodeTaintsPolicy = new(corev1.NodeInclusionPolicyHonor)
 	}
-	if c.MinDomains == Cap {
-		s.MinDomains = new(c.MinDomains)
+	if c.Relation == relation.Max {
+		s.MinDomains = new(int32(unreachableDomains))
 		s.NodeAffinityPolicy, s.NodeTaintsPolicy = new(corev1.NodeInclusionPolicyIgnore), new(corev1.NodeInclusionPolicyIgnore)
 	}
 	return s

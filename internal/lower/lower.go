@@ -1,4 +1,4 @@
-// Package lower lowers a workload's rules to k8s.io/api values and merges them with what the workload has.
+// Package lower turns a workload's constraints into k8s.io/api values, and merges them with what the workload has.
 // The result is an edit.Patch, which every back end writes down in its own way.
 package lower
 
@@ -9,9 +9,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/yaml/edit"
 	"github.com/sclc/sclc/internal/yaml/tree"
@@ -28,67 +28,74 @@ type Merger struct {
 	Mark manifest.Mark
 
 	mutex sync.RWMutex
-	cache map[string]*lowered // by the numbers of rules that are the same on every workload
+	cache map[string]*lowered // by the numbers of rules that are constant
 }
 
 // lowered is what some rules add to one list.
 type lowered struct {
 	items  constraints
 	values []tree.Value
-	found  diag.List
+	log    ir.Log
+}
+
+// Fields returns the placement fields that the rules give a workload which has none.
+func Fields(w *ir.Workload, bound []Bound, log *ir.Log) tree.Value {
+	t := &manifest.Template{Workload: w, Object: &manifest.Object{Patch: &edit.Patch{}}}
+	new(Merger).Merge(t, bound, log)
+	patch := t.Patch()
+	patch.Settle(tree.Node{})
+	return patch.Apply(tree.Value{})
 }
 
 // Merge records in the template's patch how to bring it in line with its rules.
 // It returns the number of generated items that no rule asks for any more.
-func (m *Merger) Merge(t *manifest.Template, bound []Bound, found *diag.List) (removed int) {
+func (m *Merger) Merge(t *manifest.Template, bound []Bound, log *ir.Log) (removed int) {
 	if len(bound) > limit.WorkloadRules {
-		found.Add(ir.TooMany(bound[limit.WorkloadRules].Rule).WithRelated(t.At, "applied to %s", t.Workload))
+		log.TooManyRules(bound[limit.WorkloadRules].Rule, t.AppliedTo())
 		return 0
 	}
-	var spec *edit.Patch
 	for list := range ir.Lists {
-		existing := t.Items[list]
-		wanted := m.lower(list, bound, existing)
-		if wanted == nil && len(existing) == 0 {
+		wanted := m.lowerCached(list, bound, t.Items[list])
+		if wanted == nil && len(t.Items[list]) == 0 {
 			continue
 		}
 		if wanted == nil {
 			wanted = &lowered{}
 		}
-		if spec == nil {
-			spec = t.Patch()
-		}
-		found.Add(wanted.found...)
+		log.Merge(&wanted.log)
 		if list == ir.RequiredNodeAffinity {
-			removed += m.mergeNodeTerms(spec, existing, wanted.items, found)
+			removed += m.mergeNodeTerms(t, wanted.items, log)
 		} else {
-			removed += mergeList(spec, list, existing, wanted, found)
+			removed += mergeList(t, list, wanted, log)
 		}
 	}
 	return removed
 }
 
-// lower does the work for a set of rules once, where it does not depend on the workload. It returns nil for no rules.
-func (m *Merger) lower(list ir.List, bound []Bound, existing []manifest.Item) *lowered {
+// lowerCached lowers the rules of one list, once for all workloads if they are constant. It returns nil for no rules.
+func (m *Merger) lowerCached(list ir.List, bound []Bound, existing []manifest.Item) *lowered {
 	var given constraints
-	key, fixed := make([]byte, 0, 32), true
+	key, constant := make([]byte, 0, 32), true
 	for _, b := range bound {
-		// A rule that is there already is left out before it can be joined with others.
-		if b.List() == list && (list == ir.RequiredNodeAffinity || list == ir.SpreadConstraints || !has(existing, b.Constraint)) {
-			given, key, fixed = append(given, b.Constraint), binary.AppendUvarint(key, uint64(b.Rule.Number)), fixed && b.Constraint == &b.Rule.Constraint
+		// A rule that the list says already is left out before it can be joined with others.
+		if b.List() != list || list != ir.RequiredNodeAffinity && list != ir.SpreadConstraints && has(existing, b.Constraint) {
+			continue
 		}
+		given = append(given, b.Constraint)
+		key = binary.AppendUvarint(key, uint64(b.Rule.Number))
+		constant = constant && b.Constraint == &b.Rule.Constraint
 	}
 	if len(given) == 0 {
 		return nil
 	}
-	if !fixed {
-		return m.lowerAnew(list, given)
+	if !constant {
+		return m.lower(list, given)
 	}
 	m.mutex.RLock()
 	l := m.cache[string(key)]
 	m.mutex.RUnlock()
 	if l == nil {
-		l = m.lowerAnew(list, given)
+		l = m.lower(list, given)
 		m.mutex.Lock()
 		defer m.mutex.Unlock()
 		if m.cache == nil {
@@ -99,9 +106,9 @@ func (m *Merger) lower(list ir.List, bound []Bound, existing []manifest.Item) *l
 	return l
 }
 
-func (m *Merger) lowerAnew(list ir.List, given constraints) *lowered {
+func (m *Merger) lower(list ir.List, given constraints) *lowered {
 	l := &lowered{}
-	l.items = Combine(list, given, &l.found)
+	l.items = Combine(list, given, &l.log)
 	if list != ir.RequiredNodeAffinity {
 		for _, c := range l.items {
 			l.values = append(l.values, m.marked(valueOf(c)))
@@ -115,26 +122,29 @@ func (m *Merger) marked(v tree.Value) tree.Value {
 	return v
 }
 
+// valueOf returns the list item that says a constraint.
 func valueOf(c *ir.Constraint) tree.Value {
-	switch {
-	case c.Relation == ir.Tolerate:
+	switch c.Relation {
+	case relation.Toleration:
 		return tree.ValueOf(c.Toleration)
-	case c.Relation == ir.Spread:
+	case relation.Spread, relation.Max:
 		return tree.ValueOf(c.SpreadConstraint())
-	case c.Relation == ir.On:
+	case relation.NodeAffinity:
 		return tree.ValueOf(corev1.PreferredSchedulingTerm{
 			Weight: c.Weight, Preference: corev1.NodeSelectorTerm{MatchExpressions: c.Selector[0].NodeExpressions()},
 		})
-	case c.Preferred:
-		return tree.ValueOf(corev1.WeightedPodAffinityTerm{Weight: c.Weight, PodAffinityTerm: c.PodTerm()})
+	case relation.PodAffinity, relation.PodAntiAffinity:
+		if c.Preferred {
+			return tree.ValueOf(corev1.WeightedPodAffinityTerm{Weight: c.Weight, PodAffinityTerm: c.PodTerm()})
+		}
 	}
 	return tree.ValueOf(c.PodTerm())
 }
 
-// has reports whether an item that stays has the same effect as c. Another owner's may go again, so it counts
-// only where a second one would add to a score or be refused.
+// has reports whether an item that stays has the same effect as c. Another owner's item may be removed later,
+// so it counts only where a second one would add to a score or be refused.
 func has(existing []manifest.Item, c *ir.Constraint) bool {
-	id, repeatable := "", !c.Preferred && c.Relation != ir.Spread
+	id, repeatable := "", !c.Preferred && !c.Relation.IsSpread()
 	return slices.ContainsFunc(existing, func(item manifest.Item) bool {
 		if item.Constraint == nil || item.Constraint.TopologyKey != c.TopologyKey || repeatable && item.Mark != "" {
 			return false
@@ -146,7 +156,8 @@ func has(existing []manifest.Item, c *ir.Constraint) bool {
 	})
 }
 
-func mergeList(spec *edit.Patch, list ir.List, existing []manifest.Item, wanted *lowered, found *diag.List) (removed int) {
+func mergeList(t *manifest.Template, list ir.List, wanted *lowered, log *ir.Log) (removed int) {
+	existing := t.Items[list]
 	var add, stale []tree.Value
 	for i, c := range wanted.items {
 		if has(existing, c) {
@@ -155,7 +166,7 @@ func mergeList(spec *edit.Patch, list ir.List, existing []manifest.Item, wanted 
 		add = append(add, wanted.values[i])
 		for _, item := range existing {
 			if list == ir.SpreadConstraints && item.Constraint != nil && sameSlot(c, item.Constraint) {
-				found.Add(spreadClash(c, item.Constraint))
+				log.Found.Add(spreadClash(c, item.Constraint))
 			}
 		}
 	}
@@ -168,7 +179,7 @@ func mergeList(spec *edit.Patch, list ir.List, existing []manifest.Item, wanted 
 	if slices.EqualFunc(stale, add, tree.Value.Equal) {
 		return 0
 	}
-	patch := spec.Key(list.Path()...)
+	patch := t.ListPatch(list)
 	for i, item := range existing {
 		if item.Stale {
 			patch.Index(i).Drop()

@@ -28,18 +28,18 @@ func (o *Object) DropRuntimeState() {
 		if t.IsLivePod() {
 			t.dropPodState()
 		}
-		if t.generatesSelector() {
+		if t.hasGeneratedSelector() {
 			o.Patch.Key("spec", "selector").Drop()
-			for _, label := range jobStamps {
-				o.Patch.Key("metadata", "labels", label).Drop()
-				o.Patch.Key("spec", "template", "metadata", "labels", label).Drop()
+			for _, label := range t.Kind.ControllerLabels {
+				o.Patch.Key("metadata", "labels", label.Key).Drop()
+				o.Patch.Key("spec", "template", "metadata", "labels", label.Key).Drop()
 			}
 		}
 	}
 }
 
 // IsLivePod reports whether t is a pod from a cluster.
-func (t *Template) IsLivePod() bool { return t.Node == t.Object.Node && t.Object.Fetched() }
+func (t *Template) IsLivePod() bool { return t.Kind.Bare && t.Object.Fetched() }
 
 func (t *Template) dropPodState() {
 	spec := t.Patch()
@@ -51,9 +51,9 @@ func (t *Template) dropPodState() {
 			dropInjected(container.Get("volumeMounts"), spec.Key(key).Index(i).Key("volumeMounts"))
 		}
 	}
-	for list := ir.RequiredPodAffinity; list < ir.Lists; list++ {
+	for list := range ir.Lists {
 		for i, item := range t.Items[list] {
-			term, patch := item.Node, spec.Key(list.Path()...).Index(i)
+			term, patch := item.Node, t.ListPatch(list).Index(i)
 			if list.Blank().Preferred {
 				term, patch = term.Get("podAffinityTerm"), patch.Key("podAffinityTerm")
 			}

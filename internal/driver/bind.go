@@ -1,0 +1,138 @@
+package driver
+
+import (
+	"slices"
+
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
+	"github.com/sclc/sclc/internal/lower"
+	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/yaml/edit"
+	"github.com/sclc/sclc/internal/yaml/tree"
+)
+
+// Document is one document, with the changes that the rules ask of it. A pass adds to its Results.
+type Document struct {
+	*Results
+	File      *File
+	Tree      *tree.Doc
+	Objects   []*manifest.Object
+	Templates []*Template // of all the objects
+	Patch     edit.Patch  // not yet settled
+}
+
+// Template is a workload with its rules.
+type Template struct {
+	*manifest.Template
+	Selected bool       // the rules are for it, and so its generated items are replaced
+	Rules    []*ir.Rule // that apply to it
+
+	faults   tree.Faults // of its placement fields
+	rejected bool        // they have been reported, so it gets no rules
+}
+
+// RejectFaultyFields is a pass for whoever judges the hand-written fields, and so needs them all to be readable.
+// Without it, a fault is reported only where a compile must write beside it.
+var RejectFaultyFields = Pass{BeforeBind: func(d *Document) {
+	for _, t := range d.Templates {
+		d.reject(t, t.faults)
+	}
+}}
+
+func (d *Document) reject(t *Template, faults tree.Faults) {
+	if len(faults) > 0 && !t.rejected {
+		d.faults = append(d.faults, faults...)
+		t.rejected = true
+	}
+}
+
+// compile takes one document through every stage.
+func (l *loader) compile(d *Document) {
+	faultsBefore := len(d.faults)
+	l.read(d)
+	for _, pass := range l.passes {
+		if pass.BeforeBind != nil {
+			pass.BeforeBind(d)
+		}
+	}
+	for _, t := range d.Templates {
+		l.bind(d, t)
+	}
+	if len(d.faults) > faultsBefore {
+		return
+	}
+	for _, pass := range l.passes {
+		if pass.AfterBind != nil {
+			pass.AfterBind(d)
+		}
+	}
+}
+
+// read finds the document's workloads, their constraints and their rules.
+func (l *loader) read(d *Document) {
+	reader := manifest.Reader{Kinds: l.kinds, Namespace: l.settings.Namespace}
+	d.Objects = reader.Objects(d.Tree.Root(), &d.Patch)
+	d.faults = append(d.faults, reader.Faults...)
+	d.warnings.Add(reader.Warnings...)
+	for _, w := range reader.UnknownKinds {
+		if len(l.selected) == 0 && len(l.program.Matching(w)) > 0 {
+			d.Found.Add(code.UnknownKind.Note(w.At, "a rule matches the pods of %s, but sclc does not know this kind and leaves it alone", w).
+				WithHelp("add it: --template-path %s=spec.template", w.Kind.Name))
+		}
+	}
+	for _, o := range d.Objects {
+		d.isManifest = d.isManifest || len(o.Templates) > 0 || o.APIVersion != "" && o.Group() != "kustomize.config.k8s.io"
+		for _, found := range o.Templates {
+			t := &Template{Template: found}
+			var mark manifest.Mark
+			if l.program != nil && (len(l.selected) == 0 || slices.ContainsFunc(l.selected, t.IsNamed)) {
+				t.Selected = true
+				t.Rules = l.program.Matching(t.Workload)
+				mark = l.merger.Mark
+			}
+			t.faults = t.ReadFields(mark)
+			d.Templates = append(d.Templates, t)
+			d.Workloads = append(d.Workloads, t.Workload)
+		}
+	}
+}
+
+// bind gives a workload the constraints of its rules, and lowers them into the document's patch.
+func (l *loader) bind(d *Document, t *Template) {
+	if len(t.Rules) > 0 { // a duplicate key is reported later, and only if it lies on the way to a change
+		d.reject(t, slices.DeleteFunc(t.faults, func(f tree.Fault) bool { return f.Cause == tree.DuplicateKey }))
+	}
+	b := binder{Template: t.Template, nameKey: l.program.Spelling().Bare, log: &d.Log}
+	b.adaptHandWritten()
+	defer b.adaptToPlatform()
+	if !t.Selected || t.rejected {
+		return
+	}
+	if t.IsPatch && len(l.program.Rules()) > 0 {
+		d.Found.Add(code.KustomizePatch.Note(t.At, "%s has neither a selector nor pod labels, so it is taken for a kustomize patch, and only a rule that names it applies", t.Workload).
+			WithHelp(`pick it with name(%s), or compile what "kustomize build" prints`, t.Name))
+	}
+	t.Recreated = len(t.Rules) > 0 && t.IsLivePod()
+	bound := make([]lower.Bound, 0, len(t.Rules))
+	t.Constraints = slices.Grow(t.Constraints, len(t.Rules))
+	for _, r := range t.Rules {
+		d.matched = append(d.matched, r.Number)
+		if c := b.bind(r); c != nil {
+			bound = append(bound, lower.Bound{Rule: r, Constraint: c})
+			t.Constraints = append(t.Constraints, c)
+		}
+		if t.Kind.OnePerNode && excludesNodes(r) && isSweeping(r) {
+			d.Found.Add(code.ConfinedDaemonSet.Warning(r.PrimaryAt, "this rule also confines %s, which is meant to run on every node", t.Workload).
+				WithRelated(t.At, "defined here").WithHelp(`write "not kind(DaemonSet)" in the primary, or name the DaemonSet if this is meant`))
+		}
+	}
+	d.Removed += l.merger.Merge(t.Template, bound, &d.Log)
+}
+
+func excludesNodes(r *ir.Rule) bool {
+	return r.Requires(relation.PodAffinity) || r.Requires(relation.Spread) || r.Requires(relation.NodeAffinity) && !r.Selector.IsAll()
+}
+
+// isSweeping reports whether a rule applies to a workload that has none of the labels in its primary.
+func isSweeping(r *ir.Rule) bool { return r.Primary.Matches(nil) }

@@ -1,0 +1,109 @@
+package driver
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/manifest"
+)
+
+// Input is sema.Manifest, which documents it.
+type Input struct {
+	Name     string
+	Data     []byte
+	InFolder bool
+}
+
+// Settings is sema.Options, which documents it.
+type Settings struct {
+	Namespace     string
+	Owner         string
+	TemplatePaths []string
+	Ignore        []string
+	Strict        bool
+}
+
+// Validate reports a setting that is malformed.
+func (s Settings) Validate() error {
+	if s.Namespace != "" && len(validation.IsDNS1123Label(s.Namespace)) > 0 {
+		return fmt.Errorf(`no namespace can be named %q: a name is lower-case letters, digits and "-"`, s.Namespace)
+	}
+	if len(validation.IsValidLabelValue(s.Owner)) > 0 {
+		return fmt.Errorf(`the owner %q would not fit in a mark: use at most 63 letters, digits and "-_."`, s.Owner)
+	}
+	_, err := manifest.ParseKinds(s.TemplatePaths)
+	return err
+}
+
+// Policy returns the settings that bear on findings.
+func (s Settings) Policy() code.Policy { return code.Policy{Ignore: s.Ignore, Strict: s.Strict} }
+
+// Unit is a compilation unit: rules, the manifests that they apply to, and the passes to run over each document.
+// It is sema.Project too, so it exports no field.
+type Unit struct {
+	program  *ir.Program // nil to take the manifests as they stand
+	inputs   []Input
+	settings Settings
+	selected []string
+	passes   []Pass
+	project  *Project
+}
+
+// Pass sees each document while its tree is alive. Its functions are optional, and are called from several goroutines.
+type Pass struct {
+	BeforeBind func(*Document) // once the workloads are read
+	AfterBind  func(*Document) // once the rules are bound and lowered, unless the document is broken
+}
+
+// NewUnit reads nothing yet.
+func NewUnit(program *ir.Program, inputs []Input, settings Settings) *Unit {
+	return &Unit{program: program, inputs: inputs, settings: settings}
+}
+
+// Select has the rules apply only to some workloads, each named as KIND/NAME.
+func (u *Unit) Select(names []string) { u.selected = names }
+
+// Use adds a pass to every later Load.
+func (u *Unit) Use(pass Pass) { u.passes = append(u.passes, pass) }
+
+// Project returns the result of the latest Load.
+func (u *Unit) Project() *Project { return u.project }
+
+// Collector keeps what a pass makes of the documents. The zero Collector is empty, and it is safe for concurrent use.
+type Collector[T any] struct {
+	mutex  sync.Mutex
+	byFile map[*File][]collected[T]
+}
+
+type collected[T any] struct {
+	offset int // of the document
+	value  T
+}
+
+// Add keeps values for a document.
+func (c *Collector[T]) Add(d *Document, values ...T) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.byFile == nil {
+		c.byFile = map[*File][]collected[T]{}
+	}
+	for _, value := range values {
+		c.byFile[d.File] = append(c.byFile[d.File], collected[T]{d.Tree.Span(0, 0).Start, value})
+	}
+}
+
+// All returns the values in the order of the documents, without those of the files that were passed over.
+func (c *Collector[T]) All(p *Project) (all []T) {
+	for _, f := range p.Files {
+		slices.SortStableFunc(c.byFile[f], func(a, b collected[T]) int { return a.offset - b.offset })
+		for _, item := range c.byFile[f] {
+			all = append(all, item.value)
+		}
+	}
+	return all
+}

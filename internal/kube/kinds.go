@@ -1,0 +1,76 @@
+package kube
+
+// Kind is a kind of object that makes pods.
+type Kind struct {
+	Name   string
+	Groups []string // none means any
+	Sites  []Site
+
+	RevisionLabel    string // tells the pods of two revisions apart
+	ControllerLabels []ControllerLabel
+	Custom           bool // its controller is not Kubernetes' own, and may add any label
+
+	Bare               bool // it is a pod itself, and nothing creates it again
+	Blueprint          bool // it starts no pod in this cluster by itself
+	OnePerNode         bool
+	Numbered           bool // its pods have ordinals, and start one after the other
+	RunsToCompletion   bool
+	RollingUpdate      bool // it is updated as a Deployment is
+	ImmutablePlacement bool // the placement of a live one cannot be changed
+	PlainSelector      bool // its selector is a map of labels
+	GeneratesSelector  bool // the API server makes its selector from its uid
+}
+
+var (
+	core     = []string{""}
+	apps     = []string{"apps", "extensions"}
+	batch    = []string{"batch", "extensions"}
+	kruise   = []string{"apps.kruise.io"}
+	kubeflow = []string{"kubeflow.org"}
+	template = PodTemplates("spec.template")
+
+	statefulSetLabels = []ControllerLabel{{"statefulset.kubernetes.io/pod-name", PodName}, {"apps.kubernetes.io/pod-index", Ordinal}}
+	daemonSetLabels   = []ControllerLabel{{"pod-template-generation", Generated}}
+)
+
+const revisionHash = "controller-revision-hash"
+
+// JobNameLabel holds the name of a pod's Job.
+const JobNameLabel = "job-name"
+
+// jobLabels takes the value of the Job's name, which a CronJob makes up for each run.
+func jobLabels(name LabelValue) []ControllerLabel {
+	return []ControllerLabel{
+		{JobNameLabel, name}, {"batch.kubernetes.io/job-name", name},
+		{"controller-uid", Generated}, {"batch.kubernetes.io/controller-uid", Generated},
+		{"batch.kubernetes.io/job-completion-index", Ordinal},
+	}
+}
+
+// Kinds are the kinds of Kubernetes and of well-known controllers. Kuscia's are in package kuscia.
+var Kinds = []*Kind{
+	{Name: "Deployment", Groups: apps, Sites: template, RevisionLabel: "pod-template-hash", RollingUpdate: true},
+	{Name: "StatefulSet", Groups: apps, Sites: template, RevisionLabel: revisionHash, ControllerLabels: statefulSetLabels, Numbered: true},
+	{Name: "DaemonSet", Groups: apps, Sites: template, RevisionLabel: revisionHash, ControllerLabels: daemonSetLabels, OnePerNode: true},
+	{Name: "ReplicaSet", Groups: apps, Sites: template},
+	{Name: "Pod", Groups: core, Sites: PodTemplates(""), Bare: true, ImmutablePlacement: true},
+	{Name: "PodTemplate", Groups: core, Sites: PodTemplates("template"), Blueprint: true},
+	{Name: "ReplicationController", Groups: core, Sites: template, PlainSelector: true},
+	{Name: "Job", Groups: batch, Sites: template, ControllerLabels: jobLabels(ObjectName), RunsToCompletion: true, GeneratesSelector: true, ImmutablePlacement: true},
+	{Name: "CronJob", Groups: batch, Sites: PodTemplates("spec.jobTemplate.spec.template"), ControllerLabels: jobLabels(Generated), RunsToCompletion: true},
+
+	{Name: "Rollout", Groups: []string{"argoproj.io"}, Sites: template, RevisionLabel: "rollouts-pod-template-hash", Custom: true},
+	{Name: "CloneSet", Groups: kruise, Sites: template, RevisionLabel: revisionHash, Custom: true},
+	{Name: "StatefulSet", Groups: kruise, Sites: template, RevisionLabel: revisionHash, Custom: true},
+	{Name: "DaemonSet", Groups: kruise, Sites: template, RevisionLabel: revisionHash, OnePerNode: true, Custom: true},
+	{Name: "DeploymentConfig", Groups: []string{"apps.openshift.io", ""}, Sites: template, PlainSelector: true, Custom: true},
+	{Name: "Service", Groups: []string{"serving.knative.dev"}, Sites: template, Custom: true},
+	{Name: "ScaledJob", Groups: []string{"keda.sh"}, Sites: PodTemplates("spec.jobTargetRef.template"), RunsToCompletion: true, Custom: true},
+	{Name: "RayCluster", Groups: []string{"ray.io"}, Sites: PodTemplates("spec.headGroupSpec.template", "spec.workerGroupSpecs[].template"), Custom: true},
+	{Name: "PyTorchJob", Groups: kubeflow, Sites: PodTemplates("spec.pytorchReplicaSpecs.*.template"), RunsToCompletion: true, Custom: true},
+	{Name: "MPIJob", Groups: kubeflow, Sites: PodTemplates("spec.mpiReplicaSpecs.*.template"), RunsToCompletion: true, Custom: true},
+	{Name: "TFJob", Groups: kubeflow, Sites: PodTemplates("spec.tfReplicaSpecs.*.template"), RunsToCompletion: true, Custom: true},
+	{Name: "Job", Groups: []string{"batch.volcano.sh"}, Sites: PodTemplates("spec.tasks[].template"), RunsToCompletion: true, Custom: true},
+	{Name: "JobSet", Groups: []string{"jobset.x-k8s.io"}, Sites: PodTemplates("spec.replicatedJobs[].template.spec.template"), RunsToCompletion: true, Custom: true},
+	{Name: "LeaderWorkerSet", Groups: []string{"leaderworkerset.x-k8s.io"}, Sites: PodTemplates("spec.leaderWorkerTemplate.leaderTemplate", "spec.leaderWorkerTemplate.workerTemplate"), Custom: true},
+}

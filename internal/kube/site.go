@@ -1,0 +1,113 @@
+package kube
+
+import (
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir/relation"
+)
+
+// Site is a place in an object that describes one kind of pod: a pod template, or whatever a kind has in its stead.
+type Site struct {
+	Path string // from the object, with [] for every item of a list and * for every key of a mapping
+	*Layout
+}
+
+// Layout says where a site keeps each thing. It lacks those whose Path is left out.
+type Layout struct {
+	Placement Path               // the mapping that holds the placement fields
+	Fields    map[Field][]string // the keys that lead from there to each
+	PodSpec   Path               // a whole Kubernetes pod spec, which gives the requests and the nodeName
+	Replicas  Path
+	Namespace Path
+	Labels    Path // the mapping of the pods' labels
+	Selector  Path // what the controller selects its pods by
+
+	// DerivedLabels are made from other fields. The first is what "self" selects by.
+	DerivedLabels []DerivedLabel
+	Roles         Path // a list with commas; each role is a value of the label "role"
+	NameKey       Path // the key that findings about the workload point at, if not the object's name
+
+	Optional bool      // the workload exists even where the object leaves the site out
+	Platform *Platform // nil if the pods get the placement fields as they are
+}
+
+// DerivedLabel is a label whose value is that of a field.
+type DerivedLabel struct {
+	Key  string
+	From Path
+}
+
+// Field is a placement field of a pod spec.
+type Field uint8
+
+// The fields.
+const (
+	NodeSelector Field = iota
+	NodeAffinity
+	PodAffinity
+	PodAntiAffinity
+	Tolerations
+	TopologySpreadConstraints
+)
+
+// Path leads to a node in an object.
+type Path struct {
+	From Anchor
+	Keys []string
+}
+
+// Anchor is where a Path starts.
+type Anchor uint8
+
+// The anchors.
+const (
+	Nowhere  Anchor = iota
+	AtSite          // the site's own mapping
+	AtParent        // the mapping that holds the site
+	AtObject
+)
+
+// Path returns the path from the anchor along the keys.
+func (a Anchor) Path(keys ...string) Path { return Path{a, keys} }
+
+// IsSet reports whether the path leads anywhere.
+func (p Path) IsSet() bool { return p.From != Nowhere }
+
+// Platform is a system that builds the pods itself, and keeps only part of what a pod spec can say.
+type Platform struct {
+	Name           string
+	Lacks          []relation.Kind
+	LacksLabelKeys bool   // it has no matchLabelKeys and no mismatchLabelKeys
+	OwnSelector    string // if set, it replaces every pod selector by this label, which only the workload's own pods have
+
+	Unsupported, Rewritten code.Code // of the findings about a rule that it lacks a field for, and about a replaced selector
+	Advice                 string    // what to write in place of an unsupported rule
+}
+
+// PodSpecFields are the placement fields as a pod spec has them.
+var PodSpecFields = map[Field][]string{
+	NodeSelector:              {"nodeSelector"},
+	NodeAffinity:              {"affinity", "nodeAffinity"},
+	PodAffinity:               {"affinity", "podAffinity"},
+	PodAntiAffinity:           {"affinity", "podAntiAffinity"},
+	Tolerations:               {"tolerations"},
+	TopologySpreadConstraints: {"topologySpreadConstraints"},
+}
+
+// PodTemplate is the layout of a pod template that stands beside its replicas and its selector.
+var PodTemplate = &Layout{
+	Placement: AtSite.Path("spec"),
+	Fields:    PodSpecFields,
+	PodSpec:   AtSite.Path("spec"),
+	Replicas:  AtParent.Path("replicas"),
+	Namespace: AtObject.Path("metadata", "namespace"),
+	Labels:    AtSite.Path("metadata", "labels"),
+	Selector:  AtParent.Path("selector"),
+}
+
+// PodTemplates returns a site for the pod template at each path.
+func PodTemplates(paths ...string) (sites []Site) {
+	for _, path := range paths {
+		sites = append(sites, Site{path, PodTemplate})
+	}
+	return sites
+}

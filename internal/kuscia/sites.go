@@ -1,0 +1,77 @@
+package kuscia
+
+import (
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir/relation"
+	"github.com/sclc/sclc/internal/kube"
+	"github.com/sclc/sclc/internal/yaml/tree"
+)
+
+// Platform is what Kuscia keeps of a pod's placement.
+var Platform = &kube.Platform{
+	Name:           "Kuscia",
+	Lacks:          []relation.Kind{relation.Spread, relation.Max, relation.Toleration},
+	LacksLabelKeys: true,
+	OwnSelector:    Group + "/deployment-name",
+	Unsupported:    code.KusciaUnsupported,
+	Rewritten:      code.KusciaRewrites,
+	Advice:         `Kuscia keeps "@", and "&" and "^" with self; "^ self" is the nearest thing to a spread`,
+}
+
+// AppImageLabel holds the name of a template's AppImage. Kuscia's pods have no labels of the user's, so this and
+// the others are derived for rules to match.
+const AppImageLabel = "appimage"
+
+var deployTemplate = &kube.Layout{
+	Placement: kube.AtSite.Path("spec"),
+	Fields:    kube.PodSpecFields,
+	Replicas:  kube.AtSite.Path("replicas"),
+	DerivedLabels: []kube.DerivedLabel{
+		{Key: "app", From: kube.AtSite.Path("name")},
+		{Key: AppImageLabel, From: kube.AtObject.Path("metadata", "name")},
+	},
+	Roles:    kube.AtSite.Path("role"),
+	NameKey:  kube.AtSite.Path("name"),
+	Platform: Platform,
+}
+
+var partyTemplate = &kube.Layout{
+	Placement: kube.AtSite.Path("spec"),
+	Fields:    kube.PodSpecFields,
+	Replicas:  kube.AtSite.Path("replicas"),
+	Namespace: kube.AtParent.Path("domainID"),
+	DerivedLabels: []kube.DerivedLabel{
+		{Key: "app", From: kube.AtObject.Path("metadata", "name")},
+		{Key: AppImageLabel, From: kube.AtParent.Path("appImageRef")},
+		{Key: "domain", From: kube.AtParent.Path("domainID")},
+	},
+	Roles:    kube.AtParent.Path("role"),
+	NameKey:  kube.AtParent.Path("domainID"),
+	Optional: true,
+	Platform: Platform,
+}
+
+// Kuscia's kinds. A TemplateList is no object, but a bare list of deploy templates, as an image label holds one.
+var (
+	AppImage     = kind("AppImage", "spec.deployTemplates[]", deployTemplate)
+	Deployment   = kind("KusciaDeployment", "spec.parties[].template", partyTemplate)
+	TemplateList = kind("DeployTemplate", "[]", deployTemplate)
+
+	Kinds = []*kube.Kind{AppImage, Deployment}
+)
+
+func kind(name, path string, layout *kube.Layout) *kube.Kind {
+	return &kube.Kind{Name: name, Groups: []string{Group}, Sites: []kube.Site{{Path: path, Layout: layout}}, Blueprint: true}
+}
+
+// IsTemplateList reports whether a document is a TemplateList.
+func IsTemplateList(root tree.Node) bool {
+	for _, item := range root.Items() {
+		hasContainers := item.Get("spec", "containers").Exists()
+		hasNameAndSpec := item.Get("name").Exists() && item.Get("spec").Kind() == tree.Map
+		if !item.Get("kind").Exists() && (hasContainers || hasNameAndSpec) {
+			return true
+		}
+	}
+	return false
+}
