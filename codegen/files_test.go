@@ -2,6 +2,8 @@ package codegen_test
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -132,4 +134,13 @@ func TestARuleOutlastsAnotherOwnersEqualOne(t *testing.T) {
 func TestFaultsInWorkloadsWithoutRulesAreLeftForCheck(t *testing.T) {
 	in := webPod + "  affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: {key: a}}]}}}\n"
 	sameText(t, "changed", compiled(t, "required: db @ disk:ssd", in), in)
+}
+
+func TestAnEndedContextGivesNoOutput(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	manifests := []sema.Manifest{{Name: "pod.yaml", Data: []byte("apiVersion: v1\nkind: Pod\nspec: {}\n")}}
+	if out, _, err := codegen.CompileContext(ctx, nil, manifests, codegen.Options{}); out != nil || !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v and %v", out, err)
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/codegen"
 	"github.com/sclc/sclc/internal/test/testenv"
 )
@@ -102,8 +103,19 @@ func TestBackEndsAgreeOnAnyLayout(t *testing.T) {
 	})
 }
 
+// atLeast fails a property that too few of its cases got through to an assertion.
+func atLeast(t *testing.T, percent, reached, cases int, what string) {
+	t.Helper()
+	t.Logf("%d of %d cases %s", reached, cases, what)
+	if reached == 0 || 100*reached < percent*cases {
+		t.Errorf("want at least %d%% of the cases to have %s", percent, what)
+	}
+}
+
 func TestRecompilingReplaces(t *testing.T) {
+	cases, asData, asText := 0, 0, 0
 	testenv.Check(t, func(t *rapid.T) {
+		cases++
 		in, first, second := layout(t), someRules(t), someRules(t)
 		once, found := tryCompile(first, in, codegen.Options{InPlace: true})
 		if found.HasErrors() {
@@ -114,13 +126,17 @@ func TestRecompilingReplaces(t *testing.T) {
 				return
 			}
 		}
+		asData++
 		got, want := compiled(t, second, once), compiled(t, second, in)
 		sameData(t, "recompiling differs on\n"+in, without(object(t, got), "status"), without(object(t, want), "status"))
 		// A key with nothing under it goes with the items that were put there.
 		if onlyInserts(in, once) && !hasNull(object(t, in)) {
+			asText++
 			sameText(t, "recompiling differs on\n"+in+"<\nafter\n"+once, got, want)
 		}
 	})
+	atLeast(t, 50, asData, cases, "been compared as data")
+	atLeast(t, 15, asText, cases, "been compared as text")
 }
 
 func hasNull(data any) bool {
@@ -162,7 +178,9 @@ func TestOrderOfRulesDoesNotMatter(t *testing.T) {
 
 // A damaged file is refused, or compiled to what kubectl reads as the same but for placement.
 func TestDamagedFilesComeToNoHarm(t *testing.T) {
+	cases, refused, edited := 0, 0, 0
 	testenv.Check(t, func(t *rapid.T) {
+		cases++
 		in := compiled(t, someRules(t), layout(t))
 		for range rapid.IntRange(1, 2).Draw(t, "slips") {
 			at := rapid.IntRange(0, 9999).Draw(t, "place") * 7919 % (len(in) + 1) // rapid favours small numbers
@@ -173,11 +191,25 @@ func TestDamagedFilesComeToNoHarm(t *testing.T) {
 				in[min(at+rapid.SampledFrom([]int{0, 0, 1, 9, 9999}).Draw(t, "lost"), len(in)):]
 		}
 		out, found := tryCompile(someRules(t), in, codegen.Options{})
-		var before any
-		if found.HasErrors() || yaml.Unmarshal([]byte(in), &before) != nil {
+		if found.HasErrors() {
+			refused++
+			for _, d := range found {
+				if d.Severity == diag.Error && (d.Span.File() == "" || d.Help == "") {
+					t.Fatalf("an error without a place or a fix: %v, for:\n%s", d, in)
+				}
+			}
 			return
+		}
+		var before any
+		if yaml.Unmarshal([]byte(in), &before) != nil {
+			return // kubectl cannot read it either, so there is no meaning to keep
+		}
+		if out != in {
+			edited++
 		}
 		free := []string{"affinity", "tolerations", "topologySpreadConstraints", "status"}
 		sameData(t, "more than placement changed in\n"+in, without(object(t, out), free...), without(before, free...))
 	})
+	atLeast(t, 20, refused, cases, "been refused")
+	atLeast(t, 15, edited, cases, "been edited and compared")
 }

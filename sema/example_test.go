@@ -1,6 +1,7 @@
 package sema_test
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/sclc/sclc/parser"
@@ -22,4 +23,19 @@ func ExampleCheck() {
 		fmt.Println(d)
 	}
 	// Output: pod.yaml:4:31: error: the label version must be text, not a number [wrong-type]
+}
+
+func ExampleProject_Check() {
+	file, _ := parser.Parse("SCFile", []byte("required: web & db\nrequired: db ^ web\n"))
+	program, _ := sema.Analyze(file)
+	report, err := sema.NewProject(program, nil, sema.Options{}).Check(context.Background())
+	if err != nil {
+		panic(err)
+	}
+	for _, constraint := range report.Conflicts[0].Constraints {
+		fmt.Printf("line %d: %s\n", constraint.Line(), constraint.Text())
+	}
+	// Output:
+	// line 1: web & db
+	// line 2: db ^ web
 }
