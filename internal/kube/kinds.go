@@ -61,7 +61,7 @@ var Kinds = []*Kind{
 
 	{Name: "Rollout", Groups: []string{"argoproj.io"}, Sites: template, RevisionLabel: "rollouts-pod-template-hash", Custom: true},
 	{Name: "CloneSet", Groups: kruise, Sites: template, RevisionLabel: revisionHash, Custom: true},
-	{Name: "StatefulSet", Groups: kruise, Sites: template, RevisionLabel: revisionHash, Custom: true},
+	{Name: "StatefulSet", Groups: kruise, Sites: template, RevisionLabel: revisionHash, ControllerLabels: statefulSetLabels, Numbered: true, Custom: true},
 	{Name: "DaemonSet", Groups: kruise, Sites: template, RevisionLabel: revisionHash, OnePerNode: true, Custom: true},
 	{Name: "DeploymentConfig", Groups: []string{"apps.openshift.io", ""}, Sites: template, PlainSelector: true, Custom: true},
 	{Name: "Service", Groups: []string{"serving.knative.dev"}, Sites: template, Custom: true},
