@@ -1,6 +1,6 @@
 // Package lexer turns sclang text into tokens, as a participle lexer definition.
 //
-// It never fails: what is no token becomes an Invalid one, for the parser to explain. A token's Value is its
+// It never fails: text that fits no token becomes an Invalid one, for the parser to explain. A token's Value is its
 // source text, so it ends at Pos.Offset+len(Value); Text gives its plain form.
 package lexer
 
@@ -12,6 +12,33 @@ import (
 
 	"github.com/alecthomas/participle/v2/lexer"
 )
+
+// The token types.
+const (
+	Invalid lexer.TokenType = iota + 1
+	Newline
+	Comment
+	Word
+	Number // a word of digits
+	Weight // a number right after "preferred:"
+	Key    // a word before a colon, which is never a keyword of a selector
+	Pick   // kind, name or namespace, before a parenthesis
+	String
+	Variable
+	Colon
+	Comma
+	Equals
+	Star
+	Open
+	Close
+	Amp
+	Caret
+	At
+	Greater
+	Less
+)
+
+const signs = ":,=*()&^@><" // in the order of the types from Colon on
 
 // Definition is the lexer, for participle.Lexer.
 type Definition struct{}
@@ -43,11 +70,11 @@ func (Definition) LexString(filename, text string) (lexer.Lexer, error) {
 type scanner struct {
 	text string
 	pos  lexer.Position
-	head int // tokens of "preferred:" that the line began with, or -1 once it has gone on otherwise
+	head int // how many tokens of "preferred:" the line has begun with, or -1 after any other token
 }
 
 func (s *scanner) Next() (lexer.Token, error) {
-	s.advance(run(s.text[s.pos.Offset:], isSpace))
+	s.advance(prefixLen(s.text[s.pos.Offset:], isSpace))
 	rest := s.text[s.pos.Offset:]
 	if rest == "" {
 		return lexer.EOFToken(s.pos), nil
@@ -60,7 +87,9 @@ func (s *scanner) Next() (lexer.Token, error) {
 	}
 	switch {
 	case kind == Newline:
-		s.pos.Line, s.pos.Column, s.head = s.pos.Line+1, 1, 0
+		s.pos.Line++
+		s.pos.Column = 1
+		s.head = 0
 	case s.head == 0 && strings.EqualFold(token.Value, "preferred"), s.head == 1 && kind == Colon:
 		s.head++
 	default:
@@ -77,34 +106,35 @@ func (s *scanner) advance(size int) {
 // classify returns the type and the size of the token that text starts with.
 func classify(text string) (lexer.TokenType, int) {
 	first, size := utf8.DecodeRuneInString(text)
-	switch r := plain(first); {
+	switch r := toASCII(first); {
 	case r == '\n':
 		return Newline, size
 	case r == '#':
-		return Comment, run(text, func(r rune) bool { return r != '\n' })
+		return Comment, prefixLen(text, func(r rune) bool { return r != '\n' })
 	case r == '"':
-		size += run(text[size:], func(r rune) bool { return r != '"' && r != '\n' })
-		if last, n := utf8.DecodeRuneInString(text[size:]); plain(last) == '"' {
+		size += prefixLen(text[size:], func(r rune) bool { return r != '"' && r != '\n' })
+		if last, n := utf8.DecodeRuneInString(text[size:]); toASCII(last) == '"' {
 			return String, size + n
 		}
 		return Invalid, size
 	case r == '$':
-		if n := run(text[size:], isWord); n > 0 {
+		if n := prefixLen(text[size:], isWord); n > 0 {
 			return Variable, size + n
 		}
 		return Invalid, size
 	case isWord(r):
-		size = run(text, isWord)
+		size = prefixLen(text, isWord)
 		return wordType(text[:size], text[size:]), size
-	default:
-		return punctuation(r), size
+	case strings.ContainsRune(signs, r):
+		return Colon + lexer.TokenType(strings.IndexRune(signs, r)), size
 	}
+	return Invalid, size
 }
 
 // wordType tells words apart by what follows them, which lets the grammar decide on one token.
 func wordType(word, rest string) lexer.TokenType {
-	next, _ := utf8.DecodeRuneInString(rest[run(rest, isSpace):])
-	switch next = plain(next); {
+	first, _ := utf8.DecodeRuneInString(rest[prefixLen(rest, isSpace):])
+	switch next := toASCII(first); {
 	case next == ':':
 		return Key
 	case next == '(' && (strings.EqualFold(word, "kind") || strings.EqualFold(word, "name") || strings.EqualFold(word, "namespace")):
@@ -115,10 +145,10 @@ func wordType(word, rest string) lexer.TokenType {
 	return Word
 }
 
-// run returns the size of the longest prefix whose characters, in their plain forms, all pass the test.
-func run(text string, test func(rune) bool) int {
+// prefixLen returns the size of the longest prefix whose characters, folded to ASCII, all pass the test.
+func prefixLen(text string, test func(rune) bool) int {
 	for i, r := range text {
-		if !test(plain(r)) {
+		if !test(toASCII(r)) {
 			return i
 		}
 	}
@@ -126,7 +156,7 @@ func run(text string, test func(rune) bool) int {
 }
 
 func isNumber(word string) bool {
-	return run(word, func(r rune) bool { return '0' <= r && r <= '9' }) == len(word)
+	return prefixLen(word, func(r rune) bool { return '0' <= r && r <= '9' }) == len(word)
 }
 
 func isSpace(r rune) bool { return r != '\n' && unicode.IsSpace(r) }
@@ -134,4 +164,36 @@ func isSpace(r rune) bool { return r != '\n' && unicode.IsSpace(r) }
 // isWord admits every letter, so that a label in Chinese is one bad label and not many bad characters.
 func isWord(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' || r == '_' || r == '.' || r == '/'
+}
+
+// Text returns a token with full-width characters folded to ASCII, and without the quotes of a string,
+// the $ of a variable or the # of a comment.
+func Text(t lexer.Token) string {
+	switch t.Type {
+	case Comment:
+		_, mark := utf8.DecodeRuneInString(t.Value)
+		return strings.TrimRightFunc(t.Value[mark:], isSpace)
+	case String:
+		return strings.Trim(strings.Map(toASCII, t.Value), `"`)
+	case Variable:
+		return strings.Map(toASCII, t.Value)[1:]
+	}
+	return strings.Map(toASCII, t.Value)
+}
+
+// toASCII folds what Chinese input methods and word processors type in place of ASCII.
+func toASCII(r rune) rune {
+	switch {
+	case r < 0x80:
+		return r
+	case '！' <= r && r <= '～':
+		return r - '！' + '!'
+	case r == '、':
+		return ','
+	case r == '“' || r == '”':
+		return '"'
+	case r == '\ufeff':
+		return ' '
+	}
+	return r
 }

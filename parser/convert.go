@@ -1,22 +1,24 @@
 package parser
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/lexer"
 )
 
-// This file turns the grammar's shapes into the tree that the rest of the compiler sees.
+// This file converts participle's parse tree into the syntax tree.
 
 func present(t token) bool { return t.Value != "" }
 
-func (p *lineParser) node(first, last token) ast.Node {
-	return ast.Node{Span: p.span(first).To(p.span(last))}
+// node spans from the first of the tokens to the last.
+func (p *lineParser) node(tokens ...token) ast.Node {
+	return ast.Node{Span: p.span(tokens[0]).To(p.span(tokens[len(tokens)-1]))}
 }
 
 func (p *lineParser) word(t token) ast.Word {
-	return ast.Word{Node: p.node(t, t), Text: lexer.Text(t), Quoted: t.Type == lexer.String}
+	return ast.Word{Node: p.node(t), Text: lexer.Text(t), Quoted: t.Type == lexer.String}
 }
 
 func (p *lineParser) optional(t token) *ast.Word {
@@ -27,7 +29,7 @@ func (p *lineParser) optional(t token) *ast.Word {
 }
 
 func (p *lineParser) statement(l *line) ast.Stmt {
-	whole := p.node(p.tokens[0], p.tokens[len(p.tokens)-2])
+	whole := p.node(p.tokens[:len(p.tokens)-1]...)
 	switch {
 	case l.Default != nil:
 		return &ast.Default{Node: whole, Setting: strings.ToLower(l.Default.Setting.Value), Key: p.word(l.Default.Key)}
@@ -38,27 +40,24 @@ func (p *lineParser) statement(l *line) ast.Stmt {
 }
 
 func (p *lineParser) rule(whole ast.Node, r *rule) *ast.Rule {
+	keyword := cmp.Or(r.SelectorOp.token, r.OptionalCountOp.token, r.CountOp.token, r.TaintsOp.token)
 	out := &ast.Rule{
 		Node:      whole,
 		Preferred: strings.EqualFold(r.Level.Value, "preferred"),
 		Weight:    p.optional(r.Weight),
 		Primary:   p.selector(&r.Primary),
+		Op:        ast.Op(strings.ToLower(lexer.Text(keyword))),
+		OpSpan:    p.span(keyword),
+		Count:     p.optional(cmp.Or(r.OptionalCount, r.Count)),
 	}
-	op, target := r.Op, r.Target
-	switch {
-	case present(r.Spread):
-		op, target, out.Count = r.Spread, r.Of, p.optional(r.Skew)
-	case present(r.Max):
-		op, target, out.Count = r.Max, r.Of, p.optional(r.Cap)
-	case present(r.Accept):
-		op = r.Accept
-	}
-	out.Op, out.OpSpan = ast.Op(strings.ToLower(lexer.Text(op))), p.span(op)
-	if target != nil {
+	if target := cmp.Or(r.Target, r.Of); target != nil {
 		out.Target = p.selector(target)
 	}
 	for _, t := range r.Taints {
-		out.Taints = append(out.Taints, p.taint(t))
+		out.Taints = append(out.Taints, ast.Taint{
+			Node: p.node(t.Tokens...),
+			Key:  p.optional(t.Key), Value: p.optional(t.Value), Effect: p.optional(t.Effect), Seconds: p.optional(t.Seconds),
+		})
 	}
 	for _, c := range r.Clauses {
 		out.Clauses = append(out.Clauses, p.clause(c))
@@ -66,28 +65,15 @@ func (p *lineParser) rule(whole ast.Node, r *rule) *ast.Rule {
 	return out
 }
 
-func (p *lineParser) taint(t taint) ast.Taint {
-	var parts []token
-	for _, part := range []token{t.Star, t.Key, t.Value, t.Effect, t.Seconds} {
-		if present(part) {
-			parts = append(parts, part)
-		}
-	}
-	return ast.Taint{
-		Node: p.node(parts[0], parts[len(parts)-1]),
-		Key:  p.optional(t.Key), Value: p.optional(t.Value), Effect: p.optional(t.Effect), Seconds: p.optional(t.Seconds),
-	}
-}
-
 func (p *lineParser) clause(c clause) ast.Clause {
+	whole := p.node(c.Tokens...)
 	switch {
-	case present(c.In):
-		namespaces := p.selector(c.Namespaces)
-		return ast.Clause{Node: ast.Node{Span: p.span(c.In).To(namespaces.Where())}, Kind: ast.In, Namespaces: namespaces}
-	case present(c.With):
-		return ast.Clause{Node: p.node(c.With, c.Tainted), Kind: ast.WithTainted}
+	case c.Namespaces != nil:
+		return ast.Clause{Node: whole, Kind: ast.In, Namespaces: p.selector(c.Namespaces)}
+	case c.WithTainted:
+		return ast.Clause{Node: whole, Kind: ast.WithTainted}
 	}
-	return ast.Clause{Node: p.node(c.Keyword, c.Key), Kind: ast.ClauseKind(strings.ToLower(c.Keyword.Value)), Key: p.word(c.Key)}
+	return ast.Clause{Node: whole, Kind: ast.ClauseKind(strings.ToLower(c.Tokens[0].Value)), Key: p.word(c.Key)}
 }
 
 func (p *lineParser) selector(o *or) ast.Selector {
@@ -96,7 +82,9 @@ func (p *lineParser) selector(o *or) ast.Selector {
 	operands := []ast.Selector{p.unary(&o.First)}
 	for i := range o.Rest {
 		if joiner := o.Rest[i].Joiner; !is(joiner, "and") {
-			alternatives, spelled, operands = append(alternatives, allOf(operands)), append(spelled, is(joiner, "or")), nil
+			alternatives = append(alternatives, allOf(operands))
+			spelled = append(spelled, is(joiner, "or"))
+			operands = nil
 		}
 		operands = append(operands, p.unary(&o.Rest[i].Operand))
 	}
@@ -125,9 +113,9 @@ func (p *lineParser) unary(u *unary) ast.Selector {
 	case u.Whole.Type == lexer.Variable:
 		return p.variable(u.Whole)
 	case u.Whole.Type == lexer.Star:
-		return &ast.Everything{Node: p.node(u.Whole, u.Whole)}
+		return &ast.Everything{Node: p.node(u.Whole)}
 	case present(u.Whole):
-		return &ast.Self{Node: p.node(u.Whole, u.Whole)}
+		return &ast.Self{Node: p.node(u.Whole)}
 	case u.Tail == nil:
 		return &ast.Name{Word: p.word(u.First)}
 	case present(u.Tail.Value):
@@ -140,20 +128,20 @@ func (p *lineParser) unary(u *unary) ast.Selector {
 }
 
 func (p *lineParser) prefixed(x *prefixed) ast.Selector {
+	whole := p.node(x.Tokens...)
 	switch {
-	case present(x.Not):
-		operand := p.unary(x.Operand)
-		return &ast.Not{Node: ast.Node{Span: p.span(x.Not).To(operand.Where())}, X: operand}
-	case present(x.Open):
-		return &ast.Paren{Node: p.node(x.Open, x.Close), X: p.selector(x.Inner)}
+	case x.Negated != nil:
+		return &ast.Not{Node: whole, X: p.unary(x.Negated)}
+	case x.Inner != nil:
+		return &ast.Paren{Node: whole, X: p.selector(x.Inner)}
 	}
-	pick := &ast.Pick{Node: p.node(x.Pick, x.Close), Field: strings.ToLower(x.Pick.Value)}
-	for _, v := range x.Values {
-		pick.Values = append(pick.Values, p.word(v.Value))
+	pick := &ast.Pick{Node: whole, Field: strings.ToLower(x.Pick.Value)}
+	for i := 2; i < len(x.Tokens); i += 2 { // each value follows the parenthesis or a comma
+		pick.Values = append(pick.Values, p.word(x.Tokens[i]))
 	}
 	return pick
 }
 
 func (p *lineParser) variable(t token) *ast.Variable {
-	return &ast.Variable{Node: p.node(t, t), Name: lexer.Text(t)}
+	return &ast.Variable{Node: p.node(t), Name: lexer.Text(t)}
 }

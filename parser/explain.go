@@ -10,6 +10,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/lexer"
 )
 
@@ -23,7 +24,7 @@ func (p *lineParser) explain(i int) diag.Diagnostic {
 	if i == 0 {
 		return p.badStart()
 	}
-	if d, ok := p.knownSlip(i); ok {
+	if d, ok := p.commonMistake(i); ok {
 		return d
 	}
 	t := p.tokens[i]
@@ -76,15 +77,15 @@ func (p *lineParser) badStart() diag.Diagnostic {
 	return d.WithHelp(ruleShapes)
 }
 
-// knownSlip recognises habits from kubectl and from other languages.
-func (p *lineParser) knownSlip(i int) (diag.Diagnostic, bool) {
+// commonMistake recognises habits from kubectl and from other languages.
+func (p *lineParser) commonMistake(i int) (diag.Diagnostic, bool) {
 	before, t, after := p.tokens[i-1], p.tokens[i], p.tokens[min(i+1, len(p.tokens)-1)]
 	at := p.span(t)
 	switch {
 	case t.Type == lexer.Equals && (before.Type == lexer.Greater || before.Type == lexer.Less):
 		return code.Syntax.Error(p.span(before).To(at), `Kubernetes compares with ">" and "<" only`).
 			WithHelp(`move the bound by one: "cores > 7" means at least 8`), true
-	case t.Type == lexer.Equals && before.Type == lexer.Word && !p.has("tolerates", i) && i > 2:
+	case t.Type == lexer.Equals && before.Type == lexer.Word && !p.inTaints(i) && i > 2:
 		if after.Type == lexer.Equals {
 			after = p.tokens[i+2]
 		}
@@ -103,12 +104,22 @@ func (p *lineParser) knownSlip(i int) (diag.Diagnostic, bool) {
 	return diag.Diagnostic{}, false
 }
 
-// has reports whether the keyword stands before token i.
-func (p *lineParser) has(keyword string, i int) bool {
-	return slices.ContainsFunc(p.tokens[:i], func(t token) bool { return is(t, keyword) })
+// inTaints reports whether token i comes after a relation that takes taints.
+func (p *lineParser) inTaints(i int) bool {
+	return slices.ContainsFunc(p.tokens[:i], func(t token) bool { return isRelation(t, relation.Taints) })
 }
 
-// expectation words what could have stood at token i.
+// relationKeywords lists the keywords of the relations that take one of the operands, or with no operands of all.
+func relationKeywords(operands ...relation.Operand) (keywords []string) {
+	for _, r := range relation.All() {
+		if len(operands) == 0 || slices.Contains(operands, r.Operand) {
+			keywords = append(keywords, r.Keyword)
+		}
+	}
+	return keywords
+}
+
+// expectation describes what could have stood at token i.
 func (p *lineParser) expectation(i int) (want, help string) {
 	before := p.tokens[i-1]
 	after := " after " + spell.Quote(before.Value)
@@ -123,7 +134,7 @@ func (p *lineParser) expectation(i int) (want, help string) {
 	case lexer.Greater, lexer.Less:
 		return "a whole number, 0 or more," + after, `write it as in "cores > 7"`
 	case lexer.Colon, lexer.Equals:
-		if p.has("tolerates", i) {
+		if p.inTaints(i) {
 			return "a value or an effect" + after, `write a taint as in dedicated=db:NoSchedule; the empty value is ""`
 		}
 		if i > 3 {
@@ -138,39 +149,42 @@ func (p *lineParser) expectation(i int) (want, help string) {
 
 func (p *lineParser) expectationAfterWord(i int, after string) (want, help string) {
 	before, t := p.tokens[i-1], p.tokens[i]
-	open, related := 0, is(p.tokens[0], "let")
+	relations := relationKeywords()
+	open := 0
+	related := is(p.tokens[0], "let") // the line has its relation, or needs none
 	for j, t := range p.tokens[:i] {
 		switch {
 		case t.Type == lexer.Open:
 			open++
 		case t.Type == lexer.Close:
 			open--
-		case t.Type == lexer.Amp || t.Type == lexer.Caret || t.Type == lexer.At || j > 2 && is(t, "spread", "max", "tolerates"):
+		case isRelationSign(t) || j > 2 && is(t, relations...):
 			related = true
 		}
 	}
-	keywords := []string{"and", "or", "spread", "max", "tolerates"}
+	keywords := append([]string{"and", "or"}, relations...)
 	if related {
 		keywords = []string{"and", "or", "per", "in", "same", "other", "of", "with", "for"}
 	}
 	switch keyword, near := spell.Nearest(t.Value, keywords...); {
-	case is(before, "and", "or", "not", "of", "in"):
+	case is(before, "and", "or", "not", "of", "in"), related && isRelation(before, relation.Pods, relation.Nodes):
 		return "a selector" + after, `write a name such as web, a label such as tier:db, or *; a pod named not is "not" in quotes`
 	case is(before, "per", "same", "other"):
 		return "a label key" + after, `write it as in "per zone" or "same revision"`
-	case is(before, "max", "for") && related:
+	case related && (is(before, "for") || isRelation(before, relation.Count)):
 		return "a whole number" + after, `write it as in "max 2 per node" or "for 300"`
 	case is(before, "with"):
 		return `"tainted"` + after, `"with tainted" makes a spread count tainted nodes too`
-	case is(before, "tolerates") && related:
+	case related && isRelation(before, relation.Taints):
 		return "a taint" + after, "write it as in dedicated=db:NoSchedule, or *"
 	case open > 0:
 		return `")"`, "close the parenthesis"
 	case is(t, "of") && related:
-		help = `"of" goes right after spread or max and its number, as in "max 2 of db per zone"`
+		counted := spell.List(relationKeywords(relation.OptionalCount, relation.Count), "or")
+		help = `"of" goes right after ` + counted + ` and its number, as in "max 2 of db per zone"`
 	case t.Type == lexer.Word && near && len(t.Value) > 2 && !is(t, keyword):
 		help = fmt.Sprintf("did you mean %q?", keyword)
-	case t.Type == lexer.Amp || t.Type == lexer.Caret || t.Type == lexer.At:
+	case isRelationSign(t):
 		help = `a rule has one relation: put the next on a line of its own, or join labels with "and"`
 	case t.EOF():
 		help = ruleShapes
@@ -180,5 +194,6 @@ func (p *lineParser) expectationAfterWord(i int, after string) (want, help strin
 	if related {
 		return "the end of the line", help
 	}
-	return "&, ^, @, spread, max or tolerates", help
+	last := len(relations) - 1 // spell.List would cut a long list short
+	return strings.Join(relations[:last], ", ") + " or " + relations[last], help
 }

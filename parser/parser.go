@@ -2,11 +2,9 @@
 package parser
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
-	"github.com/alecthomas/participle/v2"
 	plex "github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/sclc/sclc/ast"
@@ -18,7 +16,7 @@ import (
 	"github.com/sclc/sclc/lexer"
 )
 
-// Parse reads an SCFile, in any encoding that people save one in. The name appears in diagnostics.
+// Parse reads an SCFile, in any common text encoding. The name appears in diagnostics.
 // It always returns a tree, in which a line with a syntax error is an *ast.Bad.
 func Parse(name string, data []byte) (*ast.File, diag.List) {
 	src, _, found := textfile.Decode(name, string(data), limit.RulesBytes)
@@ -36,22 +34,16 @@ func Parse(name string, data []byte) (*ast.File, diag.List) {
 		return file, append(found, fault.WithHelp("split it into smaller files"))
 	}
 
-	const batch, round = 256, 16 * 256 // between rounds, the bad lines are counted
+	const round = 4096 // lines; between rounds, the bad ones are counted
 	for start := 0; start < lines; start += round {
 		part := file.Lines[start:min(start+round, lines)]
-		faults, givenUp := make([]diag.List, (len(part)+batch-1)/batch), len(found) > limit.BadLines
-		parallel.Each(len(faults), func(b int) {
-			for i := b * batch; i < min((b+1)*batch, len(part)); i++ {
-				p := lineParser{line: src.Line(start + i + 1)}
-				if givenUp {
-					part[i] = bad(p.line)
-					continue
-				}
-				var fault *diag.Diagnostic
-				if part[i], fault = p.parse(); fault != nil {
-					part[i] = bad(p.line)
-					faults[b].Add(*fault)
-				}
+		faults := make([]diag.List, len(part))
+		parallel.Each(len(part), func(i int) {
+			p := lineParser{line: src.Line(start + i + 1)}
+			if len(found) > limit.BadLines {
+				part[i] = bad(p.line)
+			} else {
+				part[i] = p.parse(&faults[i])
 			}
 		})
 		found.Add(slices.Concat(faults...)...)
@@ -74,10 +66,11 @@ func tooLong(src *diag.Source, lines int) *diag.Diagnostic {
 	tokens := 0
 	for n := 1; n <= lines; n++ {
 		p := lineParser{line: src.Line(n)}
-		if _, fault := p.prepare(); fault != nil {
+		if p.scan() != nil {
 			continue // the grammar never sees it
 		}
-		if tokens += len(p.tokens) - 1; tokens > limit.RuleTokens {
+		tokens += len(p.tokens) - 1
+		if tokens > limit.RuleTokens {
 			return new(code.Limit.Error(p.line, "the file has more than %d words and signs", limit.RuleTokens))
 		}
 	}
@@ -87,93 +80,79 @@ func tooLong(src *diag.Source, lines int) *diag.Diagnostic {
 func bad(at diag.Span) ast.Line { return ast.Line{Stmt: &ast.Bad{Node: ast.Node{Span: at}}} }
 
 type lineParser struct {
-	line   diag.Span
-	tokens []token // without the comment; the last is EOF
-	read   int     // how many the grammar has taken
+	line    diag.Span
+	tokens  []token // without the comment; the last is EOF
+	comment string
+	read    int // how many tokens the grammar has taken
 }
 
-// prepare scans the line, and reports one that is not safe to give to the grammar.
-func (p *lineParser) prepare() (comment string, fault *diag.Diagnostic) {
-	if len(p.line.Text()) > limit.RuleLineBytes {
-		return "", new(code.Limit.Error(p.line, "the line is longer than %d KiB", limit.RuleLineBytes>>10).
-			WithHelp("name parts of it with let, or give the pods a label that they share"))
+func (p *lineParser) parse(found *diag.List) ast.Line {
+	if fault := p.scan(); fault != nil {
+		found.Add(*fault)
+		return bad(p.line)
 	}
-	comment = p.scan()
-	if t, deep := p.tooDeep(); deep {
-		return "", new(code.Limit.Error(p.span(t), "the selector nests more than %d deep", limit.SelectorNesting).
-			WithHelp("remove parentheses and double negations, or name parts of it with let"))
-	}
-	return comment, nil
-}
-
-func (p *lineParser) parse() (ast.Line, *diag.Diagnostic) {
-	comment, fault := p.prepare()
-	if fault != nil || len(p.tokens) == 1 {
-		return ast.Line{Comment: comment}, fault
+	if len(p.tokens) == 1 {
+		return ast.Line{Comment: p.comment}
 	}
 	peeker, _ := plex.Upgrade(p) // Next never fails
 	tree, err := grammar().ParseFromLexer(peeker)
 	if err != nil {
-		return ast.Line{}, new(p.explain(p.culprit(err)))
+		found.Add(p.explain(peeker.Cursor())) // the grammar never backtracks, so the cursor is at the error
+		return bad(p.line)
 	}
-	return ast.Line{Stmt: p.statement(tree), Comment: comment}, nil
+	return ast.Line{Stmt: p.statement(tree), Comment: p.comment}
 }
 
-// scan fills p.tokens and returns the comment.
-func (p *lineParser) scan() (comment string) {
+// scan fills in the tokens and the comment, and reports a line that is too long or too deep for the grammar.
+func (p *lineParser) scan() *diag.Diagnostic {
+	if len(p.line.Text()) > limit.RuleLineBytes {
+		return new(code.Limit.Error(p.line, "the line is longer than %d KiB", limit.RuleLineBytes>>10).
+			WithHelp("name parts of it with let, or give the pods a label that they share"))
+	}
 	scanner, _ := lexer.Definition{}.LexString("", p.line.Text()) // the lexer never fails
 	p.tokens = make([]token, 0, 8)
 	end := 0
 	for t, _ := scanner.Next(); !t.EOF(); t, _ = scanner.Next() {
 		if t.Type == lexer.Comment {
-			comment = "#" + lexer.Text(t)
+			p.comment = "#" + lexer.Text(t)
 			break
 		}
-		p.tokens, end = append(p.tokens, t), t.Pos.Offset+len(t.Value)
+		p.tokens = append(p.tokens, t)
+		end = t.Pos.Offset + len(t.Value)
 	}
 	p.tokens = append(p.tokens, plex.EOFToken(plex.Position{Offset: end}))
-	return comment
+	return p.tooDeep()
 }
 
-// Next feeds the grammar.
+// Next gives the grammar the scanned tokens.
 func (p *lineParser) Next() (token, error) {
 	p.read++
 	return p.tokens[min(p.read, len(p.tokens))-1], nil
 }
 
-// tooDeep finds the token at which the grammar would recurse past the limit.
-func (p *lineParser) tooDeep() (token, bool) {
-	var outer []int
-	depth, base := 0, 0
+// tooDeep reports the token at which the grammar would recurse past the limit.
+func (p *lineParser) tooDeep() *diag.Diagnostic {
+	depth := 0
+	groups := []int{0} // the depth of the line, and just inside each open parenthesis
 	for _, t := range p.tokens {
 		switch {
 		case t.Type == lexer.Open:
-			outer, depth, base = append(outer, base), depth+1, depth+1
-		case t.Type == lexer.Close && len(outer) > 0:
-			outer, base = outer[:len(outer)-1], outer[len(outer)-1]
-			depth = base
+			depth++
+			groups = append(groups, depth)
 		case is(t, "not"):
 			depth++
+		case t.Type == lexer.Close && len(groups) > 1:
+			groups = groups[:len(groups)-1]
+			fallthrough
 		default:
-			depth = base
+			depth = groups[len(groups)-1]
 		}
 		if depth > limit.SelectorNesting {
-			return t, true
+			return new(code.Limit.Error(p.span(t), "the selector nests more than %d deep", limit.SelectorNesting).
+				WithHelp("remove parentheses and double negations, or name parts of it with let"))
 		}
 	}
-	return token{}, false
-}
-
-// culprit returns the index of the token that the grammar stopped at.
-func (p *lineParser) culprit(err error) int {
-	if stop, ok := errors.AsType[participle.Error](err); ok {
-		for i, t := range p.tokens {
-			if t.Pos.Offset >= stop.Position().Offset {
-				return i
-			}
-		}
-	}
-	return len(p.tokens) - 1
+	return nil
 }
 
 func (p *lineParser) span(t token) diag.Span {
@@ -183,10 +162,5 @@ func (p *lineParser) span(t token) diag.Span {
 
 // is reports whether t is one of the keywords.
 func is(t token, keywords ...string) bool {
-	for _, keyword := range keywords {
-		if t.Type == lexer.Word && strings.EqualFold(t.Value, keyword) {
-			return true
-		}
-	}
-	return false
+	return t.Type == lexer.Word && slices.ContainsFunc(keywords, func(k string) bool { return strings.EqualFold(t.Value, k) })
 }

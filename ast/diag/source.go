@@ -37,14 +37,11 @@ func (s *Source) Line(n int) Span {
 
 func (s *Source) lineStarts() []int32 {
 	s.once.Do(func() {
-		s.starts = make([]int32, 1, strings.Count(s.Text, "\n")+1)
-		for at := 0; ; {
-			i := strings.IndexByte(s.Text[at:], '\n')
-			if i < 0 {
-				return
-			}
-			at += i + 1
+		s.starts = make([]int32, 0, strings.Count(s.Text, "\n")+1)
+		at := 0
+		for line := range strings.SplitAfterSeq(s.Text, "\n") {
 			s.starts = append(s.starts, int32(at))
+			at += len(line)
 		}
 	})
 	return s.starts

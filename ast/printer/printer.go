@@ -2,33 +2,32 @@
 package printer
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/internal/base/textfile"
+	"github.com/sclc/sclc/internal/ir/relation"
 )
 
-// Format returns the canonical text of a file. Within a block of lines, the primaries start in one column
-// and so do the trailing comments; one blank line parts the blocks. A line that did not parse stays as it is.
+// Format returns the canonical text of a file. Within a block of lines, the primary selectors start in one column
+// and so do the trailing comments; one blank line separates the blocks. A line that did not parse stays as it is.
 func Format(file *ast.File) []byte {
-	var out strings.Builder
-	start := 0
-	for i := 0; i <= len(file.Lines); i++ {
-		if i < len(file.Lines) && file.Lines[i] != (ast.Line{}) {
-			continue
+	var blocks []string
+	for rest := file.Lines; len(rest) > 0; {
+		end := slices.Index(rest, ast.Line{})
+		if end < 0 {
+			end = len(rest)
 		}
-		if start < i {
-			if out.Len() > 0 {
-				out.WriteByte('\n')
-			}
-			block(&out, file.Lines[start:i])
+		if end > 0 {
+			blocks = append(blocks, block(rest[:end]))
 		}
-		start = i + 1
+		rest = rest[min(end+1, len(rest)):]
 	}
-	return []byte(out.String())
+	return []byte(strings.Join(blocks, "\n"))
 }
 
-func block(out *strings.Builder, lines []ast.Line) {
+func block(lines []ast.Line) string {
 	headWidth, codeWidth := 0, 0
 	for _, line := range lines {
 		if rule, ok := line.Stmt.(*ast.Rule); ok {
@@ -46,11 +45,12 @@ func block(out *strings.Builder, lines []ast.Line) {
 		if code[i] != "" && line.Comment != "" {
 			code[i] = pad(code[i], codeWidth)
 		}
-		out.WriteString(code[i] + line.Comment + "\n")
+		code[i] += line.Comment + "\n"
 	}
+	return strings.Join(code, "")
 }
 
-// pad fills text out to the width, and adds the space that parts it from the next column.
+// pad fills text out to the width, and adds the space that separates it from the next column.
 func pad(text string, width int) string {
 	return text + strings.Repeat(" ", max(width-textfile.Width(text), 0)+1)
 }
@@ -64,7 +64,7 @@ func statement(stmt ast.Stmt, headWidth int) string {
 	case *ast.Let:
 		return "let $" + s.Name.Name + " = " + selector(s.Value)
 	case *ast.Rule:
-		return pad(head(s), headWidth) + selector(s.Primary) + " " + relation(s)
+		return pad(head(s), headWidth) + selector(s.Primary) + " " + constraint(s)
 	}
 	return ""
 }
@@ -76,10 +76,12 @@ func head(r *ast.Rule) string {
 	return "required:" + optional("", r.Weight)
 }
 
-func relation(r *ast.Rule) string {
+// constraint returns all that follows the primary selector.
+func constraint(r *ast.Rule) string {
 	text := string(r.Op) + optional(" ", r.Count)
 	if r.Target != nil {
-		if r.Op == ast.Spread || r.Op == ast.Max {
+		kind, known := relation.Named(string(r.Op))
+		if operand := kind.Row().Operand; known && (operand == relation.Count || operand == relation.OptionalCount) {
 			text += " of"
 		}
 		text += " " + selector(r.Target)
