@@ -16,7 +16,9 @@ import (
 const (
 	templateName = "config"
 	queryFunc    = "kuscia"
-	mostText     = 1 << 20 // a template travels in a ConfigMap, which holds no more
+	visitFunc    = "visit" // added after parsing, so no template can call it
+	mostWarnings = 100     // of one template
+	mostText     = 1 << 20 // bytes: a template is stored in a ConfigMap, which holds no more
 )
 
 // Builtins returns the variables that Kuscia sets, apart from one for each port.
@@ -39,6 +41,7 @@ type Fault struct {
 	Code          code.Code
 	Offset, End   int
 	Message, Help string
+	OverLimit     bool // the template passed a limit on size or work
 }
 
 // At returns the fault as a finding at a place in a file.
@@ -46,20 +49,24 @@ func (f Fault) At(severity diag.Severity, at diag.Span) diag.Diagnostic {
 	return f.Code.At(severity, at, "%s", f.Message).WithHelp("%s", f.Help)
 }
 
-// Template is a parsed config template. It can be rendered many times, and at the same time.
+func limitFault(offset int, cause limitError, help string) *Fault {
+	return &Fault{Code: code.Limit, Offset: offset, End: offset, Message: cause.Error(), Help: help, OverLimit: true}
+}
+
+// Template is a parsed config template. It is safe for concurrent use.
 type Template struct {
 	text, rewritten string
-	shifts          []shift
+	queries         []match
 	fetched         map[string]bool // the keys that Kuscia asks its config store for
 	references      []Reference
-	sites           []site
+	probes          []probe
 	tree            *template.Template
 }
 
 // Parse reads a template, or says why Kuscia could not.
 func Parse(text string) (*Template, *Fault) {
 	if len(text) > mostText {
-		return nil, &Fault{Code: code.Limit, Message: "the config template is larger than the 1 MiB that a ConfigMap holds", Help: "put the data in the image"}
+		return nil, limitFault(0, "is larger than the 1 MiB that a ConfigMap holds", "put the data in the image")
 	}
 	t := &Template{text: text, fetched: map[string]bool{}}
 	t.rewrite()
@@ -69,7 +76,7 @@ func Parse(text string) (*Template, *Fault) {
 	}
 	t.tree = tree
 	for _, defined := range tree.Templates() {
-		t.prepare(defined.Root)
+		t.instrument(defined.Root)
 	}
 	slices.SortFunc(t.references, func(a, b Reference) int { return cmp.Compare(a.Offset, b.Offset) })
 	return t, nil
@@ -119,7 +126,7 @@ func parseHelp(line, cause string) (at int, help string) {
 	if at := strings.Index(line, "{{{ "); at >= 0 {
 		return at, "write a query with no spaces, as {{{.NAME.field}}}"
 	}
-	for m := range scan(line) {
+	for _, m := range scan(line) {
 		switch {
 		case m.query && strings.ContainsAny(m.path, `"\`):
 			return m.start, "a query takes no quotes or backslashes: write [name=value]"

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -66,7 +67,7 @@ func TestFaults(t *testing.T) {
 		`{{{ .J.i }}}`: "no spaces", `{{{{.J.i}}}}`: "literal {", `{{{.J.l[k="a"].v}}}`: "no quotes", `{{.MY-KEY}}`: "{{{.MY-KEY}}}",
 	} {
 		_, f := render(before+text+"\n", sample())
-		if f == nil || f.Offset != len(before) || !strings.Contains(f.Message+f.Help, want) || strings.Contains(f.Message, "not parse") == strings.HasSuffix(text, ".i}}") {
+		if f == nil || f.OverLimit || f.Offset != len(before) || !strings.Contains(f.Message+f.Help, want) || strings.Contains(f.Message, "not parse") == strings.HasSuffix(text, ".i}}") {
 			t.Errorf("%s gives %+v; want %q", text, f, want)
 		}
 	}
@@ -81,11 +82,16 @@ func TestFaults(t *testing.T) {
 func TestReferences(t *testing.T) {
 	template, _ := Parse(`{{{.A.b[x.y]}}}{{.B}}{{ .C.d }}{{{.D[0]}}}{{$.E}}{{kuscia "F.g"}}`)
 	want := []Reference{
-		{0, 15, "A", "A.b[x.y]", true, true}, {15, 21, "B", "B", false, true}, {24, 28, "C", "C.d", false, false},
-		{31, 42, "D", "D[0]", true, false}, {44, 47, "E", "E", false, false}, {58, 63, "F", "F.g", true, false},
+		{0, 15, "A", "A.b[x.y]", true}, {15, 21, "B", "B", false}, {24, 28, "C", "C.d", false},
+		{31, 42, "D", "D[0]", true}, {44, 47, "E", "E", false}, {58, 63, "F", "F.g", true},
 	}
 	if got := template.References(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+	for key, want := range map[string]bool{"A": true, "B": true, "C": false, "D": false, "E": false, "F": false} {
+		if got := template.Fetches(key); got != want {
+			t.Errorf("Fetches(%s) is %v", key, got)
+		}
 	}
 }
 
@@ -103,8 +109,30 @@ func TestRunawaysAreStopped(t *testing.T) {
 		`{{$a := "\\"}}{{range 99}}{{$a = js $a}}{{end}}`,
 		strings.Repeat("x", mostText+1),
 	} {
-		if _, f := render(text, sample()); f == nil || f.Code != code.Limit {
+		if _, f := render(text, sample()); f == nil || f.Code != code.Limit || !f.OverLimit {
 			t.Errorf("%.60s gives %+v", text, f)
+		}
+	}
+}
+
+func TestLimitsAreExact(t *testing.T) {
+	// A turn of this loop costs 50 nodes times 1+100, for the length of BIG; the template's own run costs none.
+	costly := `{{range %d}}` + strings.Repeat(`{{if 0}}{{end}}`, 24) + `x{{end}}`
+	for _, c := range []struct {
+		format string
+		most   int
+		want   string
+		big    int
+	}{
+		{`{{range %d}}{{end}}`, limit.RenderSteps - 1, "the config template takes more than 1000000 loop turns and template calls", 0},
+		{costly, mostWork / (50 * 101), "the config template does too much work in its loops and template calls", 100 * workBytes},
+	} {
+		vars := Variables{Set: map[string]string{"BIG": strings.Repeat("x", c.big)}}
+		if _, f := render(fmt.Sprintf(c.format, c.most), vars); f != nil {
+			t.Errorf("%d turns give %+v", c.most, f)
+		}
+		if _, f := render(fmt.Sprintf(c.format, c.most+1), vars); f == nil || f.Message != c.want {
+			t.Errorf("%d turns give %+v, want %q", c.most+1, f, c.want)
 		}
 	}
 }

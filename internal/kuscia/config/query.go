@@ -2,6 +2,7 @@ package config
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -30,76 +31,75 @@ func queryRoot(values map[string]string) map[string]any {
 }
 
 // follow returns what a path leads to, or else why it leads nowhere.
-func follow(root map[string]any, path string) (value any, miss string) {
-	value = root
-	for segment := range strings.SplitSeq(path, ".") {
-		if segment == "" {
-			continue
-		}
+func follow(root map[string]any, path string) (any, error) {
+	var value any = root
+	for segment := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' }) {
 		name, rest, indexed := strings.Cut(segment, "[")
 		selector, closed := strings.CutSuffix(rest, "]")
 		if indexed && (!closed || strings.ContainsAny(selector, "[]")) {
-			return nil, spell.Quote(segment) + " is neither name nor name[selector], with one bracket"
+			return nil, fmt.Errorf("%s is neither name nor name[selector], with one bracket", spell.Quote(segment))
 		}
-		if value, miss = member(value, name); miss == "" && indexed {
-			value, miss = element(root, value, name, selector)
+		next, err := member(value, name)
+		if err == nil && indexed {
+			next, err = element(root, next, name, selector)
 		}
-		if miss != "" {
-			return nil, miss
+		if err != nil {
+			return nil, err
 		}
+		value = next
 	}
-	return value, ""
+	return value, nil
 }
 
-func member(of any, name string) (value any, miss string) {
+func member(of any, name string) (any, error) {
 	object, ok := of.(map[string]any)
 	if !ok {
-		return nil, "what comes before " + spell.Quote(name) + " is not a JSON object"
+		return nil, fmt.Errorf("what comes before %s is not a JSON object", spell.Quote(name))
 	}
-	if value, ok = object[name]; ok {
-		return value, ""
+	if value, ok := object[name]; ok {
+		return value, nil
 	}
-	miss = "there is no " + spell.Quote(name)
 	if near, ok := spell.Nearest(name, slices.Sorted(maps.Keys(object))...); ok {
-		miss += ", but there is " + spell.Quote(near)
+		return nil, fmt.Errorf("there is no %s, but there is %s", spell.Quote(name), spell.Quote(near))
 	}
-	return nil, miss
+	return nil, fmt.Errorf("there is no %s", spell.Quote(name))
 }
 
-func element(root map[string]any, of any, name, selector string) (value any, miss string) {
+func element(root map[string]any, of any, name, selector string) (any, error) {
 	list, ok := of.([]any)
 	if !ok {
-		return nil, spell.Quote(name) + " is not a JSON array"
+		return nil, fmt.Errorf("%s is not a JSON array", spell.Quote(name))
 	}
 	if field, want, ok := strings.Cut(selector, "="); ok {
 		for _, item := range list {
-			if object, ok := item.(map[string]any); ok && object[field] != nil && show(object[field]) == want {
-				return item, ""
+			if object, ok := item.(map[string]any); ok && object[field] != nil && stringify(object[field]) == want {
+				return item, nil
 			}
 		}
 		if strings.Contains(selector, "#") {
-			return nil, "a dot inside [name=value] never matches"
+			return nil, errors.New("a dot inside [name=value] never matches")
 		}
-		return nil, fmt.Sprintf("no item of %s has %s", spell.Quote(name), spell.Quote(selector))
+		return nil, fmt.Errorf("no item of %s has %s", spell.Quote(name), spell.Quote(selector))
 	}
 	if strings.Contains(selector, "#") {
-		if value, miss = follow(root, strings.ReplaceAll(selector, "#", ".")); miss != "" {
-			return nil, miss
+		value, err := follow(root, strings.ReplaceAll(selector, "#", "."))
+		if err != nil {
+			return nil, err
 		}
-		selector = show(value)
+		selector = stringify(value)
 	}
 	i, err := strconv.Atoi(selector)
 	switch {
 	case err != nil:
-		return nil, spell.Quote(selector) + " is not a whole number"
+		return nil, fmt.Errorf("%s is not a whole number", spell.Quote(selector))
 	case i <= -len(list) || i >= len(list):
-		return nil, fmt.Sprintf("%s has %s, and Kuscia finds none at %d", spell.Quote(name), spell.Count(len(list), "item"), i)
+		return nil, fmt.Errorf("%s has %s, and Kuscia finds none at %d", spell.Quote(name), spell.Count(len(list), "item"), i)
 	}
-	return list[(i+len(list))%len(list)], ""
+	return list[(i+len(list))%len(list)], nil
 }
 
-// show prints a query's result.
-func show(value any) string {
+// stringify prints a query's result.
+func stringify(value any) string {
 	if text, ok := value.(string); ok || value == nil {
 		return text
 	}

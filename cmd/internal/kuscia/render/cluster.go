@@ -17,11 +17,11 @@ import (
 const (
 	firstPort, lastPort = 20000, 32766
 	longestService      = 63
-	shortPrefix         = 41 // with the port's name, in a service name that was too long
+	shortPrefix         = 41 // bytes of the prefix and the port's name together, in a shortened service name
 )
 
-// choose returns the index of a party's template.
-func (r *renderer) choose(p Party) (int, bool) {
+// selectTemplate returns the index of a party's deploy template.
+func (r *renderer) selectTemplate(p Party) (int, bool) {
 	i, ok := kuscia.Select(r.templates, p.Role)
 	if !ok {
 		var roles []string
@@ -47,8 +47,8 @@ func (r *renderer) declaredPorts(template int) (ports []kuscia.Port) {
 					WithRelated(first.Key("name").Span(), "the first is here").WithHelp("rename one of them"))
 			}
 			seen[p.Name] = n
-			r.oneOf(n, "scope", kuscia.Scopes()...)
-			r.oneOf(n, "protocol", kuscia.Protocols()...)
+			r.checkEnum(n, "scope", kuscia.Scopes()...)
+			r.checkEnum(n, "protocol", kuscia.Protocols()...)
 			p.Scope, p.Protocol = cmp.Or(p.Scope, kuscia.Local), cmp.Or(p.Protocol, kuscia.HTTP)
 			ports = append(ports, p)
 		}
@@ -56,55 +56,62 @@ func (r *renderer) declaredPorts(template int) (ports []kuscia.Port) {
 	return ports
 }
 
-func (r *renderer) oneOf(n tree.Node, key string, allowed ...string) {
+func (r *renderer) checkEnum(n tree.Node, key string, allowed ...string) {
 	if value := n.Get(key); value.Kind() != tree.Null && !slices.Contains(allowed, value.Str()) {
 		r.found.Add(code.CannotRender.Error(value.Span(), "%s cannot be %s", key, spell.Quote(value.Str())).WithHelp("write %s", spell.List(allowed, "or")))
 	}
 }
 
-// allocate gives each pod of each party its ports, and returns the cluster and the ports of the own first pod.
-// Ports that the user gave stand in for those.
-func (r *renderer) allocate(given *kuscia.AllocatedPorts) (cluster kuscia.ClusterDefine, own kuscia.AllocatedPorts) {
+// allocate gives each pod of each party its ports, and returns the cluster and the ports of the first pod of Self.
+// The user may give that pod's port numbers.
+func (r *renderer) allocate(given []kuscia.Port) (cluster kuscia.ClusterDefine, own kuscia.AllocatedPorts) {
 	cluster.SelfPartyIdx = int32(r.Self)
-	used := map[string]int32{} // by domain
+	used := map[string]int{} // by domain
+	givenNumbers := map[string]int32{}
+	for _, p := range given {
+		givenNumbers[p.Name] = p.Port
+	}
 	for i, party := range r.Parties {
-		template, ok := r.choose(party)
+		template, ok := r.selectTemplate(party)
 		if !ok {
 			continue
 		}
 		ports := r.declaredPorts(template)
+		pods := r.portSets(template, len(ports), used[party.Domain])
 		entry := kuscia.ClusterParty{Name: party.Domain, Role: party.Role}
-		for _, p := range ports {
+		for j, p := range ports {
+			service := kuscia.Service{PortName: p.Name}
+			for pod := range pods {
+				p.Port = int32(firstPort + used[party.Domain] + pod*len(ports) + j)
+				if i == r.Self && pod == 0 {
+					if number, ok := givenNumbers[p.Name]; ok {
+						p.Port = number
+					}
+					own.Ports = append(own.Ports, p)
+				}
+				service.Endpoints = append(service.Endpoints, r.endpoint(party, pod, p))
+			}
 			if p.Scope != kuscia.Local {
-				entry.Services = append(entry.Services, kuscia.Service{PortName: p.Name})
+				entry.Services = append(entry.Services, service)
 			}
 		}
-		for pod := range r.pods(template, len(ports), used[party.Domain]) {
-			for j := range ports {
-				ports[j].Port = firstPort + used[party.Domain]
-				used[party.Domain]++
-			}
-			if i == r.Self && pod == 0 {
-				own = adopt(ports, given)
-			}
-			r.addEndpoints(&entry, pod, ports)
-		}
+		used[party.Domain] += pods * len(ports)
 		cluster.Parties = append(cluster.Parties, entry)
 	}
 	return cluster, own
 }
 
-// pods returns how many sets of ports a template needs: the pods of a deployment share one.
-func (r *renderer) pods(template, ports int, used int32) int {
-	pods, n := 1, r.deploys.Index(template)
+// portSets returns how many sets of ports a template needs: the pods of a deployment share one.
+func (r *renderer) portSets(template, ports, used int) int {
+	n := r.deploys.Index(template)
+	pods := 1
 	if replicas := r.templates[template].Replicas; replicas != nil && !r.Deployment {
 		pods = int(*replicas)
 	}
 	switch {
 	case pods < 1:
 		r.found.Add(code.CannotRender.Error(n.Get("replicas").Span(), "a task with %d replicas has no pod to render for", pods).WithHelp("set replicas to 1 or more"))
-	case ports == 0:
-	case pods > (lastPort-firstPort+1-int(used))/ports:
+	case ports > 0 && pods > (lastPort-firstPort+1-used)/ports:
 		r.found.Add(code.CannotRender.Error(n.Key("replicas").Span(), "the pods need more ports than a domain has, which are %d to %d", firstPort, lastPort).
 			WithHelp("use fewer replicas or ports"))
 	default:
@@ -113,42 +120,22 @@ func (r *renderer) pods(template, ports int, used int32) int {
 	return 0
 }
 
-// adopt puts the given numbers, if any, into ports, and returns what the pod is told.
-func adopt(ports []kuscia.Port, given *kuscia.AllocatedPorts) kuscia.AllocatedPorts {
-	if given == nil {
-		return kuscia.AllocatedPorts{Ports: slices.Clone(ports)}
-	}
-	for _, g := range given.Ports {
-		if i := slices.IndexFunc(ports, func(p kuscia.Port) bool { return p.Name == g.Name }); i >= 0 {
-			ports[i].Port = g.Port
-		}
-	}
-	return *given
-}
-
-func (r *renderer) addEndpoints(party *kuscia.ClusterParty, pod int, ports []kuscia.Port) {
+// endpoint returns the address of a pod's port.
+func (r *renderer) endpoint(party Party, pod int, p kuscia.Port) string {
 	prefix := r.ID
 	if party.Role != "" {
 		prefix += "-" + party.Role
 	}
-	if !r.Deployment {
+	if r.Deployment {
+		p.Name = strings.ReplaceAll(strings.ReplaceAll(p.Name, "_", "-"), ".", "-")
+	} else {
 		prefix += "-" + strconv.Itoa(pod)
 	}
-	services := party.Services
-	for _, p := range ports {
-		if p.Scope == kuscia.Local {
-			continue
-		}
-		if r.Deployment {
-			p.Name = strings.ReplaceAll(strings.ReplaceAll(p.Name, "_", "-"), ".", "-")
-		}
-		endpoint := serviceName(prefix, p.Name) + "." + party.Name + ".svc"
-		if p.Scope == kuscia.Domain {
-			endpoint += ":" + strconv.Itoa(int(p.Port))
-		}
-		services[0].Endpoints = append(services[0].Endpoints, endpoint)
-		services = services[1:]
+	host := serviceName(prefix, p.Name) + "." + party.Domain + ".svc"
+	if p.Scope == kuscia.Domain {
+		return host + ":" + strconv.Itoa(int(p.Port))
 	}
+	return host
 }
 
 func serviceName(prefix, port string) string {

@@ -7,32 +7,31 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/textfile"
-	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-// application is the two things that an AppImage and an image's labels both hold.
-type application struct {
-	configs, deploys tree.Node
-	templates        []kuscia.DeployTemplate
-}
-
-func (r *renderer) decode(in Input) *diag.Source {
+// decode returns nil for no file, and for one that is not text.
+func (r *renderer) decode(in *Input) *diag.Source {
+	if in == nil {
+		return nil
+	}
 	src, _, found := textfile.Decode(in.Name, string(in.Data), limit.ManifestBytes)
-	if r.found.Add(found...); found.HasErrors() {
+	r.found.Add(found...)
+	if found.HasErrors() {
 		return nil
 	}
 	return src
 }
 
 // documents returns the roots of a file's documents that are not empty.
-func (r *renderer) documents(in Input) (roots []tree.Node) {
+func (r *renderer) documents(in *Input) []tree.Node {
 	src := r.decode(in)
 	if src == nil {
 		return nil
 	}
 	roots, found := tree.Roots(src)
-	if r.found.Add(found.Diagnostics()...); len(roots)+len(found) == 0 {
+	r.found.Add(found.Diagnostics()...)
+	if len(roots)+len(found) == 0 {
 		r.found.Add(code.CannotRender.Error(src.Span(0, 0), "the file is empty").WithHelp("fill it in, or leave it out"))
 	}
 	return roots
@@ -40,10 +39,7 @@ func (r *renderer) documents(in Input) (roots []tree.Node) {
 
 // readValue reads a file that holds one ClusterDefine or AllocatedPorts. It returns nil for no file.
 func readValue[T any](r *renderer, in *Input, read func(tree.Node) (T, diag.List)) *T {
-	if in == nil {
-		return nil
-	}
-	roots := r.documents(*in)
+	roots := r.documents(in)
 	if len(roots) == 0 {
 		return nil
 	}
@@ -57,10 +53,7 @@ func readValue[T any](r *renderer, in *Input, read func(tree.Node) (T, diag.List
 
 // readText returns a file as a variable's value: the same, however an editor ends its lines.
 func (r *renderer) readText(in *Input) string {
-	if in == nil {
-		return ""
-	}
-	src := r.decode(*in)
+	src := r.decode(in)
 	if src == nil {
 		return ""
 	}
@@ -69,41 +62,48 @@ func (r *renderer) readText(in *Input) string {
 
 func (r *renderer) readApplication(inputs []Input) {
 	for _, in := range inputs {
-		for _, root := range r.documents(in) {
-			r.take(root)
+		for _, root := range r.documents(&in) {
+			r.readObject(root)
 		}
 	}
-	switch {
-	case r.found.HasErrors():
-	case !r.deploys.Exists():
+	if r.found.HasErrors() {
+		return
+	}
+	if !r.deploys.Exists() {
 		r.found.Add(code.CannotRender.Error((&diag.Source{Name: inputs[0].Name}).Span(0, 0), "there are no deploy templates here").
 			WithHelp("name an AppImage, or both the config-templates file and the deploy-templates file"))
-	default:
-		r.decodeApplication()
+		return
+	}
+	var d tree.Decoder
+	tree.Decode(&d, r.configs, "configTemplates", new(map[string]string))
+	tree.Decode(&d, r.deploys, "deployTemplates", &r.templates)
+	r.found.Add(d.Faults.Diagnostics()...)
+	if len(d.Faults) == 0 && len(r.templates) == 0 {
+		r.found.Add(code.CannotRender.Error(r.deploys.Span(), "there are no deploy templates here").WithHelp("add one, with a name and a spec"))
 	}
 }
 
-func (r *renderer) take(root tree.Node) {
+func (r *renderer) readObject(root tree.Node) {
 	switch kind := root.Get("kind").Str(); {
 	case kind == "AppImage":
-		if r.once(&r.deploys, root.Get("spec", "deployTemplates"), "deploy") {
-			r.once(&r.configs, root.Get("spec", "configTemplates"), "config")
+		if r.setOnce(&r.deploys, root.Get("spec", "deployTemplates"), "deploy") {
+			r.setOnce(&r.configs, root.Get("spec", "configTemplates"), "config")
 		}
 	case kind == "KusciaDeployment" || kind == "KusciaTask" || kind == "KusciaJob":
 		r.found.Add(code.CannotRender.Warning(root.Get("kind").Span(), "render reads only the AppImage, so this %s has no effect", kind).
 			WithHelp("name its parties with --party, and add --deployment for a KusciaDeployment"))
 	case kind != "" && root.Get("apiVersion").Exists():
 		for _, item := range root.Get("items").Items() { // as kubectl get prints them
-			r.take(item)
+			r.readObject(item)
 		}
 	case root.Kind() == tree.List:
-		r.once(&r.deploys, root, "deploy")
+		r.setOnce(&r.deploys, root, "deploy")
 	default:
-		r.once(&r.configs, root, "config")
+		r.setOnce(&r.configs, root, "config")
 	}
 }
 
-func (r *renderer) once(slot *tree.Node, n tree.Node, what string) bool {
+func (r *renderer) setOnce(slot *tree.Node, n tree.Node, what string) bool {
 	if !n.Exists() {
 		return true
 	}
@@ -114,15 +114,4 @@ func (r *renderer) once(slot *tree.Node, n tree.Node, what string) bool {
 	}
 	*slot = n
 	return true
-}
-
-func (r *renderer) decodeApplication() {
-	var d tree.Decoder
-	var texts map[string]string
-	tree.Decode(&d, r.configs, "configTemplates", &texts)
-	tree.Decode(&d, r.deploys, "deployTemplates", &r.templates)
-	r.found.Add(d.Faults.Diagnostics()...)
-	if len(d.Faults) == 0 && len(r.templates) == 0 {
-		r.found.Add(code.CannotRender.Error(r.deploys.Span(), "there are no deploy templates here").WithHelp("add one, with a name and a spec"))
-	}
 }

@@ -2,8 +2,14 @@
 package render
 
 import (
+	"cmp"
+	"maps"
 	"path"
 	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
@@ -27,7 +33,7 @@ type Party struct{ Domain, Role string }
 
 // Options describe the task or deployment. Each file may be nil.
 type Options struct {
-	Parties    []Party // if none, the own party of ClusterDefine, or else alice alone
+	Parties    []Party // if none, the party that ClusterDefine marks as self, or else alice alone
 	Self       int     // index into Parties
 	ID         string  // the name of the KusciaTask or KusciaDeployment
 	Deployment bool
@@ -46,12 +52,13 @@ type File struct {
 
 type renderer struct {
 	Options
-	application
-	common map[string]string // the variables of every container
-	found  diag.List
+	configs, deploys tree.Node               // the templates, from an AppImage or from an image's labels
+	templates        []kuscia.DeployTemplate // deploys, decoded
+	common           map[string]string       // the variables of every container
+	found            diag.List
 }
 
-// Files renders what the own party's first pod mounts. The inputs, of which there is at least one, hold an
+// Files renders what the first pod of the party Self mounts. The inputs, of which there is at least one, hold an
 // AppImage or the two label files. With an error there are no files.
 func Files(inputs []Input, opts Options) ([]File, diag.List) {
 	r := &renderer{Options: opts}
@@ -71,46 +78,45 @@ func (r *renderer) run(inputs []Input) []File {
 		return nil
 	}
 	if len(r.Parties) == 0 {
-		r.Parties, r.Self = []Party{{Domain: "alice"}}, 0
+		r.Parties = []Party{{Domain: "alice"}}
+		r.Self = 0
 		if givenCluster != nil {
 			own := givenCluster.Parties[givenCluster.SelfPartyIdx]
 			r.Parties[0] = Party{own.Name, own.Role}
 		}
 	}
-	cluster, ports := r.allocate(givenPorts)
+	cluster, ports := r.allocate(cmp.Or(givenPorts, &kuscia.AllocatedPorts{}).Ports)
 	if r.found.HasErrors() {
 		return nil
 	}
-	if givenCluster != nil {
-		cluster = *givenCluster
-	}
-	if givenPorts != nil {
-		ports = *givenPorts
-	}
-	r.common = r.builtins(cluster, ports, input)
-	template, _ := r.choose(r.Parties[r.Self])
+	r.common = r.builtins(cmp.Or(givenCluster, &cluster), cmp.Or(givenPorts, &ports), input)
+	template, _ := r.selectTemplate(r.Parties[r.Self])
 	if r.Template != "" {
 		return r.single(r.templates[template].Spec.Containers)
 	}
 	return r.mounted(template)
 }
 
+// mounted renders every config template that the containers of a deploy template mount.
 func (r *renderer) mounted(template int) (files []File) {
-	n, bytes := r.deploys.Index(template), 0
+	n := r.deploys.Index(template)
+	bytes := 0
 	for i, c := range r.templates[template].Spec.Containers {
 		for j, mount := range c.ConfigVolumeMounts {
 			at := n.Get("spec", "containers").Index(i).Get("configVolumeMounts").Index(j).Key("subPath").Span()
-			f := File{Container: c.Name, MountPath: mount.MountPath, SubPath: mount.SubPath, At: at, Text: r.text(mount.SubPath, c, at)}
-			if !path.IsAbs(f.MountPath) {
-				f.MountPath = path.Join(c.WorkingDir, f.MountPath)
-			}
-			if bytes += len(f.Text); bytes > mostBytes {
-				r.found.Add(code.Limit.Error(at, "the pod's config files together grow beyond %d MiB", mostBytes>>20).WithHelp("mount fewer or smaller files"))
-			}
-			if len(r.found) > 0 && r.found[len(r.found)-1].Code == string(code.Limit) { // or each mount would run up to the limit
+			text, overLimit := r.text(mount.SubPath, c, at)
+			if overLimit { // each further mount could run up to the limit too
 				return nil
 			}
-			files = append(files, f)
+			bytes += len(text)
+			if bytes > mostBytes {
+				r.found.Add(code.Limit.Error(at, "the pod's config files together grow beyond %d MiB", mostBytes>>20).WithHelp("mount fewer or smaller files"))
+				return nil
+			}
+			if !path.IsAbs(mount.MountPath) {
+				mount.MountPath = path.Join(c.WorkingDir, mount.MountPath)
+			}
+			files = append(files, File{Container: c.Name, MountPath: mount.MountPath, SubPath: mount.SubPath, At: at, Text: text})
 		}
 	}
 	if len(files) == 0 {
@@ -128,18 +134,17 @@ func (r *renderer) single(containers []kuscia.Container) []File {
 			return slices.ContainsFunc(c.ConfigVolumeMounts, func(m kuscia.ConfigVolumeMount) bool { return m.SubPath == r.Template })
 		}))]
 	}
-	at := r.deploys.Span()
-	if r.configs.Exists() {
-		at = r.configs.Span()
-	}
-	return []File{{Container: c.Name, SubPath: r.Template, At: at, Text: r.text(r.Template, c, at)}}
+	at := cmp.Or(r.configs, r.deploys).Span()
+	text, _ := r.text(r.Template, c, at)
+	return []File{{Container: c.Name, SubPath: r.Template, At: at, Text: text}}
 }
 
-func (r *renderer) text(key string, c kuscia.Container, at diag.Span) string {
+// text renders one config template for a container, and reports whether it passed a limit.
+func (r *renderer) text(key string, c kuscia.Container, at diag.Span) (text string, overLimit bool) {
 	n := r.configs.Get(key)
 	if !n.Exists() {
 		r.found.Add(r.unknownKey(key, at))
-		return ""
+		return "", false
 	}
 	var result config.Result
 	template, fault := config.Parse(n.Str())
@@ -147,20 +152,16 @@ func (r *renderer) text(key string, c kuscia.Container, at diag.Span) string {
 		result, fault = template.Render(r.variables(c))
 	}
 	if fault != nil {
-		r.add(n, diag.Error, *fault)
+		r.found.Add(fault.At(diag.Error, kuscia.PlacesOf(n).Span(fault.Offset, fault.End)))
+		return "", fault.OverLimit
 	}
-	r.add(n, diag.Warning, result.Warnings...)
-	return result.Text
-}
-
-func (r *renderer) add(n tree.Node, severity diag.Severity, faults ...config.Fault) {
-	if len(faults) == 0 {
-		return
+	if len(result.Warnings) > 0 {
+		places := kuscia.PlacesOf(n)
+		for _, w := range result.Warnings {
+			r.found.Add(w.At(diag.Warning, places.Span(w.Offset, w.End)))
+		}
 	}
-	places := kuscia.PlacesOf(n)
-	for _, f := range faults {
-		r.found.Add(f.At(severity, places.Span(f.Offset, f.End)))
-	}
+	return result.Text, false
 }
 
 func (r *renderer) unknownKey(key string, at diag.Span) diag.Diagnostic {
@@ -173,4 +174,52 @@ func (r *renderer) unknownKey(key string, at diag.Span) diag.Diagnostic {
 		return fault.WithHelp("add it to configTemplates, or name the config-templates file too")
 	}
 	return fault.WithHelp("choose %s", spell.List(keys, "or"))
+}
+
+// builtins returns the variables that Kuscia sets in every container. Those that only a real agent knows have placeholders.
+func (r *renderer) builtins(cluster *kuscia.ClusterDefine, ports *kuscia.AllocatedPorts, input string) map[string]string {
+	id, prefix := "TASK_ID", "TASK_"
+	if r.Deployment {
+		id, prefix = "SERVING_ID", ""
+	}
+	set := map[string]string{
+		id: r.ID, prefix + "INPUT_CONFIG": input, prefix + "CLUSTER_DEFINE": cluster.JSON(r.Spelling),
+		"KUSCIA_DOMAIN_ID": r.Parties[r.Self].Domain, "ALLOCATED_PORTS": ports.JSON(),
+		"SERVER_CERT_FILE": "kuscia/certs/server.crt", "SERVER_PRIVATE_KEY_FILE": "kuscia/certs/server.key",
+		"CLIENT_CERT_FILE": "kuscia/certs/client.crt", "CLIENT_PRIVATE_KEY_FILE": "kuscia/certs/client.key",
+		"TRUSTED_CA_FILE":     "kuscia/certs/ca.crt",
+		"KUSCIA_API_PROTOCOL": "MTLS", "KUSCIA_API_TOKEN": "example-token", "KUSCIA_DOMAIN_KEY_DATA": "example-key-data",
+	}
+	for _, p := range ports.Ports {
+		set[config.PortVariable(p.Name)] = strconv.Itoa(int(p.Port))
+	}
+	return set
+}
+
+func (r *renderer) variables(c kuscia.Container) config.Variables {
+	vars := config.Variables{Set: map[string]string{}, Store: map[string]string{}}
+	for _, env := range c.Env {
+		vars.Set[strings.ToUpper(env.Name)] = env.Value
+	}
+	vars.Set["CONTAINER_CPU_LIMIT"], vars.Set["CONTAINER_MEM_LIMIT"] = limits(cmp.Or(c.Resources, &corev1.ResourceRequirements{}).Limits)
+	maps.Copy(vars.Set, r.common)
+	for name, value := range r.Vars {
+		if _, ok := vars.Set[name]; ok || slices.Contains(config.Builtins(), name) {
+			vars.Set[name] = value
+		} else {
+			vars.Store[name] = value
+		}
+	}
+	return vars
+}
+
+func limits(set corev1.ResourceList) (cpu, memory string) {
+	cpu, memory = "3.20", "6553Mi" // 80% of an agent with 4 cores and 8 GiB
+	if q := set.Cpu(); !q.IsZero() {
+		cpu = strconv.FormatInt(q.Value(), 10) // which rounds up
+	}
+	if q := set.Memory(); !q.IsZero() {
+		memory = strconv.FormatInt(q.Value()>>20, 10) + "Mi"
+	}
+	return cpu, memory
 }

@@ -41,6 +41,16 @@ func TestWarningsPointIntoTheScalar(t *testing.T) {
 	}
 }
 
+func TestALimitEndsTheRenderingButAnotherErrorDoesNot(t *testing.T) {
+	deploy := Input{"deploy", []byte("- {name: a, spec: {containers: [{configVolumeMounts: [{subPath: first}, {subPath: second}]}]}}")}
+	for first, want := range map[string]int{`{{define "a"}}{{template "a"}}{{end}}{{template "a"}}`: 1, `{{if}}`: 2} {
+		config := Input{"config", []byte("first: '" + first + "'\nsecond: '{{end}}'")}
+		if _, found := Files([]Input{config, deploy}, Options{ID: "t"}); len(found) != want {
+			t.Errorf("%s gives %v, want %d errors", first, found, want)
+		}
+	}
+}
+
 func TestClusterDefineSurvivesBothSpellings(t *testing.T) {
 	want := kuscia.ClusterDefine{SelfPartyIdx: 1, SelfEndpointIdx: 2, Parties: []kuscia.ClusterParty{
 		{Name: "a", Role: `"中\`, Services: []kuscia.Service{{PortName: "p", Endpoints: []string{"x", "y"}}}}, {Name: "b"},

@@ -25,14 +25,15 @@ func Changes(dir string, rendered []File, inputs []string) (changes []files.Chan
 	}
 	taken := map[string]File{}
 	for _, f := range rendered {
-		name, key := filepath.Join(dir, filepath.FromSlash(f.SubPath)), path.Clean(f.SubPath)
+		name := filepath.Join(dir, filepath.FromSlash(f.SubPath))
+		key := path.Clean(f.SubPath)
 		fault := code.CannotRender.Error
 		first, again := taken[key]
 		switch {
 		case !staysInside(f.SubPath):
 			found.Add(fault(f.At, "the subPath %s is not the name of a file inside the output folder", spell.Quote(f.SubPath)).
 				WithHelp(`use a plain name such as app.conf, with no "..", backslash, colon or leading slash`))
-		case !isPlain(dir, key):
+		case !isRegularPath(dir, key):
 			found.Add(fault(f.At, "%s leads through a symbolic link or a special file", name).WithHelp("remove that, or choose another output folder"))
 		case slices.ContainsFunc(inputs, func(input string) bool { return files.Same(input, name) }):
 			found.Add(fault(f.At, "%s would replace an input", name).WithHelp("choose another output folder"))
@@ -54,8 +55,8 @@ func staysInside(subPath string) bool {
 		!slices.Contains(strings.Split(subPath, "/"), "..")
 }
 
-// isPlain reports whether all that exists of the path below dir is ordinary folders and files.
-func isPlain(dir, subPath string) bool {
+// isRegularPath reports whether all that exists of the path below dir is ordinary folders and files.
+func isRegularPath(dir, subPath string) bool {
 	for part := range strings.SplitSeq(subPath, "/") {
 		dir = filepath.Join(dir, part)
 		if info, err := os.Lstat(dir); err == nil && info.Mode().Type()&^fs.ModeDir != 0 {
@@ -67,32 +68,21 @@ func isPlain(dir, subPath string) bool {
 
 // Write makes the changes and their folders. If it fails, no new folder stays.
 func Write(changes []files.Change) (err error) {
-	var made []string
-	defer func() {
-		for _, dir := range slices.Backward(made) {
-			if err != nil {
-				_ = os.Remove(dir) // the first failure is the one to report
-			}
-		}
-	}()
 	for _, c := range changes {
-		if err := makeFolder(filepath.Dir(c.Name), &made); err != nil {
-			return err
+		var missing []string
+		for dir := filepath.Dir(c.Name); !files.IsFolder(dir) && filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
+			missing = append(missing, dir)
+		}
+		for _, dir := range slices.Backward(missing) {
+			if err := os.Mkdir(dir, 0o777); err != nil {
+				return fmt.Errorf("cannot make the folder %s: %w\nno file was changed", dir, errors.Unwrap(err))
+			}
+			defer func() {
+				if err != nil {
+					_ = os.Remove(dir) // the first failure is the one to report
+				}
+			}()
 		}
 	}
 	return files.Write(changes...)
-}
-
-func makeFolder(dir string, made *[]string) error {
-	if files.IsFolder(dir) || filepath.Dir(dir) == dir {
-		return nil
-	}
-	if err := makeFolder(filepath.Dir(dir), made); err != nil {
-		return err
-	}
-	if err := os.Mkdir(dir, 0o777); err != nil {
-		return fmt.Errorf("cannot make the folder %s: %w\nno file was changed", dir, errors.Unwrap(err))
-	}
-	*made = append(*made, dir)
-	return nil
 }

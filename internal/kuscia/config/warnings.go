@@ -1,7 +1,9 @@
 package config
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,14 +14,33 @@ import (
 	"github.com/sclc/sclc/internal/base/spell"
 )
 
-// The methods of run that return a Fault look for one quirk each, and return the zero Fault if it does not bite.
+// warnings returns the first quirk that affects each reference. Each check returns nil if its own does not.
+func (r *rendering) warnings() (found []Fault) {
+	for _, ref := range r.references {
+		f := r.unfetched(ref)
+		if f == nil && r.printed[ref] {
+			f = cmp.Or(r.empty(ref), r.misquoted(ref), r.unordered(ref))
+		}
+		if f == nil {
+			continue
+		}
+		f.Offset, f.End = ref.Offset, ref.End
+		if len(found) == mostWarnings {
+			f.Message = fmt.Sprintf("the config template has more than %d warnings; those from here on are left out", mostWarnings)
+			f.Help = "correct the earlier ones first"
+			return append(found, *f)
+		}
+		found = append(found, *f)
+	}
+	return found
+}
 
-func (r *run) unfetched(ref Reference) Fault {
+func (r *rendering) unfetched(ref Reference) *Fault {
 	_, stored := r.vars.Store[ref.Key]
 	if _, seen := r.values[ref.Key]; seen || !stored {
-		return Fault{}
+		return nil
 	}
-	return Unfetched(ref.Key)
+	return new(Unfetched(ref.Key))
 }
 
 // Unfetched is the fault of a custom variable that no reference makes Kuscia ask for.
@@ -30,28 +51,26 @@ func Unfetched(key string) Fault {
 	}
 }
 
-func (r *run) empty(ref Reference) Fault {
+func (r *rendering) empty(ref Reference) *Fault {
 	_, set := r.vars.Set[ref.Key]
 	if _, stored := r.vars.Store[ref.Key]; !set && !stored {
-		return Fault{Code: code.EmptyValue, Message: spell.Quote(ref.Key) + " is not set, so this renders empty", Help: r.unsetHelp(ref)}
+		return &Fault{Code: code.EmptyValue, Message: spell.Quote(ref.Key) + " is not set, so this renders empty", Help: r.unsetHelp(ref)}
 	}
 	if r.values[ref.Key] == "" {
-		return Fault{Code: code.EmptyValue, Message: spell.Quote(ref.Key) + " is empty", Help: valueHelp(ref.Key)}
+		return &Fault{Code: code.EmptyValue, Message: spell.Quote(ref.Key) + " is empty", Help: valueHelp(ref.Key)}
 	}
 	if !ref.Query {
-		return Fault{}
+		return nil
 	}
-	value, miss := follow(r.root, hideDots(ref.Path))
+	value, err := follow(r.root, hideDots(ref.Path))
 	if value != nil && value != "" {
-		return Fault{}
+		return nil
 	}
-	if miss == "" {
-		miss = `its value is null or ""`
-	}
-	return Fault{Code: code.EmptyValue, Message: "this query renders empty: " + miss, Help: "to see the whole value, render {{{." + ref.Key + "}}}"}
+	err = cmp.Or(err, errors.New(`its value is null or ""`))
+	return &Fault{Code: code.EmptyValue, Message: "this query renders empty: " + err.Error(), Help: "to see the whole value, render {{{." + ref.Key + "}}}"}
 }
 
-func (r *run) unsetHelp(ref Reference) string {
+func (r *rendering) unsetHelp(ref Reference) string {
 	switch ref.Key {
 	case "TASK_ID", "TASK_INPUT_CONFIG", "TASK_CLUSTER_DEFINE":
 		return "only a task has it; leave out --deployment"
@@ -77,12 +96,12 @@ func valueHelp(key string) string {
 	return "give it a value with --var " + key + "=VALUE"
 }
 
-func (r *run) misquoted(ref Reference) Fault {
+func (r *rendering) misquoted(ref Reference) *Fault {
 	if ref.Query {
-		return Fault{}
+		return nil
 	}
 	value := r.values[ref.Key]
-	f := Fault{Code: code.ConfigQuirk, Help: "{{{." + ref.Key + "}}} gives the value unescaped"}
+	f := &Fault{Code: code.ConfigQuirk, Help: "{{{." + ref.Key + "}}} gives the value unescaped"}
 	switch {
 	case strings.HasSuffix(value, `"`):
 		f.Message = ref.Key + " ends in a double quote, of which Kuscia leaves only a dangling backslash"
@@ -92,42 +111,39 @@ func (r *run) misquoted(ref Reference) Fault {
 		f.Message = ref.Key + " is escaped with backslashes, but does not stand in double quotes"
 		f.Help = `write "{{.` + ref.Key + `}}"; ` + f.Help
 	default:
-		return Fault{}
+		return nil
 	}
 	return f
 }
 
 // unquoted reports whether no double quote precedes a reference on its line.
 func (t *Template) unquoted(ref Reference) bool {
-	before := t.text[:ref.Offset]
-	i := strings.LastIndexAny(before, "\"\n")
-	return i < 0 || before[i] == '\n'
+	i := strings.LastIndexAny(t.text[:ref.Offset], "\"\n")
+	return i < 0 || t.text[i] == '\n'
 }
 
-// unordered looks for a literal index into a list that Kuscia fills in no fixed order.
-func unordered(ref Reference, root map[string]any) Fault {
-	var lists [][2]string // each with the field that tells its items apart
-	switch ref.Key {
-	case "ALLOCATED_PORTS":
-		lists = [][2]string{{"ports", "name"}}
-	case "CLUSTER_DEFINE":
-		lists = [][2]string{{"services", "portName"}}
-	case "TASK_CLUSTER_DEFINE":
-		lists = [][2]string{{"parties", "name"}, {"services", "portName"}}
-	}
-	for _, list := range lists {
-		before, rest, _ := strings.Cut(hideDots(ref.Path), "."+list[0]+"[")
+// unorderedLists has, by variable, the lists that Kuscia fills in no fixed order, each with the field that names its items.
+var unorderedLists = map[string][]struct{ name, field string }{
+	"ALLOCATED_PORTS":     {{"ports", "name"}},
+	"CLUSTER_DEFINE":      {{"services", "portName"}},
+	"TASK_CLUSTER_DEFINE": {{"parties", "name"}, {"services", "portName"}},
+}
+
+// unordered looks for a literal index into one of the unorderedLists.
+func (r *rendering) unordered(ref Reference) *Fault {
+	for _, list := range unorderedLists[ref.Key] {
+		before, rest, _ := strings.Cut(hideDots(ref.Path), "."+list.name+"[")
 		index, _, _ := strings.Cut(rest, "]")
 		if _, err := strconv.Atoi(index); err != nil {
 			continue
 		}
-		value, _ := follow(root, before+"."+list[0])
+		value, _ := follow(r.root, before+"."+list.name)
 		if items, _ := value.([]any); len(items) > 1 {
-			return Fault{
-				Code: code.ConfigQuirk, Message: fmt.Sprintf("Kuscia lists %s in no fixed order, so [%s] can be any of the %d", list[0], index, len(items)),
-				Help: fmt.Sprintf("choose by name, as %s[%s=NAME]", list[0], list[1]),
+			return &Fault{
+				Code: code.ConfigQuirk, Message: fmt.Sprintf("Kuscia lists %s in no fixed order, so [%s] can be any of the %d", list.name, index, len(items)),
+				Help: fmt.Sprintf("choose by name, as %s[%s=NAME]", list.name, list.field),
 			}
 		}
 	}
-	return Fault{}
+	return nil
 }

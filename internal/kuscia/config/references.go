@@ -1,61 +1,121 @@
 package config
 
 import (
+	"regexp"
+	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"text/template/parse"
 )
 
+// match is a reference with no spaces inside its braces. Kuscia finds these in the text before it parses any of it.
+type match struct {
+	start, end       int
+	path             string // without its first dot
+	query            bool
+	newStart, newEnd int // of a query's call in the rewritten text
+}
+
+var matchPattern = regexp.MustCompile(`\{\{(\{?)\.([^{}]+)\}\}\}?`)
+
+// scan finds each run of two or three "{", a dot, text with no braces, and two or three "}".
+func scan(text string) (matches []match) {
+	for _, at := range matchPattern.FindAllStringSubmatchIndex(text, -1) {
+		matches = append(matches, match{start: at[0], end: at[1], query: at[2] < at[3], path: text[at[4]:at[5]]})
+	}
+	return matches
+}
+
+// rewrite turns each query into a call, and notes the keys to fetch.
+func (t *Template) rewrite() {
+	var out strings.Builder
+	done := 0
+	for _, m := range scan(t.text) {
+		key, _, _ := strings.Cut(m.path, ".")
+		t.fetched[key] = true
+		if !m.query {
+			continue
+		}
+		out.WriteString(t.text[done:m.start])
+		m.newStart = out.Len()
+		out.WriteString("{{" + queryFunc + ` "` + hideDots(m.path) + `"}}`)
+		m.newEnd = out.Len()
+		t.queries = append(t.queries, m)
+		done = m.end
+	}
+	t.rewritten = out.String() + t.text[done:]
+}
+
+var bracketPattern = regexp.MustCompile(`\[[^]]*]`)
+
+// hideDots turns the dots in each [...] into "#", so that the path can be split on the others.
+func hideDots(path string) string {
+	return bracketPattern.ReplaceAllStringFunc(path, strings.NewReplacer(".", "#").Replace)
+}
+
+// queryAt returns the last query that starts at or before an offset of the rewritten text, or the zero value.
+func (t *Template) queryAt(offset int) match {
+	if i := sort.Search(len(t.queries), func(i int) bool { return t.queries[i].newStart > offset }); i > 0 {
+		return t.queries[i-1]
+	}
+	return match{}
+}
+
+// original maps an offset of the rewritten text to one of the original.
+func (t *Template) original(offset int) int {
+	q := t.queryAt(offset)
+	if offset < q.newEnd {
+		return q.start
+	}
+	return q.end + offset - q.newEnd
+}
+
 // Reference is a use of a variable.
 type Reference struct {
-	Offset, End int    // in the template's text; with the braces, if the spelling is tight
+	Offset, End int    // in the template's text; with the braces, if no space is inside them
 	Key         string // the variable
 	Path        string // as written, from the key on: "J.l[0].v"
 	Query       bool   // {{{.J.i}}} or {{kuscia "J.i"}}
-	Fetches     bool   // this spelling makes Kuscia ask the domain's config store for Key
 }
 
-// site is a place at which a running template reports to its meter.
-type site struct {
-	kind      siteKind
+// probe is an action, inserted into a template, at which a rendering counts its work or notes what it prints.
+type probe struct {
+	kind      probeKind
 	offset    int
-	nodes     int       // that one turn or call runs, at most
+	nodes     int       // the most that one loop turn or call runs
 	depth     int       // of a called template's own nesting
 	reference Reference // that is about to be printed
 }
 
-type siteKind int
+type probeKind int
 
 const (
-	turn siteKind = iota
-	enter
-	leave
-	printing
+	loopTurn probeKind = iota
+	enterTemplate
+	leaveTemplate
+	printReference
 )
 
-// visitFunc is added after parsing, so no template can call it.
-const visitFunc = "visit"
-
-// walker lists the references of one defined template, and plants its sites.
+// walker lists the references of one defined template, and inserts its probes.
 type walker struct {
 	*Template
 	nodes, depth, deepest int
 }
 
-func (t *Template) prepare(root *parse.ListNode) {
+func (t *Template) instrument(root *parse.ListNode) {
 	w := &walker{Template: t}
 	w.walk(root)
-	s := site{kind: enter, nodes: w.nodes, depth: w.deepest}
-	first := w.plant(root.Pos, s)
-	s.kind = leave
-	root.Nodes = append(append([]parse.Node{first}, root.Nodes...), w.plant(root.Pos, s))
+	enter := w.newProbe(root.Pos, probe{kind: enterTemplate, nodes: w.nodes, depth: w.deepest})
+	leave := w.newProbe(root.Pos, probe{kind: leaveTemplate, depth: w.deepest})
+	root.Nodes = slices.Concat([]parse.Node{enter}, root.Nodes, []parse.Node{leave})
 }
 
-// plant returns an action that visits the site and prints nothing.
-func (w *walker) plant(at parse.Pos, s site) parse.Node {
-	s.offset = w.original(int(at))
-	id := len(w.sites)
-	w.sites = append(w.sites, s)
+// newProbe returns an action that visits the probe and prints nothing.
+func (w *walker) newProbe(at parse.Pos, p probe) parse.Node {
+	p.offset = w.original(int(at))
+	id := len(w.probes)
+	w.probes = append(w.probes, p)
 	call := &parse.CommandNode{NodeType: parse.NodeCommand, Pos: at, Args: []parse.Node{
 		parse.NewIdentifier(visitFunc).SetPos(at),
 		&parse.NumberNode{NodeType: parse.NodeNumber, Pos: at, IsInt: true, Int64: int64(id), Text: strconv.Itoa(id)},
@@ -85,7 +145,7 @@ func (w *walker) walk(node parse.Node) {
 	case *parse.RangeNode:
 		before := w.nodes
 		w.branch(&n.BranchNode)
-		n.List.Nodes = append([]parse.Node{w.plant(n.Pos, site{kind: turn, nodes: w.nodes - before})}, n.List.Nodes...)
+		n.List.Nodes = slices.Insert(n.List.Nodes, 0, w.newProbe(n.Pos, probe{kind: loopTurn, nodes: w.nodes - before}))
 	case *parse.FieldNode:
 		w.field(n.Pos, "", n.Ident)
 	case *parse.VariableNode:
@@ -111,7 +171,7 @@ func (w *walker) list(list *parse.ListNode) {
 		before := len(w.references)
 		w.walk(node)
 		if len(w.references) == before+1 && printsAsIs(node) {
-			nodes = append(nodes, w.plant(node.Position(), site{kind: printing, reference: w.references[before]}))
+			nodes = append(nodes, w.newProbe(node.Position(), probe{kind: printReference, reference: w.references[before]}))
 		}
 		nodes = append(nodes, node)
 	}
@@ -153,16 +213,13 @@ func (w *walker) pipe(pipe *parse.PipeNode) {
 func (w *walker) query(path *parse.StringNode) {
 	at := int(path.Pos)
 	r := Reference{Offset: w.original(at), End: w.original(at + len(path.Quoted)), Path: path.Text, Query: true}
-	s := w.shiftAt(at)
-	if at < s.newEnd {
-		r.Offset, r.End, r.Path = s.start, s.end, s.path
+	if q := w.queryAt(at); at < q.newEnd {
+		r.Offset, r.End, r.Path = q.start, q.end, q.path
 	}
 	r.Key = strings.TrimLeft(r.Path, ".")
 	if i := strings.IndexAny(r.Key, ".["); i >= 0 {
 		r.Key = r.Key[:i]
 	}
-	scanned, _, _ := strings.Cut(r.Path, ".")
-	r.Fetches = at < s.newEnd && scanned == r.Key
 	w.references = append(w.references, r)
 }
 
@@ -174,7 +231,7 @@ func (w *walker) field(at parse.Pos, prefix string, names []string) {
 	r := Reference{Offset: w.original(start), Key: names[0], Path: strings.Join(names, ".")}
 	r.End = r.Offset + len(prefix) + 1 + len(r.Path)
 	if prefix == "" && strings.HasSuffix(w.text[:r.Offset], "{{") && strings.HasPrefix(w.text[r.End:], "}}") {
-		r.Offset, r.End, r.Fetches = r.Offset-2, r.End+2, true
+		r.Offset, r.End = r.Offset-2, r.End+2
 	}
 	w.references = append(w.references, r)
 }
