@@ -101,7 +101,7 @@ func TestPatchAppliesTheDiff(t *testing.T) {
 				patch.Dir = "/" // from where the name leads back into the test's folder
 			}
 			out, err := patch.CombinedOutput()
-			if err != nil || strings.Contains(string(out), "offset") || !holds(name, []byte(text[1])) {
+			if err != nil || strings.Contains(string(out), "offset") || !hasContent(name, []byte(text[1])) {
 				t.Errorf("%q: %v\n%.300s\n%.300q", name, err, out, diff)
 			}
 		}

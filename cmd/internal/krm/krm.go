@@ -2,6 +2,12 @@
 package krm
 
 import (
+	"cmp"
+	"fmt"
+	"sort"
+	"strconv"
+	"strings"
+
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
@@ -24,7 +30,9 @@ func Parse(name string, data []byte) (*List, diag.List) {
 		return nil, found
 	}
 	var list *List
-	at := source.Span(0, 0)
+	notOneList := func(at diag.Span) diag.List {
+		return diag.List{code.WrongType.Error(at, "a function's input must be one ResourceList").WithHelp(`for plain manifests, use "sclc compile -"`)}
+	}
 	for _, span := range tree.Split(source) {
 		doc := &tree.Doc{}
 		if fault := doc.Parse(span); fault != nil {
@@ -35,14 +43,12 @@ func Parse(name string, data []byte) (*List, diag.List) {
 			continue
 		}
 		if list != nil || root.Get("kind").Str() != "ResourceList" {
-			list, at = nil, root.Span()
-			break
+			return nil, notOneList(root.Span())
 		}
 		list = &List{source, encoding, doc}
 	}
 	if list == nil {
-		return nil, diag.List{code.WrongType.Error(at, "a function's input must be one ResourceList").
-			WithHelp(`for plain manifests, use "sclc compile -"`)}
+		return nil, notOneList(source.Span(0, 0))
 	}
 	var d tree.Decoder
 	d.Child(list.doc.Root(), "items", tree.List)
@@ -69,4 +75,147 @@ func (l *List) Answer(compiled []byte, found diag.List) ([]byte, diag.List) {
 	}
 	whole := out.source.Span(0, len(out.source.Text))
 	return []byte(out.encoding.Encode(edit.Edited(whole, patch.Splice(out.doc).Edits))), nil
+}
+
+// InlineName is what messages call rules that stand in the functionConfig.
+const InlineName = "<functionConfig>"
+
+// Config is what the functionConfig says.
+type Config struct {
+	Rules     *string `json:"rules"`
+	SCFile    *string `json:"SCFile"` // the key that a ConfigMap made from ./SCFile has; Config moves it to Rules
+	File      string  `json:"file"`
+	Namespace string  `json:"namespace"`
+	Owner     string  `json:"owner"`
+
+	At diag.Span `json:"-"`
+}
+
+// Config reads the data of a ConfigMap, or the spec of any other kind.
+func (l *List) Config() (Config, diag.List) {
+	d := tree.Decoder{Strict: true}
+	object := d.Child(l.doc.Root(), "functionConfig", tree.Map)
+	key := "spec"
+	if object.Get("kind").Str() == "ConfigMap" || !object.Get("spec").Exists() {
+		key = "data"
+	}
+	c := Config{At: l.source.Span(0, 0)}
+	if settings := d.Child(object, key, tree.Map); settings.Kind() == tree.Map {
+		tree.Decode(&d, settings, "functionConfig."+key, &c)
+		c.At = object.Key(key).Span()
+	}
+	inline := c.Rules != nil || c.SCFile != nil
+	switch {
+	case c.Rules != nil && c.SCFile != nil, inline && c.File != "":
+		d.Faults.Add(code.InvalidOption.Error(c.At, "the functionConfig gives the rules twice").WithHelp("keep one of rules, SCFile and file"))
+	case strings.TrimSpace(c.File) == "-":
+		d.Faults.Add(code.InvalidOption.Error(c.At, "the rules cannot come from standard input, which holds the ResourceList").WithHelp("name a file"))
+	case c.SCFile != nil:
+		c.Rules, c.SCFile = c.SCFile, nil
+	}
+	return c, d.Faults.Diagnostics()
+}
+
+type result struct {
+	Message     string       `json:"message"`
+	Severity    string       `json:"severity"`
+	ResourceRef *resourceRef `json:"resourceRef,omitempty"`
+	File        *file        `json:"file,omitempty"`
+	Tags        struct {
+		Code string `json:"code"`
+	} `json:"tags"`
+}
+
+type resourceRef struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Name       string `json:"name"`
+	Namespace  string `json:"namespace,omitempty"`
+}
+
+type file struct {
+	Path  string `json:"path"`
+	Index int32  `json:"index,omitempty"`
+}
+
+func (l *List) results(found diag.List) []tree.Value {
+	var items []tree.Node
+	for _, item := range l.doc.Root().Get("items").Items() {
+		items = append(items, item)
+	}
+	values := make([]tree.Value, len(found))
+	for i, d := range found {
+		r := result{Message: l.message(d), Severity: string(d.Severity)}
+		r.Tags.Code = d.Code
+		if d.Severity == diag.Note {
+			r.Severity = "info"
+		}
+		if object := l.subject(d, items); object.Exists() {
+			r.ResourceRef = reference(object)
+			r.File = origin(object)
+		} else if l.inRules(d.Span) {
+			r.File = &file{Path: d.Span.File()}
+		}
+		values[i] = tree.ValueOf(r)
+	}
+	return values
+}
+
+// message includes a position in the rules, for which a result has no field. One in the ResourceList would not help a user.
+func (l *List) message(d diag.Diagnostic) string {
+	text := d.Message
+	if l.inRules(d.Span) {
+		text = fmt.Sprintf("%s:%d:%d: %s", d.Span.File(), d.Span.Line(), d.Span.Column(), text)
+	}
+	if d.Help != "" {
+		text += "; help: " + d.Help
+	}
+	return text
+}
+
+func (l *List) inRules(at diag.Span) bool { return at.Source != nil && at.File() != l.source.Name }
+
+// subject returns the first object that a finding points into, if there is one.
+func (l *List) subject(d diag.Diagnostic, items []tree.Node) tree.Node {
+	config := l.doc.Root().Get("functionConfig")
+	for _, place := range append([]diag.Related{{Span: d.Span}}, d.Related...) {
+		at := place.Span
+		if at.Source == nil || l.inRules(at) {
+			continue
+		}
+		i := sort.Search(len(items), func(i int) bool { return l.extent(items[i]).End > at.Start })
+		if i < len(items) && l.extent(items[i]).Start <= at.Start {
+			return items[i]
+		}
+		if config.Exists() && l.extent(config).Start <= at.Start && at.Start < l.extent(config).End {
+			return config
+		}
+	}
+	if d.Span.Source != nil && d.Span.File() == InlineName {
+		return config
+	}
+	return tree.Node{}
+}
+
+func (l *List) extent(n tree.Node) diag.Span { return l.doc.Span(n.Range()) }
+
+func reference(object tree.Node) *resourceRef {
+	if object.Get("kind").Str() == "" {
+		return nil
+	}
+	meta := object.Get("metadata")
+	return &resourceRef{object.Get("apiVersion").Str(), object.Get("kind").Str(), meta.Get("name").Str(), meta.Get("namespace").Str()}
+}
+
+// origin returns the file that the caller read an object from, if it says so.
+func origin(object tree.Node) *file {
+	annotation := func(name string) string {
+		all := object.Get("metadata", "annotations")
+		return cmp.Or(all.Get("internal.config.kubernetes.io/"+name).Str(), all.Get("config.kubernetes.io/"+name).Str())
+	}
+	if annotation("path") == "" {
+		return nil
+	}
+	index, _ := strconv.ParseInt(annotation("index"), 10, 32) // without one it is the first
+	return &file{annotation("path"), int32(index)}
 }

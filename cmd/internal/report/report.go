@@ -4,7 +4,10 @@ package report
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"io"
+	"path/filepath"
+	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
 )
@@ -35,9 +38,7 @@ func Write(w io.Writer, found diag.List, opts Options) error {
 	out := bufio.NewWriter(w) // Flush reports the first error
 	switch opts.Format {
 	case JSON:
-		return Encode(w, struct {
-			Diagnostics []Diagnostic `json:"diagnostics"`
-		}{Diagnostics(found)})
+		return Encode(w, map[string][]Diagnostic{"diagnostics": Diagnostics(found)})
 	case SARIF:
 		return Encode(w, newSARIF(found, opts.Version))
 	case GitHub:
@@ -63,5 +64,70 @@ func Encode[T any](w io.Writer, document T) error {
 	return encoder.Encode(document)
 }
 
-// end returns the place just after a span.
-func end(at diag.Span) diag.Span { return at.Source.Span(max(at.Start, at.End), max(at.Start, at.End)) }
+// Diagnostic is a finding as --format json gives it. Its fields are a contract.
+type Diagnostic struct {
+	Code     string        `json:"code"`
+	Severity diag.Severity `json:"severity"`
+	Message  string        `json:"message"`
+	Place
+	Related []Related `json:"related"`
+	Help    string    `json:"help"`
+}
+
+// Related is a further place that a finding involves.
+type Related struct {
+	Place
+	Message string `json:"message"`
+}
+
+// Place counts lines and characters from 1, and ends just after its last character. It is zero for no place.
+type Place struct {
+	File      string `json:"file"`
+	Line      int    `json:"line"`
+	Column    int    `json:"column"`
+	EndLine   int    `json:"endLine"`
+	EndColumn int    `json:"endColumn"`
+}
+
+func place(at diag.Span) Place {
+	end := diag.Span{Source: at.Source, Start: max(at.Start, at.End)}
+	return Place{at.File(), at.Line(), at.Column(), end.Line(), end.Column()}
+}
+
+// Diagnostics returns the findings in their JSON form. No list in it is null.
+func Diagnostics(found diag.List) []Diagnostic {
+	all := make([]Diagnostic, len(found))
+	for i, d := range found {
+		all[i] = Diagnostic{d.Code, d.Severity, d.Message, place(d.Span), make([]Related, len(d.Related)), d.Help}
+		for j, r := range d.Related {
+			all[i].Related[j] = Related{place(r.Span), r.Message}
+		}
+	}
+	return all
+}
+
+// annotation returns a GitHub Actions workflow command, which is always one line.
+func annotation(d diag.Diagnostic) string {
+	level := string(d.Severity)
+	if d.Severity == diag.Note {
+		level = "notice"
+	}
+	properties := ""
+	if at := place(d.Span); at.Line > 0 {
+		file := strings.NewReplacer(":", "%3A", ",", "%2C").Replace(escapeData(filepath.ToSlash(filepath.Clean(at.File))))
+		properties = fmt.Sprintf("file=%s,line=%d,endLine=%d,", file, at.Line, at.EndLine)
+		if at.Line == at.EndLine { // GitHub takes columns on one line only
+			properties += fmt.Sprintf("col=%d,endColumn=%d,", at.Column, max(at.Column, at.EndColumn-1))
+		}
+	}
+	message := d.Message
+	for _, r := range d.Related {
+		message += "\n" + position(r.Span) + r.Message
+	}
+	if d.Help != "" {
+		message += "\nhelp: " + d.Help
+	}
+	return fmt.Sprintf("::%s %stitle=%s::%s\n", level, properties, d.Code, escapeData(message))
+}
+
+var escapeData = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A").Replace

@@ -10,7 +10,7 @@ import (
 	"github.com/sclc/sclc/docs"
 )
 
-// The part of SARIF 2.1.0 that findings need.
+// The part of SARIF 2.1.0 that diagnostics need.
 type (
 	sarifLog struct {
 		Schema  string     `json:"$schema"`
@@ -65,8 +65,15 @@ type (
 
 func newSARIF(found diag.List, version string) sarifLog {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: make([]sarifResult, len(found))}
-	run.Tool.Driver = sarifDriver{Name: "sclc", Version: version, Rules: sarifRules(found)}
+	run.Tool.Driver = sarifDriver{Name: "sclc", Version: version}
+	help := map[string]string{}
+	for _, section := range docs.Diagnostics() {
+		help[section.Code] = section.Text
+	}
 	for i, d := range found {
+		if !slices.ContainsFunc(run.Tool.Driver.Rules, func(r sarifRule) bool { return r.ID == d.Code }) {
+			run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{d.Code, sarifText{help[d.Code], help[d.Code]}})
+		}
 		result := sarifResult{RuleID: d.Code, Level: d.Severity, Message: sarifText{Text: d.Message}}
 		if d.Help != "" {
 			result.Message.Text += "\nhelp: " + d.Help
@@ -82,19 +89,6 @@ func newSARIF(found diag.List, version string) sarifLog {
 	return sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
 }
 
-func sarifRules(found diag.List) (rules []sarifRule) {
-	help := map[string]string{}
-	for _, section := range docs.Diagnostics() {
-		help[section.Code] = section.Text
-	}
-	for _, d := range found {
-		if !slices.ContainsFunc(rules, func(r sarifRule) bool { return r.ID == d.Code }) {
-			rules = append(rules, sarifRule{d.Code, sarifText{help[d.Code], help[d.Code]}})
-		}
-	}
-	return rules
-}
-
 func physical(span diag.Span) (p sarifPhysical) {
 	at := place(span)
 	if at.Line == 0 {
@@ -104,6 +98,7 @@ func physical(span diag.Span) (p sarifPhysical) {
 	if filepath.IsAbs(at.File) {
 		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
 	}
-	p.Artifact.URI, p.Region = uri.String(), sarifRegion{at.Line, at.Column, at.EndLine, at.EndColumn}
+	p.Artifact.URI = uri.String()
+	p.Region = sarifRegion{at.Line, at.Column, at.EndLine, at.EndColumn}
 	return p
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -26,6 +27,8 @@ const (
 	cyan   = "1;36"
 )
 
+var severityStyles = map[diag.Severity]string{diag.Error: red, diag.Warning: yellow}
+
 // painter writes text diagnostics, in colour if it is true.
 type painter bool
 
@@ -37,13 +40,7 @@ func (p painter) paint(style, text string) string {
 }
 
 func (p painter) diagnostic(d diag.Diagnostic) string {
-	style := cyan
-	switch d.Severity {
-	case diag.Error:
-		style = red
-	case diag.Warning:
-		style = yellow
-	}
+	style := cmp.Or(severityStyles[d.Severity], cyan)
 	last := d.Span.Line()
 	for _, r := range d.Related[:min(len(d.Related), mostSnippets)] {
 		last = max(last, r.Span.Line())
@@ -51,16 +48,16 @@ func (p painter) diagnostic(d diag.Diagnostic) string {
 	gutter := len(strconv.Itoa(last)) + 2
 
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s%s %s [%s]\n", p.paint(bold, Visible(position(d.Span))), p.paint(style, string(d.Severity)+":"), prose(d.Message), d.Code)
+	fmt.Fprintf(&out, "%s%s %s [%s]\n", p.paint(bold, Visible(position(d.Span))), p.paint(style, string(d.Severity)+":"), indentLines(d.Message), d.Code)
 	out.WriteString(p.snippet(d.Span, gutter, style, "^"))
 	for i, r := range d.Related {
-		fmt.Fprintf(&out, "  %s%s\n", p.paint(bold, Visible(position(r.Span))), prose(r.Message))
+		fmt.Fprintf(&out, "  %s%s\n", p.paint(bold, Visible(position(r.Span))), indentLines(r.Message))
 		if i < mostSnippets {
 			out.WriteString(p.snippet(r.Span, gutter, blue, "-"))
 		}
 	}
 	if d.Help != "" {
-		fmt.Fprintf(&out, "  %s %s\n", p.paint(cyan, "help:"), prose(d.Help))
+		fmt.Fprintf(&out, "  %s %s\n", p.paint(cyan, "help:"), indentLines(d.Help))
 	}
 	return out.String()
 }
@@ -117,8 +114,8 @@ func tail(text string, most int) string {
 	return "..." + text[len(text)-most:]
 }
 
-// prose indents the further lines of a message, so that none passes for a diagnostic of its own.
-func prose(text string) string {
+// indentLines indents the later lines of a message, so that none passes for a diagnostic of its own.
+func indentLines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		lines[i] = Visible(line)

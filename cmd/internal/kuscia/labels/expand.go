@@ -2,8 +2,9 @@ package labels
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
-	"unicode"
+	"sync"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
@@ -12,22 +13,23 @@ import (
 
 // word is a text whose quotes, escapes and variables are being resolved.
 type word struct {
-	build  *build
-	rest   string
-	at     diag.Span
-	depth  int
-	broken *diag.Diagnostic // a fault of syntax, which counts even in a default that is not used
+	build       *build
+	rest        string
+	at          diag.Span
+	depth       int
+	syntaxError *diag.Diagnostic // it counts even in a default that is not used
 }
 
 func (b *build) expand(text string, at diag.Span) value {
 	w := word{build: b, rest: text, at: at}
 	v := w.until("")
-	v.fault = cmp.Or(w.broken, v.fault)
+	v.fault = cmp.Or(w.syntaxError, v.fault)
 	return v
 }
 
 func (w *word) fail(d diag.Diagnostic) {
-	w.broken, w.rest = cmp.Or(w.broken, &d), ""
+	w.syntaxError = cmp.Or(w.syntaxError, &d)
+	w.rest = ""
 }
 
 func (w *word) take(prefix string) (ok bool) {
@@ -39,15 +41,12 @@ func (w *word) take(prefix string) (ok bool) {
 func (w *word) until(closer string) value {
 	var out strings.Builder
 	var fault *diag.Diagnostic
-	for w.rest != "" {
-		if closer != "" && w.take(closer) {
-			return value{text: out.String(), fault: fault}
-		}
+	for w.rest != "" && (closer == "" || !strings.HasPrefix(w.rest, closer)) {
 		v := w.piece(closer == `"`)
 		out.WriteString(v.text)
 		fault = cmp.Or(fault, v.fault)
 	}
-	if closer != "" {
+	if !w.take(closer) {
 		w.unclosed(closer)
 	}
 	return value{text: out.String(), fault: fault}
@@ -57,6 +56,7 @@ func (w *word) unclosed(closer string) {
 	w.fail(code.KusciaLabel.Error(w.at, "a closing %s is missing", closer).WithHelp("add it, or end the line with %c to go on in the next", w.build.escape))
 }
 
+// piece reads one byte, escape, quoted string or variable.
 func (w *word) piece(quoted bool) value {
 	text := w.rest[:1]
 	w.rest = w.rest[1:]
@@ -71,32 +71,22 @@ func (w *word) piece(quoted bool) value {
 		return w.until(`"`)
 	case c == '\'' && !quoted:
 		var closed bool
-		if text, w.rest, closed = strings.Cut(w.rest, "'"); !closed {
+		text, w.rest, closed = strings.Cut(w.rest, "'")
+		if !closed {
 			w.unclosed("'")
 		}
 	}
 	return value{text: text}
 }
 
-// name reads digits, one of the shell's special characters, or an identifier.
-func (w *word) name() string {
-	rest := strings.TrimLeftFunc(w.rest, unicode.IsDigit)
-	switch {
-	case len(rest) < len(w.rest) || rest == "":
-	case strings.Contains("@*#?-$!", rest[:1]):
-		rest = rest[1:]
-	default:
-		rest = strings.TrimLeftFunc(rest, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
-	}
-	name := w.rest[:len(w.rest)-len(rest)]
-	w.rest = rest
-	return name
-}
+// variableName matches digits, one of the shell's special characters, or an identifier, which may be empty.
+var variableName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\p{Nd}+|[-@*#?$!]|[_\pL\p{Nd}]*)`) })
 
 // variable reads what follows a "$".
 func (w *word) variable() value {
 	braced := w.take("{")
-	name := w.name()
+	name := variableName().FindString(w.rest)
+	w.rest = w.rest[len(name):]
 	if name == "" && !braced {
 		return value{text: "$"}
 	}
@@ -104,7 +94,8 @@ func (w *word) variable() value {
 	if !braced || name != "" && w.take("}") {
 		return v
 	}
-	missing := w.take(":") && v.text == "" && v.fault == nil || v.unset
+	emptyIsMissing := w.take(":")
+	missing := v.unset || emptyIsMissing && v.text == "" && v.fault == nil
 	switch {
 	case name == "":
 	case w.take("-"):
@@ -119,7 +110,8 @@ func (w *word) variable() value {
 		}
 		return value{}
 	case w.take("?"):
-		if w.operand(); missing && v.fault == nil {
+		w.operand() // the message, which is not shown
+		if missing && v.fault == nil {
 			v.fault = new(code.KusciaLabel.Error(w.at, "%s must not be empty", name).WithHelp("pass --build-arg %s=VALUE", name))
 		}
 		return v
@@ -130,7 +122,8 @@ func (w *word) variable() value {
 }
 
 func (w *word) operand() value {
-	if w.depth++; w.depth > limit.SelectorNesting {
+	w.depth++
+	if w.depth > limit.SelectorNesting {
 		w.fail(code.Limit.Error(w.at, "${ is nested more than %d deep", limit.SelectorNesting).WithHelp("give the inner part an ARG of its own"))
 	}
 	v := w.until("}")

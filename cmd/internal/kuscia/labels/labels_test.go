@@ -120,7 +120,7 @@ func TestDockerfiles(t *testing.T) {
 		"FROM --platform=p x AS a\nENV v=1\nFROM a\nLABEL KEY=$v":  "1",
 		"LABEL KEY=1\nRUN cat <<-'E' >f\nLABEL KEY=2\n\tE\nRUN ls": "1",
 	} {
-		img, found := built(dockerfile(text), map[string]string{"given": "yes"})
+		img, found := readDockerfile(dockerfile(text), map[string]string{"given": "yes"})
 		if got := img.labels[deployKey]; len(found) > 0 || got.fault != nil || got.text != want {
 			t.Errorf("%q: got %q, %v, %v; want %q", text, got.text, got.fault, found, want)
 		}

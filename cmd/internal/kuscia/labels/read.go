@@ -40,7 +40,7 @@ type label struct {
 	at diag.Span
 }
 
-// image is what a file says of one.
+// image is what a Dockerfile or docker inspect says of a container image.
 type image struct {
 	labels map[string]label
 	tag    tree.Node
@@ -52,9 +52,9 @@ func Read(src *diag.Source, opts Options) (string, diag.List) {
 	var img image
 	var found diag.List
 	if start := strings.TrimSpace(src.Text); strings.HasPrefix(start, "[") || strings.HasPrefix(start, "{") {
-		img, found = inspected(src)
+		img, found = readInspect(src)
 	} else {
-		img, found = built(src, opts.BuildArgs)
+		img, found = readDockerfile(src, opts.BuildArgs)
 	}
 	if found.HasErrors() {
 		return "", found
@@ -64,7 +64,8 @@ func Read(src *diag.Source, opts Options) (string, diag.List) {
 	if found.HasErrors() {
 		return "", found
 	}
-	if opts = img.identify(opts, &found); found.HasErrors() {
+	img.identify(&opts, &found)
+	if found.HasErrors() {
 		return "", found
 	}
 	spec := tree.MapOf(tree.ValueOf(opts.Image).As("image"))
@@ -78,7 +79,7 @@ func Read(src *diag.Source, opts Options) (string, diag.List) {
 	).YAML(), found
 }
 
-func inspected(src *diag.Source) (image, diag.List) {
+func readInspect(src *diag.Source) (image, diag.List) {
 	var doc tree.Doc
 	if fault := doc.Parse(src.Span(0, len(src.Text))); fault != nil {
 		return image{}, diag.List{fault.Diagnostic}
@@ -90,26 +91,22 @@ func inspected(src *diag.Source) (image, diag.List) {
 		}
 		root = root.Index(0)
 	}
-	all := root // as --format '{{json .Config.Labels}}' prints them
-	for _, n := range []tree.Node{root.Get("Labels"), root.Get("config", "Labels"), root.Get("Config", "Labels")} {
-		if n.Exists() {
-			all = n
-		}
-	}
+	// The file may be the labels alone, as --format '{{json .Config.Labels}}' prints them.
+	all := cmp.Or(root.Get("Config", "Labels"), root.Get("config", "Labels"), root.Get("Labels"), root)
 	img := image{labels: map[string]label{}, tag: root.Get("RepoTags").Index(0), at: all.Span()}
 	var d tree.Decoder
 	for key, text := range all.Entries() {
-		if isOurs(key.Str()) && d.Expect(text, key.Str(), tree.String) {
+		if isKusciaKey(key.Str()) && d.Expect(text, key.Str(), tree.String) {
 			img.labels[key.Str()] = label{value{text: text.Str()}, key.Span()}
 		}
 	}
 	return img, d.Faults.Diagnostics()
 }
 
-// doubled is a key as the example in the access spec misspells it.
+// doubled returns a key with its prefix twice, as the example in Kuscia's access spec misspells it.
 func doubled(key string) string { return kuscia.Group + "." + key }
 
-func isOurs(key string) bool {
+func isKusciaKey(key string) bool {
 	return key == configKey || key == deployKey || key == doubled(configKey) || key == doubled(deployKey)
 }
 
@@ -142,7 +139,7 @@ func templates[T any](img image, key string, found *diag.List) tree.Value {
 	}
 	root, faults := parseValue[T](key, l.text)
 	for _, d := range faults {
-		found.Add(l.own(key, d))
+		found.Add(l.relocate(key, d))
 	}
 	if faults.Diagnostics().HasErrors() {
 		return tree.Value{}
@@ -169,11 +166,12 @@ func parseValue[T any](key, text string) (root tree.Node, found tree.Faults) {
 	return root, checkShape[T](root, "the value")
 }
 
-// own moves a finding in the label's value to the label, since the value is in no file.
-func (l label) own(key string, fault tree.Fault) diag.Diagnostic {
+// relocate moves a finding in the label's value to the label, since the value is in no file.
+func (l label) relocate(key string, fault tree.Fault) diag.Diagnostic {
 	d := fault.Diagnostic
 	d.Message = fmt.Sprintf("in the label %s, at %d:%d of its value: %s", key, d.Span.Line(), d.Span.Column(), d.Message)
-	d.Span, d.Related = l.at, nil
+	d.Span = l.at
+	d.Related = nil
 	if fault.Cause == tree.BadSyntax && !strings.Contains(l.text, "\n") {
 		return d.WithHelp(`Docker joins continued lines and keeps \n as it is, so write YAML on one line, with {} and []`)
 	}
@@ -181,22 +179,22 @@ func (l label) own(key string, fault tree.Fault) diag.Diagnostic {
 }
 
 // identify fills in the name and the image.
-func (img image) identify(opts Options, found *diag.List) Options {
+func (img image) identify(opts *Options, found *diag.List) {
 	at := img.at
 	if opts.Image.Name == "" {
 		tagged, err := ParseImage(img.tag.Str())
 		if err != nil {
 			found.Add(code.KusciaLabel.Error(at, "an AppImage names its image, and this file gives no tag").WithHelp("add --image NAME:TAG"))
-			return opts
+			return
 		}
-		opts.Image, at = tagged, img.tag.Span()
+		opts.Image = tagged
+		at = img.tag.Span()
 	}
 	opts.Name = cmp.Or(opts.Name, strings.ReplaceAll(path.Base(opts.Image.Name), "_", "-"))
 	if len(validation.IsDNS1123Subdomain(opts.Name)) > 0 {
 		found.Add(code.KusciaLabel.Error(at, "%q cannot be the name of an AppImage", opts.Name).WithHelp(`give --name one of lower-case letters, digits, "-" and "."`))
-		return opts
+		return
 	}
 	found.Add(code.KusciaLabel.Note(at, "labels hold no name or image: using the name %s and the image %s:%s", opts.Name, opts.Image.Name, opts.Image.Tag).
 		WithHelp("--name and --image set them"))
-	return opts
 }

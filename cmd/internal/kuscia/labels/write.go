@@ -38,7 +38,7 @@ func Write(src *diag.Source, name string) (string, diag.List) {
 	}
 	found.Add(code.KusciaLabel.Note(spec.Key("image").Span(), "labels hold the templates alone, not metadata or spec.image").
 		WithHelp("--from takes the name and the image from the image's tag, or from --name and --image"))
-	return instruction(configKey, config) + instruction(deployKey, spec.Get("deployTemplates").Value()), found
+	return formatLabel(configKey, config) + formatLabel(deployKey, spec.Get("deployTemplates").Value()), found
 }
 
 func findAppImage(src *diag.Source, name string) (app tree.Node, found diag.List) {
@@ -66,7 +66,7 @@ func findAppImage(src *diag.Source, name string) (app tree.Node, found diag.List
 	return app, found
 }
 
-// objects opens a List, as kubectl get prints one.
+// objects returns the items of a List, as kubectl get prints one, and the root itself.
 func objects(root tree.Node) (all []tree.Node) {
 	for _, item := range root.Get("items").Items() {
 		all = append(all, item)
@@ -86,10 +86,10 @@ func checkShape[T any](n tree.Node, name string) tree.Faults {
 	return d.Faults
 }
 
-// instruction writes the value as YAML on one line, since a LABEL cannot hold a line break. Within single quotes
+// formatLabel writes the value as YAML on one line, since a LABEL cannot hold a line break. Within single quotes
 // Docker gives no character a meaning, whatever the escape directive. An apostrophe can only be in a double-quoted
 // YAML string, so YAML's own escape hides it.
-func instruction(key string, value tree.Value) string {
+func formatLabel(key string, value tree.Value) string {
 	text := strings.ReplaceAll(string(value.AppendFlow(nil)), "'", `\u0027`)
 	var out strings.Builder
 	out.WriteString("LABEL " + key + "='")

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/aymanbagabas/go-udiff"
 )
 
 // Change is the new content of a file.
@@ -19,6 +21,80 @@ type Change struct {
 	Name string
 	Old  []byte // what the file held when it was read; nil if it was not read, and need not exist
 	New  []byte
+}
+
+// Diff returns the change as a unified diff, which "patch -p1" applies in the current folder,
+// or in the root folder if the file lies outside the current one.
+func (c Change) Diff() string {
+	name := c.Name
+	if name != StdinName {
+		// patch refuses symlinks, and names that are absolute or hold "..".
+		name = Resolve(name)
+		if within, err := filepath.Rel(Resolve("."), name); err == nil && filepath.IsLocal(within) {
+			name = within
+		}
+		name = strings.TrimPrefix(filepath.ToSlash(name[len(filepath.VolumeName(name)):]), "/")
+	}
+	before := string(c.Old)
+	text, err := udiff.ToUnified(quoted("a/"+name), quoted("b/"+name), before, lineEdits(before, string(c.New)), udiff.DefaultContextLines)
+	if err != nil {
+		panic(err) // the edits were made from this text
+	}
+	return text
+}
+
+// lineEdits compares two texts object by object where it can. Given a long stream whole, the library stops
+// looking for common lines, and shows most of the file as replaced.
+func lineEdits(before, after string) (edits []udiff.Edit) {
+	for _, word := range []string{"kind", "apiVersion", "---"} {
+		olds, news := cutAt(before, word), cutAt(after, word)
+		if len(olds) != len(news) || len(olds) == 1 {
+			continue
+		}
+		at := 0
+		for i, old := range olds {
+			if old != news[i] {
+				for _, edit := range udiff.Lines(old, news[i]) {
+					edits = append(edits, udiff.Edit{Start: at + edit.Start, End: at + edit.End, New: edit.New})
+				}
+			}
+			at += len(old)
+		}
+		return edits
+	}
+	return udiff.Lines(before, after)
+}
+
+// cutAt cuts a text before each line that starts with the word, perhaps indented, quoted or as an item.
+func cutAt(text, word string) (parts []string) {
+	start, at := 0, 0
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(strings.TrimPrefix(strings.TrimLeft(line, ` "`), "- "), word) {
+			parts = append(parts, text[start:at])
+			start = at
+		}
+		at += len(line)
+	}
+	return append(parts, text[start:])
+}
+
+// quoted writes a name as C does, if patch would otherwise misread it.
+func quoted(name string) string {
+	var escaped strings.Builder
+	for _, b := range []byte(name) {
+		switch {
+		case b == '"' || b == '\\':
+			escaped.Write([]byte{'\\', b})
+		case b < ' ' || b == 0x7f:
+			fmt.Fprintf(&escaped, `\%03o`, b)
+		default:
+			escaped.WriteByte(b)
+		}
+	}
+	if escaped.Len() == len(name) && !strings.Contains(name, " ") {
+		return name
+	}
+	return `"` + escaped.String() + `"`
 }
 
 var (
@@ -33,14 +109,14 @@ var (
 // and the error says which files were written. A file that would not change is not touched.
 func Write(changes ...Change) error {
 	if len(changes) == 1 && changes[0].Old == nil && isStream(changes[0].Name) {
-		return writeStream(changes[0])
+		return failure("write", changes[0].Name, writeStream(changes[0]))
 	}
 	ctx, stop := catchSignals()
 	defer stop()
 	return disk{fill: fill, rename: os.Rename}.write(ctx, changes)
 }
 
-// catchSignals turns the signals that would end the program into a cancelled context, so that it can tidy up.
+// catchSignals turns the signals that would end the program into a cancelled context, so that it can clean up.
 func catchSignals() (context.Context, context.CancelFunc) {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
@@ -49,7 +125,7 @@ func catchSignals() (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(context.Background(), signals...)
 }
 
-// disk is the steps that tests make fail.
+// disk holds the operations that tests replace, to make them fail.
 type disk struct {
 	fill   func(f *os.File, data []byte) error
 	rename func(from, to string) error
@@ -92,7 +168,8 @@ func (d disk) write(ctx context.Context, changes []Change) error {
 			}
 			return fmt.Errorf("%w\nonly these were written: %s", failure("write", s.Name, err), strings.Join(written, ", "))
 		}
-		all[i].temp, written = "", append(written, s.Name)
+		all[i].temp = ""
+		written = append(written, s.Name)
 	}
 	return nil
 }
@@ -109,7 +186,7 @@ func (d disk) prepare(ctx context.Context, changes []Change, all []staged) error
 		}
 	}
 	for _, s := range all {
-		if s.temp != "" && s.Old != nil && !holds(s.target, s.Old) {
+		if s.temp != "" && s.Old != nil && !hasContent(s.target, s.Old) {
 			return failure("write", s.Name, errChanged)
 		}
 	}
@@ -129,7 +206,7 @@ func (d disk) stage(s *staged) error {
 		return err
 	case !info.Mode().IsRegular():
 		return errIrregular
-	case holds(s.target, s.New):
+	case hasContent(s.target, s.New):
 		return nil
 	default:
 		if err := writable(s.target, info); err != nil {
@@ -154,12 +231,12 @@ func (d disk) stage(s *staged) error {
 	return errors.Join(err, f.Close())
 }
 
-// writable asks what a rename would not: whether the user means the file to be written.
+// writable checks the file's own permissions, which a rename would ignore.
 func writable(path string, info fs.FileInfo) error {
 	if info.Mode()&0o222 == 0 {
 		return errReadOnly
 	}
-	// Opening the file to write would wake those who watch it, so it is done only for another's file.
+	// Opening the file for writing would trigger file watchers, so it is done only for another user's file.
 	if isOwn(info) && info.Mode()&0o200 != 0 {
 		return nil
 	}
@@ -170,7 +247,7 @@ func writable(path string, info fs.FileInfo) error {
 	return f.Close()
 }
 
-func holds(path string, want []byte) bool {
+func hasContent(path string, want []byte) bool {
 	if info, err := os.Stat(path); err != nil || info.Size() != int64(len(want)) {
 		return false
 	}
@@ -190,12 +267,9 @@ func isStream(path string) bool {
 
 func writeStream(c Change) error {
 	f, err := os.OpenFile(c.Name, os.O_WRONLY|os.O_APPEND, 0)
-	if err == nil {
-		_, err = f.Write(c.New)
-		err = errors.Join(err, f.Close())
-	}
 	if err != nil {
-		return failure("write", c.Name, err)
+		return err
 	}
-	return nil
+	_, err = f.Write(c.New)
+	return errors.Join(err, f.Close())
 }
