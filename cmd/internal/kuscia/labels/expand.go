@@ -126,9 +126,8 @@ func (w *word) operand() value {
 	if w.depth > limit.SelectorNesting {
 		w.fail(code.Limit.Error(w.at, "${ is nested more than %d deep", limit.SelectorNesting).WithHelp("give the inner part an ARG of its own"))
 	}
-	v := w.until("}")
-	w.depth--
-	return v
+	defer func() { w.depth-- }()
+	return w.until("}")
 }
 
 func (w *word) lookup(name string) value {
