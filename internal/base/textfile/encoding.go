@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
@@ -16,77 +18,76 @@ import (
 
 // Encoding is how a file was saved. The zero Encoding is plain UTF-8.
 type Encoding struct {
-	bom     string
-	charset encoding.Encoding
-	bareCR  bool // every line ends in a lone carriage return
+	charset encoding.Encoding // reads and writes the byte-order mark too, if the file has one
+	bareCR  bool              // every line ends in a lone carriage return
 }
 
-// Decode returns a file's text in UTF-8, without a byte-order mark, and the way back.
+// Decode returns a file's text in UTF-8, without a byte-order mark, and the Encoding that restores it.
 // It refuses a file that Encode would not give back byte for byte.
-func Decode(name, data string, mostBytes int) (*diag.Source, Encoding, diag.List) {
+func Decode(name, data string, maxBytes int) (*diag.Source, Encoding, diag.List) {
 	refuse := func(c code.Code, help, format string, args ...any) (*diag.Source, Encoding, diag.List) {
 		src := &diag.Source{Name: name}
 		return src, Encoding{}, diag.List{c.Error(src.Span(0, 0), format, args...).WithHelp("%s", help)}
 	}
-	if len(data) > mostBytes {
-		return refuse(code.Limit, "split it into smaller files", "the file is larger than %d MiB", mostBytes>>20)
+	if len(data) > maxBytes {
+		return refuse(code.Limit, "split it into smaller files", "the file is larger than %d MiB", maxBytes>>20)
 	}
-	if strings.HasPrefix(data, "\xff\xfe\x00\x00") || strings.HasPrefix(data, "\x00\x00\xfe\xff") {
+	if marked(data, utf32.UTF32(utf32.LittleEndian, utf32.ExpectBOM)) || marked(data, utf32.UTF32(utf32.BigEndian, utf32.ExpectBOM)) {
 		return refuse(code.Encoding, "save it as UTF-8", "the file is saved as UTF-32")
 	}
-	for _, enc := range guesses(data) {
-		text, ok := enc.decode(data[len(enc.bom):])
-		if !ok {
-			continue
-		}
-		if strings.IndexByte(text, 0) >= 0 {
+	for _, charset := range candidates(data) {
+		text, exact := decode(data, charset)
+		isUTF8 := charset == nil || charset == unicode.UTF8BOM
+		switch {
+		case (exact || isUTF8) && strings.Contains(text, "\x00"):
 			return refuse(code.Encoding, "name a text file, saved as UTF-8", "this is not a text file: it holds NUL bytes")
-		}
-		if enc.bareCR = !strings.Contains(text, "\n") && strings.Contains(text, "\r"); enc.bareCR {
-			text = strings.ReplaceAll(text, "\r", "\n")
-		}
-		return &diag.Source{Name: name, Text: text}, enc, nil
-	}
-	if text, marked := strings.CutPrefix(data, "\xef\xbb\xbf"); marked {
-		src := &diag.Source{Name: name, Text: strings.ToValidUTF8(text, "\ufffd")}
-		at := strings.IndexRune(text, utf8.RuneError)
-		return &diag.Source{Name: name}, Encoding{}, diag.List{
-			code.Encoding.Error(src.Span(at, at+len("\ufffd")), "the file is marked as UTF-8, but this text is in another encoding").WithHelp("retype it, and save the file as UTF-8"),
+		case exact:
+			bareCR := !strings.Contains(text, "\n") && strings.Contains(text, "\r")
+			if bareCR {
+				text = strings.ReplaceAll(text, "\r", "\n")
+			}
+			return &diag.Source{Name: name, Text: text}, Encoding{charset, bareCR}, nil
+		case charset == unicode.UTF8BOM:
+			text, _ = decode(strings.ToValidUTF8(data, "\ufffd"), charset) // one U+FFFD for each run of bad bytes
+			src, at := &diag.Source{Name: name, Text: text}, strings.IndexRune(text, utf8.RuneError)
+			fault := code.Encoding.Error(src.Span(at, at+len("\ufffd")), "the file is marked as UTF-8, but this text is in another encoding")
+			return &diag.Source{Name: name}, Encoding{}, diag.List{fault.WithHelp("retype it, and save the file as UTF-8")}
 		}
 	}
 	return refuse(code.Encoding, "save it as UTF-8", "the file is not valid UTF-8, UTF-16, GBK or Windows-1252 text")
 }
 
-// guesses lists the encodings to try. Keys and labels are ASCII in all of them, so taking one legacy
-// encoding for another garbles at most a comment in a message, and never the file.
-func guesses(data string) []Encoding {
-	little := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	big := unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	switch {
-	case strings.HasPrefix(data, "\xef\xbb\xbf"):
-		return []Encoding{{bom: data[:3]}}
-	case strings.HasPrefix(data, "\xff\xfe"):
-		return []Encoding{{bom: data[:2], charset: little}}
-	case strings.HasPrefix(data, "\xfe\xff"):
-		return []Encoding{{bom: data[:2], charset: big}}
-	case len(data) >= 4 && data[0] != 0 && data[1] == 0 && data[3] == 0:
-		return []Encoding{{charset: little}}
-	case len(data) >= 4 && data[1] != 0 && data[0] == 0 && data[2] == 0:
-		return []Encoding{{charset: big}}
-	}
-	return []Encoding{{}, {charset: simplifiedchinese.GB18030}, {charset: charmap.Windows1252}}
+// marked reports whether data starts with a charset's byte-order mark, which is all that it writes for an empty text.
+func marked(data string, charset encoding.Encoding) bool {
+	return strings.HasPrefix(data, Encoding{charset: charset}.Encode(""))
 }
 
-func (e Encoding) decode(data string) (string, bool) {
-	if e.charset == nil {
-		return data, utf8.ValidString(data) || strings.IndexByte(data, 0) >= 0
+var markedCharsets = []encoding.Encoding{
+	unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM), unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM),
+}
+
+// candidates lists the charsets to try; nil is plain UTF-8. Keys and labels are ASCII in all of them, so taking one
+// legacy encoding for another garbles at most a comment in a message, and never the file.
+func candidates(data string) []encoding.Encoding {
+	switch i := slices.IndexFunc(markedCharsets, func(c encoding.Encoding) bool { return marked(data, c) }); {
+	case i >= 0:
+		return markedCharsets[i : i+1]
+	case len(data) >= 4 && data[0] != 0 && data[1] == 0 && data[3] == 0:
+		return []encoding.Encoding{unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)}
+	case len(data) >= 4 && data[1] != 0 && data[0] == 0 && data[2] == 0:
+		return []encoding.Encoding{unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)}
 	}
-	text, err := e.charset.NewDecoder().String(data)
-	if err != nil {
-		return "", false
+	return []encoding.Encoding{nil, simplifiedchinese.GB18030, charmap.Windows1252}
+}
+
+// decode returns data as UTF-8, and whether encoding that text gives data again.
+func decode(data string, charset encoding.Encoding) (text string, exact bool) {
+	if charset == nil {
+		return data, utf8.ValidString(data)
 	}
-	back, err := e.charset.NewEncoder().String(text)
-	return text, err == nil && back == data
+	text, decodeErr := charset.NewDecoder().String(data)
+	back, encodeErr := charset.NewEncoder().String(text)
+	return text, decodeErr == nil && encodeErr == nil && back == data
 }
 
 // IsPlain reports whether Encode changes nothing.
@@ -101,7 +102,7 @@ func (e Encoding) Encode(text string) string {
 	if e.charset != nil {
 		text, _ = encoding.ReplaceUnsupported(e.charset.NewEncoder()).String(text)
 	}
-	return e.bom + text
+	return text
 }
 
 // StrayReturn reports a carriage return that ends a line on its own, in a text whose other lines end in a line feed.
@@ -118,7 +119,7 @@ func StrayReturn(in diag.Span) (diag.Diagnostic, bool) {
 	return diag.Diagnostic{}, false
 }
 
-// LineEnd returns the line end that text starts out with.
+// LineEnd returns the first line end in text, LF or CRLF. It is LF if there is none.
 func LineEnd(text string) string {
 	if i := strings.IndexByte(text, '\n'); i > 0 && text[i-1] == '\r' {
 		return "\r\n"
