@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Nearest returns the candidate that word is most likely a slip for: one that differs only in letter case,
+// Nearest returns the candidate that word is most likely a typo of: one that differs only in letter case,
 // or by about one edit in four letters.
 func Nearest(word string, candidates ...string) (string, bool) {
 	return Within(min(max(len(word)/4, 1), 4), word, candidates...)
@@ -20,14 +20,14 @@ func Within(edits int, word string, candidates ...string) (string, bool) {
 			continue
 		}
 		if d := Distance(word, c); d <= edits {
-			best, found, edits = c, true, d-1
+			best, found = c, true
+			edits = d - 1 // a later candidate must be closer
 		}
 	}
 	return best, found
 }
 
-// Distance counts the insertions, deletions, replacements and swaps of neighbours that turn a into b,
-// letter case aside.
+// Distance counts the insertions, deletions, replacements and swaps of neighbours that turn a into b, ignoring case.
 func Distance(a, b string) int {
 	a, b = strings.ToLower(a), strings.ToLower(b)
 	width := len(b) + 1
@@ -63,9 +63,9 @@ func Count(n int, noun string) string {
 
 // List gives "a, b and c", with the conjunction asked for. A long list is cut short.
 func List(items []string, conjunction string) string {
-	const most = 8
-	if len(items) > most {
-		items = append(items[:most-1:most-1], fmt.Sprintf("%d more", len(items)-most+1))
+	const maxItems = 8
+	if len(items) > maxItems {
+		items = append(items[:maxItems-1:maxItems-1], fmt.Sprintf("%d more", len(items)-maxItems+1))
 	}
 	if len(items) < 2 {
 		return strings.Join(items, "")
@@ -75,9 +75,9 @@ func List(items []string, conjunction string) string {
 
 // Quote puts the user's text in double quotes, cut short if it is long.
 func Quote(text string) string {
-	const most = 80
-	if len(text) > most {
-		text = strings.ToValidUTF8(text[:most], "") + "…"
+	const maxBytes = 80
+	if len(text) > maxBytes {
+		text = strings.ToValidUTF8(text[:maxBytes], "") + "…"
 	}
 	return fmt.Sprintf("%q", text)
 }

@@ -5,67 +5,66 @@ import "slices"
 // Index finds, among many selectors, the few that could match some labels, so that no pass compares every pair.
 // The zero Index is empty.
 type Index struct {
-	anchored map[Label][]int
-	loose    []int // filed under no label, and so always candidates
+	byLabel   map[Label][]int
+	unindexed []int // selectors with a term that has no In requirement, which are always candidates
 }
 
 // Add files selector number id.
 func (x *Index) Add(id int, s Set) {
-	if x.anchored == nil {
-		x.anchored = map[Label][]int{}
+	if x.byLabel == nil {
+		x.byLabel = map[Label][]int{}
 	}
 	for _, t := range s {
-		// Of the term's lists of values, the one that the fewest others are filed under.
+		// The term is filed under the In requirement that the fewest other terms are filed under.
 		var anchor Req
 		least := -1
 		for _, r := range t {
 			if !r.Lists() {
 				continue
 			}
-			if load := len(x.anchored[Label{r.Key, r.Values[0]}]); least < 0 || load < least {
+			if load := len(x.byLabel[Label{r.Key, r.Values[0]}]); least < 0 || load < least {
 				anchor, least = r, load
 			}
 		}
 		if least < 0 {
-			x.loose = append(x.loose, id)
+			x.unindexed = append(x.unindexed, id)
 		}
 		for _, v := range anchor.Values {
-			x.anchored[Label{anchor.Key, v}] = append(x.anchored[Label{anchor.Key, v}], id)
+			x.byLabel[Label{anchor.Key, v}] = append(x.byLabel[Label{anchor.Key, v}], id)
 		}
 	}
 }
 
 // Candidates returns, in order, every selector that matches the labels, and perhaps some that do not.
 func (x *Index) Candidates(labels Labels) []int {
-	found := slices.Clone(x.loose)
+	found := slices.Clone(x.unindexed)
 	for _, label := range labels {
-		found = append(found, x.anchored[label]...)
+		found = append(found, x.byLabel[label]...)
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
 }
 
-// Census is the other way round: it finds, among many labelled things, the few that a term could match.
-// The zero Census is empty.
+// Census finds, among many labelled objects, the few that a term could match. The zero Census is empty.
 type Census struct {
-	holders map[Label][]int
+	byLabel map[Label][]int
 	all     []int
 }
 
-// Add files thing number id. The numbers must rise.
+// Add files object number id. The numbers must rise.
 func (c *Census) Add(id int, labels Labels, more ...Label) {
-	if c.holders == nil {
-		c.holders = map[Label][]int{}
+	if c.byLabel == nil {
+		c.byLabel = map[Label][]int{}
 	}
 	c.all = append(c.all, id)
 	for _, list := range []Labels{labels, more} {
 		for _, label := range list {
-			c.holders[label] = append(c.holders[label], id)
+			c.byLabel[label] = append(c.byLabel[label], id)
 		}
 	}
 }
 
-// Candidates returns, in order, every thing that t matches, and perhaps some that it does not.
+// Candidates returns, in order, every object that t matches, and perhaps some that it does not.
 // The caller must not change the result.
 func (c *Census) Candidates(t Term) []int {
 	var best Req
@@ -73,7 +72,7 @@ func (c *Census) Candidates(t Term) []int {
 	for _, r := range t {
 		count := 0
 		for _, v := range r.Values {
-			count += len(c.holders[Label{r.Key, v}])
+			count += len(c.byLabel[Label{r.Key, v}])
 		}
 		if r.Lists() && count < fewest {
 			best, fewest = r, count
@@ -83,11 +82,11 @@ func (c *Census) Candidates(t Term) []int {
 	case 0:
 		return c.all
 	case 1:
-		return c.holders[Label{best.Key, best.Values[0]}]
+		return c.byLabel[Label{best.Key, best.Values[0]}]
 	}
 	found := make([]int, 0, fewest)
 	for _, v := range best.Values {
-		found = append(found, c.holders[Label{best.Key, v}]...)
+		found = append(found, c.byLabel[Label{best.Key, v}]...)
 	}
 	slices.Sort(found)
 	return found

@@ -2,6 +2,7 @@ package selector
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
@@ -30,11 +31,9 @@ func (t Term) NodeExpressions() []corev1.NodeSelectorRequirement {
 // label transformer rewrites matchLabels.
 func (t Term) LabelSelector() *metav1.LabelSelector {
 	out := &metav1.LabelSelector{}
-	for _, r := range t {
-		r.expressions(func(op corev1.NodeSelectorOperator, values ...string) {
-			out.MatchExpressions = append(out.MatchExpressions,
-				metav1.LabelSelectorRequirement{Key: r.Key, Operator: metav1.LabelSelectorOperator(op), Values: values})
-		})
+	for _, e := range t.NodeExpressions() {
+		out.MatchExpressions = append(out.MatchExpressions,
+			metav1.LabelSelectorRequirement{Key: e.Key, Operator: metav1.LabelSelectorOperator(e.Operator), Values: e.Values})
 	}
 	return out
 }
@@ -84,7 +83,7 @@ func FromLabelSelector(s *metav1.LabelSelector) (Set, bool) {
 // It reports false for an expression that Kubernetes would refuse.
 func FromNodeTerm(t corev1.NodeSelectorTerm) (Set, bool) {
 	var reqs []Req
-	for i, e := range append(t.MatchExpressions[:len(t.MatchExpressions):len(t.MatchExpressions)], t.MatchFields...) {
+	for i, e := range slices.Concat(t.MatchExpressions, t.MatchFields) {
 		if i >= len(t.MatchExpressions) {
 			e.Key = NameField
 		}
@@ -110,13 +109,15 @@ func fromExpression(key string, op corev1.NodeSelectorOperator, values []string)
 		return Exists(key), len(values) == 0
 	case corev1.NodeSelectorOpDoesNotExist:
 		return Missing(key), len(values) == 0
+	case corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt:
+		if len(values) != 1 {
+			break
+		}
+		n, err := strconv.ParseInt(values[0], 10, 64)
+		if op == corev1.NodeSelectorOpGt {
+			return Greater(key, n), err == nil && n >= 0
+		}
+		return Less(key, n), err == nil
 	}
-	if len(values) != 1 {
-		return Req{}, false
-	}
-	n, err := strconv.ParseInt(values[0], 10, 64)
-	if op == corev1.NodeSelectorOpGt {
-		return Greater(key, n), err == nil && n >= 0
-	}
-	return Less(key, n), err == nil && op == corev1.NodeSelectorOpLt
+	return Req{}, false
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/sclc/sclc/internal/base/limit"
 )
 
-// polishLimit is the most terms on which the costly steps of minimising are tried.
-const polishLimit = 32
+// maxMinimized is the most terms on which widen and prune, which are costly, are tried.
+const maxMinimized = 32
 
 // normalize makes s small without changing what it matches, and the same whatever order its terms came in.
 // If one term can hold it, it becomes that term: "required &" and spread depend on that.
@@ -19,22 +19,24 @@ func (b Budget) normalize(s Set) (Set, error) {
 	if !b.Spend(s.Size()) {
 		return nil, ErrBudget
 	}
-	if s = b.merge(canonical(s)); b.Spent() {
+	s = b.merge(canonical(s))
+	if b.Spent() {
 		return nil, ErrBudget
 	}
 	if len(s) > 2*limit.Terms {
 		return nil, ErrTooLarge
 	}
-	if s = b.absorb(s); len(s) > limit.Terms {
+	s = b.absorb(s)
+	if len(s) > limit.Terms {
 		return nil, ErrTooLarge
 	}
 	if len(s) == 1 {
 		return s, nil
 	}
-	if hull, ok := s.hull(); ok && b.Covers(s, hull) {
-		return Set{hull}, nil
+	if bound, ok := s.boundingTerm(); ok && b.Covers(s, bound) {
+		return Set{bound}, nil
 	}
-	if len(s) <= polishLimit {
+	if len(s) <= maxMinimized {
 		s = b.prune(b.merge(canonical(b.widen(s))))
 	}
 	if b.Spent() { // a step was cut short, so s may not be the normal form
@@ -43,6 +45,7 @@ func (b Budget) normalize(s Set) (Set, error) {
 	return s, nil
 }
 
+// canonical sorts the terms by ID, and drops duplicates.
 func canonical(s Set) Set {
 	byID := make(map[string]Term, len(s))
 	for _, t := range s {
@@ -60,7 +63,8 @@ func (b Budget) merge(s Set) Set {
 	for before := 0; before != len(s); {
 		before = len(s)
 		for key := ""; len(s) > 1 && b.Spend(s.Size()); {
-			if key = nextToMerge(s, key); key == "" {
+			key = nextToMerge(s, key)
+			if key == "" {
 				break
 			}
 			b.Spend(2 * s.Size())
@@ -70,7 +74,7 @@ func (b Budget) merge(s Set) Set {
 	return canonical(s)
 }
 
-// nextToMerge returns the first key after the given one in which alone two terms may differ, or "".
+// nextToMerge returns the first key after the given one that may be the only difference between two terms, or "".
 func nextToMerge(s Set, after string) (next string) {
 	seen := make(map[uint64]struct{}, len(s))
 	var id []byte
@@ -80,8 +84,8 @@ func nextToMerge(s Set, after string) (next string) {
 		hashes = hashes[:0]
 		for _, r := range t {
 			id = r.appendID(id[:0])
-			h := hash(id)
-			hashes, whole = append(hashes, h), whole+h
+			hashes = append(hashes, hash(id))
+			whole += hashes[len(hashes)-1]
 		}
 		for i := range t {
 			if key := t[i].Key; key > after && (next == "" || key < next) {
@@ -96,7 +100,7 @@ func nextToMerge(s Set, after string) (next string) {
 	return next
 }
 
-// hash is FNV-1a with a last mixing, so that sums of hashes seldom agree. It has no seed: steps must count alike in every run.
+// hash is FNV-1a with a finalizer, so that sums of hashes seldom collide. It has no seed: every run must count the same steps.
 func hash[T string | []byte](text T) uint64 {
 	h := uint64(14695981039346656037)
 	for i := range len(text) {
@@ -158,16 +162,17 @@ func union(reqs []Req) []Req {
 
 // absorb drops each term that lies within another. No two are equal.
 func (b Budget) absorb(s Set) Set {
-	marks := make([]uint64, len(s))
+	signatures := make([]uint64, len(s))
 	for i, t := range s {
-		marks[i] = t.marks()
+		signatures[i] = t.signature()
 	}
 	var kept Set
 	for i, t := range s {
 		within, tried := false, 0
 		for j := 0; j < len(s) && !within; j++ {
-			if marks[j]&^marks[i] == 0 && j != i {
-				within, tried = t.Within(s[j]), tried+1
+			if signatures[j]&^signatures[i] == 0 && j != i {
+				within = t.Within(s[j])
+				tried++
 			}
 		}
 		if !b.Spend(len(s)/32 + tried*(1+t.Size()/16)) {
@@ -180,32 +185,33 @@ func (b Budget) absorb(s Set) Set {
 	return kept
 }
 
-// marks has a bit for each key and each sole value. A term has every mark of one that it lies within.
-func (t Term) marks() (marks uint64) {
+// signature is a Bloom filter of the keys and single values. A term has every bit of one that it lies within.
+func (t Term) signature() (bits uint64) {
 	for _, r := range t {
 		key := hash(r.Key)
-		marks |= 1 << (key % 64)
+		bits |= 1 << (key % 64)
 		if value, ok := r.Only(); ok {
-			marks |= 1 << ((key ^ hash(value)) % 64)
+			bits |= 1 << ((key ^ hash(value)) % 64)
 		}
 	}
-	return marks
+	return bits
 }
 
-// hull returns the smallest term that holds all of s, if Kubernetes can say it.
-func (s Set) hull() (Term, bool) {
-	var hull Term
+// boundingTerm returns the smallest term that holds all of s, if Kubernetes can say it.
+func (s Set) boundingTerm() (Term, bool) {
+	var bound Term
 	for _, first := range s[0] {
 		reqs := make([]Req, len(s))
 		for i, t := range s {
 			reqs[i] = t.Get(first.Key)
 		}
-		if reqs = union(reqs); len(reqs) > 1 {
+		joined := union(reqs)
+		if len(joined) > 1 {
 			return nil, false
 		}
-		hull = hull.With(reqs[0])
+		bound = bound.With(joined[0])
 	}
-	return hull, true
+	return bound, true
 }
 
 // widen drops each requirement that the other terms make needless, as in "a, (not a and b)".

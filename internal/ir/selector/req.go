@@ -59,10 +59,11 @@ func sorted(values []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(values)))
 }
 
-func (r Req) isNone() bool { return !r.Except && !r.Absent && len(r.Values) == 0 }
-func (r Req) isAll() bool  { return r.Except && r.Absent && len(r.Values) == 0 }
+func (r Req) lacks(value string) bool { return !r.Has(value) }
+func (r Req) isNone() bool            { return !r.Except && !r.Absent && len(r.Values) == 0 }
+func (r Req) isAll() bool             { return r.Except && r.Absent && len(r.Values) == 0 }
 
-// Lists reports whether r names the only values that it allows.
+// Lists reports whether r is an In: it allows only the values that it names.
 func (r Req) Lists() bool { return !r.Except && !r.Absent }
 
 // Only returns the one value that r allows, if it allows just one.
@@ -85,14 +86,13 @@ func (r Req) Has(value string) bool {
 	return err == nil && r.Range.Min <= n && n <= r.Range.Max
 }
 
-func keep(values []string, test func(string) bool) []string {
+// filter returns the values that pass the test. It copies only if some do not.
+func filter(values []string, test func(string) bool) []string {
 	if !slices.ContainsFunc(values, func(v string) bool { return !test(v) }) {
 		return values
 	}
 	return slices.DeleteFunc(slices.Clone(values), func(v string) bool { return !test(v) })
 }
-
-func (r Req) lacks(value string) bool { return !r.Has(value) }
 
 // Within reports whether other allows all that r does.
 func (r Req) Within(other Req) bool {
@@ -126,19 +126,19 @@ func (r Req) and(other Req) Req {
 	absent := r.Absent && other.Absent
 	switch {
 	case !r.Except:
-		return Req{Key: r.Key, Values: keep(r.Values, other.Has), Absent: absent}
+		return Req{Key: r.Key, Values: filter(r.Values, other.Has), Absent: absent}
 	case !other.Except:
-		return Req{Key: r.Key, Values: keep(other.Values, r.Has), Absent: absent}
+		return Req{Key: r.Key, Values: filter(other.Values, r.Has), Absent: absent}
 	}
 	both := Req{Key: r.Key, Except: true, Absent: absent, Range: cmp.Or(r.Range, other.Range)}
 	if r.Range != nil && other.Range != nil {
 		both = between(r.Key, max(r.Range.Min, other.Range.Min), min(r.Range.Max, other.Range.Max))
 	}
-	both.Values = keep(sorted(slices.Concat(r.Values, other.Values)), both.Has)
+	both.Values = filter(sorted(slices.Concat(r.Values, other.Values)), both.Has)
 	return both
 }
 
-// or returns the union, if one Req can say it.
+// or returns the union, if one Req can express it.
 func (r Req) or(other Req) (Req, bool) {
 	switch {
 	case r.Within(other):
@@ -151,7 +151,7 @@ func (r Req) or(other Req) (Req, bool) {
 	all := sorted(slices.Concat(r.Values, other.Values))
 	either := Req{Key: r.Key, Values: all, Except: r.Except || other.Except, Absent: r.Absent || other.Absent}
 	if either.Except {
-		either.Values = keep(all, func(v string) bool { return r.lacks(v) && other.lacks(v) })
+		either.Values = filter(all, func(v string) bool { return r.lacks(v) && other.lacks(v) })
 	}
 	return either, either.Except || !either.Absent
 }
@@ -165,13 +165,13 @@ func (r Req) orRange(other Req) (Req, bool) {
 	return between(r.Key, low, high), low > 0 || high < math.MaxInt64 // "any number" has no bound to write
 }
 
-// minus returns disjoint pieces that hold what r allows and other does not. It fails where that takes
-// "is no number", which Kubernetes cannot say.
+// minus returns disjoint requirements that allow what r does and other does not. It fails where that would need
+// "is not a number", which Kubernetes cannot express.
 func (r Req) minus(other Req) ([]Req, bool) {
 	var outside []Req
 	switch {
 	case !r.Except:
-		outside = []Req{{Key: r.Key, Values: keep(r.Values, other.lacks), Absent: !other.Absent}}
+		outside = []Req{{Key: r.Key, Values: filter(r.Values, other.lacks), Absent: !other.Absent}}
 	case !other.Except:
 		outside = []Req{{Key: r.Key, Values: other.Values, Except: true, Absent: !other.Absent}}
 	case other.Range == nil:
@@ -201,7 +201,8 @@ func (r Req) appendID(id []byte) []byte {
 		id = append(append(id, v...), 2)
 	}
 	if r.Range != nil {
-		id = strconv.AppendInt(append(strconv.AppendInt(append(id, 3), r.Range.Min, 10), 3), r.Range.Max, 10)
+		id = strconv.AppendInt(append(id, 3), r.Range.Min, 10)
+		id = strconv.AppendInt(append(id, 3), r.Range.Max, 10)
 	}
 	return append(id, 4)
 }

@@ -1,4 +1,4 @@
-// Package selector is the one selector algebra: sets of labelled things, as an "or" of "and"s.
+// Package selector is the one selector algebra: sets of labelled objects, in disjunctive normal form.
 // Pods, nodes and namespaces, rules and hand-written constraints all use it. Its values are never changed in place.
 package selector
 
@@ -11,7 +11,7 @@ import (
 	"github.com/sclc/sclc/internal/base/meter"
 )
 
-// Set is alternatives. The empty Set matches nothing.
+// Set is a union of terms, its alternatives. The empty Set matches nothing.
 type Set []Term
 
 // The ways in which an operation can fail.
@@ -32,7 +32,8 @@ func Of(reqs ...Req) Set {
 	kept := term[:0]
 	for _, r := range term {
 		if last := len(kept) - 1; last >= 0 && kept[last].Key == r.Key {
-			r, kept = kept[last].and(r), kept[:last]
+			r = kept[last].and(r)
+			kept = kept[:last]
 		}
 		if r.isNone() {
 			return nil
@@ -52,12 +53,7 @@ func (s Set) IsAll() bool { return len(s) == 1 && len(s[0]) == 0 }
 
 // Matches reports whether the labels satisfy some alternative.
 func (s Set) Matches(labels Labels) bool {
-	for _, t := range s {
-		if t.Matches(labels) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s, func(t Term) bool { return t.Matches(labels) })
 }
 
 // Meets reports whether some labels match both s and t.
@@ -70,13 +66,14 @@ func (s Set) Names(key string) bool {
 
 // Covers is Set.Covers on a budget.
 func (b Budget) Covers(s Set, t Term) bool {
-	if b.Spend(len(s) / 2); slices.ContainsFunc(s, t.Within) {
+	b.Spend(len(s) / 2)
+	if slices.ContainsFunc(s, t.Within) {
 		return true
 	}
 	if len(s) < 2 || b.Spent() {
 		return false
 	}
-	if one := t.sample(); t.Matches(one) && !s.Matches(one) { // most often, this settles it
+	if one := t.sample(); t.Matches(one) && !s.Matches(one) { // a cheap counterexample, which is the usual case
 		return false
 	}
 	return s.covers(t, b.Sub(128*limit.Terms))
@@ -185,10 +182,10 @@ func (b Budget) Disjoint(s Set) (Set, error) {
 	if len(s) < 2 {
 		return s, nil
 	}
-	// A term is negated only for the sake of later ones, so comparisons go last.
+	// Each term is subtracted from the later ones. A comparison cannot always be subtracted, so those go last.
 	ordered := slices.Concat(
-		slices.DeleteFunc(slices.Clone(s), Term.compares),
-		slices.DeleteFunc(slices.Clone(s), func(t Term) bool { return !t.compares() }))
+		slices.DeleteFunc(slices.Clone(s), Term.hasComparison),
+		slices.DeleteFunc(slices.Clone(s), func(t Term) bool { return !t.hasComparison() }))
 	var disjoint Set
 	for i, t := range ordered {
 		pieces := Set{t}
@@ -204,7 +201,8 @@ func (b Budget) Disjoint(s Set) (Set, error) {
 				}
 				rest = append(rest, outside...)
 			}
-			if pieces = rest; len(disjoint)+len(pieces) > limit.Terms {
+			pieces = rest
+			if len(disjoint)+len(pieces) > limit.Terms {
 				return nil, ErrTooLarge
 			}
 		}
@@ -221,14 +219,11 @@ func (s Set) Split() Set {
 	for _, t := range s {
 		parts := Set{t}
 		for _, r := range t {
-			if !r.Lists() || len(r.Values) == 1 || len(parts) > 1 && len(parts)*len(r.Values) > limit.Terms {
+			count := len(parts) * len(r.Values)
+			if !r.Lists() || len(r.Values) == 1 || len(parts) > 1 && count > limit.Terms || count*len(t) > room {
 				continue
 			}
-			cost := len(parts) * len(r.Values) * len(t)
-			if cost > room {
-				continue
-			}
-			room -= cost
+			room -= count * len(t)
 			var finer Set
 			for _, part := range parts {
 				for i := range r.Values {

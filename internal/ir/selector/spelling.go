@@ -1,6 +1,7 @@
 package selector
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,25 +14,21 @@ type Spelling struct {
 	Nodes bool   // node, zone and region stand for their well-known labels
 }
 
+var shorthands = map[string]string{"node": corev1.LabelHostname, "zone": corev1.LabelTopologyZone, "region": corev1.LabelTopologyRegion}
+
 // Shorthand returns the well-known node label that an unquoted word stands for.
 func Shorthand(word string) (string, bool) {
-	switch word {
-	case "node":
-		return corev1.LabelHostname, true
-	case "zone":
-		return corev1.LabelTopologyZone, true
-	case "region":
-		return corev1.LabelTopologyRegion, true
-	}
-	return "", false
+	key, ok := shorthands[word]
+	return key, ok
 }
 
 // NodeKey writes a node label's key as it stands after "per" or "@".
 func NodeKey(key string) string {
-	for _, word := range []string{"node", "zone", "region"} {
-		if long, _ := Shorthand(word); key == long {
+	for word, label := range shorthands {
+		switch key {
+		case label:
 			return word
-		} else if key == word {
+		case word:
 			return `"` + key + `"`
 		}
 	}
@@ -40,14 +37,11 @@ func NodeKey(key string) string {
 
 // Set writes alternatives.
 func (sp Spelling) Set(s Set) string {
-	if len(s) == 0 {
-		return "not *"
-	}
 	parts := make([]string, len(s))
 	for i, t := range s {
 		parts[i] = sp.Term(t)
 	}
-	return strings.Join(parts, ", ")
+	return cmp.Or(strings.Join(parts, ", "), "not *")
 }
 
 // Term writes one alternative.
@@ -57,14 +51,11 @@ func (sp Spelling) Term(t Term) string {
 		r.expressions(func(op corev1.NodeSelectorOperator, values ...string) {
 			parts = append(parts, sp.expression(r.Key, op, values, len(t) > 1))
 		})
-		if r.Key == sp.Bare { // the name leads
+		if r.Key == sp.Bare { // a bare name comes first
 			parts = slices.Concat(parts[len(parts)-1:], parts[:len(parts)-1])
 		}
 	}
-	if len(parts) == 0 {
-		return "*"
-	}
-	return strings.Join(parts, " and ")
+	return cmp.Or(strings.Join(parts, " and "), "*")
 }
 
 func (sp Spelling) expression(key string, op corev1.NodeSelectorOperator, values []string, joined bool) string {
@@ -81,6 +72,7 @@ func (sp Spelling) expression(key string, op corev1.NodeSelectorOperator, values
 		return written + " > " + values[0]
 	case corev1.NodeSelectorOpLt:
 		return written + " < " + values[0]
+	default: // In or NotIn
 	}
 	atoms := make([]string, len(values))
 	for i, v := range values {

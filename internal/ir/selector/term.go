@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// Term is requirements that must all hold, sorted by key and one to a key. The empty Term matches everything;
-// no Term matches nothing.
+// Term is requirements that must all hold, sorted by key and one to a key. The empty Term matches everything,
+// and every Term matches something.
 type Term []Req
 
 // Label is a key with its value.
@@ -117,9 +117,12 @@ func (t Term) And(other Term) (Term, bool) {
 	both := make(Term, 0, len(t)+len(other))
 	for _, r := range other {
 		i, shared := t.find(r.Key)
-		if both, t = append(both, t[:i]...), t[i:]; shared {
-			r, t = t[0].and(r), t[1:]
+		both = append(both, t[:i]...)
+		if shared {
+			r = t[i].and(r)
+			i++
 		}
+		t = t[i:]
 		if r.isNone() {
 			return nil, false
 		}
@@ -148,7 +151,7 @@ func (t Term) Within(other Term) bool {
 	return true
 }
 
-// Anchor returns the requirement that lists the fewest values, if any lists them. An index files t under it.
+// Anchor returns the In requirement with the fewest values, if t has any. An index files t under it.
 func (t Term) Anchor() (best Req, ok bool) {
 	for _, r := range t {
 		if r.Lists() && (!ok || len(r.Values) < len(best.Values)) {
@@ -178,7 +181,7 @@ func (t Term) minus(other Term) ([]Term, bool) {
 	return outside, true
 }
 
-func (t Term) compares() bool {
+func (t Term) hasComparison() bool {
 	return slices.ContainsFunc(t, func(r Req) bool { return r.Range != nil })
 }
 
@@ -203,7 +206,7 @@ func (t Term) Known() Labels {
 	return known
 }
 
-// sample returns labels with one value from each of t's lists.
+// sample returns labels with one value from each of t's In requirements.
 func (t Term) sample() (labels Labels) {
 	for _, r := range t {
 		if r.Lists() && len(r.Values) > 0 {

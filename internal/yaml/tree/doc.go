@@ -11,32 +11,34 @@ import (
 	"github.com/sclc/sclc/internal/base/limit"
 )
 
-// Doc is one parsed document. It can parse the next in the same memory, which ends the life of its nodes.
+// Doc is one parsed document. Parsing another reuses its memory, and invalidates its nodes.
 type Doc struct {
 	Text  string // with its "---" line and its comments
 	JSON  bool
 	Plain bool // it is plain block YAML, with no anchors or tags
 
-	at      diag.Span
-	nodes   []node
-	values  []string
-	merges  bool // some key is "<<"
-	aliases []Node
-	judged  *Doc // the same text as yaml.v3 reads it, for the values that the scanner left unread
+	at       diag.Span
+	nodes    []node
+	values   []string
+	merges   bool // some key is "<<"
+	aliases  []Node
+	reparsed *Doc // the same text as yaml.v3 reads it, for the values that the scanner left unread
 }
 
 // Parse reads a span that Split returned.
 func (d *Doc) Parse(at diag.Span) *Fault {
-	if strings.HasSuffix(at.Text(), "\n"+byteOrderMark) { // it is the next document's
+	if strings.HasSuffix(at.Text(), "\n"+byteOrderMark) { // the mark belongs to the next document
 		at.End -= len(byteOrderMark)
 	}
 	d.reset(at)
-	d.nodes = slices.Grow(d.nodes, min(strings.Count(d.Text, "\n")*5/2, len(d.Text)/8)) // so that a large List grows no copies
-	if d.JSON = isJSON(d.Text); d.JSON {
+	d.nodes = slices.Grow(d.nodes, min(strings.Count(d.Text, "\n")*5/2, len(d.Text)/8)) // so that a large List is not copied as it grows
+	if isJSON(d.Text) {
+		d.JSON = true
 		return d.readJSON()
 	}
-	stop, sure := d.scan()
-	if d.Plain = sure; sure {
+	stop, ok := d.scan()
+	if ok {
+		d.Plain = true
 		return nil
 	}
 	if len(d.Text) > limit.FullYAMLBytes { // yaml.v3 takes some thirty times a document's size
@@ -95,11 +97,11 @@ func (d *Doc) value(i int32) string {
 	if ref := d.nodes[i].ref; ref != unread {
 		return d.values[ref-1]
 	}
-	if d.judged == nil {
-		d.judged = &Doc{Text: d.Text, at: d.at}
-		d.judged.readYAML() // it accepts all that the scanner does, and numbers the nodes alike
+	if d.reparsed == nil {
+		d.reparsed = &Doc{Text: d.Text, at: d.at}
+		d.reparsed.readYAML() // it accepts all that the scanner does, and numbers the nodes alike
 	}
-	return Node{d.judged, i}.Text()
+	return Node{d.reparsed, i}.Text()
 }
 
 // open adds a node. A collection is finished by close.
@@ -135,9 +137,13 @@ func Split(src *diag.Source) []diag.Span {
 	}
 	var spans []diag.Span
 	start := 0
+	cut := func(end int) {
+		spans = append(spans, src.Span(start, end))
+		start = end
+	}
 	cutAfterMark := func(at int) { // kubectl reads each document as a file, which may start with a byte-order mark
 		if next := NextLine(text, at); strings.HasPrefix(text[next:], byteOrderMark) && SkipSpace(text[:next], at) == next {
-			spans, start = append(spans, src.Span(start, next+len(byteOrderMark))), next+len(byteOrderMark)
+			cut(next + len(byteOrderMark))
 		}
 	}
 	if strings.HasPrefix(text, "---") {
@@ -149,11 +155,12 @@ func Split(src *diag.Source) []diag.Span {
 			return append(spans, src.Span(start, len(text)))
 		}
 		marker := at + i + 1
-		if at = marker + 3; at < len(text) && !isBlank(text[at]) {
+		at = marker + 3
+		if at < len(text) && !isBlank(text[at]) {
 			continue
 		}
-		if cut := start + beforeDirectives(text[start:marker]); cut > start {
-			spans, start = append(spans, src.Span(start, cut)), cut
+		if end := start + beforeDirectives(text[start:marker]); end > start {
+			cut(end)
 		}
 		cutAfterMark(at)
 	}
@@ -163,17 +170,16 @@ func Split(src *diag.Source) []diag.Span {
 // they belong to the next one.
 func beforeDirectives(text string) int {
 	cut := len(text)
-	for end := cut; end > 0; {
+	for end := cut; end > 0; end = LineStart(text, end-1) {
 		start := LineStart(text, end-1)
-		if line := strings.TrimSpace(text[start:end]); text[start] == '%' {
+		switch line := strings.TrimSpace(text[start:end]); {
+		case text[start] == '%':
 			cut = start
-		} else if line != "" && line[0] != '#' {
-			if line != "..." {
-				return len(text)
-			}
-			break
+		case line == "...":
+			return cut
+		case line != "" && line[0] != '#':
+			return len(text)
 		}
-		end = start
 	}
 	return cut
 }
@@ -190,7 +196,45 @@ func splitJSON(src *diag.Source) []diag.Span {
 			return nil
 		}
 		end := skipBlanks(src.Text, int(decoder.InputOffset()))
-		spans, start = append(spans, src.Span(start, end)), end
+		spans = append(spans, src.Span(start, end))
+		start = end
 	}
 	return spans
+}
+
+// readJSON builds the tree of a text that encoding/json has found valid.
+// yaml.v3 would do for most JSON, but it is slow and refuses escaped surrogate pairs.
+func (d *Doc) readJSON() *Fault {
+	text := d.Text
+	var open []int
+	for i := 0; i < len(text); {
+		end := i + 1
+		switch text[i] {
+		case ' ', '\n', '\r', '\t', ',', ':':
+		case '{', '[':
+			if len(open) == limit.YAMLNesting {
+				return d.tooDeep(i)
+			}
+			kind := Map
+			if text[i] == '[' {
+				kind = List
+			}
+			open = append(open, d.open(kind, i, i))
+			d.nodes[len(d.nodes)-1].flow = true
+		case '}', ']':
+			d.close(open[len(open)-1], end)
+			open = open[:len(open)-1]
+		case '"':
+			end = quotedEnd(text, i)
+			n := d.open(String, i, end)
+			if value := text[i:end]; strings.Contains(value, `\`) && json.Unmarshal([]byte(value), &value) == nil {
+				d.setValue(n, value)
+			}
+		default:
+			end = i + strings.IndexAny(text[i:], ",]} \n\r\t")
+			d.open(plain, i, end)
+		}
+		i = end
+	}
+	return nil
 }

@@ -15,13 +15,13 @@ import (
 )
 
 var (
-	helmAction    = pattern(`\{\{[^}]*(\.Values|\.Release|\.Chart|include "|template ")`)
-	errorLine     = pattern(`^line (\d+): (.*)`)
-	unknownAnchor = pattern(`unknown anchor '(.*)'`)
-	blockHeader   = pattern(`: +[|>][-+]?\s*$`)
-	anyAction     = pattern(`(?s)\{\{.*?\}\}`)
-	actionLine    = pattern(`(?m)^[ \t]*\{\{.*\}\}[ \t\r]*$`)
-	actionValue   = pattern(`(?m)^[ -]*[\w.]+: +(\{\{.*?\}\})`)
+	helmAction    = lazyRegexp(`\{\{[^}]*(\.Values|\.Release|\.Chart|include "|template ")`)
+	errorLine     = lazyRegexp(`^line (\d+): (.*)`)
+	unknownAnchor = lazyRegexp(`unknown anchor '(.*)'`)
+	blockHeader   = lazyRegexp(`: +[|>][-+]?\s*$`)
+	anyAction     = lazyRegexp(`(?s)\{\{.*?\}\}`)
+	actionLine    = lazyRegexp(`(?m)^[ \t]*\{\{.*\}\}[ \t\r]*$`)
+	actionValue   = lazyRegexp(`(?m)^[ -]*[\w.]+: +(\{\{.*?\}\})`)
 )
 
 func (d *Doc) tooDeep(at int) *Fault {
@@ -43,9 +43,7 @@ func Unrendered(at diag.Span) Fault {
 func badSyntax(d diag.Diagnostic) *Fault { return &Fault{Diagnostic: d, Cause: BadSyntax} }
 
 // LooksLikeHelm reports whether a text holds an action that only a chart would.
-func LooksLikeHelm(text string) bool {
-	return helmAction().MatchString(text)
-}
+func LooksLikeHelm(text string) bool { return helmAction().MatchString(text) }
 
 // explain turns yaml.v3's error, which has at best a rough line, into a place, a cause and a fix.
 func (d *Doc) explain(err error) *Fault {
@@ -100,12 +98,12 @@ func (d *Doc) lineAt(line int) diag.Span {
 	return at
 }
 
-// firstBadLine finds the line that the document cannot go on with. yaml.v3 names the line on which the
+// firstBadLine finds the line at which the document turns invalid. yaml.v3 names the line on which the
 // enclosing block starts, so this looks for the shortest run of lines that gives the same error.
 func (d *Doc) firstBadLine(line int, err error) int {
-	const affordable = 1 << 20
+	const maxBytes = 1 << 20 // each try parses the text again
 	low, high := line, strings.Count(strings.TrimRight(d.Text, "\r\n"), "\n")+1
-	for low < high && len(d.Text) < affordable {
+	for low < high && len(d.Text) < maxBytes {
 		middle := (low + high) / 2
 		if _, partial := parseV3(d.Text[:NextLine(d.Text, d.lineAt(middle).End-d.at.Start)]); partial != nil && partial.Error() == err.Error() {
 			high = middle
@@ -118,8 +116,7 @@ func (d *Doc) firstBadLine(line int, err error) int {
 
 func (d *Doc) explainLine(message string, line int) diag.Diagnostic {
 	at := d.lineAt(line)
-	text := at.Source.Text
-	indent := text[LineStart(text, at.Start):at.Start]
+	indent := at.Source.Text[LineStart(at.Source.Text, at.Start):at.Start]
 	fault := func(at diag.Span, cause, help string) diag.Diagnostic {
 		return code.InvalidYAML.Error(at, "invalid YAML: %s", cause).WithHelp("%s", help)
 	}
@@ -148,20 +145,19 @@ func (d *Doc) explainLine(message string, line int) diag.Diagnostic {
 	return fault(at, message, `check the indentation of this line and the one above, and quote any value that holds ": " or starts with a symbol`)
 }
 
-// templateAction finds the {{…}} that is to blame for a syntax error. One inside a block scalar is innocent,
-// so they are blamed only if the document parses without them, or if they are plainly Helm's.
+// templateAction finds the {{…}} that causes a syntax error. One inside a block scalar is valid YAML,
+// so they count only if the document parses without them, or if they are plainly Helm's.
 func (d *Doc) templateAction() (diag.Span, bool) {
-	action := anyAction()
-	first := action.FindStringIndex(d.Text)
+	first := anyAction().FindStringIndex(d.Text)
 	if first == nil {
 		return diag.Span{}, false
 	}
 	if !LooksLikeHelm(d.Text) {
 		without := actionLine().ReplaceAllString(d.Text, "")
-		if _, err := parseV3(action.ReplaceAllString(without, "x")); err != nil {
+		if _, err := parseV3(anyAction().ReplaceAllString(without, "x")); err != nil {
 			return diag.Span{}, false
 		}
-		// Config templates hold actions by right. A value that starts with one is more likely the fault.
+		// Config templates may hold actions. A value that starts with one is more likely the fault.
 		for _, m := range actionValue().FindAllStringSubmatchIndex(d.Text, 64) {
 			if root, err := parseV3(d.Text[:m[2]] + "{}"); err == nil && endsInMapping(root) {
 				first = m[2:]

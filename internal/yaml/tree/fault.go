@@ -2,7 +2,7 @@ package tree
 
 import "github.com/sclc/sclc/ast/diag"
 
-// Cause is the kind of a Fault, for a caller that treats some kinds apart.
+// Cause is the kind of a Fault, for a caller that handles some kinds differently.
 type Cause uint8
 
 // The causes.
@@ -19,7 +19,7 @@ const (
 type Fault struct {
 	diag.Diagnostic
 	Cause Cause
-	Key   string // that is missing
+	Key   string // the key that is missing, for MissingKey
 }
 
 // Faults are in the order in which they were found.

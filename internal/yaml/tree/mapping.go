@@ -2,6 +2,7 @@ package tree
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
@@ -25,26 +26,19 @@ func (n Node) Written() iter.Seq2[Node, Node] {
 // IsMerge reports whether n is the key "<<".
 func (n Node) IsMerge() bool { return n.doc.merges && n.raw().kind == plain && n.Text() == "<<" }
 
-// merged yields the mappings that n merges in, the one that wins first.
-func (n Node) merged() iter.Seq[Node] {
-	return func(yield func(Node) bool) {
-		if n.doc == nil || !n.doc.merges {
-			return
-		}
-		for key, value := range n.Written() {
-			if !key.IsMerge() {
-				continue
-			}
-			if value.is(Map) && !yield(value) {
-				return
-			}
-			for _, item := range value.Items() {
-				if !yield(item) {
-					return
-				}
-			}
+// merged returns the mappings that n merges in, in order of precedence.
+func (n Node) merged() (sources []Node) {
+	if n.doc == nil || !n.doc.merges {
+		return nil
+	}
+	for key, value := range n.Written() {
+		if key.IsMerge() && value.is(Map) {
+			sources = append(sources, value)
+		} else if key.IsMerge() {
+			sources = slices.AppendSeq(sources, value.Target().Children())
 		}
 	}
+	return sources
 }
 
 // Entries yields the keys and values of a mapping, those that it merges in last.
@@ -71,10 +65,11 @@ func (n Node) inheritedKeys() (keys []Node) {
 	for key := range n.Written() {
 		seen[key.Text()] = true
 	}
-	for source := range n.merged() {
+	for _, source := range n.merged() {
 		for key := range source.Entries() {
 			if !seen[key.Text()] {
-				seen[key.Text()], keys = true, append(keys, key)
+				seen[key.Text()] = true
+				keys = append(keys, key)
 			}
 		}
 	}
@@ -83,17 +78,14 @@ func (n Node) inheritedKeys() (keys []Node) {
 
 // Entry returns a mapping's key and value. Of duplicates it takes the last, as kubectl does.
 func (n Node) Entry(name string) (key, value Node) {
-	switch last, _ := n.find(name); {
-	case last > 0:
+	if last, _ := n.find(name); last > 0 {
 		return Node{n.doc, last}, Node{n.doc, n.doc.nodes[last].next}
-	case n.doc != nil && n.doc.merges:
-		return n.Inherited(name)
 	}
-	return Node{}, Node{}
+	return n.Inherited(name)
 }
 
 // find returns the index of the last written key of that name, or 0, and how many there are.
-// It is the reader's inner loop.
+// It is the inner loop of reading a manifest.
 func (n Node) find(name string) (last int32, count int) {
 	if !n.is(Map) {
 		return 0, 0
@@ -101,8 +93,10 @@ func (n Node) find(name string) (last int32, count int) {
 	m, nodes, text := n.Target().i, n.doc.nodes, n.doc.Text
 	for i, end := m+1, nodes[m].next; i < end; i = nodes[nodes[i].next].next {
 		key := &nodes[i]
-		if bare := key.kind == plain && key.ref == 0; bare && text[key.start:key.end] == name || !bare && (Node{n.doc, i}).Text() == name {
-			last, count = i, count+1
+		verbatim := key.kind == plain && key.ref == 0
+		if verbatim && text[key.start:key.end] == name || !verbatim && (Node{n.doc, i}).Text() == name {
+			last = i
+			count++
 		}
 	}
 	return last, count
@@ -110,12 +104,12 @@ func (n Node) find(name string) (last int32, count int) {
 
 // Inherited returns the key and value that a mapping's merge keys offer for a name.
 func (n Node) Inherited(name string) (key, value Node) {
-	for source := range n.merged() {
-		if key, value = source.Entry(name); key.Exists() {
-			break
+	for _, source := range n.merged() {
+		if key, value := source.Entry(name); key.Exists() {
+			return key, value
 		}
 	}
-	return key, value
+	return Node{}, Node{}
 }
 
 // Get follows keys down from n.
@@ -134,8 +128,8 @@ func (n Node) Key(name string) Node {
 	return n
 }
 
-// Duplicate reports a key that a mapping has twice. A merge that follows the key and brings it again counts:
-// YAML lets the key win and kubectl the merge.
+// Duplicate reports a key that a mapping has twice. A later merge key that offers the same key counts too:
+// in YAML the written key wins, but in kubectl the merged one does.
 func (n Node) Duplicate(name string) (diag.Diagnostic, bool) {
 	if _, count := n.find(name); count == 0 || count == 1 && !n.doc.merges {
 		return diag.Diagnostic{}, false

@@ -22,7 +22,7 @@ const (
 	Map
 	List
 	Alias
-	plain // a scalar whose kind its text decides, when asked
+	plain // an unquoted scalar, whose kind is resolved from its text on demand
 )
 
 func (k Kind) String() string {
@@ -126,7 +126,8 @@ func (n Node) Children() iter.Seq[Node] {
 		if n.doc == nil {
 			return
 		}
-		for i, end := n.i+1, n.raw().next; i < end && yield(Node{n.doc, i}); i = n.doc.nodes[i].next {
+		for i, end := n.i+1, n.raw().next; i < end && yield(Node{n.doc, i}); {
+			i = n.doc.nodes[i].next
 		}
 	}
 }

@@ -4,7 +4,7 @@ import "strings"
 
 // scanner reads plain block YAML in one pass, with no allocation: it notes where each node is, and leaves
 // values to be read when they are asked for. It knows a subset of YAML and gives up on all else, errors included,
-// so yaml.v3 stays the judge of what is valid. On what it accepts, it builds the very tree that readYAML does.
+// so yaml.v3 alone decides what is valid. On what it accepts, it builds the same tree that readYAML does.
 //
 // It gives up on anchors, aliases, merge keys, tags, explicit keys, directives, tabs between tokens, and
 // flow collections that run over a line.
@@ -16,23 +16,26 @@ type scanner struct {
 	depth  int
 }
 
-// scan reports whether it was sure of the document, and where it stopped.
-func (d *Doc) scan() (stop int, sure bool) {
+// scan returns where the scanner stopped, and whether it accepted the document.
+func (d *Doc) scan() (stop int, ok bool) {
 	s := scanner{Doc: d}
-	sure = s.document()
-	return min(s.pos, len(d.Text)), sure
+	if strings.HasPrefix(s.Text, "---") && s.blankAt(3) {
+		s.pos = 3
+		ok = s.endLine()
+	} else {
+		ok = s.nextLine()
+	}
+	if ok && s.indent >= 0 {
+		ok = s.block(-1) && s.indent < 0 && (s.nodes[0].kind == Map || s.nodes[0].kind == List)
+	}
+	return min(s.pos, len(d.Text)), ok
 }
 
-func (s *scanner) document() bool {
-	if strings.HasPrefix(s.Text, "---") && s.blankAt(3) {
-		if s.pos = 3; !s.endLine() {
-			return false
-		}
-	} else if !s.nextLine() {
-		return false
-	}
-	return s.indent < 0 || s.block(-1) && s.indent < 0 && (s.nodes[0].kind == Map || s.nodes[0].kind == List)
-}
+const (
+	maxBlockDepth = 64
+	maxFlowDepth  = 128
+	maxKeyBytes   = 1000 // YAML lets an implicit key run to 1024 characters
+)
 
 // at returns the byte at an offset. The end of the text reads as a line end.
 func (s *scanner) at(i int) byte {
@@ -58,7 +61,8 @@ func (s *scanner) skipSpaces() {
 func (s *scanner) nextLine() bool {
 	for {
 		s.line = s.pos
-		if s.skipSpaces(); s.pos >= len(s.Text) {
+		s.skipSpaces()
+		if s.pos >= len(s.Text) {
 			s.indent = -1
 			return true
 		}
@@ -88,33 +92,31 @@ func (s *scanner) restIsEmpty() bool {
 
 // block reads the node at pos, which may be a collection since it starts a line or follows a dash.
 func (s *scanner) block(parent int) bool {
-	const deepest = 64
-	if s.depth++; s.depth > deepest {
+	s.depth++
+	defer func() { s.depth-- }()
+	if s.depth > maxBlockDepth {
 		return false
 	}
-	ok := false
-	switch start, first := s.pos, len(s.nodes); {
-	case s.atDash():
-		ok = s.list()
-	case s.open(Map, start, start) == first && s.key():
-		ok = s.mapping(first, start-s.line)
-	default:
-		s.pos, s.nodes = start, s.nodes[:first]
-		ok = s.inline(parent)
+	if s.atDash() {
+		return s.list()
 	}
-	s.depth--
-	return ok
+	start := s.pos
+	i := s.open(Map, start, start)
+	if s.key() {
+		return s.mapping(i, start-s.line)
+	}
+	s.pos, s.nodes = start, s.nodes[:i] // no mapping after all: backtrack
+	return s.inline(parent)
 }
 
-// finish closes a block collection, which ends where the last thing in it does.
-func (s *scanner) finish(i, last, indent int) bool {
+// closeBlock closes a block collection, which ends where the last thing in it does.
+func (s *scanner) closeBlock(i, last, indent int) bool {
 	s.close(i, int(s.nodes[last].end))
 	return s.indent <= indent
 }
 
 // key reads a scalar and its colon.
 func (s *scanner) key() bool {
-	const longest = 1000 // YAML lets an implicit key run to 1024 characters
 	start, line := s.pos, s.line
 	if !s.scalar(false) || s.line != line {
 		s.line = line
@@ -122,10 +124,10 @@ func (s *scanner) key() bool {
 	}
 	s.skipSpaces()
 	s.pos++
-	return s.at(s.pos-1) == ':' && s.blankAt(s.pos) && s.pos-start < longest
+	return s.at(s.pos-1) == ':' && s.blankAt(s.pos) && s.pos-start < maxKeyBytes
 }
 
-// mapping goes on after the first key.
+// mapping reads the rest of mapping i, whose first key has been read.
 func (s *scanner) mapping(i, indent int) bool {
 	for {
 		value := len(s.nodes)
@@ -133,7 +135,7 @@ func (s *scanner) mapping(i, indent int) bool {
 			return false
 		}
 		if s.indent != indent {
-			return s.finish(i, value, indent)
+			return s.closeBlock(i, value, indent)
 		}
 		if !s.key() {
 			return false
@@ -142,14 +144,16 @@ func (s *scanner) mapping(i, indent int) bool {
 }
 
 func (s *scanner) list() bool {
-	i, indent := s.open(List, s.pos, s.pos), s.pos-s.line
+	i := s.open(List, s.pos, s.pos)
+	indent := s.pos - s.line
 	for {
 		item := len(s.nodes)
-		if s.pos++; !s.value(indent, false) {
+		s.pos++
+		if !s.value(indent, false) {
 			return false
 		}
 		if s.indent != indent || !s.atDash() {
-			return s.finish(i, item, indent)
+			return s.closeBlock(i, item, indent)
 		}
 	}
 }
@@ -174,13 +178,11 @@ func (s *scanner) value(indent int, ofKey bool) bool {
 
 // inline reads a value that is no block collection, and moves to the next token.
 func (s *scanner) inline(parent int) bool {
-	switch s.Text[s.pos] {
-	case '|', '>':
+	if c := s.Text[s.pos]; c == '|' || c == '>' {
 		return s.blockScalar(parent) && s.indent <= parent
-	default:
-		i := len(s.nodes)
-		return s.flowNode(false) && s.endLine() && (s.indent <= parent || s.nodes[i].kind == plain && s.fold(i, parent))
 	}
+	i := len(s.nodes)
+	return s.flowNode(false) && s.endLine() && (s.indent <= parent || s.nodes[i].kind == plain && s.continuationLines(i, parent))
 }
 
 func (s *scanner) flowNode(inFlow bool) bool {
@@ -192,13 +194,12 @@ func (s *scanner) flowNode(inFlow bool) bool {
 	default:
 		return s.scalar(inFlow)
 	}
-	const deepest = 128
 	i := s.open(kind, s.pos, s.pos)
 	s.nodes[i].flow = true
 	s.pos++
 	s.depth++
 	for s.skipSpaces(); s.at(s.pos) != closer; s.skipSpaces() {
-		if len(s.nodes) > i+1 && !s.skip(',') || s.depth > deepest || kind == Map && !s.flowKey() || !s.flowNode(true) {
+		if len(s.nodes) > i+1 && !s.skip(',') || s.depth > maxFlowDepth || kind == Map && !s.flowKey() || !s.flowNode(true) {
 			return false
 		}
 	}
@@ -210,7 +211,7 @@ func (s *scanner) flowNode(inFlow bool) bool {
 
 func (s *scanner) flowKey() bool {
 	start := s.pos
-	return s.scalar(true) && s.at(s.pos+1) == ' ' && s.pos-start < 1000 && s.skip(':')
+	return s.scalar(true) && s.at(s.pos+1) == ' ' && s.pos-start < maxKeyBytes && s.skip(':')
 }
 
 // skip steps over a character and the spaces after it, if it is there.

@@ -17,25 +17,25 @@ import (
 // agree holds the scanner to yaml.v3 on each document of a text, and counts the documents and those that it took.
 func agree(t interface{ Fatalf(string, ...any) }, text string) (documents, scanned int) {
 	for _, at := range Split(&diag.Source{Text: text}) {
-		var fast, judge Doc
+		var fast, reference Doc
 		fast.reset(at)
-		judge.reset(at)
+		reference.reset(at)
 		documents++
-		fault := judge.readYAML()
-		if _, sure := fast.scan(); !sure {
+		fault := reference.readYAML()
+		if _, ok := fast.scan(); !ok {
 			continue
 		}
 		scanned++
 		if fault != nil {
 			t.Fatalf("the scanner takes %q, which yaml.v3 refuses: %s", at.Text(), fault)
 		}
-		if len(fast.nodes) != len(judge.nodes) {
-			t.Fatalf("%q: %d nodes, yaml.v3 has %d", at.Text(), len(fast.nodes), len(judge.nodes))
+		if len(fast.nodes) != len(reference.nodes) {
+			t.Fatalf("%q: %d nodes, yaml.v3 has %d", at.Text(), len(fast.nodes), len(reference.nodes))
 		}
 		for i := range fast.nodes {
-			got, want := fast.nodes[i], judge.nodes[i]
+			got, want := fast.nodes[i], reference.nodes[i]
 			got.ref, want.ref = 0, 0
-			if a, b := (Node{&fast, int32(i)}), (Node{&judge, int32(i)}); got != want || a.Text() != b.Text() || a.IsMerge() != b.IsMerge() {
+			if a, b := (Node{&fast, int32(i)}), (Node{&reference, int32(i)}); got != want || a.Text() != b.Text() || a.IsMerge() != b.IsMerge() {
 				t.Fatalf("%q: node %d is %+v %q, yaml.v3 has %+v %q", at.Text(), i, got, a.Text(), want, b.Text())
 			}
 		}

@@ -1,12 +1,13 @@
 package tree
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 )
 
-// unread is the ref of a scalar whose value is left for yaml.v3 to work out, should anyone ask.
+// unread is the ref of a scalar whose value is decoded by yaml.v3, on demand.
 const unread = -1
 
 // What a byte means to the scanner, as bits.
@@ -35,15 +36,16 @@ var classes = func() (table [256]uint8) {
 	return table
 }()
 
-// run moves to the next ASCII byte of a class, or to the end. It reports false at a character beyond ASCII
+// skipUntil moves to the next ASCII byte of a class, or to the end. It reports false at a character beyond ASCII
 // that YAML forbids or takes for a line break.
-func (s *scanner) run(class uint8) bool {
+func (s *scanner) skipUntil(class uint8) bool {
 	text, i := s.Text, s.pos
 	for {
 		for i < len(text) && classes[text[i]]&class == 0 {
 			i++
 		}
-		if s.pos = i; i >= len(text) || text[i] < utf8.RuneSelf {
+		s.pos = i
+		if i >= len(text) || text[i] < utf8.RuneSelf {
 			return true
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
@@ -56,7 +58,7 @@ func (s *scanner) run(class uint8) bool {
 
 // skipLine moves to the start of the next line.
 func (s *scanner) skipLine() bool {
-	if !s.run(stopsLine) {
+	if !s.skipUntil(stopsLine) {
 		return false
 	}
 	if strings.HasPrefix(s.Text[s.pos:], "\r\n") {
@@ -79,15 +81,15 @@ func (s *scanner) scalar(inFlow bool) bool {
 	if inFlow {
 		class = stopsFlow
 	}
-	ok := s.words(class)
+	ok := s.plainText(class)
 	s.open(plain, start, s.pos)
 	return ok
 }
 
-// fold reads the further lines of plain scalar i, as kubectl writes a long one.
-func (s *scanner) fold(i, parent int) bool {
+// continuationLines reads the further lines of plain scalar i, as kubectl writes a long one.
+func (s *scanner) continuationLines(i, parent int) bool {
 	for s.indent > parent {
-		if end := int(s.nodes[i].end); parent < 0 || skipBlanks(s.Text, end) != s.pos || strings.Contains(s.Text[end:s.pos], "\t") || !s.words(stopsPlain) {
+		if end := int(s.nodes[i].end); parent < 0 || skipBlanks(s.Text, end) != s.pos || strings.Contains(s.Text[end:s.pos], "\t") || !s.plainText(stopsPlain) {
 			return false
 		}
 		s.nodes[i].kind, s.nodes[i].ref, s.nodes[i].end = String, unread, int32(s.pos)
@@ -98,10 +100,10 @@ func (s *scanner) fold(i, parent int) bool {
 	return true
 }
 
-// words moves to the end of plain text on this line, and reports whether there was any.
-func (s *scanner) words(class uint8) bool {
+// plainText moves to the end of plain text on this line, and reports whether there was any.
+func (s *scanner) plainText(class uint8) bool {
 	for start := s.pos; ; {
-		if !s.run(class) {
+		if !s.skipUntil(class) {
 			return false
 		}
 		c := s.at(s.pos)
@@ -118,10 +120,12 @@ func (s *scanner) words(class uint8) bool {
 
 func (s *scanner) quoted(quote byte, inFlow bool) bool {
 	i := s.open(String, s.pos, s.pos)
-	for s.pos++; s.run(stopsQuoted); s.pos++ {
+	s.pos++
+	for ; s.skipUntil(stopsQuoted); s.pos++ {
 		switch c := s.at(s.pos); {
 		case c == '\\' && quote == '"':
-			if s.nodes[i].ref = unread; !s.escape() {
+			s.nodes[i].ref = unread
+			if !s.escape() {
 				return false
 			}
 		case c == '\'' && quote == c && s.at(s.pos+1) == c:
@@ -132,7 +136,8 @@ func (s *scanner) quoted(quote byte, inFlow bool) bool {
 			s.close(i, s.pos)
 			return true
 		case c == '\n' && !inFlow && s.pos+1 < len(s.Text) && s.blankAt(s.pos+1):
-			s.nodes[i].ref, s.line = unread, s.pos+1
+			s.nodes[i].ref = unread
+			s.line = s.pos + 1
 		case c == '\r' && s.pos < len(s.Text) && s.at(s.pos+1) == '\n':
 		case classes[c]&stopsLine != 0:
 			return false
@@ -146,7 +151,8 @@ func (s *scanner) escape() bool {
 	if s.breakAt(s.pos + 1) {
 		return true
 	}
-	if s.pos++; s.at(s.pos) != 'u' {
+	s.pos++
+	if s.at(s.pos) != 'u' {
 		return strings.IndexByte(`"\nrt `, s.at(s.pos)) >= 0
 	}
 	r, err := strconv.ParseUint(s.Text[s.pos+1:min(s.pos+5, len(s.Text))], 16, 16)
@@ -157,10 +163,11 @@ func (s *scanner) escape() bool {
 // blockScalar reads a "|" or ">" scalar whose first line of text sets its indentation.
 func (s *scanner) blockScalar(parent int) bool {
 	i := s.open(String, s.pos, s.pos)
-	if s.pos++; s.at(s.pos) == '-' || s.at(s.pos) == '+' {
+	s.pos++
+	if s.at(s.pos) == '-' || s.at(s.pos) == '+' {
 		s.pos++
 	}
-	last, indent := s.pos, 0 // a place on its last line of text
+	last, indent := s.pos, 0 // last is an offset in the last line that has text
 	if parent < 0 || !s.restIsEmpty() || !s.skipLine() {
 		return false
 	}
@@ -176,9 +183,8 @@ func (s *scanner) blockScalar(parent int) bool {
 			break
 		}
 		if !blank {
-			if last = s.pos; indent == 0 {
-				indent = spaces
-			}
+			last = s.pos
+			indent = cmp.Or(indent, spaces)
 		}
 		if !s.skipLine() {
 			return false

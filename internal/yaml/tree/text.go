@@ -29,13 +29,11 @@ func LineStart(text string, i int) int { return strings.LastIndexByte(text[:i], 
 
 // LineEnd returns the end of the line that holds offset i, before its line break.
 func LineEnd(text string, i int) int {
-	end := NextLine(text, i)
-	if end > i && text[end-1] == '\n' {
-		if end--; end > i && text[end-1] == '\r' {
-			end--
-		}
+	line, ended := strings.CutSuffix(text[i:NextLine(text, i)], "\n")
+	if ended {
+		line = strings.TrimSuffix(line, "\r")
 	}
-	return end
+	return i + len(line)
 }
 
 // NextLine returns the start of the line after the one that holds offset i, or the end of the text.
@@ -47,22 +45,19 @@ func NextLine(text string, i int) int {
 }
 
 // blockEnd returns where a block scalar ends whose last character is before i. The blank lines after it
-// count as part of it, since some of them may be.
+// count as part of it, since "|+" keeps them in the value.
 func blockEnd(text string, i int) int {
 	end := LineEnd(text, i)
-	for next := NextLine(text, end); next < len(text); next = NextLine(text, end) {
-		if skipBlanks(text, next) < LineEnd(text, next) {
-			break
-		}
-		end = LineEnd(text, next)
+	for next := NextLine(text, end); next < len(text) && skipBlanks(text, next) >= LineEnd(text, next); {
+		end, next = LineEnd(text, next), NextLine(text, next)
 	}
 	return end
 }
 
-// quotedEnd returns the offset after the quote that closes the one at i, or -1.
-func quotedEnd(text string, i int) int {
-	quote := text[i]
-	for i++; i < len(text); i++ {
+// quotedEnd returns the offset after the quote that closes the one at start, or -1.
+func quotedEnd(text string, start int) int {
+	quote := text[start]
+	for i := start + 1; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '\\' && quote == '"', c == '\'' && quote == '\'' && i+1 < len(text) && text[i+1] == '\'':
 			i++
@@ -73,12 +68,12 @@ func quotedEnd(text string, i int) int {
 	return -1
 }
 
-// pattern compiles an expression when it is first used, so that start-up does not pay for it.
-func pattern(expression string) func() *regexp.Regexp {
+// lazyRegexp compiles an expression when it is first used, so that start-up does not pay for it.
+func lazyRegexp(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
-var float = pattern(`^([-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
+var floatSyntax = lazyRegexp(`^([-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
 
 // resolve gives the kind of an unquoted scalar in YAML 1.1, where on and no are booleans.
 func resolve(text string) Kind {
@@ -96,7 +91,7 @@ func resolve(text string) Kind {
 	if _, err := strconv.ParseInt(text, 0, 64); err == nil {
 		return Int
 	}
-	if float().MatchString(text) {
+	if floatSyntax().MatchString(text) {
 		return Float
 	}
 	return String
@@ -132,7 +127,8 @@ func (n Node) Comment(item Node) string {
 
 // CommentRange returns where the text of Comment is.
 func (n Node) CommentRange(item Node) (start, end int) {
-	if n = n.Target(); n.IsFlow() {
+	n = n.Target()
+	if n.IsFlow() {
 		return 0, 0
 	}
 	text := n.doc.Text

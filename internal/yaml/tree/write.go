@@ -31,12 +31,13 @@ func (s Style) AppendBlock(out []byte, v Value, indent int) []byte {
 	return s.block(appendSpaces(out, indent), v, indent, "")
 }
 
-// block goes on from the indentation of its first line, which it ends with the comment.
+// block is AppendBlock for a first line that is already indented. The comment ends that line.
 func (s Style) block(out []byte, v Value, indent int, comment string) []byte {
 	for i := range v.Items {
 		item := &v.Items[i]
 		if i > 0 {
-			out, comment = appendSpaces(out, indent), ""
+			out = appendSpaces(out, indent)
+			comment = ""
 		}
 		if v.Kind == List {
 			out = appendSpaces(append(out, '-'), s.Dash-1)
@@ -102,13 +103,7 @@ func (s Style) literal(out []byte, text string, indent int, comment string) []by
 	return out
 }
 
-func appendSpaces(out []byte, n int) []byte {
-	const spaces = "                                "
-	for ; n > len(spaces); n -= len(spaces) {
-		out = append(out, spaces...)
-	}
-	return append(out, spaces[:n]...)
-}
+func appendSpaces(out []byte, n int) []byte { return append(out, strings.Repeat(" ", n)...) }
 
 // AppendFlow appends v as YAML on one line.
 func (v Value) AppendFlow(out []byte) []byte {
@@ -141,7 +136,7 @@ func (v Value) brackets() string {
 	return "[]"
 }
 
-// appendString quotes all but a word that starts with a letter or a slash and that no YAML would retype.
+// appendString quotes all but a word that starts with a letter or a slash and that every YAML reads as a string.
 func appendString(out []byte, text string) []byte {
 	for i := range len(text) {
 		c := text[i]
@@ -205,7 +200,8 @@ func (v Value) AppendJSON(out []byte, margin, step string) []byte {
 // AppendJSONEntry is AppendJSON, after the key if v stands in a mapping.
 func (v Value) AppendJSONEntry(out []byte, in Kind, margin, step string) []byte {
 	if in == Map {
-		if out = append(appendQuoted(out, v.Key), ':'); margin != "" {
+		out = append(appendQuoted(out, v.Key), ':')
+		if margin != "" {
 			out = append(out, ' ')
 		}
 	}

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -30,29 +31,27 @@ func (d *Doc) readYAML() *Fault {
 var errSecondDocument = errors.New(`a second document starts here without "---" on a line of its own`)
 
 func parseV3(text string) (*yaml.Node, error) {
-	if strings.HasPrefix(text, "%") || strings.HasPrefix(text, "#") { // yaml.v3 reads 1.2 but refuses to be told so
+	if strings.HasPrefix(text, "%") || strings.HasPrefix(text, "#") { // yaml.v3 reads YAML 1.2, but refuses its directive
 		if before, after, ok := strings.Cut(text, "%YAML 1.2"); ok && SkipSpace(text, 0) == len(before) {
 			text = before + "%YAML 1.1" + after
 		}
 	}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var doc, second yaml.Node
-	if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
+	err := decoder.Decode(&doc)
+	if err == nil {
+		err = cmp.Or(decoder.Decode(&second), errSecondDocument)
+	}
+	if !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if len(doc.Content) == 0 || doc.Content[0].Kind == yaml.ScalarNode && doc.Content[0].Value == "" && doc.Content[0].Style == 0 {
 		return nil, nil
-	} else if err != nil {
-		return nil, err
 	}
-	if err := decoder.Decode(&second); err == nil {
-		return nil, errSecondDocument
-	} else if !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	if root := doc.Content[0]; root.Kind != yaml.ScalarNode || root.Value != "" || root.Style != 0 {
-		return root, nil
-	}
-	return nil, nil
+	return doc.Content[0], nil
 }
 
+// locator copies the nodes of yaml.v3 into a Doc, and finds the offsets of each.
 type locator struct {
 	doc                  *Doc
 	offset, line, column int // a cursor; nodes come in document order
@@ -67,12 +66,10 @@ type anchor struct{ index, size int }
 // seek moves the cursor to a node's position, counting lines as yaml.v3 does.
 func (l *locator) seek(n *yaml.Node) int {
 	text := l.doc.Text
-	if n.Line < l.line || n.Line == l.line && n.Column < l.column {
-		return l.offset
-	}
 	for l.offset < len(text) && (l.line < n.Line || l.line == n.Line && l.column < n.Column) {
 		r, size := utf8.DecodeRuneInString(text[l.offset:])
-		l.offset, l.column = l.offset+size, l.column+1
+		l.offset += size
+		l.column++
 		if isBreak(r) && (r != '\r' || !strings.HasPrefix(text[l.offset:], "\n")) {
 			l.line, l.column = l.line+1, 1
 		}
@@ -84,11 +81,11 @@ func isBreak(r rune) bool { return r == '\n' || r == '\r' || r == 0x85 || r == 0
 
 // add appends n and all within it, and returns where it ends.
 func (l *locator) add(n *yaml.Node, depth int) int {
-	d, start, before := l.doc, l.seek(n), l.expanded
+	start := l.seek(n)
 	if l.fault != nil {
 		return start
 	}
-	index := len(d.nodes)
+	index, before := len(l.doc.nodes), l.expanded
 	l.expanded++
 	switch {
 	case n.Kind == yaml.AliasNode:
@@ -96,7 +93,7 @@ func (l *locator) add(n *yaml.Node, depth int) int {
 	case n.Kind == yaml.ScalarNode:
 		l.scalar(n, start)
 	case depth == limit.YAMLNesting:
-		l.fault = d.tooDeep(start)
+		l.fault = l.doc.tooDeep(start)
 		return start
 	default:
 		l.collection(n, start, depth)
@@ -104,7 +101,7 @@ func (l *locator) add(n *yaml.Node, depth int) int {
 	if n.Anchor != "" {
 		l.anchors[n] = anchor{index, l.expanded - before}
 	}
-	return int(d.nodes[index].end)
+	return int(l.doc.nodes[index].end)
 }
 
 func (l *locator) alias(n *yaml.Node, start int) {
@@ -146,28 +143,25 @@ func skipProperties(text string, i int) int {
 func (l *locator) scalar(n *yaml.Node, start int) {
 	d, text := l.doc, l.doc.Text
 	style := n.Style &^ yaml.TaggedStyle
-	kind := String
-	var end int
-	switch {
-	case style == 0 && n.Value == "":
+	if style == 0 && n.Value == "" { // an empty scalar lies just after its anchor and its tag
 		for _, has := range []bool{n.Anchor != "", n.Style != 0} {
 			if next := SkipSpace(text, start); has && next < len(text) {
 				start = skipProperty(text, next)
 			}
 		}
-		end = start
-	case style == 0:
+	} else {
 		start = skipProperties(text, start)
-		end = endOf(n.Value, text, start)
-	default:
-		if start = skipProperties(text, start); start == len(text) {
-			end = start
-		} else if style&(yaml.LiteralStyle|yaml.FoldedStyle) == 0 {
-			end = max(quotedEnd(text, start), start)
-		} else {
-			end = blockEnd(text, endOf(n.Value, text, LineEnd(text, start)))
-		}
 	}
+	var end int
+	switch {
+	case style == 0 || start == len(text):
+		end = unquotedEnd(n.Value, text, start)
+	case style&(yaml.LiteralStyle|yaml.FoldedStyle) == 0:
+		end = max(quotedEnd(text, start), start)
+	default:
+		end = blockEnd(text, unquotedEnd(n.Value, text, LineEnd(text, start)))
+	}
+	kind := String
 	if style == 0 && (n.Style == 0 || n.Tag != "!!str") && !strings.Contains(text[start:end], "\n") || n.Tag == "!!int" || n.Tag == "!!bool" {
 		kind = plain
 	}
@@ -182,8 +176,8 @@ func isQuoted(raw, value string) bool {
 	return len(raw) == len(value)+2 && (raw[0] == '"' || raw[0] == '\'') && raw[1:len(raw)-1] == value
 }
 
-// endOf finds the end of an unquoted scalar, whose text differs from its value only in white space.
-func endOf(value, text string, i int) int {
+// unquotedEnd finds the end of an unquoted scalar, whose text differs from its value only in white space.
+func unquotedEnd(value, text string, i int) int {
 	if strings.HasPrefix(text[i:], value) && strings.TrimRight(value, " \n") == value {
 		return i + len(value)
 	}
@@ -210,8 +204,9 @@ func (l *locator) collection(n *yaml.Node, start, depth int) {
 	} else if !bare {
 		start = skipProperties(text, start)
 	}
-	i, end := d.open(kind, start, start), min(start+1, len(text))
+	i := d.open(kind, start, start)
 	d.nodes[i].flow = flow
+	end := min(start+1, len(text))
 	for _, child := range n.Content {
 		end = max(end, l.add(child, depth+1))
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -19,7 +20,7 @@ type Decoder struct {
 	Faults   Faults
 }
 
-// Decode fills *target from n, which messages call name. It reports whether all was well.
+// Decode fills *target from n, which messages call name. It reports whether it found no fault.
 func Decode[T any](d *Decoder, n Node, name string, target *T) bool {
 	before := len(d.Faults)
 	d.decode(n, name, reflect.ValueOf(target).Elem())
@@ -111,18 +112,13 @@ func (d *Decoder) decodeMap(n Node, name string, v reflect.Value) {
 	}
 	v.Set(reflect.MakeMap(v.Type()))
 	for key, value := range n.Entries() {
-		k, item := reflect.ValueOf(key.Text()).Convert(v.Type().Key()), reflect.New(v.Type().Elem()).Elem()
-		if v.MapIndex(k).IsValid() {
-			d.duplicate(n, key)
+		k := reflect.ValueOf(key.Text()).Convert(v.Type().Key())
+		if d.Strict && v.MapIndex(k).IsValid() {
+			d.ExpectOnce(n, key.Text())
 		}
+		item := reflect.New(v.Type().Elem()).Elem()
 		d.decode(value, key.Text(), item)
 		v.SetMapIndex(k, item)
-	}
-}
-
-func (d *Decoder) duplicate(n, key Node) {
-	if d.Strict {
-		d.ExpectOnce(n, key.Text())
 	}
 }
 
@@ -141,7 +137,9 @@ func (d *Decoder) decodeStruct(n Node, name string, v reflect.Value) {
 	for key, value := range n.Entries() {
 		i := slices.IndexFunc(fields, func(f field) bool { return f.name == key.Text() })
 		if i >= 0 {
-			d.duplicate(n, key)
+			if d.Strict {
+				d.ExpectOnce(n, key.Text())
+			}
 			d.decode(value, fields[i].name, v.FieldByIndex(fields[i].index))
 		} else if d.Strict {
 			d.Faults = append(d.Faults, Fault{Diagnostic: UnknownField(key, name, namesOf(fields)), Cause: UnknownKey})
@@ -196,4 +194,62 @@ func fieldsOf(t reflect.Type) []field {
 	}
 	fieldCache.Store(t, fields)
 	return fields
+}
+
+// ValueOf converts a Go value as encoding/json would, since the Kubernetes types name their fields in JSON tags.
+// It runs once for each workload of a rule with self, so it does not print and parse on the way.
+func ValueOf[T any](x T) Value { return encode(reflect.ValueOf(&x).Elem()) }
+
+func encode(v reflect.Value) Value {
+	switch v.Kind() {
+	case reflect.String:
+		return Text(v.String())
+	case reflect.Int, reflect.Int32, reflect.Int64:
+		return Value{Kind: Int, Text: strconv.FormatInt(v.Int(), 10)}
+	case reflect.Invalid: // what a nil pointer points to
+		return Value{}
+	case reflect.Pointer:
+		return encode(v.Elem())
+	case reflect.Slice:
+		if v.IsNil() {
+			return Value{}
+		}
+		items := make([]Value, v.Len())
+		for i := range items {
+			items[i] = encode(v.Index(i))
+		}
+		return ListOf(items...)
+	case reflect.Map:
+		entries := make([]Value, 0, v.Len())
+		for key, value := range v.Seq2() {
+			entries = append(entries, encode(value).As(key.String()))
+		}
+		slices.SortFunc(entries, func(a, b Value) int { return strings.Compare(a.Key, b.Key) })
+		return MapOf(entries...)
+	case reflect.Struct:
+		if fields := fieldsOf(v.Type()); len(fields) > 0 && !v.Type().Implements(reflect.TypeFor[json.Marshaler]()) {
+			return encodeStruct(v, fields)
+		}
+	default:
+	}
+	text, _ := json.Marshal([]any{v.Interface()}) // only a channel or a function cannot be marshalled
+	root, _ := ParseText("", string(text))
+	return root.Index(0).Value()
+}
+
+func encodeStruct(v reflect.Value, fields []field) Value {
+	entries := make([]Value, 0, 16) // on the stack, so that the copy has just the size it needs
+	for _, f := range fields {
+		if value := v.FieldByIndex(f.index); !f.optional || !isEmpty(value) {
+			entries = append(entries, encode(value).As(f.name))
+		}
+	}
+	return MapOf(slices.Clone(entries)...)
+}
+
+func isEmpty(v reflect.Value) bool {
+	if v.Kind() == reflect.Slice || v.Kind() == reflect.Map {
+		return v.Len() == 0
+	}
+	return v.IsZero()
 }
