@@ -7,24 +7,32 @@ import (
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-// An edit must not leak through an anchor to its aliases, nor through an alias to its anchor.
-// A change to an alias or to a merged key is written as a copy at that place; an anchor that changes has each of
-// its aliases written out as it was.
+// visitWithAliases is visit for a document with aliases. An edit must not leak through an anchor to its aliases,
+// nor through an alias to its anchor. So a change to an alias or to a merged key is written as a copy at that place,
+// and each alias of an anchor that changes is expanded to the old value.
+func (s *splicer) visitWithAliases(root slot) {
+	s.changed = map[tree.Node]bool{}
+	s.findChanged(root.value, root.patch)
+	s.visit(root)
+	// An expanded alias ends where an outer insertion may start, and its lines must come first.
+	others := s.Edits
+	s.Edits = nil
+	s.expandAliases(root.value, slices.Clone(s.removed))
+	s.Edits = append(s.Edits, others...)
+	slices.SortStableFunc(s.Edits, func(a, b Edit) int { return cmp.Compare(a.Start, b.Start) })
+}
 
 func (s *splicer) findChanged(n tree.Node, p *Patch) {
-	if s.changed == nil {
-		s.changed = map[tree.Node]bool{}
-	}
 	s.changed[n] = true
 	if p.drop || p.set != nil {
 		for child := range n.Children() {
 			s.findChanged(child, p)
 		}
 	} else if !n.IsAlias() {
-		slots, patches, _ := s.slots(n, p)
-		for i, at := range slots {
-			if patches[i] != nil {
-				s.findChanged(at.value, patches[i])
+		slots, _ := s.slots(n, p)
+		for _, at := range slots {
+			if at.patch != nil {
+				s.findChanged(at.value, at.patch)
 			}
 		}
 	}
@@ -32,11 +40,11 @@ func (s *splicer) findChanged(n tree.Node, p *Patch) {
 
 // override returns what to write in place of an alias that changes. Where it can, it merges the anchor in and
 // copies only the keys that change, so that the rest stays shared.
-func (s *splicer) override(at slot, p *Patch) tree.Value {
-	n := at.value
+func (s *splicer) override(at slot) tree.Value {
+	n, p := at.value, at.patch
 	v := p.Apply(n.Value())
 	if n.Kind() != tree.Map || at.parent.IsFlow() || s.changed[n.Target()] || p.set != nil ||
-		slices.ContainsFunc(p.kids, func(kid *Patch) bool { return kid.drop }) {
+		slices.ContainsFunc(p.children, func(child *Patch) bool { return child.drop }) {
 		return v
 	}
 	own := slices.DeleteFunc(v.Items, func(entry tree.Value) bool { return p.find(entry.Key, -1) == nil })
@@ -46,31 +54,16 @@ func (s *splicer) override(at slot, p *Patch) tree.Value {
 	return tree.MapOf(slices.Insert(own, 0, tree.Value{Kind: tree.Alias, Text: n.Span().Text()})...)
 }
 
-func (s *splicer) unshare() {
-	if s.changed == nil {
-		return
-	}
-	// An alias that is written out ends where an outer insertion may start, and its lines must come first.
-	others := s.Edits
-	s.Edits = nil
-	s.expandAliases(s.doc.Root(), slices.Clone(s.gone))
-	s.Edits = append(s.Edits, others...)
-	slices.SortStableFunc(s.Edits, func(a, b Edit) int { return cmp.Compare(a.Start, b.Start) })
-}
-
-func (s *splicer) expandAliases(n tree.Node, gone []tree.Node) {
-	if n.IsAlias() {
-		return
-	}
-	slots, _, _ := s.slots(n, &Patch{})
+func (s *splicer) expandAliases(n tree.Node, removed []tree.Node) {
+	slots, _ := s.slots(n, &Patch{})
 	for _, at := range slots {
 		switch {
-		case slices.Contains(gone, at.value):
+		case slices.Contains(removed, at.value):
 		case at.value.IsAlias() && s.changed[at.value.Target()]:
 			s.Expanded = append(s.Expanded, at.value.Span())
 			s.replace(at, at.value.Value())
-		default:
-			s.expandAliases(at.value, gone)
+		case !at.value.IsAlias():
+			s.expandAliases(at.value, removed)
 		}
 	}
 }

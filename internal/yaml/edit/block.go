@@ -10,25 +10,26 @@ import (
 // styleOf learns a document's layout from the mappings on the way to the first change, and from its first list.
 func styleOf(root tree.Node, p *Patch) tree.Style {
 	style := tree.DefaultStyle
-	near := root
-	for n := root; len(p.kids) > 0 && isBlock(n); {
-		// Of the changes, follow the one into spec: the others only take state away.
-		i := max(slices.IndexFunc(p.kids, func(kid *Patch) bool { return kid.key == "spec" }), 0)
-		p = p.kids[i]
+	podSpec := root
+	for n := root; len(p.children) > 0 && isBlock(n); {
+		// Of the changes, follow the one into spec: the others only remove status and metadata.
+		i := max(slices.IndexFunc(p.children, func(child *Patch) bool { return child.key == "spec" }), 0)
+		p = p.children[i]
 		inner := n.Get(p.key)
 		if p.index >= 0 {
 			inner = n.Index(p.index)
 		} else if isBlock(inner) && inner.Kind() == tree.Map && n.Contains(inner) {
 			style.Step = max(inner.Indent()-n.Indent(), 1)
 		}
-		if n = inner; isBlock(n.Get("containers")) {
-			near = n
+		n = inner
+		if isBlock(n.Get("containers")) {
+			podSpec = n
 			break
 		}
 	}
 	style.ListPad = style.Step
-	mapping, list := near, near.Get("containers")
-	if !isBlock(list) || !near.Contains(list) {
+	mapping, list := podSpec, podSpec.Get("containers")
+	if !isBlock(list) || !podSpec.Contains(list) {
 		mapping, list = firstList(root)
 	}
 	if list.Kind() == tree.List {
@@ -52,11 +53,11 @@ func firstList(n tree.Node) (mapping, list tree.Node) {
 		if child.Kind() == tree.List && n.Kind() == tree.Map {
 			return n, child
 		}
-		if mapping, list = firstList(child); list.Exists() {
-			break
+		if mapping, list := firstList(child); list.Exists() {
+			return mapping, list
 		}
 	}
-	return mapping, list
+	return tree.Node{}, tree.Node{}
 }
 
 // lineAfter returns the start of the line that follows a node.
@@ -68,25 +69,23 @@ func (s *splicer) lineAfter(n tree.Node) int {
 func (s *splicer) insertLines(offset int, v tree.Value, indent int) {
 	s.style.EOL = s.lineEndAt(offset)
 	s.buffer = s.style.AppendBlock(s.buffer[:0], v, indent)
-	if string(s.buffer) != s.last {
-		s.last = string(s.buffer)
+	if string(s.buffer) != s.lastInserted {
+		s.lastInserted = string(s.buffer)
 	}
-	s.edit(offset, offset, s.last)
+	s.edit(offset, offset, s.lastInserted)
 }
 
 func (s *splicer) blockList(n tree.Node, p *Patch) {
-	slots, patches, added := s.slots(n, p)
-	for i, at := range slots {
-		switch kid := patches[i]; {
-		case kid == nil:
-		case kid.drop:
-			s.gone = append(s.gone, at.value)
+	slots, added := s.slots(n, p)
+	for _, at := range slots {
+		if at.dropped() {
+			s.removed = append(s.removed, at.value)
 			s.edit(n.ItemLine(at.value), s.lineAfter(at.value), "")
-		default:
-			if start, end := n.CommentRange(at.value); kid.comment != "" && end > 0 {
-				s.edit(start, end, kid.comment)
+		} else if at.patch != nil {
+			if start, end := n.CommentRange(at.value); at.patch.comment != "" && end > 0 {
+				s.edit(start, end, at.patch.comment)
 			}
-			s.visit(at, kid)
+			s.visit(at)
 		}
 	}
 	if len(added) > 0 {
@@ -95,30 +94,30 @@ func (s *splicer) blockList(n tree.Node, p *Patch) {
 }
 
 func (s *splicer) blockMap(n tree.Node, p *Patch) {
-	slots, patches, added := s.slots(n, p)
+	slots, added := s.slots(n, p)
 	gaps := make([]int, 0, 4)
 	for _, entry := range added {
-		gaps = append(gaps, s.gapFor(entry.Key, slots))
+		gaps = append(gaps, s.insertionIndex(entry.Key, slots))
 	}
 	for gap := 0; gap <= len(slots); gap++ {
 		for i := range added {
 			if gaps[i] == gap {
-				s.insertLines(s.gapOffset(slots, gap), tree.MapOf(added[i:i+1]...), n.Indent())
+				s.insertLines(s.insertionOffset(slots, gap), tree.MapOf(added[i:i+1]...), n.Indent())
 			}
 		}
 		switch {
-		case gap == len(slots) || patches[gap] == nil:
-		case patches[gap].drop:
-			s.dropEntry(slots, gap, patches[gap])
+		case gap == len(slots):
+		case slots[gap].dropped():
+			s.dropEntry(slots[gap], gap == len(slots)-1)
 		default:
-			s.visit(slots[gap], patches[gap])
+			s.visit(slots[gap])
 		}
 	}
 }
 
-// gapFor says before which entry a new key goes: the first that sorts after it. The place then does not depend on
+// insertionIndex says before which entry a new key goes: the first that sorts after it. The place then does not depend on
 // which keys an earlier compile added, so recompiling gives the bytes that compiling afresh would.
-func (s *splicer) gapFor(key string, slots []slot) int {
+func (s *splicer) insertionIndex(key string, slots []slot) int {
 	first := 0
 	if s.sharesLine(slots[0]) {
 		first = 1
@@ -150,8 +149,8 @@ func (s *splicer) keyLine(at slot) int {
 	return tree.LineStart(s.text, start)
 }
 
-// gapOffset returns where to insert before an entry. Comments above the entry stay with it.
-func (s *splicer) gapOffset(slots []slot, gap int) int {
+// insertionOffset returns where to insert before an entry. Comments above the entry stay with it.
+func (s *splicer) insertionOffset(slots []slot, gap int) int {
 	if gap > 0 {
 		return s.lineAfter(slots[gap-1].value)
 	}
@@ -166,22 +165,21 @@ func (s *splicer) gapOffset(slots []slot, gap int) int {
 	return offset
 }
 
-func (s *splicer) dropEntry(slots []slot, i int, p *Patch) {
-	at := slots[i]
+func (s *splicer) dropEntry(at slot, last bool) {
 	line := s.keyLine(at)
-	s.gone = append(s.gone, at.value)
+	s.removed = append(s.removed, at.value)
 	switch indent := at.parent.Indent(); {
-	case s.sharesLine(at) && i+1 < len(slots):
+	case s.sharesLine(at) && !last:
 		s.edit(line+indent-1, s.lineAfter(at.value)-len(s.lineEndAt(s.lineAfter(at.value))), "") // the dash keeps its line
-	case p.emptied && isBlock(at.value):
-		// Only the key's line goes here, and then what is within, so that the user's comments stay.
+	case at.patch.emptied && isBlock(at.value):
+		// The key's line and each thing under it are removed one by one, so that the user's comments stay.
 		_, keyEnd := at.key.Range()
 		if hash := strings.IndexByte(s.text[keyEnd:tree.LineEnd(s.text, keyEnd)], '#'); hash >= 0 {
 			s.edit(line+indent, keyEnd+hash, "")
 		} else {
 			s.edit(line, tree.NextLine(s.text, keyEnd), "")
 		}
-		s.visit(at, p)
+		s.visit(at)
 	default:
 		s.edit(line, s.lineAfter(at.value), "")
 	}
@@ -190,7 +188,7 @@ func (s *splicer) dropEntry(slots []slot, i int, p *Patch) {
 // replace writes a new value in place of an alias, a null or an empty collection, or an empty one in place of a full one.
 func (s *splicer) replace(at slot, v tree.Value) {
 	start, end := at.value.Range()
-	s.gone = append(s.gone, at.value)
+	s.removed = append(s.removed, at.value)
 	switch inFlow := !at.parent.Exists() || at.parent.IsFlow(); {
 	case inFlow || len(v.Items) == 0 && (!at.key.Exists() || !isBlock(at.value)):
 		s.replaceInline(at, v)
@@ -204,7 +202,7 @@ func (s *splicer) replace(at slot, v tree.Value) {
 			s.edit(len(strings.TrimRight(s.text[:start], " \t\r\n")), end, "")
 		}
 		s.insertLines(s.lineAfter(at.value), v, at.parent.Indent()+s.style.Inset(v.Kind))
-	default: // an item starts on the line of its dash, and the rest of that line ends its first
+	default: // an item starts on the line of its dash, and what followed the old value stays on that line
 		s.style.EOL = s.lineEndAt(start)
 		first, rest, _ := strings.Cut(string(s.style.AppendBlock(nil, v, at.value.Indent())), s.style.EOL)
 		s.edit(start, end, strings.TrimLeft(first, " "))

@@ -9,20 +9,19 @@ import (
 
 // flow edits a collection in {} or [], JSON included.
 func (s *splicer) flow(n tree.Node, p *Patch) {
-	slots, patches, added := s.slots(n, p)
+	slots, added := s.slots(n, p)
 	open, closed := n.Range()
 	kept := -1 // the last slot that stays
 	for i, at := range slots {
-		if patches[i] == nil || !patches[i].drop {
-			if kept+1 < i { // dropped slots go with the commas after them
-				s.edit(s.slotStart(slots[kept+1]), s.slotStart(at), "")
-			}
-			if kept = i; patches[i] != nil {
-				s.visit(at, patches[i])
-			}
-		} else {
-			s.gone = append(s.gone, at.value)
+		if at.dropped() {
+			s.removed = append(s.removed, at.value)
+			continue
 		}
+		if kept+1 < i { // dropped slots go with the commas after them
+			s.edit(s.slotStart(slots[kept+1]), s.slotStart(at), "")
+		}
+		kept = i
+		s.visit(at)
 	}
 	start, end := open+1, closed-1
 	if kept >= 0 {
@@ -66,7 +65,8 @@ func (s *splicer) flowItems(n tree.Node, slots []slot, added []tree.Value, after
 	var out []byte
 	for i, v := range added {
 		if i > 0 || afterOthers {
-			if out = append(out, ','); inner == "" && !s.doc.JSON {
+			out = append(out, ',')
+			if inner == "" && !s.doc.JSON {
 				out = append(out, ' ')
 			}
 		}

@@ -1,9 +1,11 @@
 // Package edit changes a document. A Patch says what is to change; Splice does it to the text, touching no
-// other byte, Operations says it as a JSON Patch, and Apply does it to the data, which is the other two's meaning.
+// other byte, Operations writes it as a JSON Patch, and Apply does it to the data. The first two must agree with Apply.
 package edit
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
@@ -13,10 +15,10 @@ import (
 // Patch is the changes at and below one node. Indexes count the items that the list had before.
 // The zero Patch changes nothing.
 type Patch struct {
-	key   string
-	index int // -1 under a key
-	kids  []*Patch
-	only  [1]*Patch // holds kids while there is one, as there mostly is
+	key        string
+	index      int // -1 under a key
+	children   []*Patch
+	firstChild [1]*Patch // backs children while there is one, which saves an allocation
 
 	add        []tree.Value
 	comment    string
@@ -24,44 +26,41 @@ type Patch struct {
 
 	// Set by Settle.
 	emptied bool        // dropped because all within it is
-	set     *tree.Value // stands in for what may not be dropped
+	set     *tree.Value // replaces a node that may not be dropped
 }
 
 // Key returns the patch for what lies under the keys. Missing mappings are made as needed.
 func (p *Patch) Key(path ...string) *Patch {
 	for _, key := range path {
-		p = p.kid(key, -1)
+		p = p.child(key, -1)
 	}
 	return p
 }
 
 // Index returns the patch for an item of a list.
-func (p *Patch) Index(i int) *Patch { return p.kid("", i) }
+func (p *Patch) Index(i int) *Patch { return p.child("", i) }
 
-// kid keeps the kids in order. Items come in rising order, so a long list costs no more than its length.
-func (p *Patch) kid(key string, index int) *Patch {
+// child finds or adds a child, and keeps them sorted. Items come in rising order, so a long list costs no more than its length.
+func (p *Patch) child(key string, index int) *Patch {
 	i, found := p.search(key, index)
 	if !found {
-		if p.kids == nil {
-			p.kids = p.only[:0]
+		if p.children == nil {
+			p.children = p.firstChild[:0]
 		}
-		p.kids = slices.Insert(p.kids, i, &Patch{key: key, index: index})
+		p.children = slices.Insert(p.children, i, &Patch{key: key, index: index})
 	}
-	return p.kids[i]
+	return p.children[i]
 }
 
 func (p *Patch) search(key string, index int) (int, bool) {
-	return slices.BinarySearchFunc(p.kids, key, func(kid *Patch, key string) int {
-		if kid.index != index {
-			return kid.index - index
-		}
-		return strings.Compare(kid.key, key)
+	return slices.BinarySearchFunc(p.children, key, func(child *Patch, key string) int {
+		return cmp.Or(child.index-index, strings.Compare(child.key, key))
 	})
 }
 
 func (p *Patch) find(key string, index int) *Patch {
 	if i, found := p.search(key, index); found {
-		return p.kids[i]
+		return p.children[i]
 	}
 	return nil
 }
@@ -87,52 +86,56 @@ func (p *Patch) Keep() *Patch {
 // Recomment replaces the comment on the first line of an item.
 func (p *Patch) Recomment(text string) { p.comment = text }
 
-// IsEmpty reports whether a settled patch changes nothing.
+// IsEmpty reports whether the patch, after Settle, changes nothing.
 func (p *Patch) IsEmpty() bool {
-	return !p.drop && p.set == nil && p.comment == "" && len(p.add) == 0 && len(p.kids) == 0
+	return !p.drop && p.set == nil && p.comment == "" && len(p.add) == 0 && len(p.children) == 0
 }
 
 // Settle fits the patch to its node, and must come before any use of it. It reports a key that is
 // there twice on the way to a change, since there is no telling which of the two to change.
 func (p *Patch) Settle(n tree.Node) (found diag.List) {
-	p.Keep().settle(n, &found)
+	p.Keep().resolve(n, &found)
 	return found
 }
 
-func (p *Patch) settle(n tree.Node, found *diag.List) {
+func (p *Patch) resolve(n tree.Node, found *diag.List) {
 	if p.drop {
-		p.drop, p.kids, p.add = n.Exists(), nil, nil
+		p.drop = n.Exists()
+		p.children, p.add = nil, nil
 		return
 	}
 	items, dropped := itemsOf(n), 0
-	p.kids = slices.DeleteFunc(p.kids, func(kid *Patch) bool {
-		if kid.index >= 0 {
-			kid.Keep().settle(items[kid.index], found)
+	p.children = slices.DeleteFunc(p.children, func(child *Patch) bool {
+		if child.index >= 0 {
+			child.Keep().resolve(items[child.index], found)
 		} else {
-			kid.settleEntry(n, found)
+			child.resolveEntry(n, found)
 		}
-		if kid.drop {
+		if child.drop {
 			dropped++
 		}
-		return kid.IsEmpty()
+		return child.IsEmpty()
 	})
-	if dropped == 0 || dropped < len(p.kids) || len(p.add) > 0 || dropped < n.Len() {
+	if dropped == 0 || dropped < len(p.children) || len(p.add) > 0 || dropped < n.Len() {
 		return
 	}
-	if p.emptied = true; p.keep {
+	p.emptied = true
+	if p.keep {
 		p.set = &tree.Value{Kind: n.Kind()}
 	} else {
 		p.drop = true
 	}
 }
 
-func (p *Patch) settleEntry(mapping tree.Node, found *diag.List) {
+func (p *Patch) resolveEntry(mapping tree.Node, found *diag.List) {
 	// Dropping a key would bring back the one that a merge key offers.
 	inherited, _ := mapping.Inherited(p.key)
 	p.keep = p.keep || inherited.Exists()
 	value := mapping.Get(p.key)
-	if p.settle(value, found); p.drop && inherited.Exists() {
-		if p.drop = false; value.Kind() != tree.Null {
+	p.resolve(value, found)
+	if p.drop && inherited.Exists() {
+		p.drop = false
+		if value.Kind() != tree.Null {
 			p.set = &tree.Value{}
 		}
 	}
@@ -158,34 +161,71 @@ func (p *Patch) Apply(v tree.Value) tree.Value {
 	if p.comment != "" {
 		v.Comment = p.comment
 	}
-	if len(p.add) == 0 && len(p.kids) == 0 {
+	if len(p.add) == 0 && len(p.children) == 0 {
 		return v
 	}
-	if len(v.Items)+len(p.kids) == 0 {
+	if len(v.Items)+len(p.children) == 0 {
 		v.Kind, v.Items = tree.List, p.add
 		return v
 	}
 	old := v
-	v.Kind, v.Items = tree.Map, make([]tree.Value, 0, len(old.Items)+len(p.add)+len(p.kids))
-	if len(p.add) > 0 || p.kids[0].index >= 0 {
+	v.Kind, v.Items = tree.Map, make([]tree.Value, 0, len(old.Items)+len(p.add)+len(p.children))
+	if len(p.add) > 0 || p.children[0].index >= 0 {
 		v.Kind = tree.List
 	}
 	for i, item := range old.Items {
-		kid := p.find("", i)
+		child := p.find("", i)
 		if v.Kind == tree.Map {
-			kid = p.find(item.Key, -1)
+			child = p.find(item.Key, -1)
 		}
-		if kid == nil {
+		if child == nil {
 			v.Items = append(v.Items, item)
-		} else if !kid.drop {
-			v.Items = append(v.Items, kid.Apply(item))
+		} else if !child.drop {
+			v.Items = append(v.Items, child.Apply(item))
 		}
 	}
-	for _, kid := range p.kids {
-		if kid.index < 0 && old.IndexOf(kid.key) < 0 {
-			v.Items = append(v.Items, kid.Apply(tree.Value{Key: kid.key}))
+	for _, child := range p.children {
+		if child.index < 0 && old.IndexOf(child.key) < 0 {
+			v.Items = append(v.Items, child.Apply(tree.Value{Key: child.key}))
 		}
 	}
 	v.Items = append(v.Items, p.add...)
 	return v
+}
+
+// Operations returns the patch as the operations of an RFC 6902 JSON Patch.
+func (p *Patch) Operations(n tree.Node) []tree.Value { return p.operations(nil, n, "") }
+
+func (p *Patch) operations(ops []tree.Value, n tree.Node, path string) []tree.Value {
+	switch {
+	case p.drop:
+		return append(ops, operation("remove", path))
+	case p.set != nil:
+		return append(ops, operation("replace", path, *p.set))
+	case n.Kind() == tree.Null:
+		return append(ops, operation("add", path, p.Apply(tree.Value{})))
+	}
+	for _, item := range p.add {
+		ops = append(ops, operation("add", path+"/-", item))
+	}
+	children := slices.All(p.children)
+	if n.Kind() == tree.List {
+		children = slices.Backward(p.children) // so that a removal moves no item that is still to come
+	}
+	for _, child := range children {
+		if child.index >= 0 {
+			ops = child.operations(ops, n.Index(child.index), path+"/"+strconv.Itoa(child.index))
+		} else {
+			ops = child.operations(ops, n.Get(child.key), path+"/"+strings.NewReplacer("~", "~0", "/", "~1").Replace(child.key))
+		}
+	}
+	return ops
+}
+
+func operation(op, path string, value ...tree.Value) tree.Value {
+	out := tree.MapOf(tree.Text(op).As("op"), tree.Text(path).As("path"))
+	for _, v := range value {
+		out.Items = append(out.Items, v.WithoutComments().As("value")) // a later compile never reads the markers here
+	}
+	return out
 }

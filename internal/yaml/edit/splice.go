@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/textfile"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -24,18 +26,18 @@ type Spliced struct {
 	Expanded []diag.Span // aliases that were written out because their anchor changes
 }
 
-// Splice turns a settled patch into edits.
+// Splice turns the patch, after Settle, into edits.
 func (p *Patch) Splice(doc *tree.Doc) Spliced {
-	memory, _ := scratches.Get().(*scratch)
-	defer scratches.Put(memory)
-	memory.slotStack, memory.patchStack = memory.slotStack[:0], memory.patchStack[:0]
+	memory, _ := scratchPool.Get().(*scratch)
+	defer scratchPool.Put(memory)
+	memory.slotStack = memory.slotStack[:0]
 	s := splicer{doc: doc, text: doc.Text, style: styleOf(doc.Root(), p), scratch: memory}
-	if len(doc.Aliases()) > 0 {
-		s.findChanged(doc.Root(), p)
+	if root := (slot{value: doc.Root(), patch: p}); len(doc.Aliases()) > 0 {
+		s.visitWithAliases(root)
+	} else {
+		s.visit(root)
 	}
-	s.visit(slot{value: doc.Root()}, p)
-	s.unshare()
-	s.keepLastLineOpen()
+	s.keepNoFinalNewline()
 	base := doc.Span(0, 0).Start
 	s.Routine = doc.Plain && s.Unmarked.Source == nil && strings.HasSuffix(s.text, "\n")
 	for i, e := range s.Edits {
@@ -46,7 +48,7 @@ func (p *Patch) Splice(doc *tree.Doc) Spliced {
 	return s.Spliced
 }
 
-// Pieces yields text[start:end] with the edits made, piece by piece.
+// Pieces yields the text of a span with the edits made, piece by piece.
 func Pieces(at diag.Span, edits []Edit, yield func(string)) {
 	start := at.Start
 	for _, e := range edits {
@@ -59,14 +61,16 @@ func Pieces(at diag.Span, edits []Edit, yield func(string)) {
 
 // Edited returns the text of a span with the edits made.
 func Edited(at diag.Span, edits []Edit) string {
-	var out strings.Builder
-	size := at.End - at.Start
-	for _, e := range edits {
-		size += len(e.Text)
-	}
-	out.Grow(size)
-	Pieces(at, edits, func(piece string) { out.WriteString(piece) })
-	return out.String()
+	text := appendEdited(nil, at, edits)
+	return unsafe.String(unsafe.SliceData(text), len(text)) // nothing else refers to these bytes
+}
+
+func appendEdited(out []byte, at diag.Span, edits []Edit) []byte {
+	size := 0
+	Pieces(at, edits, func(piece string) { size += len(piece) })
+	out = slices.Grow(out, size)
+	Pieces(at, edits, func(piece string) { out = append(out, piece...) })
+	return out
 }
 
 type splicer struct {
@@ -74,34 +78,39 @@ type splicer struct {
 	doc     *tree.Doc
 	text    string
 	style   tree.Style
-	changed map[tree.Node]bool // written nodes whose value changes, and so can be aliased no more
-	gone    []tree.Node        // written nodes whose text goes
+	changed map[tree.Node]bool // written nodes whose value changes, so that their aliases must be expanded
+	removed []tree.Node        // written nodes whose text is removed
 	*scratch
 }
 
 // scratch is memory that is used again from one document to the next.
 type scratch struct {
-	slotStack  []slot
-	patchStack []*Patch
-	buffer     []byte
-	last       string // the lines last inserted, which the next workload is likely to get too
+	slotStack    []slot
+	buffer       []byte
+	lastInserted string // the lines last inserted, which the next workload is likely to get too
 }
 
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
+var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
 
 // slot is where a value is written: in a mapping under a key, in a list, or at the top.
-type slot struct{ parent, key, value tree.Node }
+type slot struct {
+	parent, key, value tree.Node
+	patch              *Patch // nil if the value stays as it is
+}
+
+func (at slot) dropped() bool { return at.patch != nil && at.patch.drop }
 
 func (s *splicer) edit(start, end int, text string) {
 	s.Edits = append(s.Edits, Edit{start, end, text})
 }
 
-func (s *splicer) visit(at slot, p *Patch) {
-	n := at.value
+func (s *splicer) visit(at slot) {
+	n, p := at.value, at.patch
 	inBlock := at.key.Exists() && !at.parent.IsFlow()
 	switch {
+	case p == nil:
 	case n.IsAlias():
-		s.replace(at, s.override(at, p))
+		s.replace(at, s.override(at))
 	case p.set != nil || n.Kind() == tree.Null || inBlock && n.IsFlow() && n.Len() == 0:
 		s.replace(at, p.Apply(n.Value()))
 	case n.IsFlow():
@@ -113,34 +122,33 @@ func (s *splicer) visit(at slot, p *Patch) {
 	}
 }
 
-// slots returns what is written in a collection, each with its patch or nil, and the entries or items to add to it.
-func (s *splicer) slots(n tree.Node, p *Patch) (slots []slot, patches []*Patch, added []tree.Value) {
-	slots, patches, base := s.slotStack, s.patchStack, len(s.slotStack)
+// slots returns what is written in a collection, and the entries or items to add to it.
+func (s *splicer) slots(n tree.Node, p *Patch) (slots []slot, added []tree.Value) {
+	base := len(s.slotStack)
 	for i, item := range n.Items() {
-		slots, patches = append(slots, slot{parent: n, value: item}), append(patches, p.find("", i))
+		s.slotStack = append(s.slotStack, slot{parent: n, value: item, patch: p.find("", i)})
 	}
 	for key, value := range n.Written() {
-		kid := p.find(key.Text(), -1)
-		if kid != nil && !kid.drop {
-			// An override that has come back to what it overrides is not needed.
-			if _, inherited := n.Inherited(kid.key); inherited.Exists() && inherited.Value().Equal(kid.Apply(value.Value())) {
-				kid = &Patch{drop: true}
+		child := p.find(key.Text(), -1)
+		if child != nil && !child.drop {
+			// A key that comes to equal the merged value that it overrides is not needed.
+			if _, inherited := n.Inherited(child.key); inherited.Exists() && inherited.Value().Equal(child.Apply(value.Value())) {
+				child = &Patch{drop: true}
 			}
 		}
-		slots, patches = append(slots, slot{n, key, value}), append(patches, kid)
+		s.slotStack = append(s.slotStack, slot{n, key, value, child})
 	}
-	s.slotStack, s.patchStack = slots, patches
-	slots, patches = slots[base:], patches[base:]
-	for _, kid := range p.kids {
-		if kid.index < 0 && !slices.ContainsFunc(slots, func(at slot) bool { return at.key.Text() == kid.key }) {
-			added = append(added, kid.Apply(n.Get(kid.key).Value().As(kid.key)))
+	slots = s.slotStack[base:]
+	for _, child := range p.children {
+		if child.index < 0 && !slices.ContainsFunc(slots, func(at slot) bool { return at.key.Text() == child.key }) {
+			added = append(added, child.Apply(n.Get(child.key).Value().As(child.key)))
 		}
 	}
-	return slots, patches, append(added, p.add...)
+	return slots, append(added, p.add...)
 }
 
-// keepLastLineOpen sees to it that a text with no final line end gets none, and loses none in the middle.
-func (s *splicer) keepLastLineOpen() {
+// keepNoFinalNewline keeps a text that has no final line end that way, and still ends each line before the last.
+func (s *splicer) keepNoFinalNewline() {
 	end := len(s.text)
 	first := slices.IndexFunc(s.Edits, func(e Edit) bool { return e.End == end })
 	if first < 0 || strings.HasSuffix(s.text, "\n") {
@@ -159,8 +167,10 @@ func (s *splicer) keepLastLineOpen() {
 		tail.WriteString(e.Text)
 	}
 	text := strings.TrimSuffix(strings.TrimSuffix(tail.String(), "\n"), "\r")
-	if text == "" && s.text[start-1] == '\n' && !s.endsBlockScalar(s.doc.Root(), tree.LineEnd(s.text, tree.LineStart(s.text, start-1))) {
-		start = tree.LineEnd(s.text, tree.LineStart(s.text, start-1))
+	if text == "" && s.text[start-1] == '\n' {
+		if lineEnd := start - len(s.lineEndAt(start)); !s.endsBlockScalar(s.doc.Root(), lineEnd) {
+			start = lineEnd
+		}
 	}
 	s.Edits = append(s.Edits[:first], Edit{start, end, text})
 }
@@ -181,12 +191,5 @@ func (s *splicer) endsBlockScalar(n tree.Node, offset int) bool {
 
 // lineEndAt returns the line end last used before an offset, so that a file of mixed ones stays as mixed as it was.
 func (s *splicer) lineEndAt(offset int) string {
-	i := strings.LastIndexByte(s.text[:offset], '\n')
-	if i < 0 {
-		i = strings.IndexByte(s.text, '\n')
-	}
-	if i > 0 && s.text[i-1] == '\r' {
-		return "\r\n"
-	}
-	return "\n"
+	return textfile.LineEnd(s.text[max(tree.LineStart(s.text, offset)-len("\r\n"), 0):])
 }
