@@ -1,13 +1,16 @@
 package lsp
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/sclc/sclc/codegen"
 	"github.com/sclc/sclc/internal/test/testenv"
+	"github.com/sclc/sclc/sema"
 )
 
 func TestHover(t *testing.T) {
@@ -51,6 +54,37 @@ affinity:
 		got = nil
 		if c.ask("hover", text, &got); (got == nil) != (want == "") || got != nil && !strings.Contains(got.Contents.Value, want) {
 			t.Errorf("%q: got %+v, want %q", text, got, want)
+		}
+	}
+}
+
+// The sample that a hover names is written out as a manifest, and compiled.
+func TestHoverShowsWhatACompileAdds(t *testing.T) {
+	const (
+		head = "apiVersion: apps/v1\nkind: %s\nmetadata:\n  name: w\nspec:\n  selector:\n    matchLabels: %s\n  template:\n    metadata:\n      labels: %[2]s\n    spec:\n"
+		tail = "      containers: [{name: c}]\n"
+	)
+	for _, c := range []struct{ rule, kind, labels string }{
+		{"required: web ^ self same revision per zone", "Deployment", `{"app":"web"}`},
+		{"preferred:9 kind(StatefulSet) and tier:db & self other revision in *", "StatefulSet", `{"tier":"db"}`},
+		{"required: kind(DaemonSet) and not app:* spread 2 same revision with tainted", "DaemonSet", `{"example1":"example"}`},
+		{"required: kind(ReplicaSet) and v:1 and web max 3 same revision", "ReplicaSet", `{"app":"web","v":"1"}`},
+		{"preferred:3 web ^ db, not self same rack in a, team:x", "Deployment", `{"app":"web"}`},
+		{"required: web @ disk:ssd, cores > 7", "Deployment", `{"app":"web"}`},
+		{"preferred:1 web @ zone:a, not gpu:*", "Deployment", `{"app":"web"}`},
+		{"required: web tolerates z=on, a:NoExecute for 50, a:NoExecute for 5", "Deployment", `{"app":"web"}`},
+	} {
+		d := newDocument(uri, newText(c.rule))
+		program, _ := sema.Analyze(d.file)
+		top := fmt.Sprintf(head, c.kind, c.labels)
+		out, found := codegen.Compile(program, []sema.Manifest{{Name: "w.yaml", Data: []byte(top + tail)}}, codegen.Options{})
+		if out == nil {
+			t.Fatalf("%s: %v", c.rule, found)
+		}
+		added := strings.NewReplacer(top, "\n", tail, "", " # sclc:generated", "").Replace(string(out.Bytes()))
+		want := "```yaml" + strings.ReplaceAll(added, "\n      ", "\n") + "```"
+		if got := d.hover(0).Contents.Value; !strings.HasSuffix(got, want) {
+			t.Errorf("%s: the hover is\n%s\nand a compile adds\n%s", c.rule, got, want)
 		}
 	}
 }

@@ -8,11 +8,10 @@ import (
 
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/codegen"
-	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
-	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/kube"
+	"github.com/sclc/sclc/internal/lower"
 	"github.com/sclc/sclc/sema"
 )
 
@@ -31,70 +30,69 @@ func (d *document) hover(offset int) *hover {
 	if len(program.Rules()) == 0 {
 		return nil
 	}
-	return &hover{markup{"markdown", preview(d.file.Source, program)}, d.rangeOf(rule.Span)}
+	return &hover{markup{"markdown", preview(program)}, d.rangeOf(rule.Span)}
 }
 
-// preview compiles the rules of one line into a workload that is made up to suit their primary.
-func preview(source *diag.Source, program *ir.Program) string {
-	first, bare := program.Rules()[0], program.Spelling().Bare
-	sample := newSample(first.Primary[0], bare)
-	var sweeping []*ir.Rule
-	for _, r := range program.Rules() {
-		everywhere := *r
-		everywhere.Primary = selector.All() // so that the sample needs no particular name or namespace
-		sweeping = append(sweeping, &everywhere)
+// preview lowers the rules of one line for a sample workload that suits their primary.
+func preview(program *ir.Program) string {
+	first := program.Rules()[0]
+	labels := sampleLabels(first.Primary[0], program.Spelling().Bare)
+	sample := &ir.Workload{Kind: sampleKind(first.Primary[0]), Layout: kube.PodTemplate}
+	for key, value := range labels {
+		sample.Labels = sample.Labels.With(key, value)
 	}
-	out, found := codegen.Compile((*sema.Program)(ir.NewProgram(source, bare, sweeping, nil)),
-		[]sema.Manifest{{Name: "sample.yaml", Data: []byte(sample.head() + sampleContainers)}},
-		codegen.Options{Options: sema.Options{Ignore: []string{string(code.Conflict)}}})
+	sample.Self = sample.Labels.Term()
+
+	var log ir.Log
+	var bound []lower.Bound
+	for _, r := range program.Rules() {
+		if c := r.Bind(sample, &log); c != nil {
+			bound = append(bound, lower.Bound{Rule: r, Constraint: c})
+		}
+	}
+	fields := lower.Fields(sample, bound, &log)
 
 	where := "In the pod spec"
 	if !first.IsConstant() {
-		where += " of " + sample.String()
+		asJSON, _ := json.Marshal(labels) // a map of strings cannot fail
+		where += fmt.Sprintf(" of a %s that selects `%s`", sample.Kind.Name, asJSON)
 	}
-	if i := slices.IndexFunc(found, func(f diag.Diagnostic) bool { return f.Severity == diag.Error }); i >= 0 {
-		return fmt.Sprintf("%s, this is an error:\n\n```text\n%s\n```", where, found[i].Message)
+	if i := slices.IndexFunc(log.Found, func(f diag.Diagnostic) bool { return f.Severity == diag.Error }); i >= 0 {
+		return fmt.Sprintf("%s, this is an error:\n\n```text\n%s\n```", where, log.Found[i].Message)
 	}
-	added := strings.NewReplacer(sample.head(), "", sampleContainers, "", " # "+string(manifest.MarkOf("")), "").Replace(string(out.Bytes()))
-	if added == "" {
+	if len(fields.Items) == 0 {
 		return "This rule adds nothing to the pod spec."
 	}
-	return where + ":\n\n```yaml" + strings.ReplaceAll("\n"+added, "\n"+specIndent, "\n") + "```"
+	return fmt.Sprintf("%s:\n\n```yaml\n%s```", where, fields.YAML())
 }
 
-const (
-	specIndent       = "      "
-	sampleContainers = specIndent + "containers: [{name: sample, image: sample}]\n"
-)
-
-// sample is a workload that one alternative of a primary could select.
-type sample struct {
-	group, kind string
-	exact       bool // the primary allows this very kind
-	labels      map[string]string
-}
-
-func newSample(primary selector.Term, bare string) sample {
-	// The kind matters only for its revision label. A ReplicaSet stands for the kinds that have none.
-	s := sample{group: "apps", kind: "ReplicaSet", labels: map[string]string{}}
-	for _, name := range []string{"apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "argoproj.io/Rollout", "apps.kruise.io/CloneSet"} {
-		if group, kind, _ := strings.Cut(name, "/"); primary.Get(selector.KindField).Has(strings.ToLower(kind)) {
-			s.group, s.kind, s.exact = group, kind, true
-			break
+// sampleKind prefers a kind with a revision label, which is all that a rule's fields take from a kind.
+func sampleKind(primary selector.Term) *kube.Kind {
+	for _, kind := range kube.Kinds {
+		if kind.RevisionLabel != "" && primary.Get(selector.KindField).Has(strings.ToLower(kind.Name)) {
+			return kind
 		}
 	}
+	return &kube.Kind{Name: "workload"}
+}
+
+// sampleLabels returns labels that match one alternative of a primary.
+func sampleLabels(primary selector.Term, defaultLabel string) map[string]string {
+	labels := map[string]string{}
 	for _, r := range primary.OnLabels() {
 		if !r.Absent {
-			s.labels[r.Key] = sampleValue(r)
+			labels[r.Key] = sampleValue(r)
 		}
 	}
-	// self needs a label, and the primary may forbid the usual one.
-	for key, n := bare, 1; len(s.labels) == 0; key, n = fmt.Sprint("example", n), n+1 {
+	// self needs a label, and the primary may forbid the default one.
+	key := defaultLabel
+	for n := 1; len(labels) == 0; n++ {
 		if r := primary.Get(key); r.Except || len(r.Values) > 0 {
-			s.labels[key] = sampleValue(r)
+			labels[key] = sampleValue(r)
 		}
+		key = fmt.Sprint("example", n)
 	}
-	return s
+	return labels
 }
 
 func sampleValue(r selector.Req) string {
@@ -106,33 +104,4 @@ func sampleValue(r selector.Req) string {
 		value = fmt.Sprint("example", n)
 	}
 	return value
-}
-
-func (s sample) labelsJSON() []byte {
-	labels, _ := json.Marshal(s.labels) // a map of strings cannot fail
-	return labels
-}
-
-func (s sample) String() string {
-	kind := "workload"
-	if s.exact {
-		kind = s.kind
-	}
-	return fmt.Sprintf("a %s that selects `%s`", kind, s.labelsJSON())
-}
-
-// head returns the manifest up to the fields of its pod spec.
-func (s sample) head() string {
-	return fmt.Sprintf(`apiVersion: %s/v1
-kind: %s
-metadata:
-  name: sample
-spec:
-  selector:
-    matchLabels: %[3]s
-  template:
-    metadata:
-      labels: %[3]s
-    spec:
-`, s.group, s.kind, s.labelsJSON())
 }
