@@ -4,35 +4,36 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/lexer"
 )
 
-// offers gathers completions, each once.
-type offers struct {
+// completions gathers completion items, each once.
+type completions struct {
 	replace textRange
 	items   []completionItem
 	seen    map[string]bool
 }
 
-func (o *offers) add(kind int, detail string, labels ...string) {
+func (list *completions) add(kind int, detail string, labels ...string) {
 	for _, label := range labels {
-		if !o.seen[label] {
-			o.seen[label] = true
-			o.items = append(o.items, completionItem{label, kind, detail, textEdit{o.replace, label}})
+		if !list.seen[label] {
+			list.seen[label] = true
+			list.items = append(list.items, completionItem{label, kind, detail, textEdit{list.replace, label}})
 		}
 	}
 }
 
-func (o *offers) keywords(words ...string) { o.add(kindKeyword, "", words...) }
+func (list *completions) keywords(words ...string) { list.add(kindKeyword, "", words...) }
 
 // complete returns all that may stand at an offset. The editor narrows it down by what has been typed.
 func (d *document) complete(offset int) []completionItem {
 	src := d.file.Source
-	before, typed := tokens(src.Span(d.lineAt(offset).Start, offset)), src.Span(offset, offset)
+	before := tokens(src.Span(d.lineAt(offset).Start, offset))
+	typed := src.Span(offset, offset) // the word that a completion replaces
 	if n := len(before) - 1; n >= 0 && before[n].End == offset && isWord(before[n]) {
 		before, typed = before[:n], before[n].Span
 	}
@@ -40,110 +41,112 @@ func (d *document) complete(offset int) []completionItem {
 	for _, t := range before {
 		at.advance(t)
 	}
-	o := &offers{replace: d.rangeOf(typed), items: []completionItem{}, seen: map[string]bool{}}
-	o.language(at)
+	list := &completions{replace: d.rangeOf(typed), items: []completionItem{}, seen: map[string]bool{}}
+	list.builtins(at)
 	for i := range d.file.Lines {
-		o.usedIn(src.Line(i+1), at, typed)
+		list.namesIn(src.Line(i+1), at, typed)
 	}
-	return o.items
+	return list.items
 }
 
 func isWord(t token) bool {
 	return t.kind == lexer.Word || t.kind == lexer.Number || t.kind == lexer.Variable || t.kind == lexer.Invalid && t.text == "$"
 }
 
-// language offers the words of sclang and of Kubernetes.
-func (o *offers) language(at cursor) {
+// builtins adds the words of sclang and of Kubernetes.
+func (list *completions) builtins(at cursor) {
 	switch at.next {
 	case statement:
-		o.keywords("required:", "preferred:", "let", "default")
+		list.keywords("required:", "preferred:", "let", "default")
 	case setting:
-		o.keywords("label", "per")
+		list.keywords("label", "per")
 	case operand:
-		o.operands(at)
+		list.operands(at)
 	case afterOperand:
-		o.connectives(at)
-	case afterCounting:
-		if at.counted || at.op == ast.Spread {
-			o.keywords(append(at.openClauses(), "of")...)
+		list.connectives(at)
+	case count:
+		if at.hasCount || at.relation.Operand == relation.OptionalCount {
+			list.keywords(append(at.openClauses(), "of")...)
 		}
 	case clause:
-		o.keywords(at.openClauses()...)
+		list.keywords(at.openClauses()...)
 	case nodeKey:
-		o.topology("")
+		list.topologyKeys("")
 	case podKey:
-		o.keywords("revision")
+		list.keywords("revision")
 	case tainted:
-		o.keywords("tainted")
+		list.keywords("tainted")
 	case effect:
-		o.add(kindValue, "effect", kube.TaintEffects()...)
+		list.add(kindValue, "effect", kube.TaintEffects()...)
 	case afterEffect:
-		o.keywords("for")
+		list.keywords("for")
 	case pickValue:
 		if at.key == "kind" {
-			o.add(kindValue, "kind", "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob", "Pod")
+			list.add(kindValue, "kind", "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob", "Pod")
 		}
 	default:
 	}
 }
 
-func (o *offers) topology(suffix string) {
+func (list *completions) topologyKeys(suffix string) {
 	for _, word := range []string{"node", "zone", "region"} {
 		key, _ := selector.Shorthand(word)
-		o.add(kindKeyword, key, word+suffix)
+		list.add(kindKeyword, key, word+suffix)
 	}
 }
 
-func (o *offers) operands(at cursor) {
-	o.keywords("not")
+func (list *completions) operands(at cursor) {
+	list.keywords("not")
 	switch {
 	case at.subject == nodes:
-		o.topology(":")
+		list.topologyKeys(":")
 	case at.subject == namespaces:
-	case at.op != "":
-		o.keywords("self")
+	case at.relation.Keyword != "":
+		list.keywords("self")
 	case at.subject == anything:
-		o.keywords("self", "kind(", "name(", "namespace(")
+		list.keywords("self", "kind(", "name(", "namespace(")
 	default:
-		o.keywords("kind(", "name(", "namespace(")
+		list.keywords("kind(", "name(", "namespace(")
 	}
 }
 
-func (o *offers) connectives(at cursor) {
-	o.keywords("and", "or")
+func (list *completions) connectives(at cursor) {
+	list.keywords("and", "or")
 	switch {
 	case at.depth > 0 || at.subject == anything:
-	case at.op != "":
-		o.keywords(at.openClauses()...)
-	case at.preferred:
-		o.keywords("&", "^", "@", "spread")
+	case at.relation.Keyword != "":
+		list.keywords(at.openClauses()...)
 	default:
-		o.keywords("&", "^", "@", "spread", "max", "tolerates")
+		for _, r := range relation.All() {
+			if !at.preferred || r.Preference != relation.RequiredOnly {
+				list.keywords(r.Keyword)
+			}
+		}
 	}
 }
 
-// usedIn offers the names that a line uses in a place like the cursor's, but not the word that is being typed.
-func (o *offers) usedIn(line diag.Span, at cursor, typed diag.Span) {
+// namesIn adds the names that a line uses in the same position as the cursor's, but not the word that is being typed.
+func (list *completions) namesIn(line diag.Span, at cursor, typed diag.Span) {
 	var c cursor
 	for _, t := range tokens(line) {
-		named := t.kind == lexer.Word || t.kind == lexer.Number || t.kind == lexer.String || t.kind == lexer.Key
-		alike := c.subject == at.subject || c.subject == anything || at.subject == anything
+		isName := t.kind == lexer.Word || t.kind == lexer.Number || t.kind == lexer.String || t.kind == lexer.Key
+		sameSubject := c.subject == at.subject || c.subject == anything || at.subject == anything
 		switch {
 		case t.Start == typed.Start:
 		case c.next == letName && t.kind == lexer.Variable && at.next == operand && line.Line() != typed.Line():
-			o.add(kindVariable, "", "$"+t.text)
-		case !named:
-		case at.next == operand && c.next == operand && alike && t.kind != lexer.Key && !t.is("not") && !t.is("self"):
-			o.add(kindValue, "name", t.Text())
-		case at.next == operand && c.next == labelValue && alike:
-			o.add(kindValue, "label", c.key+":"+t.Text())
+			list.add(kindVariable, "", "$"+t.text)
+		case !isName:
+		case at.next == operand && c.next == operand && sameSubject && t.kind != lexer.Key && !t.is("not") && !t.is("self"):
+			list.add(kindValue, "name", t.Text())
+		case at.next == operand && c.next == labelValue && sameSubject:
+			list.add(kindValue, "label", c.key+":"+t.Text())
 		case (at.next == podKey || at.next == labelKey) && c.next == labelValue && c.subject <= pods,
 			at.next == nodeKey && c.next == labelValue && c.subject == nodes:
-			o.add(kindValue, "label", c.key)
+			list.add(kindValue, "label", c.key)
 		case at.next != c.next:
-		case (c.next == labelValue || c.next == pickValue) && alike && strings.EqualFold(c.key, at.key),
+		case (c.next == labelValue || c.next == pickValue) && sameSubject && strings.EqualFold(c.key, at.key),
 			slices.Contains([]expectation{nodeKey, podKey, taint}, c.next):
-			o.add(kindValue, "", t.Text())
+			list.add(kindValue, "", t.Text())
 		}
 		c.advance(t)
 	}

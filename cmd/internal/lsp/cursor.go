@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/lexer"
 )
 
@@ -15,16 +16,15 @@ const (
 	statement expectation = iota
 	nothing
 	setting // after "default"
-	headColon
 	letName
-	letEquals
+	separator // the colon after "required" or "preferred", or the "=" of a let
 	operand
 	labelColon
 	labelValue
 	pickValue
 	bound // of a comparison
 	afterOperand
-	afterCounting // after "spread" or "max"
+	count // after a relation that takes a number, and after that number
 	clause
 	nodeKey
 	podKey
@@ -51,11 +51,11 @@ type cursor struct {
 	next      expectation
 	subject   subject
 	preferred bool
-	op        ast.Op
-	counted   bool
-	depth     int
-	key       string // of the label or the pick that is being read
-	clauses   []ast.ClauseKind
+	relation  relation.Relation // with no Keyword until it has been read
+	hasCount  bool
+	depth     int              // of parentheses
+	key       string           // of the label or the pick that is being read
+	clauses   []ast.ClauseKind // that were read, and may not be repeated
 }
 
 func (c *cursor) advance(t token) {
@@ -70,11 +70,9 @@ func (c *cursor) advance(t token) {
 		if t.is("label") {
 			c.next = labelKey
 		}
-	case headColon:
-		c.next, c.subject = operand, pods
 	case letName:
-		c.next = letEquals
-	case letEquals:
+		c.next = separator
+	case separator:
 		c.next = operand
 	case operand:
 		c.operand(t)
@@ -86,8 +84,8 @@ func (c *cursor) advance(t token) {
 		if t.kind == lexer.Close {
 			c.next = afterOperand
 		}
-	case afterOperand, afterCounting, clause:
-		c.connect(t)
+	case afterOperand, count, clause:
+		c.connective(t)
 	case nodeKey, podKey, labelKey, tainted:
 		c.next = clause
 	case taint, afterTaint, effect, afterEffect:
@@ -99,7 +97,8 @@ func (c *cursor) advance(t token) {
 func (c *cursor) statement(t token) {
 	switch word := strings.ToLower(t.text); word {
 	case "required", "preferred":
-		c.next, c.preferred = headColon, word == "preferred"
+		c.next, c.subject = separator, pods
+		c.preferred = word == "preferred"
 	case "let":
 		c.next = letName
 	case "default":
@@ -123,10 +122,15 @@ func (c *cursor) operand(t token) {
 	}
 }
 
-// connect takes what follows a finished part of a rule.
-func (c *cursor) connect(t token) {
-	switch word := strings.ToLower(t.text); word {
-	case ",", "or", "and":
+// connective reads the token that follows a finished part of a rule.
+func (c *cursor) connective(t token) {
+	word := strings.ToLower(t.text)
+	if kind, ok := relation.Named(word); ok {
+		c.enter(kind.Row())
+		return
+	}
+	switch word {
+	case ",", "or", "and", "of":
 		c.next = operand
 	case ":": // after a quoted key
 		c.next = labelValue
@@ -134,28 +138,37 @@ func (c *cursor) connect(t token) {
 		c.depth--
 	case ">", "<":
 		c.next = bound
-	case "&", "^":
-		c.next, c.op = operand, ast.Op(word)
-	case "@":
-		c.next, c.op, c.subject = operand, ast.On, nodes
-	case "spread", "max":
-		c.next, c.op = afterCounting, ast.Op(word)
-	case "tolerates":
-		c.next, c.op = taint, ast.Tolerates
-	case "of":
-		c.next = operand
 	case "in":
-		c.next, c.subject, c.clauses = operand, namespaces, append(c.clauses, ast.In)
+		c.next, c.subject = operand, namespaces
+		c.clauses = append(c.clauses, ast.In)
 	case "per":
-		c.next, c.clauses = nodeKey, append(c.clauses, ast.Per)
+		c.next = nodeKey
+		c.clauses = append(c.clauses, ast.Per)
 	case "with":
-		c.next, c.clauses = tainted, append(c.clauses, ast.WithTainted)
+		c.next = tainted
+		c.clauses = append(c.clauses, ast.WithTainted)
 	case "same", "other":
 		c.next = podKey
 	default:
-		if c.counted = c.next == afterCounting && t.kind == lexer.Number; !c.counted {
+		c.hasCount = c.next == count && t.kind == lexer.Number
+		if !c.hasCount {
 			c.next = nothing
 		}
+	}
+}
+
+// enter moves on to the operand of a relation.
+func (c *cursor) enter(r relation.Relation) {
+	c.relation = r
+	switch r.Operand {
+	case relation.Pods:
+		c.next = operand
+	case relation.Nodes:
+		c.next, c.subject = operand, nodes
+	case relation.Count, relation.OptionalCount:
+		c.next = count
+	case relation.Taints:
+		c.next = taint
 	}
 }
 
@@ -172,17 +185,7 @@ func (c *cursor) taint(t token) {
 	}
 }
 
-// openClauses returns the clauses that the rule may still take. A test holds them to what sema accepts.
-func (c *cursor) openClauses() (open []string) {
-	for _, kind := range map[ast.Op][]ast.ClauseKind{
-		ast.Near:   {ast.Per, ast.In, ast.Same, ast.Other},
-		ast.Apart:  {ast.Per, ast.In, ast.Same, ast.Other},
-		ast.Spread: {ast.Per, ast.Same, ast.WithTainted},
-		ast.Max:    {ast.Per, ast.Same},
-	}[c.op] {
-		if !slices.Contains(c.clauses, kind) {
-			open = append(open, string(kind))
-		}
-	}
-	return open
+// openClauses returns the clauses that the rule may still take.
+func (c *cursor) openClauses() []string {
+	return slices.DeleteFunc(slices.Clone(c.relation.Clauses), func(word string) bool { return slices.Contains(c.clauses, ast.ClauseKind(word)) })
 }

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -37,11 +38,16 @@ func (d *document) rangeOf(at diag.Span) textRange {
 	return textRange{d.text.position(at.Start + d.bom), d.text.position(at.End + d.bom)}
 }
 
-// diagnostics returns what "sclc check" says of the text.
-func (d *document) diagnostics() []diagnostic {
+// diagnostics returns what "sclc check" says of the text. It fails only if the context ends.
+func (d *document) diagnostics(ctx context.Context) ([]diagnostic, error) {
 	program, found := sema.Analyze(d.file)
-	if found = (code.Policy{}).Apply(slices.Concat(d.syntax, found)); !found.HasErrors() {
-		found = slices.Concat(found, sema.Check(program, nil, sema.Options{})).Sorted()
+	found = code.Policy{}.Apply(slices.Concat(d.syntax, found))
+	if !found.HasErrors() {
+		report, err := sema.NewProject(program, nil, sema.Options{}).Check(ctx)
+		if err != nil {
+			return nil, err
+		}
+		found = slices.Concat(found, report.Diagnostics).Sorted()
 	}
 	severities := map[diag.Severity]int{diag.Error: severityError, diag.Warning: severityWarning, diag.Note: severityNote}
 	all := make([]diagnostic, len(found))
@@ -54,7 +60,7 @@ func (d *document) diagnostics() []diagnostic {
 			all[i].Related = append(all[i].Related, related{location{d.uri, d.rangeOf(r.Span)}, r.Message})
 		}
 	}
-	return all
+	return all, nil
 }
 
 // format returns the edit that "sclc fmt -w" would make, if any.

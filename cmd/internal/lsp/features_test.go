@@ -1,6 +1,8 @@
 package lsp
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -114,6 +116,10 @@ func TestCompletion(t *testing.T) {
 		"preferred:5 kind(Job) |":             "and or & ^ @ spread",
 		"required: a ^ (b |":                  "and or",
 		"required: a ^ b per zone |":          "in same other",
+		"required: a & b |":                   "and or per in same other",
+		"required: a @ b |":                   "and or",
+		"required: a spread |":                "per same with tainted of",
+		"required: a tolerates b |":           "",
 		"required: a max |":                   "",
 		"required: a max 2 |":                 "per same of",
 		"required: a spread per |":            "node zone region disk",
@@ -136,16 +142,11 @@ func TestCompletion(t *testing.T) {
 	}
 }
 
-func TestOfferedClausesAreThoseThatCompile(t *testing.T) {
-	c := start(t)
-	for _, relation := range []string{"& b", "^ b", "@ b", "spread", "max 2", "tolerates b"} {
-		for clause, rest := range map[string]string{"per": "zone", "in": "x", "same": "k", "other": "k", "with tainted": ""} {
-			line := "required: a " + relation + " "
-			accepted := !slices.ContainsFunc(c.open(line+clause+" "+rest), func(d diagnostic) bool { return d.Severity == severityError })
-			if offered := slices.Contains(c.labels(line+"|"), clause); offered != accepted {
-				t.Errorf("%s%s: offered %v, accepted %v", line, clause, offered, accepted)
-			}
-		}
+func TestDiagnosticsEndWithTheContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if found, err := newDocument(uri, newText("required: a ^ b")).diagnostics(ctx); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, %v", found, err)
 	}
 }
 
@@ -153,7 +154,9 @@ func TestEveryPlaceInAnyTextHasAnAnswer(t *testing.T) {
 	pieces := strings.Split("required: a ^ b|required: |preferred:5 |let $x = |$x|$|a|k:|\"|(|)| ^ | @ | spread | per | tolerates |self|，|😀|\ufeff|#|\r|\n|\r\n|\x00", "|")
 	testenv.Check(t, func(t *rapid.T) {
 		d := newDocument(uri, newText(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 10).Draw(t, "text"), "")))
-		d.diagnostics()
+		if _, err := d.diagnostics(t.Context()); err != nil {
+			t.Fatal(err)
+		}
 		d.format()
 		for offset := range d.file.Source.Text + " " {
 			d.complete(offset)

@@ -37,24 +37,15 @@ type params struct {
 	} `json:"contentChanges"`
 }
 
-type initializeResult struct {
-	Capabilities struct {
-		Sync struct {
-			OpenClose bool `json:"openClose"`
-			Change    int  `json:"change"`
-		} `json:"textDocumentSync"`
-		Completion struct {
-			Triggers []string `json:"triggerCharacters"`
-		} `json:"completionProvider"`
-		Hover      bool `json:"hoverProvider"`
-		Definition bool `json:"definitionProvider"`
-		Formatting bool `json:"documentFormattingProvider"`
-	} `json:"capabilities"`
-	ServerInfo struct {
-		Name    string `json:"name"`
-		Version string `json:"version"`
-	} `json:"serverInfo"`
-}
+// initializeResult takes the version. A "change" of 1 has the editor send the whole text each time.
+const initializeResult = `{
+	"capabilities": {
+		"textDocumentSync": {"openClose": true, "change": 1},
+		"completionProvider": {"triggerCharacters": ["$", ":"]},
+		"hoverProvider": true, "definitionProvider": true, "documentFormattingProvider": true
+	},
+	"serverInfo": {"name": "sclc", "version": %q}
+}`
 
 type publishedDiagnostics struct {
 	URI         string       `json:"uri"`
@@ -94,7 +85,6 @@ type completionItem struct {
 }
 
 const (
-	syncFull       = 1
 	notInitialized = -32002
 
 	severityError   = 1

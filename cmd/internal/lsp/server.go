@@ -25,9 +25,9 @@ type server struct {
 type method func(context.Context, *jsonrpc2.Conn, params) (json.RawMessage, error)
 
 // Serve speaks the protocol until the editor sends "exit" or hangs up, and reports whether it asked for a shutdown first.
-// Faults that cannot be a reply go to trouble.
-func Serve(in io.Reader, out, trouble io.Writer, version string) (orderly bool) {
-	return newServer(version).serve(in, out, trouble)
+// Errors that cannot be sent as a reply go to errLog.
+func Serve(in io.Reader, out, errLog io.Writer, version string) (orderly bool) {
+	return newServer(version).serve(in, out, errLog)
 }
 
 func newServer(version string) *server {
@@ -44,7 +44,7 @@ func newServer(version string) *server {
 	return s
 }
 
-// pipes are the caller's to close.
+// pipes is a stream whose Close does nothing, since its two ends belong to the caller.
 type pipes struct {
 	io.Reader
 	io.Writer
@@ -52,11 +52,11 @@ type pipes struct {
 
 func (pipes) Close() error { return nil }
 
-func (s *server) serve(in io.Reader, out, trouble io.Writer) bool {
+func (s *server) serve(in io.Reader, out, errLog io.Writer) bool {
 	conn := jsonrpc2.NewConn(context.Background(), jsonrpc2.NewBufferedStream(pipes{in, out}, jsonrpc2.VSCodeObjectCodec{}),
 		jsonrpc2.HandlerWithError(func(ctx context.Context, conn *jsonrpc2.Conn, req *jsonrpc2.Request) (any, error) {
 			return s.handle(ctx, conn, req)
-		}).SuppressErrClosed(), jsonrpc2.SetLogger(log.New(trouble, "sclc: ", 0)))
+		}).SuppressErrClosed(), jsonrpc2.SetLogger(log.New(errLog, "sclc: ", 0)))
 	<-conn.DisconnectNotify()
 	return s.shutDown.Load()
 }
@@ -64,11 +64,11 @@ func (s *server) serve(in io.Reader, out, trouble io.Writer) bool {
 func (s *server) handle(ctx context.Context, conn *jsonrpc2.Conn, req *jsonrpc2.Request) (result json.RawMessage, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			result, err = nil, refuse(jsonrpc2.CodeInternalError, "internal error: %v; this is a bug in sclc %s: please report it, with the file that caused it", fault, s.version)
+			result, err = nil, rpcError(jsonrpc2.CodeInternalError, "internal error: %v; this is a bug in sclc %s: please report it, with the file that caused it", fault, s.version)
 		}
 	}()
 	select {
-	case <-conn.DisconnectNotify(): // it was sent after "exit"
+	case <-conn.DisconnectNotify(): // the message was sent after "exit"
 		return nil, nil
 	default:
 	}
@@ -76,11 +76,11 @@ func (s *server) handle(ctx context.Context, conn *jsonrpc2.Conn, req *jsonrpc2.
 	case req.Method == "exit":
 		return nil, conn.Close()
 	case s.shutDown.Load():
-		return nil, refuse(jsonrpc2.CodeInvalidRequest, `the server is shut down, and takes only "exit"`)
+		return nil, rpcError(jsonrpc2.CodeInvalidRequest, `the server is shut down, and takes only "exit"`)
 	case req.Method == "initialize":
 		return s.initialize()
 	case !s.initialized:
-		return nil, refuse(notInitialized, `send "initialize" first`)
+		return nil, rpcError(notInitialized, `send "initialize" first`)
 	case req.Method == "shutdown":
 		s.shutDown.Store(true)
 		return nil, nil
@@ -98,29 +98,23 @@ func (s *server) handle(ctx context.Context, conn *jsonrpc2.Conn, req *jsonrpc2.
 	case req.Notif:
 		return nil, nil
 	}
-	return nil, refuse(jsonrpc2.CodeMethodNotFound, "there is no method %q", req.Method)
+	return nil, rpcError(jsonrpc2.CodeMethodNotFound, "there is no method %q", req.Method)
 }
 
-func refuse(code int64, format string, args ...any) error {
+func rpcError(code int64, format string, args ...any) error {
 	return &jsonrpc2.Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
 func badParams(format string, args ...any) error {
-	return refuse(jsonrpc2.CodeInvalidParams, format, args...)
+	return rpcError(jsonrpc2.CodeInvalidParams, format, args...)
 }
 
 func (s *server) initialize() (json.RawMessage, error) {
 	if s.initialized {
-		return nil, refuse(jsonrpc2.CodeInvalidRequest, "the server is initialized already")
+		return nil, rpcError(jsonrpc2.CodeInvalidRequest, "the server is initialized already")
 	}
 	s.initialized = true
-	var result initializeResult
-	can := &result.Capabilities
-	can.Sync.OpenClose, can.Sync.Change = true, syncFull
-	can.Completion.Triggers = []string{"$", ":"}
-	can.Hover, can.Definition, can.Formatting = true, true, true
-	result.ServerInfo.Name, result.ServerInfo.Version = "sclc", s.version
-	return json.Marshal(result)
+	return fmt.Appendf(nil, initializeResult, s.version), nil
 }
 
 func (s *server) document(p params) (*document, error) {
@@ -130,8 +124,8 @@ func (s *server) document(p params) (*document, error) {
 	return nil, badParams("%q is not open: send textDocument/didOpen first", p.TextDocument.URI)
 }
 
-// atPosition makes a method of a question about one place in a document.
-func atPosition[Result any](s *server, ask func(d *document, offset int) Result) method {
+// atPosition makes a method of a query about one position in a document.
+func atPosition[Result any](s *server, query func(d *document, offset int) Result) method {
 	return func(_ context.Context, _ *jsonrpc2.Conn, p params) (json.RawMessage, error) {
 		d, err := s.document(p)
 		if err != nil {
@@ -144,7 +138,7 @@ func atPosition[Result any](s *server, ask func(d *document, offset int) Result)
 		if err != nil {
 			return nil, err
 		}
-		return json.Marshal(ask(d, min(max(offset-d.bom, 0), len(d.file.Source.Text))))
+		return json.Marshal(query(d, min(max(offset-d.bom, 0), len(d.file.Source.Text))))
 	}
 }
 
@@ -160,7 +154,7 @@ func (s *server) open(ctx context.Context, conn *jsonrpc2.Conn, p params) (json.
 	if p.TextDocument.Text == nil {
 		return nil, badParams("the params have no textDocument.text")
 	}
-	return nil, s.update(ctx, conn, p, newText(*p.TextDocument.Text))
+	return nil, s.update(ctx, conn, p, *p.TextDocument.Text)
 }
 
 func (s *server) change(ctx context.Context, conn *jsonrpc2.Conn, p params) (json.RawMessage, error) {
@@ -169,24 +163,26 @@ func (s *server) change(ctx context.Context, conn *jsonrpc2.Conn, p params) (jso
 		return nil, err
 	}
 	// If a change fails, the text is no longer the editor's, and an edit made from it would damage the user's file.
-	now := d.text
 	d.stale = true
+	if len(p.ContentChanges) == 0 {
+		return nil, badParams("the params have no contentChanges")
+	}
 	for _, change := range p.ContentChanges {
 		if change.Text == nil || change.Range != nil {
 			return nil, badParams("each change must hold the whole text, and no range")
 		}
-		now = newText(*change.Text)
 	}
-	if len(p.ContentChanges) == 0 {
-		return nil, badParams("the params have no contentChanges")
-	}
-	return nil, s.update(ctx, conn, p, now)
+	return nil, s.update(ctx, conn, p, *p.ContentChanges[len(p.ContentChanges)-1].Text)
 }
 
-func (s *server) update(ctx context.Context, conn *jsonrpc2.Conn, p params, now text) error {
-	d := newDocument(p.TextDocument.URI, now)
+func (s *server) update(ctx context.Context, conn *jsonrpc2.Conn, p params, content string) error {
+	d := newDocument(p.TextDocument.URI, newText(content))
 	s.documents[d.uri] = d
-	return publish(ctx, conn, p, d.diagnostics())
+	found, err := d.diagnostics(ctx)
+	if err != nil {
+		return err
+	}
+	return publish(ctx, conn, p, found)
 }
 
 func (s *server) close(ctx context.Context, conn *jsonrpc2.Conn, p params) (json.RawMessage, error) {

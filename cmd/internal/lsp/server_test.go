@@ -99,7 +99,9 @@ func TestBadRequestsGetErrors(t *testing.T) {
 		}
 	}
 	expect(-32002, "textDocument/hover", at(0, 0))
-	c.call("initialize", object{})
+	if got := c.call("initialize", object{}); !strings.Contains(string(got.Result), `"serverInfo":{"name":"sclc","version":"`) {
+		t.Errorf("initialize: %+v", got)
+	}
 	expect(-32600, "initialize", object{})
 	expect(-32602, "textDocument/hover", at(0, 0))
 	c.open("required: a ^ b")

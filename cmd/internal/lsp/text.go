@@ -38,7 +38,8 @@ func (t text) offset(p position) (int, error) {
 	}
 	line, units := t.line(p.Line), 0
 	for i, r := range line {
-		if units += utf16.RuneLen(r); units > p.Character {
+		units += utf16.RuneLen(r)
+		if units > p.Character {
 			return t.starts[p.Line] + i, nil
 		}
 	}
