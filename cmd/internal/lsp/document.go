@@ -3,7 +3,9 @@ package lsp
 import (
 	"context"
 	"slices"
+	"sort"
 	"strings"
+	"unicode/utf16"
 
 	plex "github.com/alecthomas/participle/v2/lexer"
 
@@ -49,7 +51,7 @@ func (d *document) diagnostics(ctx context.Context) ([]diagnostic, error) {
 		}
 		found = slices.Concat(found, report.Diagnostics).Sorted()
 	}
-	severities := map[diag.Severity]int{diag.Error: severityError, diag.Warning: severityWarning, diag.Note: severityNote}
+	severities := map[diag.Severity]int{diag.Error: 1, diag.Warning: 2, diag.Note: 3} // as the protocol numbers them
 	all := make([]diagnostic, len(found))
 	for i, f := range found {
 		all[i] = diagnostic{Range: d.rangeOf(f.Span), Severity: severities[f.Severity], Code: f.Code, Source: "sclc", Message: f.Message}
@@ -115,4 +117,53 @@ func (d *document) definition(offset int) *location {
 		}
 	}
 	return nil
+}
+
+// text is a document as the editor has it. For the protocol, LF, CRLF and a lone CR each end a line.
+type text struct {
+	all    string
+	starts []int // of each line
+}
+
+func newText(all string) text {
+	t := text{all: all, starts: []int{0}}
+	for i := range len(all) {
+		if all[i] == '\n' || all[i] == '\r' && !strings.HasPrefix(all[i+1:], "\n") {
+			t.starts = append(t.starts, i+1)
+		}
+	}
+	return t
+}
+
+// line returns line n, counted from 0, without its line end.
+func (t text) line(n int) string {
+	rest := t.all[t.starts[n]:]
+	if end := strings.IndexAny(rest, "\r\n"); end >= 0 {
+		return rest[:end]
+	}
+	return rest
+}
+
+// offset returns the byte that a position names. As the protocol says, a character past the end of a line is its end.
+func (t text) offset(p position) (int, error) {
+	if p.Line < 0 || p.Line >= len(t.starts) || p.Character < 0 {
+		return 0, badParams("line %d, character %d is outside the document, whose lines are 0 to %d", p.Line, p.Character, len(t.starts)-1)
+	}
+	line, units := t.line(p.Line), 0
+	for i, r := range line {
+		units += utf16.RuneLen(r)
+		if units > p.Character {
+			return t.starts[p.Line] + i, nil
+		}
+	}
+	return t.starts[p.Line] + len(line), nil
+}
+
+func (t text) position(offset int) position {
+	p := position{Line: sort.SearchInts(t.starts, offset+1) - 1}
+	line := t.line(p.Line)
+	for _, r := range line[:min(offset-t.starts[p.Line], len(line))] {
+		p.Character += utf16.RuneLen(r)
+	}
+	return p
 }

@@ -87,10 +87,6 @@ type completionItem struct {
 const (
 	notInitialized = -32002
 
-	severityError   = 1
-	severityWarning = 2
-	severityNote    = 3
-
 	kindVariable = 6
 	kindValue    = 12
 	kindKeyword  = 14

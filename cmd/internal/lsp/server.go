@@ -15,45 +15,41 @@ import (
 // server takes one message at a time, so each answer is about the text as it was when the question was sent.
 type server struct {
 	version     string
-	methods     map[string]method
 	documents   map[string]*document
 	initialized bool
 	shutDown    atomic.Bool
 }
 
-// method handles a message about a document.
-type method func(context.Context, *jsonrpc2.Conn, params) (json.RawMessage, error)
+// request is a message about a document.
+type request struct {
+	params
+	conn     *jsonrpc2.Conn
+	document *document // open, unless the message opens or closes it
+}
+
+type method func(*server, context.Context, request) (json.RawMessage, error)
+
+const didOpen, didClose = "textDocument/didOpen", "textDocument/didClose"
+
+var methods = map[string]method{
+	didOpen:                   (*server).open,
+	didClose:                  (*server).close,
+	"textDocument/didChange":  (*server).change,
+	"textDocument/formatting": (*server).format,
+	"textDocument/completion": atPosition((*document).complete),
+	"textDocument/definition": atPosition((*document).definition),
+	"textDocument/hover":      atPosition((*document).hover),
+}
 
 // Serve speaks the protocol until the editor sends "exit" or hangs up, and reports whether it asked for a shutdown first.
-// Errors that cannot be sent as a reply go to errLog.
+// Errors that cannot be sent as a reply go to errLog. It closes none of the three.
 func Serve(in io.Reader, out, errLog io.Writer, version string) (orderly bool) {
-	return newServer(version).serve(in, out, errLog)
-}
-
-func newServer(version string) *server {
 	s := &server{version: version, documents: map[string]*document{}}
-	s.methods = map[string]method{
-		"textDocument/didOpen":    s.open,
-		"textDocument/didChange":  s.change,
-		"textDocument/didClose":   s.close,
-		"textDocument/formatting": s.format,
-		"textDocument/completion": atPosition(s, (*document).complete),
-		"textDocument/definition": atPosition(s, (*document).definition),
-		"textDocument/hover":      atPosition(s, (*document).hover),
-	}
-	return s
-}
-
-// pipes is a stream whose Close does nothing, since its two ends belong to the caller.
-type pipes struct {
-	io.Reader
-	io.Writer
-}
-
-func (pipes) Close() error { return nil }
-
-func (s *server) serve(in io.Reader, out, errLog io.Writer) bool {
-	conn := jsonrpc2.NewConn(context.Background(), jsonrpc2.NewBufferedStream(pipes{in, out}, jsonrpc2.VSCodeObjectCodec{}),
+	stream := struct {
+		io.ReadCloser
+		io.Writer
+	}{io.NopCloser(in), out}
+	conn := jsonrpc2.NewConn(context.Background(), jsonrpc2.NewBufferedStream(stream, jsonrpc2.VSCodeObjectCodec{}),
 		jsonrpc2.HandlerWithError(func(ctx context.Context, conn *jsonrpc2.Conn, req *jsonrpc2.Request) (any, error) {
 			return s.handle(ctx, conn, req)
 		}).SuppressErrClosed(), jsonrpc2.SetLogger(log.New(errLog, "sclc: ", 0)))
@@ -72,13 +68,16 @@ func (s *server) handle(ctx context.Context, conn *jsonrpc2.Conn, req *jsonrpc2.
 		return nil, nil
 	default:
 	}
-	switch handler := s.methods[req.Method]; {
+	switch handler := methods[req.Method]; {
 	case req.Method == "exit":
 		return nil, conn.Close()
 	case s.shutDown.Load():
 		return nil, rpcError(jsonrpc2.CodeInvalidRequest, `the server is shut down, and takes only "exit"`)
+	case req.Method == "initialize" && s.initialized:
+		return nil, rpcError(jsonrpc2.CodeInvalidRequest, "the server is initialized already")
 	case req.Method == "initialize":
-		return s.initialize()
+		s.initialized = true
+		return fmt.Appendf(nil, initializeResult, s.version), nil
 	case !s.initialized:
 		return nil, rpcError(notInitialized, `send "initialize" first`)
 	case req.Method == "shutdown":
@@ -94,7 +93,11 @@ func (s *server) handle(ctx context.Context, conn *jsonrpc2.Conn, req *jsonrpc2.
 		if p.TextDocument.URI == "" {
 			return nil, badParams("the params have no textDocument.uri")
 		}
-		return handler(ctx, conn, p)
+		d := s.documents[p.TextDocument.URI]
+		if d == nil && req.Method != didOpen && req.Method != didClose {
+			return nil, badParams("%q is not open: send %s first", p.TextDocument.URI, didOpen)
+		}
+		return handler(s, ctx, request{p, conn, d})
 	case req.Notif:
 		return nil, nil
 	}
@@ -109,32 +112,14 @@ func badParams(format string, args ...any) error {
 	return rpcError(jsonrpc2.CodeInvalidParams, format, args...)
 }
 
-func (s *server) initialize() (json.RawMessage, error) {
-	if s.initialized {
-		return nil, rpcError(jsonrpc2.CodeInvalidRequest, "the server is initialized already")
-	}
-	s.initialized = true
-	return fmt.Appendf(nil, initializeResult, s.version), nil
-}
-
-func (s *server) document(p params) (*document, error) {
-	if d := s.documents[p.TextDocument.URI]; d != nil {
-		return d, nil
-	}
-	return nil, badParams("%q is not open: send textDocument/didOpen first", p.TextDocument.URI)
-}
-
 // atPosition makes a method of a query about one position in a document.
-func atPosition[Result any](s *server, query func(d *document, offset int) Result) method {
-	return func(_ context.Context, _ *jsonrpc2.Conn, p params) (json.RawMessage, error) {
-		d, err := s.document(p)
-		if err != nil {
-			return nil, err
-		}
-		if p.Position == nil {
+func atPosition[Result any](query func(d *document, offset int) Result) method {
+	return func(_ *server, _ context.Context, r request) (json.RawMessage, error) {
+		if r.Position == nil {
 			return nil, badParams("the params have no position")
 		}
-		offset, err := d.text.offset(*p.Position)
+		d := r.document
+		offset, err := d.text.offset(*r.Position)
 		if err != nil {
 			return nil, err
 		}
@@ -142,54 +127,46 @@ func atPosition[Result any](s *server, query func(d *document, offset int) Resul
 	}
 }
 
-func (s *server) format(_ context.Context, _ *jsonrpc2.Conn, p params) (json.RawMessage, error) {
-	d, err := s.document(p)
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(d.format())
+func (*server) format(_ context.Context, r request) (json.RawMessage, error) {
+	return json.Marshal(r.document.format())
 }
 
-func (s *server) open(ctx context.Context, conn *jsonrpc2.Conn, p params) (json.RawMessage, error) {
-	if p.TextDocument.Text == nil {
+func (s *server) open(ctx context.Context, r request) (json.RawMessage, error) {
+	if r.TextDocument.Text == nil {
 		return nil, badParams("the params have no textDocument.text")
 	}
-	return nil, s.update(ctx, conn, p, *p.TextDocument.Text)
+	return nil, s.update(ctx, r, *r.TextDocument.Text)
 }
 
-func (s *server) change(ctx context.Context, conn *jsonrpc2.Conn, p params) (json.RawMessage, error) {
-	d, err := s.document(p)
-	if err != nil {
-		return nil, err
-	}
+func (s *server) change(ctx context.Context, r request) (json.RawMessage, error) {
 	// If a change fails, the text is no longer the editor's, and an edit made from it would damage the user's file.
-	d.stale = true
-	if len(p.ContentChanges) == 0 {
+	r.document.stale = true
+	if len(r.ContentChanges) == 0 {
 		return nil, badParams("the params have no contentChanges")
 	}
-	for _, change := range p.ContentChanges {
+	for _, change := range r.ContentChanges {
 		if change.Text == nil || change.Range != nil {
 			return nil, badParams("each change must hold the whole text, and no range")
 		}
 	}
-	return nil, s.update(ctx, conn, p, *p.ContentChanges[len(p.ContentChanges)-1].Text)
+	return nil, s.update(ctx, r, *r.ContentChanges[len(r.ContentChanges)-1].Text)
 }
 
-func (s *server) update(ctx context.Context, conn *jsonrpc2.Conn, p params, content string) error {
-	d := newDocument(p.TextDocument.URI, newText(content))
+func (s *server) update(ctx context.Context, r request, content string) error {
+	d := newDocument(r.TextDocument.URI, newText(content))
 	s.documents[d.uri] = d
 	found, err := d.diagnostics(ctx)
 	if err != nil {
 		return err
 	}
-	return publish(ctx, conn, p, found)
+	return r.publish(ctx, found)
 }
 
-func (s *server) close(ctx context.Context, conn *jsonrpc2.Conn, p params) (json.RawMessage, error) {
-	delete(s.documents, p.TextDocument.URI)
-	return nil, publish(ctx, conn, p, []diagnostic{})
+func (s *server) close(ctx context.Context, r request) (json.RawMessage, error) {
+	delete(s.documents, r.TextDocument.URI)
+	return nil, r.publish(ctx, []diagnostic{})
 }
 
-func publish(ctx context.Context, conn *jsonrpc2.Conn, p params, found []diagnostic) error {
-	return conn.Notify(ctx, "textDocument/publishDiagnostics", publishedDiagnostics{p.TextDocument.URI, p.TextDocument.Version, found})
+func (r request) publish(ctx context.Context, found []diagnostic) error {
+	return r.conn.Notify(ctx, "textDocument/publishDiagnostics", publishedDiagnostics{r.TextDocument.URI, r.TextDocument.Version, found})
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/sourcegraph/jsonrpc2"
 )
 
 func TestDiagnosticsFollowTheText(t *testing.T) {
@@ -139,14 +137,15 @@ func TestExitCodes(t *testing.T) {
 }
 
 func TestPanicIsAReply(t *testing.T) {
-	s := newServer("test")
-	s.methods["boom"] = func(context.Context, *jsonrpc2.Conn, params) (json.RawMessage, error) { panic("boom") }
+	methods["boom"] = func(*server, context.Context, request) (json.RawMessage, error) { panic("boom") }
+	defer delete(methods, "boom")
 	serverIn, in := io.Pipe()
 	out, serverOut := io.Pipe()
 	defer func() { must(t, in.Close()) }()
-	go s.serve(serverIn, serverOut, io.Discard)
+	go Serve(serverIn, serverOut, io.Discard, "test")
 	c := &client{T: t, in: in, out: bufio.NewReader(out)}
 	c.call("initialize", object{})
+	c.open("")
 	if got := c.call("boom", at(0, 0)); got.Error == nil || got.Error.Code != -32603 {
 		t.Errorf("got %+v", got)
 	}
