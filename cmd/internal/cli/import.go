@@ -46,7 +46,10 @@ func (s *session) importRules(c *cli.Context) error {
 		return s.report(c, s.stderr, in.found)
 	}
 	s.working("importing")
-	result, found := importer.Import(in.manifests, opts)
+	result, found, err := importer.Import(c.Context, in.manifests, opts)
+	if err != nil {
+		return err
+	}
 	if result != nil && result.Imported == 0 {
 		found.Add(code.NotImported.Note(diag.Span{}, "there is nothing to import, so no rules are written"))
 	}

@@ -109,12 +109,12 @@ func TestCorpus(t *testing.T) {
 			return err
 		}
 		total, holding = total+len(before), holding+1
-		result, found := importer.Import([]sema.Manifest{{Name: path, Data: data}}, sema.Options{})
+		result, found, err := importer.Import(t.Context(), []sema.Manifest{{Name: path, Data: data}}, sema.Options{})
 		for _, d := range found {
 			t.Log(d)
 		}
 		if result == nil {
-			return nil
+			return err
 		}
 		if imported += result.Imported; result.Imported > len(before) || result.Imported < len(before) && len(found) == 0 {
 			t.Logf("%s: imported %d of %d, with no note", path, result.Imported, len(before))

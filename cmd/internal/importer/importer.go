@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/ast/printer"
 	"github.com/sclc/sclc/cmd/internal/files"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/driver"
@@ -25,100 +26,99 @@ type importer struct {
 	manifests []sema.Manifest
 	opts      sema.Options
 	workloads []*workload
-	byPlace   map[place]*workload
+	items     []*item // of all the workloads
+	label     string  // the rules' default label
 }
 
-// Import words what it can of the manifests' constraints. The result is nil if there is an error.
-func Import(manifests []sema.Manifest, opts sema.Options) (*Result, diag.List) {
+// Import writes as rules what it can of the manifests' constraints. The result is nil if a finding is an error.
+// It fails only if the context ends.
+func Import(ctx context.Context, manifests []sema.Manifest, opts sema.Options) (*Result, diag.List, error) {
 	im := &importer{manifests: manifests, opts: opts}
-	if found := im.read(); found.HasErrors() {
-		return nil, found.Sorted()
+	if found, err := im.read(ctx); err != nil || found.HasErrors() {
+		return nil, found.Sorted(), err
 	}
-	label := defaultLabel(im.workloads)
-	im.word(label)
-	names := newNames(im.workloads, label)
-	for { // each round that fails leaves at least one more item where it is
-		lines := im.plan(names)
-		if len(lines) == 0 {
-			return &Result{}, im.notes()
+	im.label = defaultLabel(im.workloads)
+	if err := im.translate(ctx); err != nil {
+		return nil, nil, err
+	}
+	index := newPrimaryIndex(im.workloads, im.label)
+	for { // each attempt that fails skips at least one more item
+		rules := groupRules(imported(im.items), index)
+		if len(rules) == 0 {
+			return &Result{}, im.notes(), nil
 		}
-		before := im.imported()
-		result, found := im.attempt(lines, label)
+		before := im.importedCount()
+		result, found, err := im.attempt(ctx, rules)
 		if result != nil {
-			return result, im.notes()
+			return result, im.notes(), nil
 		}
-		if im.imported() == before {
-			return nil, found.Sorted()
+		if err != nil || im.importedCount() == before {
+			return nil, found.Sorted(), err
 		}
 	}
 }
 
-// attempt takes the items out, compiles the rules back in and compares. It gives up the items that it finds at fault.
-func (im *importer) attempt(lines []*line, label string) (*Result, diag.List) {
-	stripped, found := im.strip()
-	if found.HasErrors() {
-		return nil, found
+// attempt takes the items out, compiles the rules back in and compares. It skips the items that it finds at fault.
+func (im *importer) attempt(ctx context.Context, rules []*rule) (*Result, diag.List, error) {
+	stripped, found, err := im.strip(ctx)
+	if err != nil || found.HasErrors() {
+		return nil, found, err
 	}
-	rules := write(lines, label)
-	if rules.found.HasErrors() {
-		return nil, rules.blame(rules.found)
+	draft := parseDraft(rules, im.label)
+	if draft.found.HasErrors() {
+		return nil, draft.skipInvolved(draft.found), nil
 	}
-	compiled, found := im.compile(rules.program, stripped)
-	if found.HasErrors() {
-		return nil, rules.blame(found)
+	compiled, found, err := im.compile(ctx, draft.program, stripped)
+	if err != nil || found.HasErrors() {
+		return nil, draft.skipInvolved(found), err
 	}
-	again, found := im.compile(rules.program, compiled)
-	if found.HasErrors() {
-		return nil, rules.blame(found)
+	again, found, err := im.compile(ctx, draft.program, compiled)
+	if err != nil || found.HasErrors() {
+		return nil, draft.skipInvolved(found), err
 	}
-	if found := im.compare(compiled); found.HasErrors() {
-		return nil, found
+	if found, err := im.compare(ctx, compiled); err != nil || found.HasErrors() {
+		return nil, found, err
 	}
-	result := &Result{Rules: rules.text, Imported: im.imported()}
+	result := &Result{Rules: printer.Format(draft.file), Imported: im.importedCount()}
 	for i, m := range im.manifests {
 		if !bytes.Equal(compiled[i].Data, again[i].Data) {
 			at := (&diag.Source{Name: m.Name}).Span(0, 0)
-			return nil, diag.List{unproved(at, "a second compile would change this file again")}
+			return nil, diag.List{unproved(at, "a second compile would change this file again")}, nil
 		}
 		if !bytes.Equal(m.Data, compiled[i].Data) {
 			result.Changes = append(result.Changes, files.Change{Name: m.Name, Old: m.Data, New: compiled[i].Data})
 		}
 	}
-	return result, nil
+	return result, nil, nil
 }
 
-func (im *importer) load(manifests []sema.Manifest, visit func(*driver.Document)) *driver.Project {
+func (im *importer) load(ctx context.Context, manifests []sema.Manifest, visit func(*driver.Document)) (*driver.Project, error) {
 	unit := (*driver.Unit)(sema.NewProject(nil, manifests, im.opts))
-	project, _ := unit.Load(context.TODO(), driver.RejectFaultyFields, driver.Pass{AfterBind: visit})
-	return project
+	return unit.Load(ctx, driver.RejectFaultyFields, driver.Pass{AfterBind: visit})
 }
 
 // replaced returns the manifests with new data for some, by name.
 func replaced(manifests []sema.Manifest, data map[string][]byte) []sema.Manifest {
 	manifests = slices.Clone(manifests)
 	for i, m := range manifests {
-		if now, ok := data[m.Name]; ok {
-			manifests[i].Data = now
+		if edited, ok := data[m.Name]; ok {
+			manifests[i].Data = edited
 		}
 	}
 	return manifests
 }
 
-func (im *importer) imported() (count int) {
-	for _, w := range im.workloads {
-		for it := range w.taken() {
-			count += len(it.indexes)
-		}
+func (im *importer) importedCount() (count int) {
+	for _, it := range imported(im.items) {
+		count += len(it.indexes)
 	}
 	return count
 }
 
 func (im *importer) notes() (found diag.List) {
-	for _, w := range im.workloads {
-		for _, it := range w.items {
-			if it.stays != "" {
-				found.Add(code.NotImported.Note(it.at, "this stays in %s: %s", w, it.stays))
-			}
+	for _, it := range im.items {
+		if it.skipReason != "" {
+			found.Add(code.NotImported.Note(it.at, "this stays in %s: %s", it.workload, it.skipReason))
 		}
 	}
 	return found.Sorted()

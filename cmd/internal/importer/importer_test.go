@@ -1,14 +1,20 @@
 package importer_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/sclc/sclc/ast/printer"
 	"github.com/sclc/sclc/cmd/internal/importer"
+	"github.com/sclc/sclc/codegen"
 	"github.com/sclc/sclc/internal/test/testenv"
+	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
 )
 
@@ -43,9 +49,9 @@ func term(app, more string) string {
 
 // imported returns the rules on one line, the notes, and the manifest afterwards.
 func imported(t rapid.TB, text string) (rules, notes, after string) {
-	result, found := importer.Import([]sema.Manifest{{Name: "m.yaml", Data: []byte(text)}}, sema.Options{})
-	if found.HasErrors() {
-		t.Fatalf("%v in\n%s", found, text)
+	result, found, err := importer.Import(context.Background(), []sema.Manifest{{Name: "m.yaml", Data: []byte(text)}}, sema.Options{})
+	if err != nil || found.HasErrors() {
+		t.Fatalf("%v, %v in\n%s", err, found, text)
 	}
 	after = text
 	for _, change := range result.Changes {
@@ -53,6 +59,13 @@ func imported(t rapid.TB, text string) (rules, notes, after string) {
 	}
 	if was, is := placements([]byte(text)), placements([]byte(after)); !sameMeaning(was, is) {
 		t.Fatalf("had %q\nhas %q", was, is)
+	}
+	// The rules are proved before they are printed, so the printed ones are put to the compiler here.
+	file, syntax := parser.Parse("SCFile", result.Rules)
+	program, _ := sema.Analyze(file)
+	out, faults := codegen.Compile(program, []sema.Manifest{{Name: "m.yaml", Data: []byte(after)}}, codegen.Options{})
+	if result.Imported > 0 && (len(syntax) > 0 || out == nil || string(out.Bytes()) != after || string(printer.Format(file)) != string(result.Rules)) {
+		t.Fatalf("these rules are not canonical, or change what was imported: %v %v\n%s\n%s", syntax, faults, result.Rules, after)
 	}
 	return strings.Join(strings.Fields(string(result.Rules)), " "), fmt.Sprint(found), after
 }
@@ -111,9 +124,40 @@ func TestKeepsEncoding(t *testing.T) {
 		}
 		return append([]byte{0xff, 0xfe}, data...)
 	}
-	result, found := importer.Import([]sema.Manifest{{Name: "m.yaml", Data: saved(web(gpu))}}, sema.Options{})
+	result, found, err := importer.Import(t.Context(), []sema.Manifest{{Name: "m.yaml", Data: saved(web(gpu))}}, sema.Options{})
 	if result == nil || len(result.Changes) != 1 || string(result.Changes[0].New) != string(saved(plain)) {
-		t.Errorf("got %v, %v", result, found)
+		t.Errorf("got %v, %v, %v", result, found, err)
+	}
+}
+
+// countdown is a context that ends once it has been asked so many times.
+type countdown struct {
+	context.Context
+	left atomic.Int32
+}
+
+func (c *countdown) Err() error {
+	if c.left.Add(-1) < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestContextMayEndAtAnyStage(t *testing.T) {
+	manifests := []sema.Manifest{{Name: "m.yaml", Data: []byte(web(gpu))}}
+	for n := int32(0); ; n++ {
+		ctx := &countdown{Context: t.Context()}
+		ctx.left.Store(n)
+		result, found, err := importer.Import(ctx, manifests, sema.Options{})
+		if ctx.left.Load() >= 0 {
+			if n == 0 || err != nil || result.Imported != 1 {
+				t.Errorf("with a context that outlasts it: got %v, %v, %v after %d", result, found, err, n)
+			}
+			return
+		}
+		if result != nil || !errors.Is(err, context.Canceled) {
+			t.Fatalf("ended after %d: got %v, %v, %v", n, result, found, err)
+		}
 	}
 }
 
@@ -142,8 +186,8 @@ func BenchmarkImport(b *testing.B) {
 	}
 	manifests := []sema.Manifest{{Name: "m.yaml", Data: []byte(text.String())}}
 	for b.Loop() {
-		if result, found := importer.Import(manifests, sema.Options{}); result == nil || result.Imported != 15000 {
-			b.Fatal(found)
+		if result, found, err := importer.Import(b.Context(), manifests, sema.Options{}); result == nil || result.Imported != 15000 {
+			b.Fatal(found, err)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -8,40 +9,40 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
 
-// relation is a rule without its primary.
+// predicate is the text of a rule without its primary.
 type predicate struct {
-	level string // "required:" or "preferred:50"
-	verb  string
-	rest  string
+	level    string // "required:" or "preferred:50"
+	relation relation.Kind
+	rest     string // the operand and the clauses
 }
 
-const tolerates = "tolerates"
-
-func (r predicate) rule(primary string) string {
-	return strings.Join([]string{r.level, primary, r.verb, r.rest}, " ")
-}
-
-// word gives each item its relation, or a reason to stay.
-func (im *importer) word(label string) {
-	trials := trials{label: label, parsed: map[predicate]*ruleFile{}}
+// translate gives each item its predicate, or skips it.
+func (im *importer) translate(ctx context.Context) error {
+	drafts := map[predicate]*draft{}
 	for _, w := range im.workloads {
-		for it := range w.taken() {
-			if it.leave(unsayable(it.Constraint)); it.stays == "" {
-				it.predicate = wordOf(it.Constraint, w.Workload, selector.Spelling{Bare: label})
-				it.leave(trials.try(it))
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		for _, it := range imported(w.items) {
+			it.skip(whyInexpressible(it.Constraint))
+			if it.skipReason == "" {
+				it.predicate = predicateOf(it.Constraint, w.Workload, selector.Spelling{Bare: im.label})
+				it.skip(im.checkRoundTrip(it, drafts))
 			}
 		}
-		w.leaveRepeats()
-		w.leaveOrdered()
+		w.skipRepeatedPreferences()
+		w.skipOrderedTolerations()
 	}
+	return nil
 }
 
-func unsayable(c *ir.Constraint) string {
+func whyInexpressible(c *ir.Constraint) string {
 	switch t := c.Toleration; {
 	case t != nil && t.Operator != corev1.TolerationOpExists && (t.Key == "" || t.Operator != "" && t.Operator != corev1.TolerationOpEqual):
 		return "sclang has no such operator for this key"
@@ -58,57 +59,54 @@ func unsayable(c *ir.Constraint) string {
 	return ""
 }
 
-func wordOf(c *ir.Constraint, w *ir.Workload, pods selector.Spelling) predicate {
-	r := predicate{level: "required:"}
+func predicateOf(c *ir.Constraint, w *ir.Workload, pods selector.Spelling) predicate {
+	row, level := c.Relation.Row(), "required:"
 	if c.Preferred {
-		if r.level = "preferred:"; !c.Relation.IsSpread() {
-			r.level += strconv.Itoa(int(c.Weight))
+		level = "preferred:"
+		if row.Preference == relation.Weighted {
+			level += strconv.Itoa(int(c.Weight))
 		}
 	}
 	target := pods.Set(c.Selector)
-	if w.Self != nil && c.Selector.ID() == (selector.Set{w.Self}).ID() {
+	isSelf := w.Self != nil && c.Selector.ID() == (selector.Set{w.Self}).ID()
+	if isSelf {
 		target = "self"
 	}
 	var words []string
-	switch c.Relation {
-	case relation.Toleration:
-		return predicate{r.level, tolerates, taint(c.Toleration)}
-	case relation.NodeAffinity:
-		return predicate{r.level, "@", selector.Spelling{Nodes: true}.Set(c.Selector)}
-	case relation.PodAffinity:
-		r.verb, words = "&", []string{target}
-	case relation.PodAntiAffinity:
-		r.verb, words = "^", []string{target}
-	case relation.Spread, relation.Max:
-		if r.verb = "spread"; c.Relation == relation.Max {
-			r.verb = "max"
-		}
-		if c.MaxSkew != 1 || r.verb == "max" {
+	switch row.Operand {
+	case relation.Taints:
+		words = append(words, taint(c.Toleration))
+	case relation.Nodes:
+		words = append(words, selector.Spelling{Nodes: true}.Set(c.Selector))
+	case relation.Pods:
+		words = append(words, target)
+	case relation.Count, relation.OptionalCount:
+		if c.MaxSkew != 1 || row.Operand == relation.Count {
 			words = append(words, strconv.Itoa(int(c.MaxSkew)))
 		}
-		if target != "self" {
+		if !isSelf {
 			words = append(words, "of", target)
 		}
 	}
-	r.rest = strings.Join(append(words, clauses(c, w)...), " ")
-	return r
+	return predicate{level, c.Relation, strings.Join(append(words, clauses(c, w)...), " ")}
 }
 
 func clauses(c *ir.Constraint, w *ir.Workload) (words []string) {
-	if c.TopologyKey != corev1.LabelHostname || c.Relation.IsSpread() {
-		words = append(words, "per", selector.NodeKey(c.TopologyKey))
+	takes := func(kind ast.ClauseKind) bool { return slices.Contains(c.Relation.Row().Clauses, string(kind)) }
+	if takes(ast.Per) && (c.TopologyKey != corev1.LabelHostname || c.Relation.IsSpread()) {
+		words = append(words, string(ast.Per), selector.NodeKey(c.TopologyKey))
 	}
 	if c.CrossNamespace {
-		words = append(words, "in", selector.Spelling{Bare: corev1.LabelMetadataName}.Set(c.Namespaces))
+		words = append(words, string(ast.In), selector.Spelling{Bare: corev1.LabelMetadataName}.Set(c.Namespaces))
 	}
 	for _, key := range c.MatchLabelKeys {
-		words = append(words, "same", podKey(key, w))
+		words = append(words, string(ast.Same), podKey(key, w))
 	}
 	for _, key := range c.MismatchLabelKeys {
-		words = append(words, "other", podKey(key, w))
+		words = append(words, string(ast.Other), podKey(key, w))
 	}
-	if c.Relation == relation.Spread && !c.HonorTaints {
-		words = append(words, "with tainted")
+	if takes(ast.WithTainted) && !c.HonorTaints {
+		words = append(words, string(ast.WithTainted))
 	}
 	return words
 }
@@ -143,22 +141,22 @@ func taint(t *corev1.Toleration) string {
 	return text
 }
 
-// leaveRepeats keeps wishes that are written twice: they score twice, and a rule written twice counts once.
-func (w *workload) leaveRepeats() {
+// skipRepeatedPreferences skips those that are written twice: they score twice, and a rule written twice counts once.
+func (w *workload) skipRepeatedPreferences() {
 	first := map[predicate]*item{}
-	for it := range w.taken() {
-		if twin := first[it.predicate]; twin == nil {
+	for _, it := range imported(w.items) {
+		if earlier := first[it.predicate]; earlier == nil {
 			first[it.predicate] = it
 		} else if it.Preferred {
 			const why = "the same wish is there twice, and a rule would count once"
-			it.leave(why)
-			twin.leave(why)
+			it.skip(why)
+			earlier.skip(why)
 		}
 	}
 }
 
-// leaveOrdered keeps tolerations whose order matters: the first to match a taint says how long the pod may stay.
-func (w *workload) leaveOrdered() {
+// skipOrderedTolerations skips those whose order matters: the first to match a taint says how long the pod may stay.
+func (w *workload) skipOrderedTolerations() {
 	evicting := slices.DeleteFunc(slices.Clone(w.items), func(it *item) bool {
 		return it.Constraint == nil || it.Toleration == nil || it.Toleration.Effect != "" && it.Toleration.Effect != corev1.TaintEffectNoExecute
 	})
@@ -170,8 +168,8 @@ func (w *workload) leaveOrdered() {
 		for _, other := range evicting {
 			if b := other.Toleration; overlap(a, b) && (b.TolerationSeconds == nil || *b.TolerationSeconds != *a.TolerationSeconds) {
 				const why = "the order of two tolerations decides how long the pod may stay, and rules have no order"
-				timed.leave(why)
-				other.leave(why)
+				timed.skip(why)
+				other.skip(why)
 			}
 		}
 	}

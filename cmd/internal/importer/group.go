@@ -1,0 +1,203 @@
+package importer
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/sclc/sclc/internal/ir/relation"
+	"github.com/sclc/sclc/internal/ir/selector"
+)
+
+// The most that one rule holds, so that it can be read.
+const (
+	maxAlternatives = 12
+	maxTaintColumns = 100
+)
+
+// rule is one line of the SCFile, and the items that it says.
+type rule struct {
+	primary string
+	predicate
+	items []*item
+}
+
+// groupRules gives the items with equal predicates one rule, and joins the tolerations of equal primaries.
+func groupRules(items []*item, index *primaryIndex) (rules []*rule) {
+	var order []predicate
+	groups := map[predicate][]*item{}
+	for _, it := range items {
+		if groups[it.predicate] == nil {
+			order = append(order, it.predicate)
+		}
+		groups[it.predicate] = append(groups[it.predicate], it)
+	}
+	lastToleration := map[string]*rule{} // by primary
+	for _, p := range order {
+		for _, r := range rulesFor(groups[p], index) {
+			if p.relation == relation.Toleration {
+				if last := lastToleration[r.primary]; last != nil && len(last.rest)+len(r.rest) < maxTaintColumns {
+					last.rest += ", " + r.rest
+					last.items = append(last.items, r.items...)
+					continue
+				}
+				lastToleration[r.primary] = r
+			}
+			rules = append(rules, r)
+		}
+	}
+	slices.SortStableFunc(rules, func(a, b *rule) int { return strings.Compare(a.primary, b.primary) })
+	return rules
+}
+
+// rulesFor returns the rules for items that share a predicate, and skips those that no primary can select.
+func rulesFor(items []*item, index *primaryIndex) (rules []*rule) {
+	group := make([]*workload, len(items))
+	for i, it := range items {
+		group[i] = it.workload
+	}
+	chosen := index.choose(slices.Compact(group))
+	byAlternative := map[string][]*item{}
+	for _, it := range items {
+		if alternative := chosen[it.workload]; alternative != "" {
+			byAlternative[alternative] = append(byAlternative[alternative], it)
+		} else {
+			it.skip("no label, kind, name or namespace picks just the workloads that have it")
+		}
+	}
+	for alternatives := range slices.Chunk(slices.Sorted(maps.Keys(byAlternative)), maxAlternatives) {
+		r := &rule{primary: strings.Join(alternatives, ", "), predicate: items[0].predicate}
+		for _, alternative := range alternatives {
+			r.items = append(r.items, byAlternative[alternative]...)
+		}
+		rules = append(rules, r)
+	}
+	return rules
+}
+
+var (
+	// namingKeys are labels that name an application, the likeliest first.
+	namingKeys = []string{"app", "app.kubernetes.io/name", "k8s-app", "name"}
+	// groupingKeys are labels that may stand for several workloads. A version or a chart would not: it changes.
+	groupingKeys = slices.Concat(namingKeys, []string{"app.kubernetes.io/component", "component", "tier", "role", "app.kubernetes.io/part-of", "app.kubernetes.io/instance"})
+)
+
+// defaultLabel returns the key that names most of the workloads that have something to import.
+func defaultLabel(workloads []*workload) string {
+	best, most := "app", 0
+	for _, key := range namingKeys {
+		count := 0
+		for _, w := range workloads {
+			if _, ok := w.Labels.Get(key); ok && len(w.items) > 0 {
+				count++
+			}
+		}
+		if count > most {
+			best, most = key, count
+		}
+	}
+	return best
+}
+
+// candidates are the alternatives of a primary that match one workload, the most natural first.
+type candidates struct {
+	bare   string   // its value of the default label
+	shared []string // for a whole group
+	own    []string
+}
+
+// primaryIndex chooses primaries. Every workload that an alternative matches has it among its candidates,
+// so a count tells whether an alternative matches outside a group.
+type primaryIndex struct {
+	candidates map[*workload]candidates
+	matches    map[string]int
+}
+
+func newPrimaryIndex(workloads []*workload, label string) *primaryIndex {
+	index := &primaryIndex{candidates: map[*workload]candidates{}}
+	for _, w := range workloads {
+		index.candidates[w] = candidatesOf(w, selector.Spelling{Bare: label})
+	}
+	index.matches = index.countMatches(workloads)
+	return index
+}
+
+func (index *primaryIndex) countMatches(workloads []*workload) map[string]int {
+	matches := map[string]int{}
+	for _, w := range workloads {
+		c := index.candidates[w]
+		for _, alternative := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.shared, c.own)))) {
+			matches[alternative]++
+		}
+	}
+	return matches
+}
+
+func candidatesOf(w *workload, sp selector.Spelling) (c candidates) {
+	atomsOf := func(keys ...string) (atoms []string) {
+		for _, key := range keys {
+			value, ok := w.Labels.Get(key)
+			if ok && len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(value)) == 0 {
+				atoms = append(atoms, sp.Term(selector.Term{selector.In(key, value)}))
+			}
+		}
+		return atoms
+	}
+	c.own, c.shared = atomsOf(sp.Bare), atomsOf(groupingKeys...)
+	if len(c.own) > 0 {
+		c.bare = c.own[0]
+	}
+	c.own = append(c.own, atomsOf(namingKeys...)...)
+	name, ok := pick("name", w.Name)
+	if !ok {
+		return c
+	}
+	kind, _ := pick("kind", w.Kind.Name)
+	c.own = append(c.own, name, kind+" and "+name)
+	if namespace, ok := pick("namespace", w.Namespace); ok {
+		c.own = append(c.own, name+" and "+namespace, kind+" and "+name+" and "+namespace)
+	}
+	for _, label := range w.Labels {
+		for _, atom := range atomsOf(label.Key) {
+			c.own = append(c.own, name+" and "+atom)
+		}
+	}
+	return c
+}
+
+// pick writes name(x) and its like, and reports whether sclang can hold the value.
+func pick(field, value string) (string, bool) {
+	if strings.Trim(strings.ToLower(value), "abcdefghijklmnopqrstuvwxyz0123456789-_./") != "" {
+		return field + `("` + value + `")`, isPlain(value) && !strings.ContainsAny(value, `"\`)
+	}
+	return field + "(" + value + ")", value != ""
+}
+
+// isPlain reports whether a text from a manifest can neither end a rule nor be read as other characters.
+func isPlain(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '#' })
+}
+
+// choose returns for each workload of a group an alternative that matches none outside it, or "" if there is none.
+func (index *primaryIndex) choose(group []*workload) map[*workload]string {
+	inside := index.countMatches(group)
+	exact := func(alternative string) bool { return inside[alternative] == index.matches[alternative] }
+	chosen, allBare := map[*workload]string{}, true
+	for _, w := range group {
+		c := index.candidates[w]
+		if i := slices.IndexFunc(c.own, exact); i >= 0 {
+			chosen[w] = c.own[i]
+		}
+		allBare = allBare && c.bare != "" && chosen[w] == c.bare
+	}
+	shared := index.candidates[group[0]].shared
+	i := slices.IndexFunc(shared, func(alternative string) bool { return exact(alternative) && inside[alternative] == len(group) })
+	if i >= 0 && !allBare && (len(group) > 1 || chosen[group[0]] == "") {
+		for _, w := range group {
+			chosen[w] = shared[i]
+		}
+	}
+	return chosen
+}

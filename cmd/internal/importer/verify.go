@@ -1,0 +1,177 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/sclc/sclc/ast"
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/codegen"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
+	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/lower"
+	"github.com/sclc/sclc/parser"
+	"github.com/sclc/sclc/sema"
+)
+
+type constraints = []*ir.Constraint
+
+// draft is the rules, parsed and analysed. The tree that is proved is the one that is printed.
+type draft struct {
+	file      *ast.File
+	program   *sema.Program
+	found     diag.List
+	badSyntax bool
+	rules     []*rule
+	starts    []int // of each rule in the source, with its comments
+}
+
+func parseDraft(rules []*rule, label string) *draft {
+	d := &draft{rules: rules}
+	var text []byte
+	if label != "app" {
+		text = fmt.Appendf(text, "default label %s\n\n", label)
+	}
+	for _, r := range rules {
+		d.starts = append(d.starts, len(text))
+		written := map[string]bool{}
+		for _, it := range r.items {
+			for _, comment := range it.comments {
+				if !written[comment] {
+					text = fmt.Appendln(text, comment)
+				}
+				written[comment] = true
+			}
+		}
+		// The level is padded as far as the printer ever does, so the parser's limits on size hold for the printed text too.
+		text = fmt.Appendf(text, "%-*s %s %s %s\n", len("preferred:100"), r.level, r.primary, r.relation.Row().Keyword, r.rest)
+	}
+	d.file, d.found = parser.Parse("SCFile", text)
+	d.badSyntax = d.found.HasErrors()
+	program, found := sema.Analyze(d.file)
+	d.program = program
+	d.found.Add(found...)
+	return d
+}
+
+// skipInvolved skips the items of each rule that has a part in an error, and returns the errors.
+func (d *draft) skipInvolved(found diag.List) diag.List {
+	found = slices.DeleteFunc(found, func(f diag.Diagnostic) bool { return f.Severity != diag.Error })
+	for _, f := range found {
+		for _, involved := range append([]diag.Related{{Span: f.Span}}, f.Related...) {
+			if i := sort.SearchInts(d.starts, involved.Span.Start+1) - 1; i >= 0 && involved.Span.Source == d.file.Source {
+				for _, it := range d.rules[i].items {
+					it.skip("its rule would be an error: " + f.Message)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// checkRoundTrip returns why a draft of the item's predicate alone does not give the item back, or "".
+// Each is tried alone so that one bad item does not take others with it. The drafts are a cache.
+func (im *importer) checkRoundTrip(it *item, drafts map[predicate]*draft) string {
+	const badWord = "it holds a key or a value that no label may have"
+	if !isPlain(it.predicate.rest) {
+		return badWord
+	}
+	d := drafts[it.predicate]
+	if d == nil {
+		d = parseDraft([]*rule{{primary: "*", predicate: it.predicate}}, im.label)
+		drafts[it.predicate] = d
+	}
+	if d.badSyntax {
+		return badWord
+	}
+	log := ir.Log{Found: slices.Clone(d.found)}
+	var bound constraints
+	for _, r := range (*ir.Program)(d.program).Rules() {
+		if c := r.Bind(it.workload.Workload, &log); c != nil {
+			bound = append(bound, c)
+		}
+	}
+	switch i := slices.IndexFunc(log.Found, func(f diag.Diagnostic) bool { return f.Severity == diag.Error }); {
+	case i >= 0:
+		return "its rule would be an error: " + log.Found[i].Message
+	case len(bound) != 1 || !equivalent(it.List(), bound, constraints{it.Constraint}):
+		return "no rule says just this"
+	case it.Relation == relation.NodeAffinity && selector.All().Within(bound[0].Selector):
+		return "it tells no node from another"
+	}
+	return ""
+}
+
+func (im *importer) compile(ctx context.Context, p *sema.Program, manifests []sema.Manifest) ([]sema.Manifest, diag.List, error) {
+	out, found, err := codegen.CompileContext(ctx, p, manifests, codegen.Options{Options: im.opts, InPlace: true})
+	if out == nil {
+		return nil, found, err
+	}
+	data := map[string][]byte{}
+	for _, f := range out.Files {
+		if f.Changed() {
+			data[f.Name] = f.Bytes()
+		}
+	}
+	return replaced(manifests, data), found, nil
+}
+
+// compare reads the compiled manifests, and skips the items of each list that no longer means what it did.
+func (im *importer) compare(ctx context.Context, compiled []sema.Manifest) (found diag.List, err error) {
+	project, err := im.load(ctx, compiled, nil)
+	if err != nil {
+		return nil, err
+	}
+	if project.Found.HasErrors() || len(project.Workloads) != len(im.workloads) {
+		return append(project.Found, unproved(diag.Span{}, "the compiled manifests would not hold the same workloads")), nil
+	}
+	for i, w := range im.workloads {
+		for list := range ir.Lists {
+			if equivalent(list, w.Constraints, project.Workloads[i].Constraints) {
+				continue
+			}
+			found.Add(unproved(w.At, "a compile would change the constraints of "+w.String()))
+			for _, it := range imported(w.items) {
+				if it.List() == list {
+					it.skip("as rules, the items of this list would mean something else")
+				}
+			}
+		}
+	}
+	return found, nil
+}
+
+// equivalent reports whether two sets of constraints have the same effect in one list.
+func equivalent(list ir.List, a, b constraints) bool {
+	outside := func(c *ir.Constraint) bool { return c.List() != list }
+	a, b = slices.DeleteFunc(slices.Clone(a), outside), slices.DeleteFunc(slices.Clone(b), outside)
+	switch {
+	case slices.Equal(ids(a), ids(b)):
+		return true
+	case list == ir.RequiredNodeAffinity:
+		these, errA := allowedNodes(a)
+		those, errB := allowedNodes(b)
+		return errA == nil && errB == nil && these.Within(those) && those.Within(these)
+	}
+	var log ir.Log
+	return slices.Equal(ids(lower.Combine(list, a, &log)), ids(lower.Combine(list, b, &log))) && len(log.Found) == 0
+}
+
+func ids(given constraints) (sorted []string) {
+	for _, c := range given {
+		sorted = append(sorted, c.ID())
+	}
+	slices.Sort(sorted)
+	return sorted
+}
+
+func allowedNodes(given constraints) (selector.Set, error) {
+	sets := []selector.Set{selector.All()}
+	for _, c := range given {
+		sets = append(sets, c.Selector)
+	}
+	return selector.And(sets...)
+}
