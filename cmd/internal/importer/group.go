@@ -25,7 +25,7 @@ type rule struct {
 }
 
 // groupRules gives the items with equal predicates one rule, and joins the tolerations of equal primaries.
-func groupRules(items []*item, index *primaryIndex) (rules []*rule) {
+func groupRules(items []*item, matches matchCounts) (rules []*rule) {
 	var order []predicate
 	groups := map[predicate][]*item{}
 	for _, it := range items {
@@ -36,7 +36,7 @@ func groupRules(items []*item, index *primaryIndex) (rules []*rule) {
 	}
 	lastToleration := map[string]*rule{} // by primary
 	for _, p := range order {
-		for _, r := range rulesFor(groups[p], index) {
+		for _, r := range rulesFor(groups[p], matches) {
 			if p.relation == relation.Toleration {
 				if last := lastToleration[r.primary]; last != nil && len(last.rest)+len(r.rest) < maxTaintColumns {
 					last.rest += ", " + r.rest
@@ -53,12 +53,12 @@ func groupRules(items []*item, index *primaryIndex) (rules []*rule) {
 }
 
 // rulesFor returns the rules for items that share a predicate, and skips those that no primary can select.
-func rulesFor(items []*item, index *primaryIndex) (rules []*rule) {
+func rulesFor(items []*item, matches matchCounts) (rules []*rule) {
 	group := make([]*workload, len(items))
 	for i, it := range items {
 		group[i] = it.workload
 	}
-	chosen := index.choose(slices.Compact(group))
+	chosen := matches.choose(slices.Compact(group))
 	byAlternative := map[string][]*item{}
 	for _, it := range items {
 		if alternative := chosen[it.workload]; alternative != "" {
@@ -103,53 +103,39 @@ func defaultLabel(workloads []*workload) string {
 
 // candidates are the alternatives of a primary that match one workload, the most natural first.
 type candidates struct {
-	bare   string   // its value of the default label
+	bare   []string // its value of the default label, if it has one
 	shared []string // for a whole group
 	own    []string
 }
 
-// primaryIndex chooses primaries. Every workload that an alternative matches has it among its candidates,
-// so a count tells whether an alternative matches outside a group.
-type primaryIndex struct {
-	candidates map[*workload]candidates
-	matches    map[string]int
-}
+// matchCounts says how many workloads each alternative matches. Every workload that one matches has it among its
+// candidates, so a count tells whether an alternative matches outside a group.
+type matchCounts map[string]int
 
-func newPrimaryIndex(workloads []*workload, label string) *primaryIndex {
-	index := &primaryIndex{candidates: map[*workload]candidates{}}
+func countMatches(workloads []*workload) matchCounts {
+	matches := matchCounts{}
 	for _, w := range workloads {
-		index.candidates[w] = candidatesOf(w, selector.Spelling{Bare: label})
-	}
-	index.matches = index.countMatches(workloads)
-	return index
-}
-
-func (index *primaryIndex) countMatches(workloads []*workload) map[string]int {
-	matches := map[string]int{}
-	for _, w := range workloads {
-		c := index.candidates[w]
-		for _, alternative := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.shared, c.own)))) {
+		all := slices.Concat(w.candidates.shared, w.candidates.own)
+		for _, alternative := range slices.Compact(slices.Sorted(slices.Values(all))) {
 			matches[alternative]++
 		}
 	}
 	return matches
 }
 
-func candidatesOf(w *workload, sp selector.Spelling) (c candidates) {
+func candidatesOf(w *workload, defaultKey string) (c candidates) {
 	atomsOf := func(keys ...string) (atoms []string) {
 		for _, key := range keys {
 			value, ok := w.Labels.Get(key)
 			if ok && len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(value)) == 0 {
-				atoms = append(atoms, sp.Term(selector.Term{selector.In(key, value)}))
+				atoms = append(atoms, selector.Spelling{Bare: defaultKey}.Term(selector.Term{selector.In(key, value)}))
 			}
 		}
 		return atoms
 	}
-	c.own, c.shared = atomsOf(sp.Bare), atomsOf(groupingKeys...)
-	if len(c.own) > 0 {
-		c.bare = c.own[0]
-	}
-	c.own = append(c.own, atomsOf(namingKeys...)...)
+	c.bare = atomsOf(defaultKey)
+	c.shared = atomsOf(groupingKeys...)
+	c.own = slices.Concat(c.bare, atomsOf(namingKeys...))
 	name, ok := pick("name", w.Name)
 	if !ok {
 		return c
@@ -181,18 +167,18 @@ func isPlain(text string) bool {
 }
 
 // choose returns for each workload of a group an alternative that matches none outside it, or "" if there is none.
-func (index *primaryIndex) choose(group []*workload) map[*workload]string {
-	inside := index.countMatches(group)
-	exact := func(alternative string) bool { return inside[alternative] == index.matches[alternative] }
+func (matches matchCounts) choose(group []*workload) map[*workload]string {
+	inside := countMatches(group)
+	exact := func(alternative string) bool { return inside[alternative] == matches[alternative] }
 	chosen, allBare := map[*workload]string{}, true
 	for _, w := range group {
-		c := index.candidates[w]
+		c := w.candidates
 		if i := slices.IndexFunc(c.own, exact); i >= 0 {
 			chosen[w] = c.own[i]
 		}
-		allBare = allBare && c.bare != "" && chosen[w] == c.bare
+		allBare = allBare && slices.Contains(c.bare, chosen[w])
 	}
-	shared := index.candidates[group[0]].shared
+	shared := group[0].candidates.shared
 	i := slices.IndexFunc(shared, func(alternative string) bool { return exact(alternative) && inside[alternative] == len(group) })
 	if i >= 0 && !allBare && (len(group) > 1 || chosen[group[0]] == "") {
 		for _, w := range group {

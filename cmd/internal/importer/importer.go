@@ -26,24 +26,30 @@ type importer struct {
 	manifests []sema.Manifest
 	opts      sema.Options
 	workloads []*workload
-	items     []*item // of all the workloads
-	label     string  // the rules' default label
+	items     []*item              // of all the workloads
+	label     string               // the rules' default label
+	drafts    map[predicate]*draft // of each predicate alone
 }
 
 // Import writes as rules what it can of the manifests' constraints. The result is nil if a finding is an error.
 // It fails only if the context ends.
 func Import(ctx context.Context, manifests []sema.Manifest, opts sema.Options) (*Result, diag.List, error) {
-	im := &importer{manifests: manifests, opts: opts}
+	im := &importer{manifests: manifests, opts: opts, drafts: map[predicate]*draft{}}
 	if found, err := im.read(ctx); err != nil || found.HasErrors() {
 		return nil, found.Sorted(), err
 	}
 	im.label = defaultLabel(im.workloads)
-	if err := im.translate(ctx); err != nil {
-		return nil, nil, err
+	for _, w := range im.workloads {
+		if err := ctx.Err(); err != nil {
+			return nil, nil, err
+		}
+		im.translate(w)
+		im.items = append(im.items, w.items...)
+		w.candidates = candidatesOf(w, im.label)
 	}
-	index := newPrimaryIndex(im.workloads, im.label)
+	matches := countMatches(im.workloads)
 	for { // each attempt that fails skips at least one more item
-		rules := groupRules(imported(im.items), index)
+		rules := groupRules(imported(im.items), matches)
 		if len(rules) == 0 {
 			return &Result{}, im.notes(), nil
 		}

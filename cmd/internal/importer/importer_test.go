@@ -116,6 +116,15 @@ func TestImport(t *testing.T) {
 	}
 }
 
+// A comment is no rule, so an error in it is not put down to the items below it.
+func TestCommentThatHidesALineIsAnError(t *testing.T) {
+	text := web("tolerations:\n- key: a # one\r        # two\n  value: b\n")
+	result, found, err := importer.Import(t.Context(), []sema.Manifest{{Name: "m.yaml", Data: []byte(text)}}, sema.Options{})
+	if result != nil || err != nil || len(found) != 1 || found[0].Code != "encoding" {
+		t.Errorf("got %v, %v, %v", result, found, err)
+	}
+}
+
 func TestKeepsEncoding(t *testing.T) {
 	_, _, plain := imported(t, web(gpu))
 	saved := func(text string) (data []byte) { // as UTF-16 with CRLF

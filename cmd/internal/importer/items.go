@@ -18,7 +18,8 @@ import (
 
 type workload struct {
 	*ir.Workload
-	items []*item
+	items      []*item
+	candidates candidates
 }
 
 // item is one item of a placement list, or all the required node terms, which are one constraint.
@@ -32,7 +33,7 @@ type item struct {
 	keepText   bool // it may get a rule, but its text cannot be replaced by a marked copy
 	predicate  predicate
 	comments   []string // that move from the manifest to its rule
-	skipReason string   // why it gets no rule; only the user reads it
+	skipReason string   // why it gets no rule, for the note; empty if it gets one
 }
 
 // skip keeps the item out of the rules, for the first reason given. The empty reason is none.
@@ -54,9 +55,6 @@ func (im *importer) read(ctx context.Context) (diag.List, error) {
 		return nil, err
 	}
 	im.workloads = workloads.All(project)
-	for _, w := range im.workloads {
-		im.items = append(im.items, w.items...)
-	}
 	return project.Found, nil
 }
 

@@ -1,7 +1,7 @@
 package importer
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -22,24 +22,17 @@ type predicate struct {
 	rest     string // the operand and the clauses
 }
 
-// translate gives each item its predicate, or skips it.
-func (im *importer) translate(ctx context.Context) error {
-	drafts := map[predicate]*draft{}
-	for _, w := range im.workloads {
-		if err := ctx.Err(); err != nil {
-			return err
+// translate gives each item of a workload its predicate, or skips it.
+func (im *importer) translate(w *workload) {
+	for _, it := range imported(w.items) {
+		it.skip(whyInexpressible(it.Constraint))
+		if it.skipReason == "" {
+			it.predicate = predicateOf(it.Constraint, w.Workload, selector.Spelling{Bare: im.label})
+			it.skip(im.checkRoundTrip(it))
 		}
-		for _, it := range imported(w.items) {
-			it.skip(whyInexpressible(it.Constraint))
-			if it.skipReason == "" {
-				it.predicate = predicateOf(it.Constraint, w.Workload, selector.Spelling{Bare: im.label})
-				it.skip(im.checkRoundTrip(it, drafts))
-			}
-		}
-		w.skipRepeatedPreferences()
-		w.skipOrderedTolerations()
 	}
-	return nil
+	w.skipRepeatedPreferences()
+	w.skipOrderedTolerations()
 }
 
 func whyInexpressible(c *ir.Constraint) string {
@@ -122,15 +115,9 @@ func podKey(key string, w *ir.Workload) string {
 }
 
 func taint(t *corev1.Toleration) string {
-	text := t.Key
-	switch {
-	case t.Key == "":
-		text = "*"
-	case t.Operator == corev1.TolerationOpExists:
-	case t.Value == "":
-		text += `=""`
-	default:
-		text += "=" + t.Value
+	text := cmp.Or(t.Key, "*")
+	if t.Operator != corev1.TolerationOpExists {
+		text += "=" + cmp.Or(t.Value, `""`)
 	}
 	if t.Effect != "" {
 		text += ":" + string(t.Effect)

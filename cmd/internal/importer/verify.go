@@ -21,22 +21,20 @@ type constraints = []*ir.Constraint
 
 // draft is the rules, parsed and analysed. The tree that is proved is the one that is printed.
 type draft struct {
-	file      *ast.File
-	program   *sema.Program
-	found     diag.List
-	badSyntax bool
-	rules     []*rule
-	starts    []int // of each rule in the source, with its comments
+	file    *ast.File
+	program *sema.Program
+	syntax  diag.List
+	found   diag.List // the syntax errors, and the findings of the analysis
+	rules   []*rule
+	spans   []diag.Span // of each rule's statement
 }
 
 func parseDraft(rules []*rule, label string) *draft {
-	d := &draft{rules: rules}
 	var text []byte
 	if label != "app" {
 		text = fmt.Appendf(text, "default label %s\n\n", label)
 	}
 	for _, r := range rules {
-		d.starts = append(d.starts, len(text))
 		written := map[string]bool{}
 		for _, it := range r.items {
 			for _, comment := range it.comments {
@@ -49,11 +47,15 @@ func parseDraft(rules []*rule, label string) *draft {
 		// The level is padded as far as the printer ever does, so the parser's limits on size hold for the printed text too.
 		text = fmt.Appendf(text, "%-*s %s %s %s\n", len("preferred:100"), r.level, r.primary, r.relation.Row().Keyword, r.rest)
 	}
-	d.file, d.found = parser.Parse("SCFile", text)
-	d.badSyntax = d.found.HasErrors()
-	program, found := sema.Analyze(d.file)
-	d.program = program
-	d.found.Add(found...)
+	d := &draft{rules: rules}
+	d.file, d.syntax = parser.Parse("SCFile", text)
+	d.program, d.found = sema.Analyze(d.file)
+	d.found = slices.Concat(d.syntax, d.found)
+	for _, line := range d.file.Lines {
+		if _, isDefault := line.Stmt.(*ast.Default); line.Stmt != nil && !isDefault && len(d.spans) < len(rules) {
+			d.spans = append(d.spans, line.Stmt.Where())
+		}
+	}
 	return d
 }
 
@@ -62,7 +64,9 @@ func (d *draft) skipInvolved(found diag.List) diag.List {
 	found = slices.DeleteFunc(found, func(f diag.Diagnostic) bool { return f.Severity != diag.Error })
 	for _, f := range found {
 		for _, involved := range append([]diag.Related{{Span: f.Span}}, f.Related...) {
-			if i := sort.SearchInts(d.starts, involved.Span.Start+1) - 1; i >= 0 && involved.Span.Source == d.file.Source {
+			at := involved.Span
+			i := sort.Search(len(d.spans), func(i int) bool { return d.spans[i].End >= at.Start })
+			if at.Source == d.file.Source && i < len(d.spans) && d.spans[i].Start <= at.Start {
 				for _, it := range d.rules[i].items {
 					it.skip("its rule would be an error: " + f.Message)
 				}
@@ -73,18 +77,18 @@ func (d *draft) skipInvolved(found diag.List) diag.List {
 }
 
 // checkRoundTrip returns why a draft of the item's predicate alone does not give the item back, or "".
-// Each is tried alone so that one bad item does not take others with it. The drafts are a cache.
-func (im *importer) checkRoundTrip(it *item, drafts map[predicate]*draft) string {
+// Each is tried alone so that one bad item does not take others with it.
+func (im *importer) checkRoundTrip(it *item) string {
 	const badWord = "it holds a key or a value that no label may have"
 	if !isPlain(it.predicate.rest) {
 		return badWord
 	}
-	d := drafts[it.predicate]
+	d := im.drafts[it.predicate]
 	if d == nil {
 		d = parseDraft([]*rule{{primary: "*", predicate: it.predicate}}, im.label)
-		drafts[it.predicate] = d
+		im.drafts[it.predicate] = d
 	}
-	if d.badSyntax {
+	if d.syntax.HasErrors() {
 		return badWord
 	}
 	log := ir.Log{Found: slices.Clone(d.found)}

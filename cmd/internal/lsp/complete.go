@@ -140,7 +140,7 @@ func (list *completions) namesIn(line diag.Span, at cursor, typed diag.Span) {
 			list.add(kindValue, "name", t.Text())
 		case at.next == operand && c.next == labelValue && sameSubject:
 			list.add(kindValue, "label", c.key+":"+t.Text())
-		case (at.next == podKey || at.next == labelKey) && c.next == labelValue && c.subject <= pods,
+		case (at.next == podKey || at.next == labelKey) && c.next == labelValue && (c.subject == anything || c.subject == pods),
 			at.next == nodeKey && c.next == labelValue && c.subject == nodes:
 			list.add(kindValue, "label", c.key)
 		case at.next != c.next:
