@@ -5,7 +5,6 @@ import (
 	"os"
 
 	"github.com/sclc/sclc/cmd/internal/cli"
-	_ "github.com/sclc/sclc/internal/warmup"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }

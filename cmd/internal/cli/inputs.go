@@ -104,11 +104,9 @@ func (s *session) load(from sources, opts sema.Options) (inputs, error) {
 	if len(read) == 0 && len(from.paths) > 0 {
 		return in, fmt.Errorf("there is no .yaml, .yml or .json file in %s", spell.List(from.paths, "or"))
 	}
-	size := 0
 	for _, f := range read {
-		in.manifests, size = append(in.manifests, sema.Manifest(f)), size+len(f.Data)
+		in.manifests = append(in.manifests, sema.Manifest(f))
 	}
-	budgetMemory(size)
 	return in, nil
 }
 
