@@ -1,5 +1,5 @@
 // Package cli is the sclc command line: it reads flags and files, calls the compiler and prints what comes back.
-// Each command has a file of its own, and a line in commands.
+// rootCommand lists the commands.
 package cli
 
 import (
@@ -10,8 +10,6 @@ import (
 	"syscall"
 
 	"github.com/urfave/cli/v2"
-
-	"github.com/sclc/sclc/cmd/internal/report"
 )
 
 // The exit codes.
@@ -21,100 +19,91 @@ const (
 	exitTrouble = 2 // bad usage, or a file that cannot be read or written
 )
 
-// errFound ends a command with exitFound, once it has printed what it found. Any other error is exitTrouble.
-var errFound = errors.New("the input has an error")
+// These end a command that has printed all that it has to say.
+var (
+	errFound     = errors.New("the input has an error")
+	errNoCommand = errors.New("no command is named")
+)
 
-// commands lists the commands, in the order of the help.
-func (s *session) commands() []*cli.Command {
-	return []*cli.Command{
-		s.compileCommand(),
-		s.checkCommand(),
-		s.planCommand(),
-		s.fmtCommand(),
-		s.importCommand(),
-		s.graphCommand(),
-		s.fnCommand(),
-		s.kusciaCommand(),
-		s.lspCommand(),
-		s.explainCommand(),
-		s.completionCommand(),
-		s.versionCommand(),
-	}
+// rootCommand lists the commands, in the order of the help.
+func (s *session) rootCommand() *cli.Command {
+	return &cli.Command{Name: s.name, Flags: []cli.Flag{versionFlag()}, Action: s.version, Subcommands: []*cli.Command{
+		s.compileCommand(), s.checkCommand(), s.planCommand(), s.fmtCommand(), s.importCommand(), s.graphCommand(),
+		s.fnCommand(), s.kusciaCommand(), s.lspCommand(), s.explainCommand(), s.completionCommand(), s.versionCommand(),
+	}}
 }
 
 // Main runs sclc with the arguments that follow the program's name, and returns the exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	s := newSession(stdin, stdout, stderr)
+	s := newSession("sclc", stdin, stdout, stderr)
 	if len(args) == 0 && s.calledAsFunction() {
 		args = []string{"fn"}
 	}
-	return s.run(s.commands(), args)
+	return s.run(s.rootCommand(), args)
 }
 
-func rootFlags() []cli.Flag {
-	return []cli.Flag{&cli.BoolFlag{Name: "version", Aliases: []string{"v"}, Usage: "print the version"}}
+func versionFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "version", Aliases: []string{"v"}, Usage: "print the version"}
 }
 
-func (s *session) run(commands []*cli.Command, args []string) int {
-	return s.dispatch(&cli.Command{Name: s.name, Subcommands: commands, Flags: rootFlags()}, args)
-}
-
-// dispatch runs a program, which has either commands or an action of its own.
-func (s *session) dispatch(root *cli.Command, args []string) (exit int) {
+// run runs a program, and returns its exit code.
+func (s *session) run(root *cli.Command, args []string) (exit int) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			exit = s.exit(fmt.Errorf("internal error: %v\nthis is a bug in sclc %s: please report it, with the input that caused it", fault, Version()))
 		}
 	}()
-	call, err := parseCall(root, args)
-	switch {
-	case err != nil:
-		return s.exit(err)
-	case call.help:
-		return s.exit(s.print(help(call)))
-	case call.command.Action == nil && len(call.flags) == 0:
-		_, _ = io.WriteString(s.stderr, help(call)) // there is nowhere left to report a failure
-		return exitTrouble
-	}
-	call.command.HideHelp = true // or a file named "help" would be taken for a command
-	var called []*cli.Command    // the library sets up every command that it is given
-	if len(call.path) > 1 {
-		called = []*cli.Command{root.Command(call.path[1])}
-	}
+	line := reorder(root, args)
+	s.handleUsage(line)
 	app := &cli.App{
-		Name: root.Name, Commands: called, Flags: root.Flags, Action: root.Action,
+		Name: root.Name, Commands: root.Subcommands, Flags: root.Flags,
+		Before: root.Before, Action: root.Action, OnUsageError: root.OnUsageError,
 		HideHelp: true, DisableSliceFlagSeparator: true,
-		Reader: s.stdin, Writer: io.Discard, ErrWriter: io.Discard,
-		ExitErrHandler: func(*cli.Context, error) {},
+		Writer: io.Discard, ErrWriter: io.Discard, ExitErrHandler: func(*cli.Context, error) {},
 	}
-	if root.Action == nil {
-		app.Action = s.version
-	}
-	err = app.Run(call.ordered())
-	if usage, ok := errors.AsType[usageError](err); ok {
-		err = call.misuse("%s", string(usage))
+	err := app.Run(line.words())
+	if _, ok := errors.AsType[usageError](err); ok {
+		err = fmt.Errorf("%w\nsee \"%s --help\"", err, line.name())
 	}
 	return s.exit(err)
 }
 
-// usageError is a mistake on the command line. Its message gets a pointer to the help.
-type usageError string
-
-func (e usageError) Error() string { return string(e) }
-
-func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(format, args...)) }
+// handleUsage has a command give sclc's help and messages in place of the library's.
+func (s *session) handleUsage(line *commandLine) {
+	command, helpText, state := line.command, help(line), &parseState{}
+	command.HideHelp = true // or a file named "help" would be taken for a command
+	command.Flags = append(command.Flags, state)
+	command.OnUsageError = func(*cli.Context, error, bool) error {
+		read := len(line.words()) - len(line.path) - state.set.NArg()
+		if err := line.mistake(read - 1); err != nil {
+			return err
+		}
+		return s.print(helpText) // the only other word at which the library stops is --help
+	}
+	command.Before = func(c *cli.Context) error {
+		if err := line.mistake(-1); err != nil || len(command.Subcommands) == 0 || c.NumFlags() > 0 {
+			return err
+		}
+		_, _ = io.WriteString(s.stderr, helpText) // there is nowhere left to report a failure
+		return errNoCommand
+	}
+}
 
 // exit prints what went wrong, and returns the exit code.
 func (s *session) exit(err error) int {
 	s.progress.stop()
+	if found, ok := findingsIn(err); ok {
+		err = s.report(found)
+	}
 	switch {
 	case err == nil, errors.Is(err, syscall.EPIPE): // the reader has all that it wants
 		return exitDone
 	case errors.Is(err, errFound):
 		return exitFound
-	}
-	for line := range strings.SplitSeq(err.Error(), "\n") {
-		_, _ = fmt.Fprintln(s.stderr, s.name+":", report.Visible(line)) // there is nowhere left to report a failure
+	case !errors.Is(err, errNoCommand):
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			s.warn(line)
+		}
 	}
 	return exitTrouble
 }

@@ -25,13 +25,13 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 			visit(path+" "+command.Name, command.Subcommands)
 		}
 	}
-	visit("sclc", newSession(nil, nil, nil).commands())
+	visit("sclc", newSession("sclc", nil, nil, nil).rootCommand().Subcommands)
 }
 
 func TestAPanicBecomesAMessage(t *testing.T) {
 	var errs strings.Builder
 	crash := &cli.Command{Name: "crash", Action: func(*cli.Context) error { panic("boom") }}
-	exit := newSession(nil, io.Discard, &errs).run([]*cli.Command{crash}, []string{"crash"})
+	exit := newSession("sclc", nil, io.Discard, &errs).run(&cli.Command{Name: "sclc", Subcommands: []*cli.Command{crash}}, []string{"crash"})
 	if exit != exitTrouble || !strings.HasPrefix(errs.String(), "sclc: internal error: boom\n") {
 		t.Errorf("exit %d, %q", exit, &errs)
 	}
@@ -44,7 +44,7 @@ func TestCommandsNest(t *testing.T) {
 		return nil
 	}}
 	outer := []*cli.Command{{Name: "outer", Subcommands: []*cli.Command{inner}}}
-	if exit := newSession(nil, io.Discard, io.Discard).run(outer, []string{"outer", "inner", "a", "-x", "1", "b"}); exit != 0 || got != "1 a b" {
+	if exit := newSession("sclc", nil, io.Discard, io.Discard).run(&cli.Command{Name: "sclc", Subcommands: outer}, []string{"outer", "inner", "a", "-x", "1", "b"}); exit != 0 || got != "1 a b" {
 		t.Errorf("exit %d, got %q", exit, got)
 	}
 }

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/cmd/internal/files"
 	"github.com/sclc/sclc/codegen"
 	"github.com/sclc/sclc/sema"
@@ -29,8 +31,8 @@ Examples:
 			&cli.StringSliceFlag{Name: "select", Usage: "patch only the workload `KIND/NAME` (repeatable)"},
 			&cli.StringFlag{Name: "emit", Value: string(codegen.YAML), Usage: "the `FORM` of the result: yaml, jsonpatch, kustomize or kuscia"},
 			&cli.StringFlag{Name: "role", Usage: "with --emit kuscia, the `ROLE` of each converted template"},
-		}, inputFlags(), []cli.Flag{formatFlag()}),
-		Before: checkFormat, Action: s.compile,
+		}, inputFlags(), []cli.Flag{s.formatFlag()}),
+		Action: s.compile,
 	}
 }
 
@@ -43,17 +45,17 @@ func (s *session) compile(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if in.found.HasErrors() {
-		return s.report(c, s.stderr, in.found)
+	s.showProgress("compiling")
+	out, found, err := in.compile(c.Context, opts)
+	if err != nil {
+		return err
 	}
-	s.working("compiling")
-	out, found := codegen.Compile(in.program, in.manifests, opts)
-	if err := s.report(c, s.stderr, in.with(found)); err != nil {
+	if err := s.report(found); err != nil {
 		return err
 	}
 	switch {
 	case c.Bool("write"):
-		s.working("writing")
+		s.showProgress("writing")
 		return files.Write(changes(out)...)
 	case c.Bool("diff"):
 		return s.printDiffs(changes(out))
@@ -62,6 +64,12 @@ func (s *session) compile(c *cli.Context) error {
 	}
 	_, err = out.WriteTo(s.stdout)
 	return outputError(err)
+}
+
+// compile returns the output, which is nil after an error in the input, and all the findings so far.
+func (in inputs) compile(ctx context.Context, opts codegen.Options) (*codegen.Output, diag.List, error) {
+	out, found, err := codegen.CompileContext(ctx, in.program, in.manifests, opts)
+	return out, in.with(found), err
 }
 
 // compileRequest reads the command line, and refuses one that would lose a file.
@@ -77,12 +85,13 @@ func compileRequest(c *cli.Context) (sources, codegen.Options, error) {
 		Options: base, Select: c.StringSlice("select"), Emit: codegen.Emit(c.String("emit")), Role: c.String("role"),
 		InPlace: c.Bool("write") || c.Bool("diff") || overInput,
 	}
-	switch err = cmp.Or(err, exclusive(c, "o", "w", "d")); {
+	err = cmp.Or(err, exclusive(c, "o", "w", "d"))
+	switch {
 	case err != nil:
 	case len(from.paths) == 0:
 		err = usagef("name the manifests to compile: a file, a folder, or - for standard input")
 	case c.Bool("write") && slices.Contains(from.paths, files.Stdin):
-		err = usagef("-w cannot rewrite standard input: name a file, or leave -w out")
+		err = errRewriteStdin
 	case files.Same(from.output, from.rules):
 		err = usagef("-o %s would overwrite the rules: name another file", from.output)
 	case files.IsFolder(from.output):
@@ -90,9 +99,7 @@ func compileRequest(c *cli.Context) (sources, codegen.Options, error) {
 	case overInput && len(from.paths) > 1:
 		err = usagef("-o %s would overwrite one input with all of them: name another file, or use -w", from.output)
 	default:
-		if err = opts.Validate(); err != nil {
-			err = usagef("%s", err)
-		}
+		err = invalid(opts.Validate())
 	}
 	return from, opts, err
 }
@@ -106,7 +113,7 @@ func changes(out *codegen.Output) (all []files.Change) {
 	return all
 }
 
-// outputChange is the change that -o makes. Over its own input it takes the care that -w does.
+// outputChange is the change that -o makes. Like -w, it does not overwrite an input that has changed since it was read.
 func outputChange(name string, out *codegen.Output, manifests []sema.Manifest) files.Change {
 	change := files.Change{Name: name, New: out.Bytes()}
 	if len(manifests) == 1 && files.Same(manifests[0].Name, name) {

@@ -28,7 +28,7 @@ Examples:
 func (s *session) completion(c *cli.Context) error {
 	if c.Bool("words") && c.NArg() > 0 {
 		words, last := c.Args().Slice(), c.NArg()-1
-		return s.print(complete(&cli.Command{Subcommands: s.commands(), Flags: rootFlags()}, words[:last], words[last]).text(words[last]))
+		return s.print(complete(s.rootCommand(), words[:last], words[last]).text(words[last]))
 	}
 	script, err := completionScripts.ReadFile("completion/sclc." + c.Args().First())
 	if err != nil || c.NArg() != 1 {
@@ -37,51 +37,51 @@ func (s *session) completion(c *cli.Context) error {
 	return s.print(string(script))
 }
 
-// offer is what may stand at one place on a command line.
-type offer struct {
+// candidates are what may stand at one place on a command line.
+type candidates struct {
 	files  bool     // which the shell lists
 	prefix string   // of each word
 	words  []string // each may have a tab and a description after it
 }
 
 // text is what the scripts read: a line that says "files" or "words", and then the words that begin as typed.
-func (o offer) text(typed string) string {
-	if o.files {
+func (c candidates) text(typed string) string {
+	if c.files {
 		return "files\n"
 	}
 	lines := []string{"words"}
-	for _, word := range o.words {
-		if strings.HasPrefix(o.prefix+word, typed) {
-			lines = append(lines, o.prefix+word)
+	for _, word := range c.words {
+		if strings.HasPrefix(c.prefix+word, typed) {
+			lines = append(lines, c.prefix+word)
 		}
 	}
 	return strings.Join(lines, "\n") + "\n"
 }
 
 // complete works from the same table as the help, so the two cannot disagree.
-func complete(command *cli.Command, before []string, typed string) offer {
+func complete(command *cli.Command, before []string, typed string) candidates {
 	for _, word := range before {
 		if sub := command.Command(word); sub != nil {
 			command = sub
 		}
 	}
 	if slices.Contains(before, "--") {
-		return argumentOffer(command)
+		return argumentCandidates(command)
 	}
 	if len(before) > 0 {
-		if values, ok := valueOffer(command, before[len(before)-1]); ok {
+		if values, ok := valueCandidates(command, before[len(before)-1]); ok {
 			return values
 		}
 	}
 	if !strings.HasPrefix(typed, "-") {
-		return argumentOffer(command)
+		return argumentCandidates(command)
 	}
 	if written, _, attached := strings.Cut(typed, "="); attached {
-		values, _ := valueOffer(command, written)
+		values, _ := valueCandidates(command, written)
 		values.prefix = written + "="
 		return values
 	}
-	flags := offer{words: []string{"--help\tshow the flags, with examples"}}
+	flags := candidates{words: []string{"--help\tshow the flags, with examples"}}
 	for _, f := range command.Flags {
 		for _, name := range f.Names() {
 			flags.words = append(flags.words, dashed(name)+"\t"+flagRow(f)[1])
@@ -90,40 +90,37 @@ func complete(command *cli.Command, before []string, typed string) offer {
 	return flags
 }
 
-func argumentOffer(command *cli.Command) (o offer) {
+func argumentCandidates(command *cli.Command) (c candidates) {
 	switch usage := command.ArgsUsage; {
 	case len(command.Subcommands) > 0:
 		for _, sub := range command.Subcommands {
-			o.words = append(o.words, sub.Name+"\t"+sub.Usage)
+			c.words = append(c.words, sub.Name+"\t"+sub.Usage)
 		}
 	case strings.Contains(usage, "CODE"):
-		o.words = allCodes()
+		c.words = allCodes()
 	case strings.Contains(usage, "|") && !strings.Contains(usage, " "):
-		o.words = strings.Split(usage, "|")
+		c.words = strings.Split(usage, "|")
 	default:
-		o.files = usage != ""
+		c.files = usage != ""
 	}
-	return o
+	return c
 }
 
-// valueOffer reads a flag's values from its usage: the name in backquotes, or a closing ": a, b or c".
+// valueCandidates reads a flag's values from its usage: the name in backquotes, or a closing ": a, b or c".
 // It reports false if the word is not a flag that takes a value.
-func valueOffer(command *cli.Command, word string) (offer, bool) {
-	for _, f := range command.Flags {
-		doc, ok := f.(cli.DocGenerationFlag)
-		if !ok || !doc.TakesValue() || !isFlag(word) || !slices.Contains(f.Names(), strings.TrimLeft(word, "-")) {
-			continue
-		}
-		usage := doc.GetUsage()
-		if strings.Contains(usage, "`CODE`") {
-			return offer{words: allCodes()}, true
-		}
-		_, list, _ := strings.Cut(usage, ": ")
-		choices := strings.Split(strings.ReplaceAll(list, " or ", ", "), ", ")
-		if len(choices) > 1 && !strings.Contains(strings.Join(choices, ""), " ") {
-			return offer{words: choices}, true
-		}
-		return offer{files: strings.Contains(usage, "`FILE`") || strings.Contains(usage, "`DIR`")}, true
+func valueCandidates(command *cli.Command, word string) (candidates, bool) {
+	f := findFlag(command, strings.TrimLeft(word, "-"))
+	if f == nil || !f.TakesValue() || !isFlag(word) {
+		return candidates{}, false
 	}
-	return offer{}, false
+	usage := f.GetUsage()
+	if strings.Contains(usage, "`CODE`") {
+		return candidates{words: allCodes()}, true
+	}
+	_, list, _ := strings.Cut(usage, ": ")
+	choices := strings.Split(strings.ReplaceAll(list, " or ", ", "), ", ")
+	if len(choices) > 1 && !strings.Contains(strings.Join(choices, ""), " ") {
+		return candidates{words: choices}, true
+	}
+	return candidates{files: strings.Contains(usage, "`FILE`") || strings.Contains(usage, "`DIR`")}, true
 }

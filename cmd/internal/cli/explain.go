@@ -32,14 +32,14 @@ func (s *session) explain(c *cli.Context) error {
 	var pages []string
 	for _, section := range docs.Diagnostics() {
 		if slices.Contains(codes, section.Code) {
-			pages = append(pages, section.Code+"\n\n"+plain(section.Text)+"\n")
+			pages = append(pages, section.Code+"\n\n"+plainText(section.Text)+"\n")
 		}
 	}
 	return s.print(strings.Join(pages, "\n"))
 }
 
-// plain indents the examples of a Markdown text in place of their fences, and drops its comments.
-func plain(markdown string) string {
+// plainText indents the examples of a Markdown text in place of their fences, and drops its comments.
+func plainText(markdown string) string {
 	var out strings.Builder
 	fenced := false
 	for line := range strings.Lines(markdown) {

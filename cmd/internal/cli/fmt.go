@@ -28,22 +28,22 @@ Examples:
 			&cli.BoolFlag{Name: "list", Aliases: []string{"l"}, Usage: "list the files that would change"},
 			&cli.BoolFlag{Name: "diff", Aliases: []string{"d"}, Usage: "print a unified diff, and exit 1 if there is one"},
 			&cli.BoolFlag{Name: "check", Usage: "list the files that would change, and exit 1 if there are any"},
-			formatFlag(),
+			s.formatFlag(),
 		},
-		Before: checkFormat, Action: s.format,
+		Action: s.formatRules,
 	}
 }
 
-func (s *session) format(c *cli.Context) error {
+func (s *session) formatRules(c *cli.Context) error {
 	if err := exclusive(c, "w", "l", "d", "check"); err != nil {
 		return err
 	}
 	if c.Bool("write") && slices.Contains(c.Args().Slice(), files.Stdin) {
-		return usagef("-w cannot rewrite standard input: name a file, or leave -w out")
+		return errRewriteStdin
 	}
 	read, err := s.readRulesFiles(c.Args().Slice())
-	found, err := tooLarge(err)
-	if err != nil {
+	found, isLarge := findingsIn(err)
+	if err != nil && !isLarge {
 		return err
 	}
 	var canonical, names strings.Builder
@@ -57,7 +57,7 @@ func (s *session) format(c *cli.Context) error {
 			names.WriteString(in.Name + "\n")
 		}
 	}
-	if err := s.report(c, s.stderr, found.Sorted()); err != nil {
+	if err := s.report(found.Sorted()); err != nil {
 		return err
 	}
 	switch {
@@ -76,8 +76,8 @@ func (s *session) format(c *cli.Context) error {
 
 func (s *session) readRulesFiles(names []string) ([]files.Input, error) {
 	if len(names) == 0 {
-		data, err := files.Read(defaultRules, s.stdin, limit.RulesBytes)
-		return []files.Input{{Name: defaultRules, Data: data}}, missingRules(defaultRules, err)
+		data, err := s.readRules(defaultRules)
+		return []files.Input{{Name: defaultRules, Data: data}}, err
 	}
 	inputs := make([]files.Input, len(names))
 	for i, name := range names {

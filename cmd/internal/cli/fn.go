@@ -17,8 +17,6 @@ import (
 	"github.com/sclc/sclc/codegen"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
-	"github.com/sclc/sclc/internal/driver"
-	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
 )
 
@@ -44,48 +42,50 @@ func (s *session) fn(c *cli.Context) error {
 	if c.NArg() > 1 || len(splitArgs(c.Args().Slice()).paths) > 0 {
 		return usagef("fn takes only a rules file: the ResourceList goes on standard input")
 	}
-	if s.typedInput() {
+	if s.stdinIsTerminal() {
 		return usagef("pipe a ResourceList in")
 	}
 	data, err := files.Read(files.Stdin, s.stdin, limit.ManifestBytes)
-	if large, err := tooLarge(err); err != nil || len(large) > 0 {
-		return cmp.Or(err, s.reportText(large))
+	if err != nil {
+		return err
 	}
 	list, found := krm.Parse(files.StdinName, data)
 	if list == nil {
-		return s.reportText(found)
+		return s.report(found)
 	}
-	out, found := compileList(list, data, c.Args().First(), opts)
+	out, found, err := compileList(c, list, data, opts)
+	if err != nil {
+		return err
+	}
 	if out != nil {
 		data = out.Bytes()
 	}
 	answer, faults := list.Answer(data, found)
 	// kustomize shows standard error and not the results, so the findings go to both.
-	return cmp.Or(s.print(string(answer)), s.reportText(append(found, faults...)))
+	return cmp.Or(s.print(string(answer)), s.report(append(found, faults...)))
 }
 
-// compileList returns no output after an error. The command line has the last word over the functionConfig.
-func compileList(list *krm.List, data []byte, path string, opts sema.Options) (*codegen.Output, diag.List) {
+// compileList returns no output after an error in the input. Flags override the functionConfig.
+func compileList(c *cli.Context, list *krm.List, data []byte, opts sema.Options) (*codegen.Output, diag.List, error) {
 	config, found := list.Config()
 	if found.HasErrors() {
-		return nil, found
+		return nil, found, nil
 	}
 	opts.Namespace, opts.Owner = cmp.Or(opts.Namespace, config.Namespace), cmp.Or(opts.Owner, config.Owner)
-	name, text, err := functionRules(config, path)
+	name, text, err := functionRules(config, c.Args().First())
 	if err != nil {
 		return nil, diag.List{code.InvalidOption.Error(config.At, "%s", err).
-			WithHelp("put the rules under data.rules or spec.rules of the functionConfig, or name their file under file")}
+			WithHelp("put the rules under data.rules or spec.rules of the functionConfig, or name their file under file")}, nil
 	}
-	file, syntax := parser.Parse(name, text)
-	program, meaning := sema.Analyze(file)
-	in := inputs{found: driver.Settings(opts).Policy().Apply(append(syntax, meaning...))}
+	in := analyze(name, text, opts)
 	if in.found.HasErrors() {
-		return nil, in.found
+		return nil, in.found, nil
 	}
-	out, found := codegen.Compile(program, []sema.Manifest{{Name: files.StdinName, Data: data}}, codegen.Options{Options: opts})
-	return out, in.with(found)
+	in.manifests = []sema.Manifest{{Name: files.StdinName, Data: data}}
+	return in.compile(c.Context, codegen.Options{Options: opts})
 }
 
+// functionRules reads the named file, or else the rules of the functionConfig, or else ./SCFile.
 func functionRules(config krm.Config, path string) (name string, text []byte, err error) {
 	if path == "" && config.Rules != nil {
 		return krm.InlineName, []byte(*config.Rules), nil
@@ -95,7 +95,7 @@ func functionRules(config krm.Config, path string) (name string, text []byte, er
 	return name, text, err
 }
 
-func (s *session) typedInput() bool {
+func (s *session) stdinIsTerminal() bool {
 	f, ok := s.stdin.(*os.File)
 	return s.stdin == nil || ok && term.IsTerminal(int(f.Fd()))
 }
@@ -103,18 +103,18 @@ func (s *session) typedInput() bool {
 // calledAsFunction reports whether a ResourceList is piped in, and then leaves it to be read again.
 // kustomize runs a function with no arguments.
 func (s *session) calledAsFunction() bool {
-	if s.typedInput() {
+	if s.stdinIsTerminal() {
 		return false
 	}
 	// A script or a remote shell can leave a pipe open and never write to it.
-	const patience = 3 * time.Second
+	const wait = 3 * time.Second
 	in, started := bufio.NewReader(s.stdin), make(chan error, 1)
 	go func() {
 		_, err := in.Peek(1)
 		started <- err
 	}()
 	select {
-	case <-time.After(patience):
+	case <-time.After(wait):
 		return false
 	case err := <-started:
 		if err != nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,18 +18,19 @@ Examples:
 
 // help returns the help of a command. Its Description ends in examples, and a word in backquotes
 // in a flag's Usage names the value.
-func help(c *call) string {
-	command := c.command
+func help(line *commandLine) string {
+	command := line.command
 	arguments := command.ArgsUsage
 	var commands, flags [][2]string
 	for _, sub := range command.Subcommands {
-		arguments, commands = "COMMAND [arguments]", append(commands, [2]string{sub.Name, sub.Usage})
+		arguments = "COMMAND [arguments]"
+		commands = append(commands, [2]string{sub.Name, sub.Usage})
 	}
 	for _, f := range command.Flags {
 		flags = append(flags, flagRow(f))
 	}
 	description := cmp.Or(command.Description, command.Usage, overview)
-	return strings.TrimSpace("Usage: "+c.name()+" "+arguments) + "\n\n" + description + "\n" + table("Commands", commands) + table("Flags", flags)
+	return strings.TrimSpace("Usage: "+line.name()+" "+arguments) + "\n\n" + description + "\n" + table("Commands", commands) + table("Flags", flags)
 }
 
 func flagRow(f cli.Flag) [2]string {
@@ -54,10 +56,9 @@ func table(title string, rows [][2]string) string {
 	for _, row := range rows {
 		width = max(width, len(row[0]))
 	}
-	var out strings.Builder
-	out.WriteString("\n" + title + ":\n")
+	text := "\n" + title + ":\n"
 	for _, row := range rows {
-		out.WriteString("  " + row[0] + strings.Repeat(" ", width-len(row[0])+2) + row[1] + "\n")
+		text += fmt.Sprintf("  %-*s  %s\n", width, row[0], row[1])
 	}
-	return out.String()
+	return text
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -14,7 +15,6 @@ import (
 )
 
 func (s *session) importCommand() *cli.Command {
-	flags := slices.DeleteFunc(inputFlags(), func(f cli.Flag) bool { return slices.Contains([]string{"ignore", "strict"}, f.Names()[0]) })
 	return &cli.Command{
 		Name: "import", Usage: "turn hand-written constraints into rules", ArgsUsage: "[flags] PATH...",
 		Description: `Prints rules that say what the manifests' affinity, spread constraints and tolerations say,
@@ -25,27 +25,21 @@ Examples:
   sclc import -w k8s/                   write ./SCFile, and hand the constraints over to it`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.BoolFlag{Name: "write", Aliases: []string{"w"}, Usage: "write ./SCFile, and mark the imported items as generated"},
-		}, flags, []cli.Flag{formatFlag()}),
-		Before: checkFormat, Action: s.importRules,
+		}, inputFlags("namespace", "owner", "template-path"), []cli.Flag{s.formatFlag()}),
+		Action: s.importRules,
 	}
 }
 
 func (s *session) importRules(c *cli.Context) error {
 	opts, err := inputOptions(c)
-	if err != nil {
-		return err
-	}
-	if err := checkImport(c); err != nil {
+	if err := cmp.Or(err, checkImport(c)); err != nil {
 		return err
 	}
 	in, err := s.load(sources{paths: c.Args().Slice()}, opts)
 	if err != nil {
 		return err
 	}
-	if in.found.HasErrors() {
-		return s.report(c, s.stderr, in.found)
-	}
-	s.working("importing")
+	s.showProgress("importing")
 	result, found, err := importer.Import(c.Context, in.manifests, opts)
 	if err != nil {
 		return err
@@ -53,7 +47,7 @@ func (s *session) importRules(c *cli.Context) error {
 	if result != nil && result.Imported == 0 {
 		found.Add(code.NotImported.Note(diag.Span{}, "there is nothing to import, so no rules are written"))
 	}
-	if err := s.report(c, s.stderr, found); err != nil || result.Imported == 0 {
+	if err := s.report(found); err != nil || result.Imported == 0 {
 		return err
 	}
 	if !c.Bool("write") {
@@ -64,13 +58,13 @@ func (s *session) importRules(c *cli.Context) error {
 }
 
 func checkImport(c *cli.Context) error {
-	switch _, absent := os.Lstat(defaultRules); {
+	switch _, statErr := os.Lstat(defaultRules); {
 	case c.NArg() == 0:
 		return usagef("name the manifests to import: a file, a folder, or - for standard input")
 	case !c.Bool("write"):
 	case slices.Contains(c.Args().Slice(), files.Stdin):
-		return usagef("-w cannot rewrite standard input: name a file, or leave -w out")
-	case absent == nil:
+		return errRewriteStdin
+	case statErr == nil:
 		return errors.New("there is an SCFile here already, and import never overwrites one\nmove it away, or leave -w out and copy the rules that you want")
 	}
 	return nil

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,45 +15,42 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
 )
 
 const defaultRules = "SCFile"
 
-func formatFlag() cli.Flag {
-	return &cli.StringFlag{Name: "format", Value: string(report.Text), Usage: "write diagnostics as `FORMAT`: text, json, sarif or github"}
+// formatFlag sets the format of the session's diagnostics.
+func (s *session) formatFlag() cli.Flag {
+	return &cli.StringFlag{
+		Name: "format", Usage: "write diagnostics as `FORMAT`: " + spell.List(report.Formats(), "or"),
+		Action: func(_ *cli.Context, format string) error {
+			s.format = report.Format(format)
+			return choice("format", format, report.Formats()...)
+		},
+	}
 }
 
-// checkFormat reports a --format that is not one for diagnostics.
-func checkFormat(c *cli.Context) error {
-	return choice("format", c.String("format"), report.Formats()...)
-}
-
-// inputFlags are the flags that inputOptions reads.
-func inputFlags() []cli.Flag {
-	return []cli.Flag{
+// inputFlags returns the flags that inputOptions reads, or those of them that are named.
+func inputFlags(only ...string) []cli.Flag {
+	return slices.DeleteFunc([]cli.Flag{
 		&cli.StringFlag{Name: "namespace", Aliases: []string{"n"}, Usage: "the `NAMESPACE` of objects that name none"},
 		&cli.StringFlag{Name: "owner", Usage: "mark generated items with `NAME`, and replace only those"},
 		&cli.StringSliceFlag{Name: "template-path", Usage: "add a kind of workload, as `KIND=PATH` (repeatable)"},
 		&cli.StringSliceFlag{Name: "ignore", Usage: "leave out the findings with this `CODE` (repeatable)"},
 		&cli.BoolFlag{Name: "strict", Usage: "make warnings errors"},
-	}
+	}, func(f cli.Flag) bool { return len(only) > 0 && !slices.Contains(only, f.Names()[0]) })
 }
 
 func inputOptions(c *cli.Context) (sema.Options, error) {
 	ignore, err := knownCodes(c.StringSlice("ignore"))
-	if err != nil {
-		return sema.Options{}, err
-	}
 	opts := sema.Options{
 		Namespace: c.String("namespace"), Owner: c.String("owner"), TemplatePaths: c.StringSlice("template-path"),
 		Ignore: ignore, Strict: c.Bool("strict"),
 	}
-	if err := opts.Validate(); err != nil {
-		return opts, usagef("%s", err)
-	}
-	return opts, nil
+	return opts, cmp.Or(err, invalid(opts.Validate()))
 }
 
 // sources names what a command is to read.
@@ -70,39 +68,38 @@ func splitArgs(args []string) sources {
 	return sources{rules: args[0], paths: args[1:]}
 }
 
-// inputs is what the sources held.
+// inputs is the content of the sources.
 type inputs struct {
 	program   *sema.Program // nil without a rules file
 	manifests []sema.Manifest
-	found     diag.List // so far, under the user's policy; an error among them ends the command
+	found     diag.List // so far, under the user's policy
 }
 
-// load reads the sources and analyses the rules.
-func (s *session) load(from sources, opts sema.Options) (inputs, error) {
+// load reads the sources and analyses the rules. It fails with the findings if one of them is an error.
+func (s *session) load(from sources, opts sema.Options) (in inputs, err error) {
 	if slices.Contains(from.paths, "") {
-		return inputs{}, usagef("one of the paths is empty")
+		return in, usagef("one of the paths is empty")
 	}
-	var in inputs
 	if from.rules != "" {
-		data, err := files.Read(from.rules, s.stdin, limit.RulesBytes)
-		if in.found, err = tooLarge(err); err != nil || len(in.found) > 0 {
-			return in, missingRules(from.rules, err)
+		text, err := s.readRules(from.rules)
+		if err != nil {
+			return in, err
 		}
-		file, syntax := parser.Parse(from.rules, data)
-		in.program, in.found = sema.Analyze(file)
-		in.found = code.Policy{Ignore: opts.Ignore, Strict: opts.Strict}.Apply(append(syntax, in.found...))
+		in = analyze(from.rules, text, opts)
 	}
 	if !slices.Contains(from.paths, files.Stdin) { // a line of progress would garble what is typed there
-		s.working("reading the manifests")
+		s.showProgress("reading the manifests")
 	}
 	read, err := files.Manifests(from.paths, s.stdin, from.output)
-	if err != nil {
-		large, err := tooLarge(err)
-		in.found.Add(large...)
+	large, isLarge := findingsIn(err)
+	in.found.Add(large...)
+	switch {
+	case err != nil && !isLarge:
 		return in, err
-	}
-	if len(read) == 0 && len(from.paths) > 0 {
+	case len(read) == 0 && len(from.paths) > 0:
 		return in, fmt.Errorf("there is no .yaml, .yml or .json file in %s", spell.List(from.paths, "or"))
+	case in.found.HasErrors():
+		return in, findingsError(in.found)
 	}
 	for _, f := range read {
 		in.manifests = append(in.manifests, sema.Manifest(f))
@@ -110,22 +107,35 @@ func (s *session) load(from sources, opts sema.Options) (inputs, error) {
 	return in, nil
 }
 
+func (s *session) readRules(name string) ([]byte, error) {
+	text, err := files.Read(name, s.stdin, limit.RulesBytes)
+	if name == defaultRules && errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%w\nname the rules file as the first argument, or start one: echo 'required: web ^ web' > SCFile", err)
+	}
+	return text, err
+}
+
+// analyze parses and analyses a rules file.
+func analyze(name string, text []byte, opts sema.Options) inputs {
+	file, syntax := parser.Parse(name, text)
+	program, semantic := sema.Analyze(file)
+	return inputs{program: program, found: driver.Settings(opts).Policy().Apply(append(syntax, semantic...))}
+}
+
 // with returns the findings so far and those of a later phase.
 func (in inputs) with(more diag.List) diag.List { return slices.Concat(in.found, more).Sorted() }
 
-// tooLarge makes a finding of a file beyond its limit, which is a fault of the input. Any other error stays one.
-func tooLarge(err error) (diag.List, error) {
-	large, ok := errors.AsType[*files.TooLarge](err)
-	if !ok {
-		return nil, err
-	}
-	at := (&diag.Source{Name: large.Name}).Span(0, 0)
-	return diag.List{code.Limit.Error(at, "the file is larger than %d MiB", large.Most>>20).WithHelp("split it into smaller files")}, nil
-}
+// findingsError ends a command with findings that are still to be reported.
+type findingsError diag.List
 
-func missingRules(name string, err error) error {
-	if name == defaultRules && errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w\nname the rules file as the first argument, or start one: echo 'required: web ^ web' > SCFile", err)
+func (findingsError) Error() string { return errFound.Error() }
+
+// findingsIn returns the findings that an error stands for. A file beyond its limit is one, being a fault of the input.
+func findingsIn(err error) (diag.List, bool) {
+	if large, ok := errors.AsType[*files.TooLarge](err); ok {
+		at := (&diag.Source{Name: large.Name}).Span(0, 0)
+		return diag.List{code.Limit.Error(at, "the file is larger than %d MiB", large.Most>>20).WithHelp("split it into smaller files")}, true
 	}
-	return err
+	found, ok := errors.AsType[findingsError](err)
+	return diag.List(found), ok
 }

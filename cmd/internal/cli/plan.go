@@ -35,15 +35,16 @@ Examples:
 			&cli.IntFlag{Name: "per-zone", Usage: "with `M` nodes in each"},
 			&cli.StringSliceFlag{Name: "lose", Usage: "`WHAT` to take away, each in turn (repeatable): node or zone"},
 			&cli.DurationFlag{Name: "timeout", Value: 10 * time.Second, Usage: "stop searching after `TIME`, and say unknown"},
-		}, inputFlags(), []cli.Flag{formatFlag()}),
-		Before: checkFormat, Action: s.plan,
+		}, inputFlags(), []cli.Flag{s.formatFlag()}),
+		Action: s.plan,
 	}
 }
 
 func (s *session) plan(c *cli.Context) error {
+	s.diagnostics = s.stdout
 	from := splitArgs(c.Args().Slice())
 	opts, err := inputOptions(c)
-	if err = cmp.Or(err, checkPlanFlags(c, from)); err != nil {
+	if err := cmp.Or(err, checkPlanFlags(c, from)); err != nil {
 		return err
 	}
 	request := plan.Request{Policy: driver.Settings(opts).Policy(), Real: c.IsSet("nodes"), Options: solver.Options{Timeout: c.Duration("timeout")}}
@@ -54,17 +55,20 @@ func (s *session) plan(c *cli.Context) error {
 	opts.Namespace = cmp.Or(opts.Namespace, "default")
 	opts.Strict = false // a warning must not stop the plan; the request makes it an error at the end
 	in, err := s.load(from, opts)
-	if err != nil {
+	if found, ok := findingsIn(err); ok { // they are reported with those of the nodes, under a verdict
+		in.found = found
+	} else if err != nil {
 		return err
 	}
 	var faults diag.List
 	if request.Nodes, faults, err = s.planNodes(c); err != nil {
 		return err
 	}
-	if request.Found = in.with(faults); request.Found.HasErrors() {
-		return s.printPlan(c, plan.Answer{Result: solver.Result{Verdict: solver.Unknown, Found: request.Policy.Apply(request.Found)}})
+	request.Found = in.with(faults)
+	if request.Found.HasErrors() {
+		return s.printPlan(plan.Answer{Result: solver.Result{Verdict: solver.Unknown, Found: request.Policy.Apply(request.Found)}})
 	}
-	s.working("planning")
+	s.showProgress("planning")
 	var reader plan.Reader
 	project := sema.NewProject(in.program, in.manifests, opts)
 	unit := (*driver.Unit)(project)
@@ -75,19 +79,19 @@ func (s *session) plan(c *cli.Context) error {
 	}
 	request.Project = unit.Project()
 	request.Found.Add(checked.Diagnostics...)
-	return s.printPlan(c, reader.Plan(request))
+	return s.printPlan(reader.Plan(request))
 }
 
 func checkPlanFlags(c *cli.Context, from sources) error {
 	zones, perZone := c.Int("zones"), c.Int("per-zone")
-	switch madeUp := c.IsSet("zones") || c.IsSet("per-zone"); {
+	switch synthetic := c.IsSet("zones") || c.IsSet("per-zone"); {
 	case len(from.paths) == 0:
 		return usagef("name the manifests to plan: a file, a folder, or - for standard input")
-	case madeUp == c.IsSet("nodes"):
+	case synthetic == c.IsSet("nodes"):
 		return usagef("say which cluster: either --nodes FILE, or --zones N --per-zone M")
-	case madeUp && (zones < 1 || perZone < 1):
+	case synthetic && (zones < 1 || perZone < 1):
 		return usagef("a made-up cluster needs both --zones and --per-zone, each 1 or more")
-	case madeUp && zones > limit.Nodes/perZone:
+	case synthetic && zones > limit.Nodes/perZone:
 		return usagef("a made-up cluster can have at most %d nodes", limit.Nodes)
 	case c.String("nodes") == files.Stdin && slices.Contains(from.paths, files.Stdin):
 		return usagef("standard input can hold the nodes or the manifests, but not both")
@@ -107,9 +111,10 @@ func (s *session) planNodes(c *cli.Context) ([]solver.Node, diag.List, error) {
 		return plan.MakeUp(c.Int("zones"), c.Int("per-zone")), nil, nil
 	}
 	data, err := files.Read(c.String("nodes"), s.stdin, limit.ManifestBytes)
-	if err != nil {
-		found, err := tooLarge(err)
-		return nil, found, err
+	if large, ok := findingsIn(err); ok {
+		return nil, large, nil
+	} else if err != nil {
+		return nil, nil, err
 	}
 	nodes, found := plan.ReadNodes(c.String("nodes"), data)
 	return nodes, found, nil
@@ -130,27 +135,21 @@ type placementJSON struct {
 	Node      string `json:"node"`
 }
 
-func (s *session) printPlan(c *cli.Context, a plan.Answer) (err error) {
+func (s *session) printPlan(a plan.Answer) (err error) {
 	s.progress.stop()
-	switch report.Format(c.String("format")) {
-	case report.JSON:
+	if s.format == report.JSON {
 		out := planJSON{a.Verdict, make([]placementJSON, len(a.Placements)), report.Diagnostics(a.Found)}
 		for i, p := range a.Placements {
 			out.Placements[i] = placementJSON{p.Workload.Namespace, p.Workload.Kind.Name, p.Workload.Name, p.Workload.Part, p.Node.Name}
 		}
-		if err = outputError(report.Encode(s.stdout, out)); err == nil && a.Found.HasErrors() {
-			err = errFound
-		}
-		return err
-	case report.Text:
-		if a.Verdict != solver.Unknown || !a.Found.HasErrors() {
-			summary := plantable.Summary(a)
-			if len(a.Found) > 0 {
-				summary += "\n"
-			}
-			err = s.print(summary)
-		}
-	default:
+		return outcome(report.Encode(s.stdout, out), a.Found)
 	}
-	return cmp.Or(err, s.report(c, s.stdout, a.Found))
+	if s.format == report.Text && (a.Verdict != solver.Unknown || !a.Found.HasErrors()) {
+		summary := plantable.Summary(a)
+		if len(a.Found) > 0 {
+			summary += "\n"
+		}
+		err = s.print(summary)
+	}
+	return cmp.Or(err, s.report(a.Found))
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/cmd/internal/files"
 	"github.com/sclc/sclc/cmd/internal/kuscia/render"
 	"github.com/sclc/sclc/cmd/internal/report"
@@ -28,7 +30,7 @@ Examples:
   sclc kuscia render app.yaml --party alice:client --party bob:server --self alice
   sclc kuscia render app.yaml --input-config input.json --template task.conf
   sclc kuscia render config.yaml deploy.yaml --var DB_HOST=db -o out/`,
-		Flags: []cli.Flag{
+		Flags: slices.Concat([]cli.Flag{
 			&cli.StringSliceFlag{Name: "party", Usage: "add a party, as `DOMAIN[:ROLE]` (repeatable; with none, alice alone)"},
 			&cli.StringFlag{Name: "self", Usage: "render for the party `DOMAIN[:ROLE]`, and not for the first"},
 			&cli.StringFlag{Name: "task-id", Value: "task", Usage: "the `NAME` of the task or deployment"},
@@ -40,38 +42,29 @@ Examples:
 			&cli.StringFlag{Name: "json-names", Value: string(kuscia.Camel), Usage: "write the ClusterDefine in this `SPELLING`: camel or snake"},
 			&cli.StringFlag{Name: "template", Usage: "print the config template `KEY` alone, with nothing added"},
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write each file under its subPath in `DIR`"},
-			&cli.StringSliceFlag{Name: "ignore", Usage: "leave out the findings with this `CODE` (repeatable)"},
-			&cli.BoolFlag{Name: "strict", Usage: "make warnings errors"},
-			formatFlag(),
-		},
-		Before: checkFormat, Action: s.render,
+		}, inputFlags("ignore", "strict"), []cli.Flag{s.formatFlag()}),
+		Action: s.render,
 	}
 }
 
 func (s *session) render(c *cli.Context) error {
 	opts, err := renderOptions(c)
-	if err != nil {
-		return err
-	}
-	ignore, err := knownCodes(c.StringSlice("ignore"))
-	if err != nil {
+	ignore, codesErr := knownCodes(c.StringSlice("ignore"))
+	if err := cmp.Or(err, codesErr); err != nil {
 		return err
 	}
 	inputs, paths, err := s.renderInputs(c, &opts)
 	if err != nil {
-		large, err := tooLarge(err)
-		if err != nil {
-			return err
-		}
-		return s.report(c, s.stderr, large)
+		return err
 	}
 	rendered, found := render.Files(inputs, opts)
 	var changes []files.Change
 	if c.IsSet("output") {
-		placed, faults := render.Changes(c.String("output"), rendered, paths)
-		changes, found = placed, append(found, faults...)
+		var faults diag.List
+		changes, faults = render.Changes(c.String("output"), rendered, paths)
+		found.Add(faults...)
 	}
-	if err := s.report(c, s.stderr, code.Policy{Ignore: ignore, Strict: c.Bool("strict")}.Apply(found)); err != nil {
+	if err := s.report(code.Policy{Ignore: ignore, Strict: c.Bool("strict")}.Apply(found)); err != nil {
 		return err
 	}
 	switch {
@@ -80,18 +73,13 @@ func (s *session) render(c *cli.Context) error {
 	case len(rendered) == 1 && opts.Template != "":
 		return s.print(rendered[0].Text)
 	}
-	return s.print(underMountPaths(rendered))
+	return s.print(withMountPathHeaders(rendered))
 }
 
 func renderOptions(c *cli.Context) (opts render.Options, err error) {
 	opts = render.Options{
 		ID: c.String("task-id"), Deployment: c.Bool("deployment"), Template: c.String("template"),
 		Spelling: kuscia.Spelling(c.String("json-names")), Vars: map[string]string{},
-	}
-	for _, name := range []string{"self", "input-config", "cluster-define", "allocated-ports", "template", "output"} {
-		if c.IsSet(name) && c.String(name) == "" {
-			return opts, usagef("%s is empty", dashed(name))
-		}
 	}
 	if len(validation.IsDNS1123Subdomain(opts.ID)) > 0 {
 		return opts, usagef(`--task-id cannot be %s: use lower-case letters and digits, with "-" or "." between them`, spell.Quote(opts.ID))
@@ -107,7 +95,7 @@ func renderOptions(c *cli.Context) (opts render.Options, err error) {
 		return opts, err
 	}
 	if c.IsSet("self") {
-		if opts.Self, err = ownParty(c.String("self"), opts.Parties, c.StringSlice("party")); err != nil {
+		if opts.Self, err = selfIndex(c.String("self"), opts.Parties, c.StringSlice("party")); err != nil {
 			return opts, err
 		}
 	}
@@ -129,19 +117,20 @@ func renderParties(written []string) (parties []render.Party, err error) {
 	return parties, nil
 }
 
-func ownParty(self string, parties []render.Party, written []string) (int, error) {
+// selfIndex returns the index of the party that --self names.
+func selfIndex(self string, parties []render.Party, written []string) (int, error) {
 	domain, role, hasRole := strings.Cut(self, ":")
 	if i := slices.Index(parties, render.Party{Domain: domain, Role: role}); i >= 0 {
 		return i, nil
 	}
-	fits := func(p render.Party) bool { return !hasRole && p.Domain == domain }
-	i := slices.IndexFunc(parties, fits)
+	inDomain := func(p render.Party) bool { return !hasRole && p.Domain == domain }
+	i := slices.IndexFunc(parties, inDomain)
 	switch {
 	case len(parties) == 0:
 		return 0, usagef("--self chooses among the parties: name them with --party")
 	case i < 0:
 		return 0, choice("self", self, written...)
-	case slices.ContainsFunc(parties[i+1:], fits):
+	case slices.ContainsFunc(parties[i+1:], inDomain):
 		return 0, usagef("%s has several roles: name one, as --self %s", domain, written[i])
 	}
 	return i, nil
@@ -170,11 +159,13 @@ func (s *session) renderInputs(c *cli.Context, opts *render.Options) (inputs []r
 			inputs = append(inputs, *in)
 		}
 	}
-	opts.InputConfig, opts.ClusterDefine, opts.AllocatedPorts = read(c.String("input-config")), read(c.String("cluster-define")), read(c.String("allocated-ports"))
+	opts.InputConfig = read(c.String("input-config"))
+	opts.ClusterDefine = read(c.String("cluster-define"))
+	opts.AllocatedPorts = read(c.String("allocated-ports"))
 	return inputs, paths, err
 }
 
-func underMountPaths(rendered []render.File) string {
+func withMountPathHeaders(rendered []render.File) string {
 	var out strings.Builder
 	for i, f := range rendered {
 		if i > 0 {

@@ -10,19 +10,19 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/cmd/internal/files"
 	"github.com/sclc/sclc/cmd/internal/kubectl"
-	"github.com/sclc/sclc/cmd/internal/report"
 	"github.com/sclc/sclc/codegen"
+	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/sema"
 )
 
 // Scgen runs the kubectl plugin, as Main runs sclc.
 func Scgen(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	s := newSession(stdin, stdout, stderr)
-	s.name = "kubectl scgen"
-	return s.dispatch(s.scgenCommand(), args)
+	s := newSession("kubectl scgen", stdin, stdout, stderr)
+	return s.run(s.scgenCommand(), args)
 }
 
 func (s *session) scgenCommand() *cli.Command {
@@ -41,10 +41,8 @@ Examples:
 			&cli.StringFlag{Name: "file", Aliases: []string{"f"}, Value: defaultRules, Usage: "read the rules from `FILE`, and not from ./SCFile"},
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Value: "newpod.yaml", Usage: "write to `FILE`, or - for standard output, and not to newpod.yaml"},
 			&cli.BoolFlag{Name: "apply", Usage: "patch the controller in the cluster, and write no file"},
-			&cli.BoolFlag{Name: "version", Aliases: []string{"v"}, Usage: "print the version"},
-		}, kubectlFlags(), slices.DeleteFunc(inputFlags(), func(f cli.Flag) bool {
-			return f.Names()[0] == "namespace" || f.Names()[0] == "owner"
-		})),
+			versionFlag(),
+		}, kubectlFlags(), inputFlags("template-path", "ignore", "strict")),
 		Action: s.scgen,
 	}
 }
@@ -78,13 +76,11 @@ func (s *session) scgen(c *cli.Context) (err error) {
 	if err := p.readFlags(); err != nil {
 		return err
 	}
-	if p.rules, err = s.load(sources{rules: c.String("file")}, p.opts); errors.Is(err, fs.ErrNotExist) {
+	p.rules, err = s.load(sources{rules: c.String("file")}, p.opts)
+	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("there is no rules file %s\nname one with -f, or start one: echo 'required: appa ^ appb' > SCFile", c.String("file"))
 	} else if err != nil {
 		return err
-	}
-	if p.rules.found.HasErrors() {
-		return s.report(c, s.stderr, p.rules.found)
 	}
 	objects, err := p.fetch()
 	if err != nil {
@@ -151,22 +147,24 @@ func scgenQuery(c *cli.Context) (kubectl.Query, error) {
 // fetch shows no progress, because kubectl's credential helpers may be using the terminal.
 func (p *plugin) fetch() ([]kubectl.Object, error) {
 	p.progress.stop()
-	return p.client.Get(p.query, p.opts.TemplatePaths)
+	return p.client.Get(p.context.Context, p.query, p.opts.TemplatePaths)
 }
 
-func manifestOf(o kubectl.Object) sema.Manifest {
-	return sema.Manifest{Name: o.String(), Data: o.Manifest}
+func (p *plugin) compile(objects []kubectl.Object, emit codegen.Emit) (*codegen.Output, diag.List, error) {
+	in := p.rules
+	for _, o := range objects {
+		in.manifests = append(in.manifests, sema.Manifest{Name: o.String(), Data: o.Manifest})
+	}
+	return in.compile(p.context.Context, codegen.Options{Options: p.opts, Emit: emit})
 }
 
 // write compiles the objects into the output file.
 func (p *plugin) write(objects []kubectl.Object) error {
-	var manifests []sema.Manifest
-	var names []string
-	for _, o := range objects {
-		manifests, names = append(manifests, manifestOf(o)), append(names, o.String())
+	out, found, err := p.compile(objects, codegen.YAML)
+	if err != nil {
+		return err
 	}
-	out, found := codegen.Compile(p.rules.program, manifests, codegen.Options{Options: p.opts})
-	if err := p.report(p.context, p.stderr, p.rules.with(found)); err != nil {
+	if err := p.report(found); err != nil {
 		return err
 	}
 	p.noteControllers(objects)
@@ -177,6 +175,10 @@ func (p *plugin) write(objects []kubectl.Object) error {
 	if err := files.Write(files.Change{Name: output, New: out.Bytes()}); err != nil {
 		return err
 	}
+	var names []string
+	for _, o := range objects {
+		names = append(names, o.String())
+	}
 	return p.print(fmt.Sprintf("wrote %s to %s\n", spell.List(names, "and"), output))
 }
 
@@ -186,8 +188,57 @@ func (p *plugin) noteControllers(objects []kubectl.Object) {
 	for _, o := range objects {
 		if !seen[o.Controller] {
 			seen[o.Controller] = true
-			note := fmt.Sprintf("%s is managed by %s, which may undo this: for the rules to last, put them there", o, o.Controller)
-			_, _ = fmt.Fprintf(p.stderr, "%s: note: %s\n", p.name, report.Visible(note)) // there is nowhere left to report a failure
+			p.warn(fmt.Sprintf("note: %s is managed by %s, which may undo this: for the rules to last, put them there", o, o.Controller))
 		}
 	}
+}
+
+// patchAttempts allows for a controller that writes its status between a fetch and the patch.
+const patchAttempts = 5
+
+// apply patches the one controller that was fetched.
+func (p *plugin) apply(objects []kubectl.Object) error {
+	if refusals := unpatchable(objects); len(refusals) > 0 {
+		return p.report(p.rules.with(refusals))
+	}
+	o := objects[0]
+	p.noteControllers(objects)
+	for attempt := 1; ; attempt++ {
+		out, found, err := p.compile([]kubectl.Object{o}, codegen.JSONPatch)
+		if err != nil {
+			return err
+		}
+		if attempt == 1 || found.HasErrors() {
+			if err := p.report(found); err != nil {
+				return err
+			}
+		}
+		changed, patchErr := p.client.Patch(p.context.Context, o, out.Bytes())
+		switch {
+		case changed:
+			return p.print(o.String() + " patched\n")
+		case patchErr == nil:
+			return p.print(o.String() + " unchanged\n")
+		}
+		latest, err := p.fetch()
+		if err != nil || latest[0].ResourceVersion == o.ResourceVersion || attempt == patchAttempts {
+			return patchErr
+		}
+		o = latest[0]
+	}
+}
+
+// unpatchable reports each object that a patch cannot give new rules.
+func unpatchable(objects []kubectl.Object) (found diag.List) {
+	for _, o := range objects {
+		switch {
+		case o.Controller != "" && (o.ImmutablePlacement || strings.HasPrefix(o.Controller, "deployment/")):
+			found.Add(code.Immutable.Error(diag.Span{}, "%s cannot be patched: it is made by %s, and must be replaced through that", o, o.Controller).
+				WithHelp(`run "kubectl scgen %s --apply"`, o.Controller))
+		case o.ImmutablePlacement:
+			found.Add(code.Immutable.Error(diag.Span{}, "%s must be replaced: Kubernetes does not let the placement of a live %s be patched", o, o.Kind).
+				WithHelp(`nothing was changed; run this without --apply, then "kubectl replace --force -f newpod.yaml", which deletes it and creates it anew`))
+		}
+	}
+	return found
 }

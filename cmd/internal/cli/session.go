@@ -1,15 +1,17 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"runtime"
+	"sync"
 	"syscall"
+	"time"
 
-	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
 	"github.com/sclc/sclc/ast/diag"
@@ -21,11 +23,13 @@ type session struct {
 	name           string // of the program, as the user types it
 	stdin          io.Reader
 	stdout, stderr io.Writer
-	progress       *progress // nil unless some work is being shown
+	diagnostics    io.Writer     // standard error, unless they are the command's result
+	format         report.Format // of the diagnostics
+	progress       *progress     // nil unless some work is being shown
 }
 
-func newSession(stdin io.Reader, stdout, stderr io.Writer) *session {
-	return &session{name: "sclc", stdin: stdin, stdout: stdout, stderr: stderr}
+func newSession(name string, stdin io.Reader, stdout, stderr io.Writer) *session {
+	return &session{name: name, stdin: stdin, stdout: stdout, stderr: stderr, diagnostics: stderr, format: report.Text}
 }
 
 // print writes a result to standard output.
@@ -35,7 +39,12 @@ func (s *session) print(text string) error {
 	return outputError(err)
 }
 
-// outputError words a failure to write a result. A reader that has left early is none.
+// warn writes a line to standard error, under the program's name.
+func (s *session) warn(line string) {
+	_, _ = fmt.Fprintln(s.stderr, s.name+":", report.Visible(line)) // there is nowhere left to report a failure
+}
+
+// outputError words a failure to write a result. A closed pipe is not a failure: the reader has all that it wants.
 func outputError(err error) error {
 	if err == nil || errors.Is(err, syscall.EPIPE) {
 		return nil
@@ -46,24 +55,71 @@ func outputError(err error) error {
 	return fmt.Errorf("cannot write the output: %w", err)
 }
 
-// report prints findings as --format asks, and returns errFound if one is an error. A command calls it once.
-func (s *session) report(c *cli.Context, w io.Writer, found diag.List) error {
+// report prints findings as --format asks, and returns errFound if one is an error. A run calls it once.
+func (s *session) report(found diag.List) error {
 	s.progress.stop()
-	opts := report.Options{Format: report.Format(c.String("format")), Colour: wantsColour(w)}
-	if opts.Format == report.SARIF {
+	opts := report.Options{Format: s.format, Colour: os.Getenv("NO_COLOR") == "" && isTerminal(s.diagnostics)}
+	if s.format == report.SARIF {
 		opts.Version = Version()
 	}
-	if err := outputError(report.Write(w, found, opts)); err != nil || !found.HasErrors() {
+	return outcome(report.Write(s.diagnostics, found, opts), found)
+}
+
+// outcome is the result of a command that has tried to write its findings.
+func outcome(writeErr error, found diag.List) error {
+	if err := outputError(writeErr); err != nil || !found.HasErrors() {
 		return err
 	}
 	return errFound
 }
-
-func wantsColour(w io.Writer) bool { return os.Getenv("NO_COLOR") == "" && isTerminal(w) }
 
 // isTerminal reports whether w is a terminal that understands escape sequences.
 func isTerminal(w io.Writer) bool {
 	f, ok := w.(*os.File)
 	oldConsole := runtime.GOOS == "windows" && os.Getenv("WT_SESSION") == "" && os.Getenv("TERM") == ""
 	return ok && !oldConsole && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(f.Fd()))
+}
+
+// progress is a line that says what is taking so long.
+type progress struct {
+	cancel  context.CancelFunc
+	drawing sync.WaitGroup
+}
+
+// showProgress shows what is being done, on a terminal, after one second and until something is printed.
+func (s *session) showProgress(what string) {
+	s.progress.stop()
+	if isTerminal(s.stderr) {
+		s.progress = startProgress(s.stderr, what)
+	}
+}
+
+func startProgress(w io.Writer, what string) *progress {
+	const wipe = "\r\x1b[K"
+	ctx, cancel := context.WithCancel(context.Background())
+	p := &progress{cancel: cancel}
+	p.drawing.Go(func() {
+		tick := time.NewTicker(time.Second)
+		defer tick.Stop()
+		for seconds := 1; ; seconds++ {
+			select {
+			case <-tick.C:
+				_, _ = fmt.Fprintf(w, "%ssclc: %s (%ds)", wipe, what, seconds)
+			case <-ctx.Done():
+				if seconds > 1 {
+					_, _ = io.WriteString(w, wipe)
+				}
+				return
+			}
+		}
+	})
+	return p
+}
+
+// stop wipes the line. It may be called again, and on nil.
+func (p *progress) stop() {
+	if p != nil {
+		p.cancel()
+		p.drawing.Wait()
+	}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/sclc/sclc/internal/kube"
 )
 
-// mostAlternatives is how many of a selector's alternatives get a box each. More share one.
-const mostAlternatives = 6
+// maxAlternatives is how many of a selector's alternatives get a box each. More share one.
+const maxAlternatives = 6
 
 // Graph is the picture, apart from its notation.
 type Graph struct {
@@ -34,11 +34,11 @@ type box struct {
 }
 
 type edge struct {
-	from, to int
-	relation relation.Kind
-	soft     bool
-	conflict bool
-	lines    []string
+	from, to  int
+	relation  relation.Kind
+	preferred bool
+	conflict  bool
+	lines     []string
 }
 
 // group is the pods that a box stands for: one workload's, or all that a selector matches.
@@ -56,22 +56,22 @@ type builder struct {
 	Graph
 	spelling  selector.Spelling
 	workloads []*ir.Workload
-	census    selector.Census
+	byLabel   selector.Census
 	index     map[boxKey]int
-	conflicts map[*ir.Origin][]int // the numbers of those that each place has a part in
+	conflicts map[*ir.Origin][]string // for each constraint, the numbers of the conflicts that it is part of
 }
 
 // New draws a project's rules in the order of their file, and then its hand-written constraints.
 // It marks those that have a part in a conflict.
 func New(p *driver.Project) *Graph {
-	b := &builder{spelling: p.Program.Spelling(), workloads: p.Workloads, index: map[boxKey]int{}, conflicts: map[*ir.Origin][]int{}}
+	b := &builder{spelling: p.Program.Spelling(), workloads: p.Workloads, index: map[boxKey]int{}, conflicts: map[*ir.Origin][]string{}}
 	for i, conflict := range p.Conflicts {
 		for _, origin := range conflict.Origins {
-			b.conflicts[origin] = append(b.conflicts[origin], i+1)
+			b.conflicts[origin] = append(b.conflicts[origin], fmt.Sprint(i+1))
 		}
 	}
 	for i, w := range p.Workloads {
-		b.census.Add(i, w.Identity())
+		b.byLabel.Add(i, w.Identity())
 	}
 	for _, r := range p.Program.InFileOrder() {
 		b.rule(r)
@@ -93,7 +93,8 @@ func (b *builder) rule(r *ir.Rule) {
 			b.constraint(from, &r.Constraint)
 			continue
 		}
-		start, end := b.box(pods, from), boxKey{own, from}
+		start := b.box(pods, from)
+		end := boxKey{own, from}
 		if !r.SelectsSelf() {
 			end = boxKey{pods, group{selector: fmt.Sprintf("%s, for %s", r.TargetAt.Text(), b.boxes[start].label)}}
 		}
@@ -103,10 +104,10 @@ func (b *builder) rule(r *ir.Rule) {
 
 func (b *builder) constraint(from group, c *ir.Constraint) {
 	start := b.box(pods, from)
-	switch {
-	case c.Relation == relation.NodeAffinity:
-		b.edge(start, b.box(nodes, group{selector: "nodes " + written(selector.Spelling{Nodes: true}, c.Selector)}), c, false)
-	case c.Relation == relation.Toleration:
+	switch operand := c.Relation.Row().Operand; {
+	case operand == relation.Nodes:
+		b.edge(start, b.box(nodes, group{selector: "nodes " + selectorText(selector.Spelling{Nodes: true}, c.Selector)}), c, false)
+	case operand == relation.Taints:
 		b.edge(start, b.box(nodes, group{selector: taint(c.Toleration)}), c, false)
 	case c.ImplicitSelector:
 		b.edge(start, b.box(own, from), c, false)
@@ -134,28 +135,28 @@ func (b *builder) target(from group, c *ir.Constraint, s selector.Set) int {
 	return b.box(pods, to)
 }
 
-// group takes a selector for a workload if it matches just that one among those in reach.
-func (b *builder) group(s selector.Set, inReach func(*ir.Workload) bool) group {
+// group returns the workload that a selector matches, if it matches just one in scope, and otherwise the selector.
+func (b *builder) group(s selector.Set, inScope func(*ir.Workload) bool) group {
 	var only *ir.Workload
 	if len(s) == 1 && !s.IsAll() {
-		for _, i := range b.census.Candidates(s[0]) {
-			if w := b.workloads[i]; inReach(w) && ir.PickedBy(s[0], w.Identity()) {
+		for _, i := range b.byLabel.Candidates(s[0]) {
+			if w := b.workloads[i]; inScope(w) && ir.PickedBy(s[0], w.Identity()) {
 				if only != nil {
-					return group{selector: written(b.spelling, s)}
+					return group{selector: selectorText(b.spelling, s)}
 				}
 				only = w
 			}
 		}
 	}
 	if only == nil {
-		return group{selector: written(b.spelling, s)}
+		return group{selector: selectorText(b.spelling, s)}
 	}
 	return group{workload: only}
 }
 
 func alternatives(s selector.Set) (each []selector.Set) {
 	terms := s.Split()
-	if len(terms) == 0 || len(terms) > mostAlternatives {
+	if len(terms) == 0 || len(terms) > maxAlternatives {
 		return []selector.Set{s}
 	}
 	for _, t := range terms {
@@ -170,17 +171,20 @@ func (b *builder) box(s shape, g group) int {
 		return i
 	}
 	label := g.selector
-	if s == own {
+	switch w := g.workload; {
+	case s == own:
 		label = "its own pods"
-	} else if g.workload != nil {
-		label = workloadName(g.workload)
+	case w != nil && w.Namespace != "":
+		label = w.String() + " in " + w.Namespace
+	case w != nil:
+		label = w.String()
 	}
 	b.index[key] = len(b.boxes)
 	b.boxes = append(b.boxes, box{s, label})
 	return len(b.boxes) - 1
 }
 
-func (b *builder) edge(from, to int, c *ir.Constraint, either bool) {
+func (b *builder) edge(from, to int, c *ir.Constraint, anyOne bool) {
 	numbers := b.conflicts[c.Origin]
-	b.edges = append(b.edges, edge{from, to, c.Relation, c.Preferred, len(numbers) > 0, caption(c, either, numbers)})
+	b.edges = append(b.edges, edge{from, to, c.Relation, c.Preferred, len(numbers) > 0, caption(c, anyOne, numbers)})
 }

@@ -4,12 +4,15 @@ package kubectl
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
 
+	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -24,18 +27,18 @@ type Query struct{ Object, Selector string }
 func (q Query) String() string { return cmp.Or(q.Object, "the pods labelled "+q.Selector) }
 
 // Get returns the workloads that the query finds, at least one. Template paths add kinds of workload.
-func (c Client) Get(q Query, templatePaths []string) ([]Object, error) {
+func (c Client) Get(ctx context.Context, q Query, templatePaths []string) ([]Object, error) {
 	args := []string{"get", "--output=json", "--", q.Object}
 	if q.Object == "" {
 		args = []string{"get", "--output=json", "--selector=" + q.Selector, "--", "pods"}
 	}
-	answer, err := c.run("get "+q.String(), args...)
+	answer, err := c.run(ctx, "get "+q.String(), args...)
 	if err != nil {
 		return nil, err
 	}
-	objects, err := read(answer, templatePaths)
+	objects, err := read(ctx, answer, templatePaths)
 	if err == nil && len(objects) == 0 {
-		err = errors.New("there are none\n" + lookElsewhere)
+		err = errors.New("there are none\n" + notFoundAdvice)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot get %s: %w", q, err)
@@ -44,24 +47,28 @@ func (c Client) Get(q Query, templatePaths []string) ([]Object, error) {
 }
 
 // Patch applies a JSON Patch that was made for an object, unless that has changed since it was fetched.
-func (c Client) Patch(o Object, patch []byte) error {
+// It reports whether it changed the object. An empty patch is not sent.
+func (c Client) Patch(ctx context.Context, o Object, patch []byte) (changed bool, err error) {
 	operations, fault := tree.ParseText("the patch", string(patch))
 	if fault != nil {
-		return errors.New(fault.String())
+		return false, errors.New(fault.String())
 	}
 	text := tree.Text
-	guarded := []tree.Value{tree.MapOf(text("test").As("op"), text("/metadata/resourceVersion").As("path"), text(o.Version).As("value"))}
+	guarded := []tree.Value{tree.MapOf(text("test").As("op"), text("/metadata/resourceVersion").As("path"), text(o.ResourceVersion).As("value"))}
 	for _, operation := range operations.Items() {
 		guarded = append(guarded, operation.Value())
 	}
-	_, err := c.run("patch "+o.String(), "patch", "--type=json", "--patch="+tree.ListOf(guarded...).JSON(), "--", o.resource)
-	return err
+	if len(guarded) == 1 {
+		return false, nil
+	}
+	_, err = c.run(ctx, "patch "+o.String(), "patch", "--type=json", "--patch="+tree.ListOf(guarded...).JSON(), "--", o.resource)
+	return err == nil, err
 }
 
-func (c Client) run(task string, args ...string) ([]byte, error) {
-	var said strings.Builder
-	cmd := exec.Command("kubectl", slices.Concat(args[:1], c.Flags, args[1:])...)
-	cmd.Stderr = &said
+func (c Client) run(ctx context.Context, task string, args ...string) ([]byte, error) {
+	var stderr strings.Builder
+	cmd := exec.CommandContext(ctx, "kubectl", slices.Concat(args[:1], c.Flags, args[1:])...)
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	switch {
 	case err == nil:
@@ -69,36 +76,116 @@ func (c Client) run(task string, args ...string) ([]byte, error) {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, fmt.Errorf("cannot %s: kubectl is not on PATH\ninstall it, or use \"sclc compile\" on a manifest file, which needs no cluster", task)
 	}
-	message := cmp.Or(withoutLog(said.String()), "kubectl: "+err.Error())
+	message := cmp.Or(withoutLog(stderr.String()), "kubectl: "+err.Error())
 	return nil, fmt.Errorf("cannot %s: %s%s", task, message, advice(message))
 }
 
 // withoutLog drops the log lines, as in "E0102 15:04:05.0 7 memcache.go:265] ...", that kubectl prints ahead of its message.
-func withoutLog(said string) string {
+func withoutLog(stderr string) string {
 	var kept strings.Builder
-	for line := range strings.Lines(said) {
+	for line := range strings.Lines(stderr) {
 		if isLog := len(line) > 5 && strings.Trim(line[1:5], "0123456789") == "" && strings.Contains(line, ".go:"); !isLog {
 			kept.WriteString(line)
 		}
 	}
-	return strings.TrimSpace(cmp.Or(kept.String(), said))
+	return strings.TrimSpace(cmp.Or(kept.String(), stderr))
 }
 
-const lookElsewhere = "check the spelling, and name the namespace with -n"
+const notFoundAdvice = "check the spelling, and name the namespace with -n"
 
+// advice returns a line of help for a message of kubectl, which has no other way to say why it failed.
 func advice(message string) string {
-	says := func(phrases ...string) bool {
+	contains := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
 	}
 	switch {
-	case says("(NotFound)"):
-		return "\n" + lookElsewhere
-	case says("(Forbidden)"):
+	case contains("(NotFound)"):
+		return "\n" + notFoundAdvice
+	case contains("(Forbidden)"):
 		return "\nyou lack the permission: \"kubectl auth can-i --list\" shows what you may do"
-	case says("must be logged in", "Unauthorized"):
+	case contains("must be logged in", "Unauthorized"):
 		return "\nthe cluster refuses your credentials: log in again, or choose another --context"
-	case says("connection to the server", "Unable to connect", "connection refused"):
+	case contains("connection to the server", "Unable to connect", "connection refused"):
 		return "\nno cluster answers: check \"kubectl cluster-info\", or choose one with --context or --kubeconfig"
+	}
+	return ""
+}
+
+// Object is a workload from a cluster.
+type Object struct {
+	Kind, Name         string
+	ResourceVersion    string
+	Controller         string // KIND/NAME of what made it and would make it again, if anything
+	ImmutablePlacement bool   // its placement cannot be changed in place
+	Manifest           []byte // block YAML without runtime state, from which it can be created anew
+
+	resource string // KIND.GROUP/NAME, since two groups may have a kind of one name
+}
+
+func (o Object) String() string { return strings.ToLower(o.Kind) + "/" + o.Name }
+
+// read decodes what kubectl printed, which is one JSON document.
+func read(ctx context.Context, answer []byte, templatePaths []string) (objects []Object, err error) {
+	unit := driver.NewUnit(nil, []driver.Input{{Name: "kubectl's answer", Data: answer}}, driver.Settings{TemplatePaths: templatePaths})
+	project, loadErr := unit.Load(ctx, driver.Pass{AfterBind: func(d *driver.Document) { objects, err = objectsOf(d) }})
+	if loadErr != nil {
+		return nil, loadErr
+	}
+	if project.Broken {
+		return nil, errors.New(project.Found[0].String())
+	}
+	return objects, err
+}
+
+func objectsOf(d *driver.Document) (objects []Object, err error) {
+	for _, o := range d.Objects {
+		if len(o.Templates) == 0 {
+			return nil, fmt.Errorf("this %s has no pod template\nname a workload, such as deployment/NAME, or add the kind with --template-path", o.Kind)
+		}
+		o.DropRuntimeState()
+		dropStaleMetadata(o)
+	}
+	if faults := d.Patch.Settle(d.Tree.Root()); len(faults) > 0 {
+		return nil, errors.New(faults[0].String())
+	}
+	for _, o := range d.Objects {
+		objects = append(objects, Object{
+			Kind: o.Kind, Name: o.Name, ResourceVersion: o.Node.Get("metadata", "resourceVersion").Str(),
+			Controller: controller(o.Node.Get("metadata")), ImmutablePlacement: o.Templates[0].Kind.ImmutablePlacement,
+			Manifest: []byte(o.Patch.Apply(o.Node.Value()).YAML()),
+			resource: strings.TrimSuffix(o.Kind+"."+o.Group(), ".") + "/" + o.Name,
+		})
+	}
+	return objects, nil
+}
+
+// dropStaleMetadata removes what tools and controllers have noted on the old object, and is not true of a new one.
+func dropStaleMetadata(o *manifest.Object) {
+	for _, key := range []string{
+		"kubectl.kubernetes.io/last-applied-configuration", "deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation",
+		"cni.projectcalico.org/containerID", "cni.projectcalico.org/podIP", "cni.projectcalico.org/podIPs",
+		"k8s.v1.cni.cncf.io/network-status", "k8s.ovn.org/pod-networks",
+	} {
+		o.Patch.Key("metadata", "annotations", key).Drop()
+	}
+	for i, finalizer := range o.Node.Get("metadata", "finalizers").Items() {
+		if finalizer.Text() == "batch.kubernetes.io/job-tracking" {
+			o.Patch.Key("metadata", "finalizers").Index(i).Drop()
+		}
+	}
+}
+
+// controller returns the controlling owner as KIND/NAME. For a ReplicaSet named NAME-HASH, that is the Deployment NAME.
+func controller(metadata tree.Node) string {
+	for _, owner := range metadata.Get("ownerReferences").Items() {
+		if !owner.Get("controller").True() || owner.Get("kind").Str() == "Node" { // a Node owns a static pod, but has no template
+			continue
+		}
+		kind, name := strings.ToLower(owner.Get("kind").Str()), owner.Get("name").Str()
+		if stem, ok := strings.CutSuffix(name, "-"+metadata.Get("labels", "pod-template-hash").Str()); ok && kind == "replicaset" {
+			kind, name = "deployment", stem
+		}
+		return kind + "/" + name
 	}
 	return ""
 }

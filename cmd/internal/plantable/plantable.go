@@ -4,6 +4,7 @@ package plantable
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -12,7 +13,6 @@ import (
 
 	"github.com/sclc/sclc/cmd/internal/report"
 	"github.com/sclc/sclc/internal/base/spell"
-	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/plan"
 	"github.com/sclc/sclc/internal/plan/solver"
 )
@@ -25,90 +25,76 @@ func Summary(a plan.Answer) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "fits: %s on %s\n\n", spell.Count(len(a.Placements), "pod"), spell.Count(len(a.Cluster.Nodes), "node"))
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	row := func(cells ...string) {
-		for i := range cells {
-			cells[i] = report.Visible(cells[i])
-		}
-		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t")) // a Builder does not fail
-	}
-	row("ZONE", "NODE", "PODS")
-	last := ""
+	_, _ = fmt.Fprintln(table, "ZONE\tNODE\tPODS") // a Builder does not fail
+	lastZone := ""
 	for _, r := range rowsOf(a) {
-		name, zone := r.nodes[0], r.zone
-		if len(r.nodes) > 1 {
-			name += fmt.Sprintf(" and %d more", len(r.nodes)-1)
+		if r.more > 0 {
+			r.node += fmt.Sprintf(" and %d more", r.more)
 		}
-		if zone == last {
-			zone = ""
+		zone := ""
+		if r.zone != lastZone {
+			zone, lastZone = r.zone, r.zone
 		}
-		row(zone, name, r.pods)
-		last = r.zone
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\n", report.Visible(zone), report.Visible(r.node), report.Visible(r.pods))
 	}
 	_ = table.Flush()
 	return text.String()
 }
 
+// content is what a row says of its nodes.
+type content struct{ zone, pods string }
+
 type row struct {
-	zone, pods string
-	nodes      []string
+	content
+	node string
+	more int // how many further nodes share the row
 }
 
 // rowsOf has a row to a node. In a large cluster, the nodes of a zone that hold the same pods share one.
 func rowsOf(a plan.Answer) (rows []row) {
-	const roomy = 24
-	names := namesOf(a)
-	pods := map[string][]string{}
-	for _, p := range a.Placements {
-		pods[p.Node.Name] = append(pods[p.Node.Name], names[p.Workload])
-	}
-	running := map[string]int{}
+	const smallCluster = 24
+	running, nameUses := map[string]int{}, map[string]int{}
 	for _, p := range a.Cluster.Pods {
 		running[p.NodeName] += p.Replicas
+		nameUses[p.Name]++
 	}
-	shared := map[[2]string]int{}
+	placed := map[string]map[string]int{} // by node, and then by workload
+	for _, n := range a.Cluster.Nodes {
+		placed[n.Name] = map[string]int{}
+	}
+	for _, p := range a.Placements {
+		name := p.Workload.Name
+		if nameUses[name] > 1 {
+			name = p.Workload.Namespace + "/" + p.Workload.String()
+		}
+		placed[p.Node.Name][name]++
+	}
+	rowOf := map[content]int{}
 	for _, n := range a.Cluster.Nodes {
 		zone, _ := n.Labels.Get(corev1.LabelTopologyZone)
-		cells := counted(pods[n.Name])
+		cells := counted(placed[n.Name])
 		if running[n.Name] > 0 {
 			cells = append(cells, fmt.Sprintf("(%d already running)", running[n.Name]))
 		}
-		r := row{cmp.Or(zone, "-"), cmp.Or(strings.Join(cells, ", "), "-"), []string{n.Name}}
-		if i, seen := shared[[2]string{r.zone, r.pods}]; seen && len(a.Cluster.Nodes) > roomy {
-			rows[i].nodes = append(rows[i].nodes, n.Name)
-		} else {
-			shared[[2]string{r.zone, r.pods}], rows = len(rows), append(rows, r)
+		c := content{cmp.Or(zone, "-"), cmp.Or(strings.Join(cells, ", "), "-")}
+		if i, seen := rowOf[c]; seen && len(a.Cluster.Nodes) > smallCluster {
+			rows[i].more++
+			continue
 		}
+		rowOf[c] = len(rows)
+		rows = append(rows, row{content: c, node: n.Name})
 	}
 	slices.SortStableFunc(rows, func(a, b row) int { return strings.Compare(a.zone, b.zone) })
 	return rows
 }
 
-// namesOf gives each workload its bare name, unless another has it too.
-func namesOf(a plan.Answer) map[*ir.Workload]string {
-	uses := map[string]int{}
-	for _, p := range a.Cluster.Pods {
-		uses[p.Name]++
-	}
-	names := map[*ir.Workload]string{}
-	for _, p := range a.Cluster.Pods {
-		if names[p.Workload] = p.Name; uses[p.Name] > 1 {
-			names[p.Workload] = p.Namespace + "/" + p.String()
+// counted lists each name once, with its count if that is more than one.
+func counted(counts map[string]int) []string {
+	cells := slices.Sorted(maps.Keys(counts))
+	for i, name := range cells {
+		if counts[name] > 1 {
+			cells[i] += fmt.Sprintf(" x%d", counts[name])
 		}
-	}
-	return names
-}
-
-func counted(names []string) (cells []string) {
-	slices.Sort(names)
-	for len(names) > 0 {
-		n := 1
-		for n < len(names) && names[n] == names[0] {
-			n++
-		}
-		if cells = append(cells, names[0]); n > 1 {
-			cells[len(cells)-1] += fmt.Sprintf(" x%d", n)
-		}
-		names = names[n:]
 	}
 	return cells
 }

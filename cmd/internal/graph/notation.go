@@ -1,12 +1,46 @@
 package graph
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
-
-	"github.com/sclc/sclc/internal/ir/relation"
 )
+
+// DOT writes the picture for Graphviz.
+func (g *Graph) DOT() string {
+	shapes := [...]string{pods: "", own: `, style=rounded, color="#777777"`, nodes: ", shape=hexagon, style=solid"}
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;") // Graphviz reads entities in plain strings too
+	quote := func(between string, lines ...string) string {
+		escaped := make([]string, len(lines))
+		for i, line := range lines {
+			escaped[i] = escape.Replace(labelText(line))
+		}
+		return `"` + strings.Join(escaped, between) + `"`
+	}
+
+	var out strings.Builder
+	fmt.Fprintf(&out, `digraph placement {
+  graph [rankdir=LR, pad=0.2, nodesep=0.35, fontname=Helvetica, fontsize=10, label=%s]
+  node [shape=box, style="rounded,filled", fillcolor="#eeeeee", fontname=Helvetica, fontsize=13]
+  edge [fontname=Helvetica, fontsize=10, penwidth=1.3, arrowsize=1.2]
+`, `"\n`+quote("  |  ", g.legend("bar")...)[1:])
+	for i, b := range g.boxes {
+		fmt.Fprintf(&out, "  n%d [label=%s%s]\n", i, quote("", b.label), shapes[b.shape])
+	}
+	for _, e := range g.edges {
+		attributes := ""
+		if e.preferred {
+			attributes = ", style=dashed"
+		}
+		if e.conflict {
+			attributes += `, penwidth=4, fontname="Helvetica-Bold"`
+		}
+		fmt.Fprintf(&out, "  n%d -> n%d [label=%s, arrowhead=%s, color=%q, fontcolor=%[5]q%s]\n",
+			e.from, e.to, quote(`\n`, e.lines...), styleOf(e.relation).dotHead, e.colour(), attributes)
+	}
+	return out.String() + "}\n"
+}
 
 // Mermaid writes the picture as a Mermaid flowchart.
 func (g *Graph) Mermaid() string {
@@ -33,18 +67,14 @@ func (g *Graph) Mermaid() string {
 }
 
 func (e edge) link() string {
-	head := [...]string{relation.NodeAffinity: "o", relation.PodAffinity: ">", relation.PodAntiAffinity: "x", relation.Toleration: "", relation.Spread: "", relation.Max: ""}[e.relation]
-	line := "--"
+	head, line := styleOf(e.relation).mermaidHead, "--"
 	switch {
 	case e.conflict:
 		line = "=="
-	case e.soft:
+	case e.preferred:
 		return "-.-" + head
 	}
-	if head == "" {
-		return line + line[:1]
-	}
-	return line + head
+	return line + cmp.Or(head, line[:1])
 }
 
 // mermaidText quotes lines. Mermaid reads HTML, Markdown and icon names even in quotes, so all but
@@ -55,7 +85,7 @@ func mermaidText(lines ...string) string {
 		if i > 0 {
 			out.WriteString("<br>")
 		}
-		for _, r := range shown(line) {
+		for _, r := range labelText(line) {
 			if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" ,./-()=", r) {
 				out.WriteRune(r)
 			} else {

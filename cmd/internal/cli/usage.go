@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/sclc/sclc/cmd/internal/files"
+	"github.com/sclc/sclc/internal/base/spell"
+)
+
+// usageError is a mistake on the command line. Its message gets a pointer to the help.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(format, args...)) }
+
+const errRewriteStdin = usageError("-w cannot rewrite standard input: name a file, or leave -w out")
+
+// parseState defines no flag, but keeps the set that urfave/cli parses into. The library's error is only text,
+// so the words left unread are what shows which value it refused.
+type parseState struct {
+	cli.BoolFlag
+	set *flag.FlagSet
+}
+
+func (p *parseState) Names() []string { return nil }
+
+func (p *parseState) Apply(set *flag.FlagSet) error {
+	p.set = set
+	return nil
+}
+
+// mistake words the first mistake on a command line, if it has any. Refused is the index of the flag
+// at which urfave/cli failed, or -1.
+func (l *commandLine) mistake(refused int) error {
+	for i, f := range l.flags {
+		switch {
+		case f.flag == nil:
+			return l.unknownFlag(f.written)
+		case f.value == "":
+			return usagef("%s needs a value", f.written)
+		case i == refused:
+			return usagef("%s cannot be %s: %s", f.written, spell.Quote(f.value), valueHint(f.flag))
+		}
+	}
+	if len(l.command.Subcommands) == 0 || len(l.args) == 0 {
+		return nil
+	}
+	var names []string
+	for _, sub := range l.command.Subcommands {
+		names = append(names, sub.Name)
+	}
+	if meant, ok := spell.Nearest(l.args[0], names...); ok {
+		return usagef("there is no command %s: did you mean %s?", spell.Quote(l.args[0]), meant)
+	}
+	return usagef("there is no command %s: choose %s", spell.Quote(l.args[0]), spell.List(names, "or"))
+}
+
+func valueHint(f cli.Flag) string {
+	switch f.(type) {
+	case *cli.BoolFlag:
+		return "write true or false, or leave the value out"
+	case *cli.DurationFlag:
+		return "write a number and give a unit, as in 5s"
+	}
+	return "write a whole number, as in 3"
+}
+
+func (l *commandLine) name() string { return strings.Join(l.path, " ") }
+
+func (l *commandLine) unknownFlag(written string) error {
+	name, names, hint := flagName(written), []string{"help"}, ""
+	for _, f := range l.command.Flags {
+		names = append(names, f.Names()...)
+	}
+	if meant, ok := spell.Nearest(name, names...); ok && (len(meant) > 1 || strings.EqualFold(name, meant)) {
+		hint = ": did you mean " + dashed(meant) + "?"
+	} else if files.HasManifestEnding(written) {
+		hint = ": for a file of that name, write ./" + written
+	}
+	return usagef("%s has no flag %s%s", l.name(), written, hint)
+}
+
+// choice reports a value that is none of those allowed.
+func choice(flag, value string, allowed ...string) error {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	return usagef("%s cannot be %s: choose %s", dashed(flag), spell.Quote(value), spell.List(allowed, "or"))
+}
+
+// exclusive reports flags that were given together and cannot be.
+func exclusive(c *cli.Context, names ...string) error {
+	var given []string
+	for _, name := range names {
+		if c.IsSet(name) && c.Value(name) != false {
+			given = append(given, dashed(name))
+		}
+	}
+	if len(given) > 1 {
+		return usagef("%s do not go together: choose one", spell.List(given, "and"))
+	}
+	return nil
+}
+
+// invalid makes a usage error of the result of a Validate method.
+func invalid(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError(err.Error())
+}
