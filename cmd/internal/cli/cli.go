@@ -27,10 +27,20 @@ var (
 
 // rootCommand lists the commands, in the order of the help.
 func (s *session) rootCommand() *cli.Command {
-	return &cli.Command{Name: s.name, Flags: []cli.Flag{versionFlag()}, Action: s.version, Subcommands: []*cli.Command{
-		s.compileCommand(), s.checkCommand(), s.planCommand(), s.fmtCommand(), s.importCommand(), s.graphCommand(),
-		s.fnCommand(), s.kusciaCommand(), s.lspCommand(), s.explainCommand(), s.completionCommand(), s.versionCommand(),
-	}}
+	return &cli.Command{
+		Name: s.name, ArgsUsage: "COMMAND [arguments]",
+		Description: `sclc compiles one-line placement rules into Kubernetes manifests.
+
+Examples:
+  echo 'required: web ^ web' > SCFile    no two web pods on one node
+  sclc compile -w k8s/                   write that into the manifests
+  sclc help compile                      a command's flags, with examples`,
+		Flags: []cli.Flag{versionFlag()}, Action: s.version,
+		Subcommands: []*cli.Command{
+			s.compileCommand(), s.checkCommand(), s.planCommand(), s.fmtCommand(), s.importCommand(), s.graphCommand(),
+			s.fnCommand(), s.kusciaCommand(), s.lspCommand(), s.explainCommand(), s.completionCommand(), s.versionCommand(),
+		},
+	}
 }
 
 // Main runs sclc with the arguments that follow the program's name, and returns the exit code.
@@ -68,31 +78,11 @@ func (s *session) run(root *cli.Command, args []string) (exit int) {
 	return s.exit(err)
 }
 
-// handleUsage has a command give sclc's help and messages in place of the library's.
-func (s *session) handleUsage(line *commandLine) {
-	command, helpText, state := line.command, help(line), &parseState{}
-	command.HideHelp = true // or a file named "help" would be taken for a command
-	command.Flags = append(command.Flags, state)
-	command.OnUsageError = func(*cli.Context, error, bool) error {
-		read := len(line.words()) - len(line.path) - state.set.NArg()
-		if err := line.mistake(read - 1); err != nil {
-			return err
-		}
-		return s.print(helpText) // the only other word at which the library stops is --help
-	}
-	command.Before = func(c *cli.Context) error {
-		if err := line.mistake(-1); err != nil || len(command.Subcommands) == 0 || c.NumFlags() > 0 {
-			return err
-		}
-		_, _ = io.WriteString(s.stderr, helpText) // there is nowhere left to report a failure
-		return errNoCommand
-	}
-}
-
 // exit prints what went wrong, and returns the exit code.
 func (s *session) exit(err error) int {
-	s.progress.stop()
-	if found, ok := findingsIn(err); ok {
+	s.stopProgress()
+	found, err := splitFindings(err)
+	if len(found) > 0 {
 		err = s.report(found)
 	}
 	switch {

@@ -67,9 +67,10 @@ func TestProgressWaitsASecondAndWipesItself(t *testing.T) {
 	for wait, want := range map[time.Duration]string{900: "", 1100: "\r\x1b[Ksclc: checking (1s)\r\x1b[K"} {
 		synctest.Test(t, func(t *testing.T) {
 			var out strings.Builder
-			p := startProgress(&out, "checking")
+			stop := startProgress(&out, "checking")
 			time.Sleep(wait * time.Millisecond)
-			if p.stop(); out.String() != want {
+			stop()
+			if out.String() != want {
 				t.Errorf("got %q, want %q", &out, want)
 			}
 		})

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"embed"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ Examples:
 func (s *session) completion(c *cli.Context) error {
 	if c.Bool("words") && c.NArg() > 0 {
 		words, last := c.Args().Slice(), c.NArg()-1
-		return s.print(complete(s.rootCommand(), words[:last], words[last]).text(words[last]))
+		return s.print(complete(s.rootCommand(), words[:last], words[last]))
 	}
 	script, err := completionScripts.ReadFile("completion/sclc." + c.Args().First())
 	if err != nil || c.NArg() != 1 {
@@ -37,90 +38,81 @@ func (s *session) completion(c *cli.Context) error {
 	return s.print(string(script))
 }
 
-// candidates are what may stand at one place on a command line.
-type candidates struct {
-	files  bool     // which the shell lists
-	prefix string   // of each word
-	words  []string // each may have a tab and a description after it
-}
-
-// text is what the scripts read: a line that says "files" or "words", and then the words that begin as typed.
-func (c candidates) text(typed string) string {
-	if c.files {
+// complete returns what the scripts read: a line that says "files", which the shell then lists, or one that says "words"
+// and then the words that begin as typed. Each may have a tab and a description after it.
+// It works from the same table as the help, so the two cannot disagree.
+func complete(command *cli.Command, before []string, typed string) string {
+	previous := ""
+	for _, word := range before {
+		command = cmp.Or(command.Command(word), command)
+		previous = word
+	}
+	written, _, attached := strings.Cut(typed, "=")
+	var words []string
+	isPath, prefix := false, ""
+	switch flagsEnded := slices.Contains(before, "--"); {
+	case !flagsEnded && valueUsage(command, previous) != "":
+		words, isPath = valueCandidates(valueUsage(command, previous))
+	case flagsEnded || !strings.HasPrefix(typed, "-"):
+		words, isPath = argumentCandidates(command)
+	case attached:
+		words, isPath = valueCandidates(valueUsage(command, written))
+		prefix = written + "="
+	default:
+		words = flagCandidates(command)
+	}
+	if isPath {
 		return "files\n"
 	}
-	lines := []string{"words"}
-	for _, word := range c.words {
-		if strings.HasPrefix(c.prefix+word, typed) {
-			lines = append(lines, c.prefix+word)
+	text := "words\n"
+	for _, word := range words {
+		if strings.HasPrefix(prefix+word, typed) {
+			text += prefix + word + "\n"
 		}
 	}
-	return strings.Join(lines, "\n") + "\n"
+	return text
 }
 
-// complete works from the same table as the help, so the two cannot disagree.
-func complete(command *cli.Command, before []string, typed string) candidates {
-	for _, word := range before {
-		if sub := command.Command(word); sub != nil {
-			command = sub
-		}
-	}
-	if slices.Contains(before, "--") {
-		return argumentCandidates(command)
-	}
-	if len(before) > 0 {
-		if values, ok := valueCandidates(command, before[len(before)-1]); ok {
-			return values
-		}
-	}
-	if !strings.HasPrefix(typed, "-") {
-		return argumentCandidates(command)
-	}
-	if written, _, attached := strings.Cut(typed, "="); attached {
-		values, _ := valueCandidates(command, written)
-		values.prefix = written + "="
-		return values
-	}
-	flags := candidates{words: []string{"--help\tshow the flags, with examples"}}
+func flagCandidates(command *cli.Command) []string {
+	words := []string{"--help\tshow the flags, with examples"}
 	for _, f := range command.Flags {
+		_, usage, _ := strings.Cut(flagRow(f), "\t")
 		for _, name := range f.Names() {
-			flags.words = append(flags.words, dashed(name)+"\t"+flagRow(f)[1])
+			words = append(words, dashed(name)+"\t"+usage)
 		}
 	}
-	return flags
+	return words
 }
 
-func argumentCandidates(command *cli.Command) (c candidates) {
+func argumentCandidates(command *cli.Command) (words []string, isPath bool) {
 	switch usage := command.ArgsUsage; {
 	case len(command.Subcommands) > 0:
-		for _, sub := range command.Subcommands {
-			c.words = append(c.words, sub.Name+"\t"+sub.Usage)
-		}
+		return commandRows(command), false
 	case strings.Contains(usage, "CODE"):
-		c.words = allCodes()
+		return allCodes(), false
 	case strings.Contains(usage, "|") && !strings.Contains(usage, " "):
-		c.words = strings.Split(usage, "|")
-	default:
-		c.files = usage != ""
+		return strings.Split(usage, "|"), false
 	}
-	return c
+	return nil, command.ArgsUsage != ""
+}
+
+// valueUsage returns the usage of a flag that takes a value, or "" if the word is no such flag.
+func valueUsage(command *cli.Command, word string) string {
+	if f := findFlag(command, strings.TrimLeft(word, "-")); f != nil && f.TakesValue() && isFlag(word) {
+		return f.GetUsage()
+	}
+	return ""
 }
 
 // valueCandidates reads a flag's values from its usage: the name in backquotes, or a closing ": a, b or c".
-// It reports false if the word is not a flag that takes a value.
-func valueCandidates(command *cli.Command, word string) (candidates, bool) {
-	f := findFlag(command, strings.TrimLeft(word, "-"))
-	if f == nil || !f.TakesValue() || !isFlag(word) {
-		return candidates{}, false
-	}
-	usage := f.GetUsage()
+func valueCandidates(usage string) (words []string, isPath bool) {
 	if strings.Contains(usage, "`CODE`") {
-		return candidates{words: allCodes()}, true
+		return allCodes(), false
 	}
 	_, list, _ := strings.Cut(usage, ": ")
 	choices := strings.Split(strings.ReplaceAll(list, " or ", ", "), ", ")
 	if len(choices) > 1 && !strings.Contains(strings.Join(choices, ""), " ") {
-		return candidates{words: choices}, true
+		return choices, false
 	}
-	return candidates{files: strings.Contains(usage, "`FILE`") || strings.Contains(usage, "`DIR`")}, true
+	return nil, strings.Contains(usage, "`FILE`") || strings.Contains(usage, "`DIR`")
 }

@@ -65,12 +65,9 @@ func allCodes() (codes []string) {
 
 // knownCodes splits lists of codes at their commas, and reports a code that does not exist.
 func knownCodes(lists []string) ([]string, error) {
-	if len(lists) == 0 {
-		return nil, nil
-	}
-	all := allCodes()
 	codes := strings.FieldsFunc(strings.Join(lists, ","), func(r rune) bool { return strings.ContainsRune(", []", r) })
 	for _, name := range codes {
+		all := allCodes()
 		if slices.Contains(all, name) {
 			continue
 		}

@@ -42,8 +42,8 @@ func (s *session) formatRules(c *cli.Context) error {
 		return errRewriteStdin
 	}
 	read, err := s.readRulesFiles(c.Args().Slice())
-	found, isLarge := findingsIn(err)
-	if err != nil && !isLarge {
+	found, err := splitFindings(err)
+	if err != nil {
 		return err
 	}
 	var canonical, names strings.Builder

@@ -108,21 +108,19 @@ func (s *session) calledAsFunction() bool {
 	}
 	// A script or a remote shell can leave a pipe open and never write to it.
 	const wait = 3 * time.Second
-	in, started := bufio.NewReader(s.stdin), make(chan error, 1)
+	in := bufio.NewReader(s.stdin)
+	started := make(chan struct{})
 	go func() {
-		_, err := in.Peek(1)
-		started <- err
+		_, _ = in.Peek(1) // ReadAll meets any error again
+		close(started)
 	}()
 	select {
 	case <-time.After(wait):
 		return false
-	case err := <-started:
-		if err != nil {
-			return false
-		}
+	case <-started:
 	}
 	data, err := io.ReadAll(io.LimitReader(in, limit.ManifestBytes+1))
-	if err != nil {
+	if err != nil || len(data) == 0 {
 		return false
 	}
 	s.stdin = bytes.NewReader(data)

@@ -91,10 +91,10 @@ func (s *session) load(from sources, opts sema.Options) (in inputs, err error) {
 		s.showProgress("reading the manifests")
 	}
 	read, err := files.Manifests(from.paths, s.stdin, from.output)
-	large, isLarge := findingsIn(err)
+	large, err := splitFindings(err)
 	in.found.Add(large...)
 	switch {
-	case err != nil && !isLarge:
+	case err != nil:
 		return in, err
 	case len(read) == 0 && len(from.paths) > 0:
 		return in, fmt.Errorf("there is no .yaml, .yml or .json file in %s", spell.List(from.paths, "or"))
@@ -130,12 +130,15 @@ type findingsError diag.List
 
 func (findingsError) Error() string { return errFound.Error() }
 
-// findingsIn returns the findings that an error stands for. A file beyond its limit is one, being a fault of the input.
-func findingsIn(err error) (diag.List, bool) {
+// splitFindings returns the findings that an error stands for, or else the error.
+// A file beyond its limit is a finding, being a fault of the input.
+func splitFindings(err error) (diag.List, error) {
 	if large, ok := errors.AsType[*files.TooLarge](err); ok {
 		at := (&diag.Source{Name: large.Name}).Span(0, 0)
-		return diag.List{code.Limit.Error(at, "the file is larger than %d MiB", large.Most>>20).WithHelp("split it into smaller files")}, true
+		return diag.List{code.Limit.Error(at, "the file is larger than %d MiB", large.Most>>20).WithHelp("split it into smaller files")}, nil
 	}
-	found, ok := errors.AsType[findingsError](err)
-	return diag.List(found), ok
+	if found, ok := errors.AsType[findingsError](err); ok {
+		return diag.List(found), nil
+	}
+	return nil, err
 }

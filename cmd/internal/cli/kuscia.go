@@ -14,7 +14,7 @@ import (
 
 func (s *session) kusciaCommand() *cli.Command {
 	return &cli.Command{
-		Name: "kuscia", Usage: "work with a Kuscia application's templates", ArgsUsage: "COMMAND",
+		Name: "kuscia", Usage: "work with a Kuscia application's templates", ArgsUsage: "COMMAND [arguments]",
 		Description: `Works with a Kuscia application's templates.
 
 Examples:

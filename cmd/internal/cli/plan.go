@@ -55,10 +55,10 @@ func (s *session) plan(c *cli.Context) error {
 	opts.Namespace = cmp.Or(opts.Namespace, "default")
 	opts.Strict = false // a warning must not stop the plan; the request makes it an error at the end
 	in, err := s.load(from, opts)
-	if found, ok := findingsIn(err); ok { // they are reported with those of the nodes, under a verdict
-		in.found = found
-	} else if err != nil {
-		return err
+	if err != nil {
+		if in.found, err = splitFindings(err); err != nil { // findings wait for those of the nodes, and a verdict
+			return err
+		}
 	}
 	var faults diag.List
 	if request.Nodes, faults, err = s.planNodes(c); err != nil {
@@ -111,10 +111,9 @@ func (s *session) planNodes(c *cli.Context) ([]solver.Node, diag.List, error) {
 		return plan.MakeUp(c.Int("zones"), c.Int("per-zone")), nil, nil
 	}
 	data, err := files.Read(c.String("nodes"), s.stdin, limit.ManifestBytes)
-	if large, ok := findingsIn(err); ok {
-		return nil, large, nil
-	} else if err != nil {
-		return nil, nil, err
+	if err != nil {
+		found, err := splitFindings(err)
+		return nil, found, err
 	}
 	nodes, found := plan.ReadNodes(c.String("nodes"), data)
 	return nodes, found, nil
@@ -136,7 +135,7 @@ type placementJSON struct {
 }
 
 func (s *session) printPlan(a plan.Answer) (err error) {
-	s.progress.stop()
+	s.stopProgress()
 	if s.format == report.JSON {
 		out := planJSON{a.Verdict, make([]placementJSON, len(a.Placements)), report.Diagnostics(a.Found)}
 		for i, p := range a.Placements {

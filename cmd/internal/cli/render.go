@@ -13,9 +13,9 @@ import (
 	"github.com/sclc/sclc/cmd/internal/files"
 	"github.com/sclc/sclc/cmd/internal/kuscia/render"
 	"github.com/sclc/sclc/cmd/internal/report"
-	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/kuscia"
 )
 
@@ -49,8 +49,8 @@ Examples:
 
 func (s *session) render(c *cli.Context) error {
 	opts, err := renderOptions(c)
-	ignore, codesErr := knownCodes(c.StringSlice("ignore"))
-	if err := cmp.Or(err, codesErr); err != nil {
+	settings, settingsErr := inputOptions(c)
+	if err := cmp.Or(err, settingsErr); err != nil {
 		return err
 	}
 	inputs, paths, err := s.renderInputs(c, &opts)
@@ -64,7 +64,7 @@ func (s *session) render(c *cli.Context) error {
 		changes, faults = render.Changes(c.String("output"), rendered, paths)
 		found.Add(faults...)
 	}
-	if err := s.report(code.Policy{Ignore: ignore, Strict: c.Bool("strict")}.Apply(found)); err != nil {
+	if err := s.report(driver.Settings(settings).Policy().Apply(found)); err != nil {
 		return err
 	}
 	switch {

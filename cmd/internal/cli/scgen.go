@@ -146,7 +146,7 @@ func scgenQuery(c *cli.Context) (kubectl.Query, error) {
 
 // fetch shows no progress, because kubectl's credential helpers may be using the terminal.
 func (p *plugin) fetch() ([]kubectl.Object, error) {
-	p.progress.stop()
+	p.stopProgress()
 	return p.client.Get(p.context.Context, p.query, p.opts.TemplatePaths)
 }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -25,16 +24,16 @@ type session struct {
 	stdout, stderr io.Writer
 	diagnostics    io.Writer     // standard error, unless they are the command's result
 	format         report.Format // of the diagnostics
-	progress       *progress     // nil unless some work is being shown
+	stopProgress   func()        // wipes the line of progress, if there is one
 }
 
 func newSession(name string, stdin io.Reader, stdout, stderr io.Writer) *session {
-	return &session{name: name, stdin: stdin, stdout: stdout, stderr: stderr, diagnostics: stderr, format: report.Text}
+	return &session{name: name, stdin: stdin, stdout: stdout, stderr: stderr, diagnostics: stderr, format: report.Text, stopProgress: func() {}}
 }
 
 // print writes a result to standard output.
 func (s *session) print(text string) error {
-	s.progress.stop()
+	s.stopProgress()
 	_, err := io.WriteString(s.stdout, text)
 	return outputError(err)
 }
@@ -57,7 +56,7 @@ func outputError(err error) error {
 
 // report prints findings as --format asks, and returns errFound if one is an error. A run calls it once.
 func (s *session) report(found diag.List) error {
-	s.progress.stop()
+	s.stopProgress()
 	opts := report.Options{Format: s.format, Colour: os.Getenv("NO_COLOR") == "" && isTerminal(s.diagnostics)}
 	if s.format == report.SARIF {
 		opts.Version = Version()
@@ -80,46 +79,35 @@ func isTerminal(w io.Writer) bool {
 	return ok && !oldConsole && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(f.Fd()))
 }
 
-// progress is a line that says what is taking so long.
-type progress struct {
-	cancel  context.CancelFunc
-	drawing sync.WaitGroup
-}
-
 // showProgress shows what is being done, on a terminal, after one second and until something is printed.
 func (s *session) showProgress(what string) {
-	s.progress.stop()
+	s.stopProgress()
 	if isTerminal(s.stderr) {
-		s.progress = startProgress(s.stderr, what)
+		s.stopProgress = startProgress(s.stderr, what)
 	}
 }
 
-func startProgress(w io.Writer, what string) *progress {
+// startProgress draws a line each second. Stop wipes it, and may be called again.
+func startProgress(w io.Writer, what string) (stop func()) {
 	const wipe = "\r\x1b[K"
-	ctx, cancel := context.WithCancel(context.Background())
-	p := &progress{cancel: cancel}
-	p.drawing.Go(func() {
-		tick := time.NewTicker(time.Second)
-		defer tick.Stop()
+	stopped, done := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(done)
+		tick := time.Tick(time.Second)
 		for seconds := 1; ; seconds++ {
 			select {
-			case <-tick.C:
+			case <-tick:
 				_, _ = fmt.Fprintf(w, "%ssclc: %s (%ds)", wipe, what, seconds)
-			case <-ctx.Done():
+			case <-stopped:
 				if seconds > 1 {
 					_, _ = io.WriteString(w, wipe)
 				}
 				return
 			}
 		}
+	}()
+	return sync.OnceFunc(func() {
+		close(stopped)
+		<-done
 	})
-	return p
-}
-
-// stop wipes the line. It may be called again, and on nil.
-func (p *progress) stop() {
-	if p != nil {
-		p.cancel()
-		p.drawing.Wait()
-	}
 }

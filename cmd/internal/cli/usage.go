@@ -3,8 +3,10 @@ package cli
 import (
 	"flag"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
 
@@ -114,4 +116,70 @@ func invalid(err error) error {
 		return nil
 	}
 	return usageError(err.Error())
+}
+
+// help returns the help of a command. Its Description ends in examples, and a word in backquotes
+// in a flag's Usage names the value.
+func help(line *commandLine) string {
+	command := line.command
+	var flags []string
+	for _, f := range command.Flags {
+		flags = append(flags, flagRow(f))
+	}
+	return strings.TrimSpace("Usage: "+line.name()+" "+command.ArgsUsage) + "\n\n" + command.Description + "\n" +
+		table("Commands", commandRows(command)) + table("Flags", flags)
+}
+
+// commandRows has the name of each subcommand, a tab, and what it does.
+func commandRows(command *cli.Command) (rows []string) {
+	for _, sub := range command.Subcommands {
+		rows = append(rows, sub.Name+"\t"+sub.Usage)
+	}
+	return rows
+}
+
+// flagRow has a flag's alias and name, a tab, and what it does.
+func flagRow(f cli.Flag) string {
+	var names []string
+	for _, name := range slices.Backward(f.Names()) {
+		names = append(names, dashed(name))
+	}
+	row := strings.Join(names, ", ")
+	parts := strings.Split(f.(cli.DocGenerationFlag).GetUsage(), "`")
+	if len(parts) > 1 {
+		row += " " + parts[1]
+	}
+	return row + "\t" + strings.Join(parts, "")
+}
+
+func table(title string, rows []string) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintf(columns, "\n%s:\n  %s\n", title, strings.Join(rows, "\n  ")) // a Builder does not fail
+	_ = columns.Flush()
+	return text.String()
+}
+
+// handleUsage has a command give sclc's help and messages in place of the library's.
+func (s *session) handleUsage(line *commandLine) {
+	command, helpText, state := line.command, help(line), &parseState{}
+	command.HideHelp = true // or a file named "help" would be taken for a command
+	command.Flags = append(command.Flags, state)
+	command.OnUsageError = func(*cli.Context, error, bool) error {
+		lastRead := len(line.words()) - len(line.path) - state.set.NArg() - 1
+		if err := line.mistake(lastRead); err != nil {
+			return err
+		}
+		return s.print(helpText) // the only other word at which the library stops is --help
+	}
+	command.Before = func(c *cli.Context) error {
+		if err := line.mistake(-1); err != nil || len(command.Subcommands) == 0 || c.NumFlags() > 0 {
+			return err
+		}
+		_, _ = io.WriteString(s.stderr, helpText) // there is nowhere left to report a failure
+		return errNoCommand
+	}
 }
