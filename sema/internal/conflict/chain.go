@@ -1,7 +1,6 @@
 package conflict
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/sclc/sclc/internal/ir/selector"
@@ -10,121 +9,97 @@ import (
 
 // link is a pod in a chain. It stays valid after the search has moved on.
 type link struct {
-	pod                  *pod
-	depth                int
-	key                  string // that ties it to the link before
-	before, touchyBefore *link
-	carefree             bool // no pod up to here is touchy
-	gaps                 []gap
-	inherited, nodes     selector.Set // where it may run, before and after its own node rules
+	pod              *pod
+	depth            int
+	key              string       // the topology key that ties it to the link before
+	previousMayHit   *link        // the nearest link before it whose pod has mayHitAntiAffinity
+	wideTies         []*link      // for each topology key wider than a node, the latest link that it ties
+	inherited, nodes selector.Set // where it may run, before and after its own node affinity
 
-	aims     selector.Labels // under which its anti-affinity is filed
+	anchors  selector.Labels // under which its anti-affinity is indexed
 	shadowed int             // the entry of chain.latest that it replaced
 }
 
-// gap is the latest link that is tied by a topology key wider than a node.
-type gap struct {
-	key   string
-	depth int
-}
-
-// since returns the depth from which on every pod shares l's domain of the key.
-func (l *link) since(key string) (depth int) {
-	for _, g := range l.gaps {
-		if !kube.Within(g.key, key) {
-			depth = max(depth, g.depth)
+// sharedSince returns the depth from which on every pod shares l's domain of the key.
+func (l *link) sharedSince(key string) (depth int) {
+	for _, tie := range l.wideTies {
+		if !kube.Within(tie.key, key) {
+			depth = max(depth, tie.depth)
 		}
 	}
 	return depth
 }
 
-// chain is the links so far, filed by label so that a new link costs the same however long the chain is.
+// chain is the links so far, indexed by label so that a new link costs the same however long the chain is.
 type chain struct {
-	links  []*link
-	held   map[selector.Label][]*link
-	aimed  map[selector.Label][]aim
-	latest map[*pod]int // 1 + the depth of a pod's latest link
+	links    []*link
+	byLabel  map[selector.Label][]*link
+	byAnchor map[selector.Label][]antiAffinityTerm // that could select a pod with the label
+	latest   map[*pod]int                          // 1 + the depth of a pod's latest link
 }
 
-type aim struct {
+type antiAffinityTerm struct {
 	*link
-	demand *demand
+	term *constraint
 }
 
-// extend returns a link that would follow the chain's end.
-func (c *chain) extend(p *pod, key string, budget selector.Budget) *link {
-	l := &link{pod: p, key: key, depth: len(c.links), carefree: !p.touchy, inherited: selector.All()}
-	if l.depth > 0 {
-		last := c.links[l.depth-1]
-		l.before, l.touchyBefore, l.carefree = last, last.touchyBefore, l.carefree && last.carefree
-		if last.pod.touchy {
-			l.touchyBefore = last
-		}
-		if l.gaps, l.inherited = last.gaps, carry(last.nodes, key, budget); !kube.Within(key, "") {
-			l.gaps = append(slices.DeleteFunc(slices.Clone(l.gaps), func(g gap) bool { return g.key == key }), gap{key, l.depth})
-		}
+// nextLink returns a link that would follow the chain's end.
+func (c *chain) nextLink(p *pod, key string, budget selector.Budget) *link {
+	if len(c.links) == 0 {
+		return &link{pod: p, inherited: selector.All()}
 	}
-	l.nodes = l.inherited
+	last := c.links[len(c.links)-1]
+	l := &link{pod: p, key: key, depth: len(c.links), previousMayHit: last.previousMayHit, wideTies: last.wideTies}
+	l.inherited = nodesInSameDomain(last.nodes, key, budget)
+	if last.pod.mayHitAntiAffinity {
+		l.previousMayHit = last
+	}
+	if !kube.Within(key, "") {
+		others := slices.DeleteFunc(slices.Clone(l.wideTies), func(tie *link) bool { return tie.key == key })
+		l.wideTies = append(others, l)
+	}
 	return l
 }
 
-func (c *chain) push(l *link, apart []*demand) {
-	if c.held == nil {
-		c.held, c.aimed, c.latest = map[selector.Label][]*link{}, map[selector.Label][]aim{}, map[*pod]int{}
-	}
+func (c *chain) push(l *link, antiAffinity []*constraint) {
 	c.links = append(c.links, l)
-	l.shadowed, c.latest[l.pod] = c.latest[l.pod], l.depth+1
-	for _, fact := range l.pod.Labels.Known() {
-		c.held[fact] = append(c.held[fact], l)
+	l.shadowed = c.latest[l.pod]
+	c.latest[l.pod] = l.depth + 1
+	for _, label := range l.pod.indexLabels {
+		c.byLabel[label] = append(c.byLabel[label], l)
 	}
-	for _, d := range apart {
-		for _, anchor := range d.anchors() {
-			l.aims, c.aimed[anchor] = append(l.aims, anchor), append(c.aimed[anchor], aim{l, d})
+	for _, term := range antiAffinity {
+		for _, anchor := range anchorsOf(term) {
+			l.anchors = append(l.anchors, anchor)
+			c.byAnchor[anchor] = append(c.byAnchor[anchor], antiAffinityTerm{l, term})
 		}
 	}
 }
 
 func (c *chain) pop() {
 	l := c.links[len(c.links)-1]
-	c.links, c.latest[l.pod] = c.links[:l.depth], l.shadowed
-	for _, fact := range l.pod.Labels.Known() {
-		c.held[fact] = c.held[fact][:len(c.held[fact])-1]
+	c.links = c.links[:l.depth]
+	c.latest[l.pod] = l.shadowed
+	for _, label := range l.pod.indexLabels {
+		c.byLabel[label] = c.byLabel[label][:len(c.byLabel[label])-1]
 	}
-	for _, anchor := range l.aims {
-		c.aimed[anchor] = c.aimed[anchor][:len(c.aimed[anchor])-1]
-	}
-}
-
-// holders yields the links from a depth on that hold one of the labels, the nearest first.
-func (c *chain) holders(labels selector.Labels, depth int) iter.Seq[*link] {
-	return func(yield func(*link) bool) {
-		for _, label := range labels {
-			links := c.held[label]
-			if label == anyPod {
-				links = c.links
-			}
-			for i := len(links) - 1; i >= 0 && links[i].depth >= depth; i-- {
-				if !yield(links[i]) {
-					return
-				}
-			}
-		}
+	for _, anchor := range l.anchors {
+		c.byAnchor[anchor] = c.byAnchor[anchor][:len(c.byAnchor[anchor])-1]
 	}
 }
 
-// aimedAt yields the anti-affinity in the chain that could select a pod with the labels, the nearest first.
-func (c *chain) aimedAt(labels selector.Labels) iter.Seq2[*link, *demand] {
-	return func(yield func(*link, *demand) bool) {
-		for i := 0; i <= len(labels); i++ {
-			label := anyPod
-			if i < len(labels) {
-				label = labels[i]
-			}
-			for _, a := range slices.Backward(c.aimed[label]) {
-				if !yield(a.link, a.demand) {
-					return
-				}
-			}
-		}
+// nodesInSameDomain returns the nodes that may share a domain of the key with one of the given nodes.
+func nodesInSameDomain(nodes selector.Set, key string, budget selector.Budget) selector.Set {
+	if nodes.IsAll() || kube.Within(key, "") {
+		return nodes
 	}
+	shared := make([]selector.Set, len(nodes))
+	for i, t := range nodes {
+		shared[i] = selector.Set{slices.DeleteFunc(slices.Clone(t), func(r selector.Req) bool { return !kube.Within(key, r.Key) })}
+	}
+	union, err := budget.Or(shared...)
+	if err != nil {
+		return selector.All()
+	}
+	return union
 }

@@ -14,7 +14,7 @@
 // # Why the search ends
 //
 // The search is depth first. All that matters about the chain so far is which pods share which domains with its
-// end, and which nodes are left. A pod that has been tried with no more company and no fewer nodes need not be tried
+// end, and which nodes are left. A pod that has been tried with no more neighbours and no fewer nodes need not be tried
 // again, and there are only so many such states. The problem is NP-hard, so there is also a budget.
 //
 // # Why an error is never false
@@ -22,4 +22,7 @@
 // Whatever is unknown counts in the pod's favour: a term attracts each pod that it may match, and repels only those
 // that it surely matches. A pod with affinity over unrelated topology keys may use a partner for each, so the keys
 // are tried one at a time. A Job's pod may be gone as soon as the pod that needed it is placed.
+//
+// A symbolic pod stands for any pod that matches a term, so the selector of its workload, which is what self means,
+// is unknown too. Warnings take that selector to be the term. Errors are proved again for any selector.
 package conflict

@@ -3,78 +3,76 @@ package conflict
 import (
 	"slices"
 
-	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
 
+// findingKind says which question was answered no.
+type findingKind uint8
+
+const (
+	neverPlaced     findingKind = iota
+	tooManyReplicas             // more are asked for than can run
+	limitedReplicas             // only one can run, or a Job's must take turns
+	waitsForJob
+	orderDependent
+	deadAlternative
+	unmetPreference
+)
+
 // finding is a question that was answered no, with the minimal reasons.
 type finding struct {
-	code     code.Code
-	severity diag.Severity
-	pod      *pod
-	subject  *subject // nil if the pod cannot be placed at all
+	kind findingKind
+	pod  *pod
 	*trace
-	waiting []*pod // that fail only because this pod does
-	alike   []*pod // that fail for the same reasons
-	core    []*ir.Origin
+	core []*ir.Origin
+
+	about                 *constraint   // of deadAlternative and unmetPreference
+	alternative           selector.Term // of deadAlternative
+	mustPrecede           *pod          // of orderDependent
+	replicas, maxReplicas int           // of tooManyReplicas and limitedReplicas
+
+	dependents []*pod // that fail only because this pod does
+	alike      []*pod // that fail for the same reasons
 }
 
-// subject is what a narrower question was about.
-type subject struct {
-	demand       *demand
-	alternative  selector.Term
-	rival        *pod
-	room, wanted int
-}
+func (f *finding) isError() bool { return f.kind == neverPlaced || f.kind == tooManyReplicas }
 
-// report words the findings, but for those that another has told already: with the same constraints, or with fewer.
-func report(findings []*finding, spelling selector.Spelling) (found Result) {
+// isPlacement reports whether the question was whether the pod can be placed at all.
+func (f *finding) isPlacement() bool { return f.kind == neverPlaced || f.kind == waitsForJob }
+
+// withoutRepeats drops each finding that another implies, with the same constraints or with fewer.
+func withoutRepeats(findings []*finding) (kept []*finding) {
 	for _, f := range findings {
 		f.core = f.origins()
-		// An imagined pod exists only because some rule speaks of it.
-		if by := f.pod.spokenBy; len(by) > 0 && !slices.ContainsFunc(by, func(o *ir.Origin) bool { return slices.Contains(f.core, o) }) {
-			f.core = append(f.core, by[0])
+		// A symbolic root exists only because some rule has it on the left.
+		if rules := f.pod.primaryOf; len(rules) > 0 && !slices.ContainsFunc(rules, func(o *ir.Origin) bool { return slices.Contains(f.core, o) }) {
+			f.core = append(f.core, rules[0])
 		}
 	}
-	slices.SortStableFunc(findings, func(a, b *finding) int {
-		if a.severity != b.severity {
-			return len(a.severity) - len(b.severity) // errors first
-		}
-		return len(a.core) - len(b.core)
-	})
-	var kept []*finding
-	told := map[*ir.Origin][]*finding{} // by the last constraint of their core
-	for _, f := range findings {
-		if earlier := f.toldBy(told); earlier == nil {
+	slices.SortStableFunc(findings, func(a, b *finding) int { return len(a.core) - len(b.core) })
+	errors, warnings := partition(findings, (*finding).isError)
+	byLastOrigin := map[*ir.Origin][]*finding{}
+	for _, f := range slices.Concat(errors, warnings) {
+		if earlier := f.impliedBy(byLastOrigin); earlier == nil {
 			last := f.core[len(f.core)-1]
-			kept, told[last] = append(kept, f), append(told[last], f)
-		} else if earlier.subject == nil && f.subject == nil && (earlier.pod.workload == nil) == (f.pod.workload == nil) {
-			earlier.alike, earlier.waiting = append(earlier.alike, f.pod), append(earlier.waiting, f.waiting...)
+			kept = append(kept, f)
+			byLastOrigin[last] = append(byLastOrigin[last], f)
+		} else if earlier.isPlacement() && f.isPlacement() && (earlier.pod.workload == nil) == (f.pod.workload == nil) {
+			earlier.alike = append(earlier.alike, f.pod)
+			earlier.dependents = append(earlier.dependents, f.dependents...)
 		}
 	}
-	for _, f := range kept {
-		d := teller{f, spelling}.diagnostic()
-		if f.severity == diag.Error {
-			found.Conflicts = append(found.Conflicts, ir.Conflict{Diagnostic: d, Origins: f.core})
-		} else {
-			found.Warnings.Add(d)
-		}
-	}
-	return found
+	return kept
 }
 
-func (f *finding) toldBy(told map[*ir.Origin][]*finding) *finding {
-	has := make(map[*ir.Origin]bool, len(f.core))
+func (f *finding) impliedBy(byLastOrigin map[*ir.Origin][]*finding) *finding {
+	inCore := setOf(f.core)
 	for _, o := range f.core {
-		has[o] = true
-	}
-	for _, o := range f.core {
-		for _, earlier := range told[o] {
-			same := earlier.severity == diag.Error || earlier.code == f.code && earlier.subject.sameAs(f.subject) ||
-				earlier.code == code.SingleReplica && f.code == code.OrderDependent
-			if same && !slices.ContainsFunc(earlier.core, func(o *ir.Origin) bool { return !has[o] }) {
+		for _, earlier := range byLastOrigin[o] {
+			covers := earlier.isError() || earlier.kind == f.kind && earlier.alternative.ID() == f.alternative.ID() ||
+				earlier.kind == limitedReplicas && f.kind == orderDependent
+			if covers && !slices.ContainsFunc(earlier.core, func(o *ir.Origin) bool { return !inCore[o] }) {
 				return earlier
 			}
 		}
@@ -82,6 +80,100 @@ func (f *finding) toldBy(told map[*ir.Origin][]*finding) *finding {
 	return nil
 }
 
-func (s *subject) sameAs(other *subject) bool {
-	return s == nil || other == nil || s.alternative.ID() == other.alternative.ID()
+// question asks a search for something that the user wants. Dropping a constraint never turns a yes into a no.
+type question func(*search) bool
+
+// reason is one constraint's part in a failure.
+type reason struct {
+	*constraint
+	owner    *pod
+	repelled *pod // by anti-affinity or a limit on replicas
+}
+
+// trace gathers why a search failed. The nil trace gathers nothing.
+type trace struct {
+	reasons []reason
+	seen    map[reason]bool
+	// essential holds each sole affinity term of a pod that the search reached: without it, the chain would have ended there.
+	essential map[*ir.Origin]bool
+	noPartner *pod // whose terms no one pod matches
+	circular  bool
+}
+
+func (t *trace) add(owner, repelled *pod, constraints ...*constraint) {
+	for _, c := range constraints {
+		if r := (reason{c, owner, repelled}); t != nil && !t.seen[r] {
+			t.seen[r] = true
+			t.reasons = append(t.reasons, r)
+		}
+	}
+}
+
+func (t *trace) addAffinity(p *pod, terms []*constraint, partners *partnerSet) {
+	if t == nil {
+		return
+	}
+	t.add(p, nil, terms...)
+	t.essential[terms[0].Origin] = t.essential[terms[0].Origin] || len(terms) == 1
+	if len(partners.candidates) == 0 {
+		t.noPartner = p
+	}
+}
+
+// origins returns the constraints that had a part, in the order met.
+func (t *trace) origins() (origins []*ir.Origin) {
+	seen := map[*ir.Origin]bool{}
+	for _, r := range t.reasons {
+		if !seen[r.Origin] {
+			seen[r.Origin] = true
+			origins = append(origins, r.Origin)
+		}
+	}
+	return origins
+}
+
+// refute returns why the answer to a question is no, or nil if it is yes.
+func (as assumptions) refute(ask question) *trace {
+	s := as.search()
+	s.trace = &trace{seen: map[reason]bool{}, essential: map[*ir.Origin]bool{}}
+	if ask(s) {
+		return nil
+	}
+	return s.trace
+}
+
+func (as assumptions) restrictedTo(origins []*ir.Origin) assumptions {
+	as.only = setOf(origins)
+	return as
+}
+
+func setOf(origins []*ir.Origin) map[*ir.Origin]bool {
+	set := make(map[*ir.Origin]bool, len(origins))
+	for _, o := range origins {
+		set[o] = true
+	}
+	return set
+}
+
+// smallCore is the most constraints for which every one is put to the test.
+const smallCore = 32
+
+// core is refute for a minimal set of constraints: it drops each in turn, and keeps those without which the answer is yes.
+func (as assumptions) core(ask question) *trace {
+	t := as.refute(ask)
+	if t == nil {
+		return nil
+	}
+	origins, essential := t.origins(), t.essential
+	long := len(origins) > smallCore // testing each link of a long chain would take its length squared
+	for _, o := range slices.Backward(origins) {
+		if long && essential[o] || !slices.Contains(origins, o) {
+			continue
+		}
+		rest := slices.DeleteFunc(slices.Clone(origins), func(other *ir.Origin) bool { return other == o })
+		if smaller := as.restrictedTo(rest).refute(ask); smaller != nil {
+			t, origins = smaller, smaller.origins()
+		}
+	}
+	return t
 }

@@ -6,10 +6,11 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/meter"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // Result is what a proof found.
@@ -24,170 +25,180 @@ func Prove(ctx context.Context, program *ir.Program, workloads []*ir.Workload) R
 }
 
 func prove(ctx context.Context, program *ir.Program, workloads []*ir.Workload, steps int) Result {
-	var proofs [2]proof
-	for i := range proofs { // one after the other, so that only one world is in memory
-		w := newWorld(ctx, program, steps)
-		if i == 0 {
-			w.imagineRoots()
-		} else if slices.ContainsFunc(workloads, canConflict) {
-			w.addWorkloads(workloads)
-		}
-		w.survey()
-		forks := w.forks
-		if forks == nil {
-			forks = []string{""}
-		}
-		for _, fork := range forks {
-			w.steps.Spend(100 * len(w.forks)) // for sorting out the terms of the pods that have so many keys
-			if proofs[i].run(premises{world: w, fork: fork}); w.steps.Spent() {
-				break
-			}
-		}
-		proofs[i].unsettled = cmp.Or(proofs[i].unsettled, w.unimagined)
+	inputs := [][]*ir.Workload{nil}
+	if slices.ContainsFunc(workloads, canConflict) {
+		inputs = append(inputs, workloads)
 	}
-	found := report(slices.Concat(proofs[0].findings, proofs[1].findings), program.Spelling())
-	for _, p := range proofs {
-		if p.unsettled != nil {
-			found.Warnings.Add(code.Budget.Warning(p.unsettled.At, "the search for conflicts ran out of its budget here, so there may be some that it did not find").
-				WithHelp(`shorten the lists of alternatives in required "&" rules, or check fewer rules at a time`))
-			break
+	var findings []*finding
+	var gaveUpAt *ir.Origin
+	for _, input := range inputs { // one after the other, so that only one problem is in memory
+		pb := solve(ctx, &problem{program: program, workloads: input}, steps)
+		errors, warnings := partition(pb.findings, (*finding).isError)
+		gaveUpAt = cmp.Or(gaveUpAt, pb.gaveUpAt)
+		if len(errors) > 0 && pb.usesSelf { // a warning may rest on a guess at what self means, but no error
+			pb = solve(ctx, &problem{program: program, workloads: input, anySelf: true}, steps)
+			errors, _ = partition(pb.findings, (*finding).isError)
+			gaveUpAt = cmp.Or(gaveUpAt, pb.gaveUpAt)
 		}
+		findings = slices.Concat(findings, errors, warnings)
 	}
-	return found
+	return report(withoutRepeats(findings), gaveUpAt, program.Spelling())
+}
+
+// partition returns the items that pass a test and those that fail it, each in order.
+func partition[T any](items []T, test func(T) bool) (pass, fail []T) {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !test(item) }), slices.DeleteFunc(slices.Clone(items), test)
 }
 
 // canConflict is false for a workload that has only to find a node that nothing else is on.
 func canConflict(w *ir.Workload) bool {
-	nodeRules, limits := 0, false
+	nodeRules := 0
 	for _, c := range w.Constraints {
-		switch {
-		case c.Relation == relation.PodAffinity, c.Relation == relation.NodeAffinity && len(c.Selector) == 0:
+		if c.Relation == relation.PodAffinity {
 			return true
-		case c.Relation == relation.NodeAffinity:
+		}
+		if c.Relation == relation.NodeAffinity {
 			nodeRules++
-			limits = limits || !c.Preferred && slices.ContainsFunc(w.Constraints, func(other *ir.Constraint) bool { return c.Selector.Names(other.TopologyKey) })
+			boundsDomains := func(other *ir.Constraint) bool { return c.Selector.Names(other.TopologyKey) }
+			if len(c.Selector) == 0 || !c.Preferred && slices.ContainsFunc(w.Constraints, boundsDomains) {
+				return true
+			}
 		}
 	}
-	return nodeRules > 1 || limits
+	return nodeRules > 1
 }
 
-// proof is what has been found in one world.
-type proof struct {
-	findings  []*finding
-	unsettled *ir.Origin // a constraint of the first pod on which a search gave up
-}
-
-func (pf *proof) run(pr premises) {
-	s := pr.search()
-	var stuck []*pod
-	// A chain that works vouches for every pod in it, so the pods that need the most go first.
-	for _, p := range slices.Backward(pr.roots) {
-		if len(p.near)+len(p.on) > 0 && !s.placeable(p) {
-			stuck = append(stuck, p)
-		}
-		pf.noteBudget(s, p)
+// solve makes the pods of a problem, and returns it with its findings.
+func solve(ctx context.Context, pb *problem, steps int) *problem {
+	pb.steps, pb.algebra = meter.New(ctx, steps), selector.NewBudget(ctx)
+	pb.symbolicPods, pb.partnerSets = map[string]*pod{}, map[string]*partnerSet{}
+	if pb.workloads == nil {
+		pb.addSymbolicRoots()
+	} else {
+		pb.addWorkloads()
 	}
-	slices.Reverse(stuck)
-	pf.conflicts(pr, stuck)
+	pb.analyzeDependencies()
+	keys := pb.unrelatedKeys
+	if keys == nil {
+		keys = []string{""}
+	}
+	for _, key := range keys {
+		pb.steps.Spend(100 * len(pb.unrelatedKeys)) // for sorting out the terms of the pods that have so many keys
+		assumptions{problem: pb, followKey: key}.checkRoots()
+		if pb.steps.Spent() {
+			break
+		}
+	}
+	pb.gaveUpAt = cmp.Or(pb.gaveUpAt, pb.firstRuleLeftOut)
+	return pb
+}
 
-	strict := pr.search()
+func (as assumptions) checkRoots() {
+	s := as.search()
+	var unplaceable []*pod
+	// A chain that works places every pod in it, so the pods that need the most go first.
+	for _, p := range slices.Backward(as.roots) {
+		if p.hasAffinity() && !s.placeable(p) {
+			unplaceable = append(unplaceable, p)
+		}
+		s.noteBudget(p)
+	}
+	slices.Reverse(unplaceable)
+	as.findConflicts(unplaceable)
+
+	strict := as.search()
 	strict.jobsStay = true
-	for _, p := range pr.roots {
-		if s.dead[p] || len(p.near)+len(p.on)+len(p.wishes) == 0 || len(stuck) > 0 && !s.placeable(p) {
+	for _, p := range as.roots {
+		if s.failed[p] || !p.hasAffinity() && len(p.preferred) == 0 || len(unplaceable) > 0 && !s.placeable(p) {
 			continue
 		}
-		if pr.jobs {
-			pf.ask(strict, code.WaitsForJob, p, nil, placing(p))
+		if as.hasJobPartner {
+			strict.ask(finding{kind: waitsForJob, pod: p}, canPlace(p))
 		}
-		pf.doubts(s, p)
-		pf.noteBudget(s, p)
+		s.findWarnings(p)
+		s.noteBudget(p)
 	}
 }
 
-func (pf *proof) noteBudget(s *search, p *pod) {
-	if (s.gaveUp || s.steps.Spent() || s.algebra.Spent()) && pf.unsettled == nil {
-		if all := slices.Concat(p.near, p.wishes, p.on); len(all) > 0 {
-			pf.unsettled = all[0].Origin
+func (s *search) noteBudget(p *pod) {
+	if (s.gaveUp || s.steps.Spent() || s.algebra.Spent()) && s.gaveUpAt == nil {
+		if all := slices.Concat(p.affinity, p.preferred, p.nodeAffinity); len(all) > 0 {
+			s.gaveUpAt = all[0].Origin
 		}
 	}
 }
 
-func placing(p *pod) question { return func(s *search) bool { return s.placeable(p) } }
+func canPlace(p *pod) question { return func(s *search) bool { return s.placeable(p) } }
 
-// ask puts a question, and records a finding with its minimal reasons if the answer is no.
-func (pf *proof) ask(s *search, c code.Code, p *pod, about *subject, q question) *finding {
+// ask records the finding, with its minimal reasons, if the answer to a question is no. It reports whether it did.
+func (s *search) ask(f finding, q question) bool {
 	if q(s) {
-		return nil
+		return false
 	}
-	t := s.core(q)
-	if t == nil { // the budget ran out between the two
-		return nil
+	f.trace = s.core(q)
+	if f.trace == nil { // the budget ran out between the two searches
+		return false
 	}
-	f := &finding{code: c, severity: diag.Warning, pod: p, subject: about, trace: t}
-	pf.findings = append(pf.findings, f)
-	return f
+	s.findings = append(s.findings, new(f))
+	return true
 }
 
-// conflicts explains the pods that cannot be placed, partners first. Each explained pod is then taken to run,
-// so that a pod which fails only through it is told from one with a conflict of its own.
-func (pf *proof) conflicts(pr premises, stuck []*pod) {
-	pr.cured = map[*pod]*finding{}
-	s := pr.search()
-	for _, p := range stuck {
-		for pr.cured[p] == nil {
-			if clear(s.dead); s.placeable(p) {
-				if cause := pr.cured[s.alive[p]]; cause != nil {
-					cause.waiting = append(cause.waiting, p)
+// findConflicts records why each pod cannot be placed, partners first. Such a pod is then assumed to be placed,
+// which tells a pod that fails only through it from one with a conflict of its own.
+func (as assumptions) findConflicts(unplaceable []*pod) {
+	as.assumedPlaced = map[*pod]*finding{}
+	s := as.search()
+	for _, p := range unplaceable {
+		for as.assumedPlaced[p] == nil {
+			clear(s.failed)
+			if s.placeable(p) {
+				if cause := as.assumedPlaced[s.chainEnd[p]]; cause != nil {
+					cause.dependents = append(cause.dependents, p)
 				}
 				break
 			}
-			if !pf.explain(pr, p) {
+			if !as.recordConflicts(p) {
 				break
 			}
 		}
-		pf.noteBudget(s, p)
+		s.noteBudget(p)
 	}
 }
 
-// explain cures p, or a pod whose smaller conflict lies within p's. It reports false if the budget ran out.
-func (pf *proof) explain(pr premises, p *pod) bool {
-	t := pr.core(placing(p))
+// recordConflicts records the conflicts of p, or of a pod whose smaller conflict lies within p's, and adds that pod
+// to assumedPlaced. It reports false if the budget ran out.
+func (as assumptions) recordConflicts(p *pod) bool {
+	t := as.core(canPlace(p))
 	if t == nil {
 		return false
 	}
 	if origins := t.origins(); len(origins) <= smallCore {
 		for _, r := range t.reasons {
-			if r.holder != p && r.holder.isRoot() && pr.cured[r.holder] == nil {
-				if inner := pr.restrictedTo(origins).core(placing(r.holder)); inner != nil && len(inner.origins()) < len(origins) {
-					return pf.explain(pr, r.holder)
+			if r.owner != p && r.owner.isRoot() && as.assumedPlaced[r.owner] == nil {
+				if inner := as.restrictedTo(origins).core(canPlace(r.owner)); inner != nil && len(inner.origins()) < len(origins) {
+					return as.recordConflicts(r.owner)
 				}
 			}
 		}
 	}
-	// The pod may have more conflicts: each is found with the last reason of those before it set aside.
+	// The pod may have more conflicts: each is found with the last reason of those before it disabled.
 	const mostForOnePod = 16
-	var first *finding
-	for ; t != nil && len(pr.except) < mostForOnePod; t = pr.core(placing(p)) {
-		f := &finding{code: code.Conflict, severity: diag.Error, pod: p, trace: pr.uncured(p, t)}
-		if pf.findings = append(pf.findings, f); first == nil {
-			first = f
-		}
-		pr.except = append(pr.except, t.reasons[len(t.reasons)-1].Origin)
+	first := len(as.findings)
+	for ; t != nil && len(as.except) < mostForOnePod; t = as.core(canPlace(p)) {
+		as.findings = append(as.findings, &finding{kind: neverPlaced, pod: p, trace: as.shrinkCore(p, t)})
+		as.except = append(as.except, t.reasons[len(t.reasons)-1].Origin)
 	}
-	pr.cured[p] = first
+	as.assumedPlaced[p] = as.findings[first]
 	return true
 }
 
-// uncured shrinks a core that was found with other pods taken to run: a rule that they share with p may be
-// enough to stop it, with fewer of the rest.
-func (pr premises) uncured(p *pod, t *trace) *trace {
+// shrinkCore minimizes a core again without assumedPlaced: a rule that those pods share with p may be enough to
+// stop it, with fewer of the rest.
+func (as assumptions) shrinkCore(p *pod, t *trace) *trace {
 	origins := t.origins()
-	if len(pr.cured) == 0 || len(origins) > smallCore {
+	if len(as.assumedPlaced) == 0 || len(origins) > smallCore {
 		return t
 	}
-	pr.cured = nil
-	if smaller := pr.restrictedTo(origins).core(placing(p)); smaller != nil {
-		return smaller
-	}
-	return t
+	as.assumedPlaced = nil
+	return cmp.Or(as.restrictedTo(origins).core(canPlace(p)), t)
 }

@@ -10,181 +10,217 @@ import (
 	"github.com/sclc/sclc/internal/kube"
 )
 
-// premises are what a search takes for granted.
-type premises struct {
-	*world
-	fork     string              // the topology key to follow where a pod has unrelated ones
-	jobsStay bool                // no Job's pod finishes
-	only     map[*ir.Origin]bool // the constraints that hold; nil for all
-	except   []*ir.Origin
-	cured    map[*pod]*finding // pods whose conflict has been reported, and that are now taken to run
+// assumptions are what a search takes for granted.
+type assumptions struct {
+	*problem
+	followKey     string              // the topology key to follow where a pod has unrelated ones
+	jobsStay      bool                // no Job's pod finishes
+	only          map[*ir.Origin]bool // the constraints that are enabled; nil for all
+	except        []*ir.Origin
+	assumedPlaced map[*pod]*finding // pods whose conflict has been recorded
 }
 
-func (pr *premises) holding(demands []*demand) []*demand {
-	off := func(d *demand) bool {
-		return pr.only != nil && !pr.only[d.Origin] || slices.Contains(pr.except, d.Origin)
+func (as *assumptions) enabled(constraints []*constraint) []*constraint {
+	disabled := func(c *constraint) bool {
+		return as.only != nil && !as.only[c.Origin] || slices.Contains(as.except, c.Origin)
 	}
-	if !slices.ContainsFunc(demands, off) {
-		return demands
+	if !slices.ContainsFunc(constraints, disabled) {
+		return constraints
 	}
-	return slices.DeleteFunc(slices.Clone(demands), off)
+	return slices.DeleteFunc(slices.Clone(constraints), disabled)
 }
 
-// search looks for chains under one set of premises, and remembers what it learns.
+// search looks for chains under one set of assumptions, and remembers what it learns.
 type search struct {
-	premises
+	assumptions
 	chain
-	alive   map[*pod]*pod         // a pod that can be placed, and where its chain ends
-	bears   map[*pod]selector.Set // the nodes that a pod was left when it was last placed
-	dead    map[*pod]bool
-	tried   map[*pod][]*link
-	trace   *trace // nil unless a failure is to be explained
-	gaveUp  bool
-	allowed *meter.Meter // for the question at hand
+	chainEnd      map[*pod]*pod         // of each pod that can be placed
+	placedOn      map[*pod]selector.Set // the nodes that a pod was left when it was last placed
+	failed        map[*pod]bool         // it cannot be placed, whatever comes before it in a chain
+	tried         map[*pod][]*link
+	trace         *trace // nil unless a failure is to be explained
+	gaveUp        bool
+	questionSteps *meter.Meter
 }
 
-func (pr premises) search() *search {
-	return &search{premises: pr, allowed: pr.steps, alive: map[*pod]*pod{}, dead: map[*pod]bool{}, bears: map[*pod]selector.Set{}}
+func (as assumptions) search() *search {
+	return &search{
+		assumptions: as, questionSteps: as.steps, chainEnd: map[*pod]*pod{}, failed: map[*pod]bool{}, placedOn: map[*pod]selector.Set{},
+		chain: chain{byLabel: map[selector.Label][]*link{}, byAnchor: map[selector.Label][]antiAffinityTerm{}, latest: map[*pod]int{}},
+	}
 }
 
 // placeable reports whether a chain for p exists. When the budget runs out, it says yes.
 func (s *search) placeable(p *pod) bool {
-	if s.alive[p] != nil {
+	if s.chainEnd[p] != nil {
 		return true
 	}
-	s.tried, s.allowed = nil, s.steps.Sub(limit.QuestionSteps)
+	s.tried = map[*pod][]*link{}
+	s.questionSteps = s.steps.Sub(limit.QuestionSteps)
 	end, _ := s.place(p, "")
 	return end != nil
 }
 
-func (s *search) spend(steps int) {
-	s.allowed.Spend(steps)
-}
-
 // place adds p to the chain, tied to its end by a topology key, and tries to finish the chain. It returns the pod
 // that the chain ends in; or else the depth of the first link that had a part in the failure.
-func (s *search) place(p *pod, key string) (end *pod, blame int) {
+func (s *search) place(p *pod, key string) (end *pod, failedAt int) {
 	depth := len(s.links)
-	if s.spend(1); s.allowed.Spent() || s.algebra.Spent() {
+	if !s.questionSteps.Spend(1) || s.algebra.Spent() {
 		s.gaveUp = true
 		return p, depth
 	}
-	if s.dead[p] {
+	if s.failed[p] {
 		return nil, depth
 	}
-	l := s.extend(p, key, s.algebra)
-	if blame, fits := s.fit(l); !fits {
-		return nil, blame
+	l := s.nextLink(p, key, s.algebra)
+	l.nodes = s.nodesFor(p, l.inherited)
+	if len(l.nodes) == 0 {
+		return nil, s.nodeConflictDepth(l)
 	}
-	if end := s.alive[p]; end != nil && (l.before == nil || l.before.carefree && (l.inherited.IsAll() || s.bears[p].Within(l.nodes))) {
+	if other := s.antiAffinityConflict(l); other != nil {
+		return nil, other.depth
+	}
+	// The chain that p was placed with before still works, if nothing ahead of p can be in its way.
+	if end := s.chainEnd[p]; end != nil && (depth == 0 || l.previousMayHit == nil && (l.inherited.IsAll() || s.placedOn[p].Within(l.nodes))) {
 		return end, depth
 	}
 	if s.triedBefore(l) {
-		s.trace.cycle(s.latest[p] > 0)
+		if s.trace != nil && s.latest[p] > 0 {
+			s.trace.circular = true
+		}
 		return nil, 0
 	}
-	end, blame = s.finish(l)
+	end, failedAt = s.placePartner(l)
 	if end != nil {
-		s.alive[p], s.bears[p] = end, l.nodes
-	} else if blame >= depth {
-		s.dead[p] = true
+		s.chainEnd[p], s.placedOn[p] = end, l.nodes
+	} else if failedAt >= depth {
+		s.failed[p] = true
 	}
-	return end, blame
+	return end, failedAt
 }
 
-// finish finds a partner for the end of the chain, if it needs one.
-func (s *search) finish(l *link) (end *pod, blame int) {
-	p, demands := l.pod, s.holding(l.pod.near)
-	v := variant{alone: true}
-	if p.variant != nil {
-		v = *p.variant
-	}
-	if v.need == nil {
-		if len(demands) == 0 || s.cured[p] != nil || v.alone && p.startsAlone(demands) {
+// placePartner finds a partner for the end of the chain, if it needs one. It returns what place does.
+func (s *search) placePartner(l *link) (end *pod, failedAt int) {
+	p, set := l.pod, l.pod.onlyPartners
+	if set == nil {
+		terms := s.enabled(p.affinity)
+		if len(terms) == 0 || s.assumedPlaced[p] != nil || p.accepts == nil && p.mayStartAlone(terms) {
 			return p, l.depth
 		}
-		v.need = s.need(p, demands)
-		s.trace.needs(p, demands, len(v.need.options) == 0)
+		set = s.partners(p, terms)
+		s.trace.addAffinity(p, terms, set)
 	}
-	if v.need.boundless {
+	if set.tooMany {
 		s.gaveUp = true
 		return p, l.depth
 	}
-	key := v.need.keys[max(slices.Index(v.need.keys, s.fork), 0)]
+	key := set.topologyKeys[max(slices.Index(set.topologyKeys, s.followKey), 0)]
 
-	if s.tried == nil {
-		s.tried = map[*pod][]*link{}
-	}
 	s.tried[p] = append(s.tried[p], l)
-	s.push(l, s.holding(p.apart))
+	s.push(l, s.enabled(p.antiAffinity))
 	defer s.pop()
-	blame = l.depth
-	for _, o := range v.need.options {
-		if v.admit != nil && !v.admit(o) {
+	failedAt = l.depth
+	for _, c := range set.candidates {
+		if p.accepts != nil && !p.accepts(c) {
 			continue
 		}
-		end, at := s.place(o.pod, key)
+		end, at := s.place(c.pod, key)
 		if end != nil {
 			return end, l.depth
 		}
-		blame = min(blame, at)
+		failedAt = min(failedAt, at)
 	}
-	return nil, blame
+	return nil, failedAt
 }
 
-// startsAlone reports whether p may match all of its own terms, which lets the first such pod start with no partner.
-func (p *pod) startsAlone(demands []*demand) bool {
-	return !slices.ContainsFunc(demands, func(d *demand) bool { return d.Selects(&p.Pod) == kube.No })
+// mayStartAlone reports whether p may match all of its own terms, which lets the first such pod start with no partner.
+func (p *pod) mayStartAlone(terms []*constraint) bool {
+	return !slices.ContainsFunc(terms, func(c *constraint) bool { return c.Selects(&p.Pod) == kube.No })
 }
 
-// fit reports whether a new link agrees with the chain before it, or else the depth of the link that it clashes with.
-func (s *search) fit(l *link) (blame int, fits bool) {
-	p := l.pod
-	if l.nodes = s.confine(l.nodes, p); len(l.nodes) == 0 {
-		return s.blameNodes(l), false
+// antiAffinityConflict returns a link of the chain that must share a domain with a new one and must not, or nil.
+func (s *search) antiAffinityConflict(l *link) *link {
+	if l.depth == 0 {
+		return nil
 	}
-	if l.before == nil {
-		return 0, true
-	}
-	reach := 0
+	p, first := l.pod, 0
 	if p.isJob() && !s.jobsStay { // it may be gone once the pod that needs it is placed
-		reach = l.depth - 1
+		first = l.depth - 1
 	}
-	for _, d := range s.holding(p.apart) {
-		for other := range s.holders(d.anchors(), max(reach, l.since(d.TopologyKey))) {
-			if s.spend(1); s.repels(p, d, other.pod) {
-				return other.depth, false
+	for _, c := range s.enabled(p.antiAffinity) {
+		from := max(first, l.sharedSince(c.TopologyKey))
+		for _, anchor := range anchorsOf(c) {
+			for _, other := range slices.Backward(s.byLabel[anchor]) {
+				if other.depth < from {
+					break
+				}
+				s.questionSteps.Spend(1)
+				if s.repels(p, c, other.pod) {
+					return other
+				}
 			}
 		}
 	}
-	for other, d := range s.aimedAt(p.Labels.Known()) {
-		if s.spend(1); other.depth >= max(reach, l.since(d.TopologyKey)) && s.repels(other.pod, d, p) {
-			return other.depth, false
+	for _, label := range p.indexLabels {
+		for _, other := range slices.Backward(s.byAnchor[label]) {
+			s.questionSteps.Spend(1)
+			if other.depth >= max(first, l.sharedSince(other.term.TopologyKey)) && s.repels(other.pod, other.term, p) {
+				return other.link
+			}
 		}
 	}
-	return 0, true
+	return nil
 }
 
-func (s *search) repels(holder *pod, d *demand, other *pod) bool {
-	sure := d.Selects(&other.Pod) == kube.Yes
+// repels reports whether anti-affinity surely selects the other pod, and traces it if so.
+func (s *search) repels(owner *pod, c *constraint, other *pod) bool {
+	sure := c.Selects(&other.Pod) == kube.Yes
 	if sure {
-		s.trace.repels(holder, d, other)
+		s.trace.add(owner, other, c)
 	}
 	return sure
 }
 
-// triedBefore reports whether l's pod has been tried with no more company and no fewer nodes. That try has failed,
+// triedBefore reports whether l's pod has been tried with no more neighbours and no fewer nodes. That try has failed,
 // or is still going on and will find all that this one could.
 func (s *search) triedBefore(l *link) bool {
 	return slices.ContainsFunc(s.tried[l.pod], func(old *link) bool {
-		for other := old.touchyBefore; other != nil; other = other.touchyBefore {
-			s.spend(1)
-			for _, key := range s.keys {
-				if other.depth >= old.since(key) && s.latest[other.pod]-1 < l.since(key) {
+		for other := old.previousMayHit; other != nil; other = other.previousMayHit {
+			s.questionSteps.Spend(1)
+			for _, key := range s.antiAffinityKeys {
+				if other.depth >= old.sharedSince(key) && s.latest[other.pod]-1 < l.sharedSince(key) {
 					return false
 				}
 			}
 		}
 		return l.nodes.Within(old.nodes)
 	})
+}
+
+// nodesFor returns those of the nodes that p's node affinity allows.
+func (s *search) nodesFor(p *pod, nodes selector.Set) selector.Set {
+	if s.assumedPlaced[p] != nil {
+		return nodes
+	}
+	for _, c := range s.enabled(p.nodeAffinity) {
+		if both, err := s.algebra.And(nodes, c.Selector); err == nil { // to leave out one that multiplies too far can only hide a conflict
+			nodes = both
+		}
+	}
+	return nodes
+}
+
+// nodeConflictDepth walks back from a link that has no node left, until the node affinity met so far allows none.
+func (s *search) nodeConflictDepth(l *link) int {
+	first := l
+	for nodes := s.nodesFor(l.pod, selector.All()); len(nodes) > 0 && first.depth > 0; {
+		s.questionSteps.Spend(1)
+		shared := nodesInSameDomain(nodes, first.key, s.algebra)
+		first = s.links[first.depth-1]
+		nodes = s.nodesFor(first.pod, shared)
+	}
+	for _, part := range append(slices.Clip(s.links[first.depth:]), l) {
+		s.trace.add(part.pod, nil, s.enabled(part.pod.nodeAffinity)...)
+	}
+	return first.depth
 }
