@@ -1,6 +1,7 @@
 package conflict_test
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -8,44 +9,7 @@ import (
 // The oracle shares nothing with the prover. It creates pods on a small cluster in every order, by the rules of
 // the scheduler's filters, and knows nothing of chains.
 
-// kinds is a set of the pods a, b, c and d, one bit each.
-type kinds uint8
-
-const (
-	names    = "abcd"
-	allKinds = kinds(1<<len(names) - 1)
-	mostPods = 6
-)
-
-var tiers = [len(names)]string{"web", "db", "web", "db"}
-
-func (k kinds) has(kind int) bool { return k&(1<<kind) != 0 }
-
-// rule is a line such as "a, b ^ c per zone" or "a @ disk:ssd".
-type rule struct {
-	text, relation, target string
-	primary, partners      kinds
-	perZone                bool
-}
-
-func readRule(text string) rule {
-	at := strings.IndexAny(text, "&^@")
-	r := rule{text: text, relation: text[at : at+1], primary: readKinds(text[:at-1])}
-	r.target, r.perZone = strings.CutSuffix(text[at+2:], " per zone")
-	r.partners = readKinds(r.target)
-	return r
-}
-
-func readKinds(list string) (set kinds) {
-	for word := range strings.SplitSeq(list, ", ") {
-		for kind, name := range strings.Split(names, "") {
-			if word == name || word == "app:"+name || word == "tier:"+tiers[kind] {
-				set |= 1 << kind
-			}
-		}
-	}
-	return set
-}
+const mostPods = 6
 
 // cluster is the pods on each node: two zones, each with a rack of ssd nodes and a rack of hdd nodes.
 type cluster [4 * rack]kinds
@@ -67,29 +31,72 @@ func (c *cluster) around(node int, perZone bool) (found kinds) {
 
 // fits is the scheduler's filter.
 func (c *cluster) fits(rules []rule, kind, node int) bool {
-	partners := allKinds // that match every affinity term
-	for _, r := range rules {
-		switch own := r.primary.has(kind); {
-		case r.relation == "@" && own && r.target != "disk:"+diskOf(node) && r.target != "zone:"+zoneOf(node),
-			r.relation == "^" && own && c.around(node, r.perZone)&r.partners != 0,
-			r.relation == "^" && r.partners.has(kind) && c.around(node, r.perZone)&r.primary != 0:
+	partners, ignored := allKinds, kinds(0) // that match every affinity term
+	for i := range rules {
+		r := &rules[i]
+		if r.relation == "^" {
+			for holders := c.around(node, r.perZone) & r.primary; holders != 0; holders &= holders - 1 {
+				if r.partners[bits.TrailingZeros16(uint16(holders))].has(kind) {
+					return false
+				}
+			}
+		}
+		switch {
+		case !r.primary.has(kind):
+		case r.relation == "@" && !r.allowsNode(node),
+			r.relation == "^" && c.around(node, r.perZone)&r.partners[kind] != 0,
+			r.relation == "max" && c.countedWith(rules, r, kind, node) > r.most:
 			return false
-		case r.relation == "&" && own:
-			partners &= r.partners
+		case r.relation == "&":
+			partners &= r.partners[kind]
+			ignored |= r.ignored[kind]
 		}
 	}
-	if partners.has(kind) && (c.around(0, true)|c.around(2*rack, true))&partners == 0 {
+	if partners.has(kind) && c.all()&partners == 0 {
 		return true // the first of its kind
 	}
-	return !slices.ContainsFunc(rules, func(r rule) bool {
-		return r.relation == "&" && r.primary.has(kind) && c.around(node, r.perZone)&partners == 0
-	})
+	for i := range rules {
+		if r := &rules[i]; r.relation == "&" && r.primary.has(kind) && c.around(node, r.perZone)&partners&^ignored == 0 {
+			return false
+		}
+	}
+	return true
 }
+
+func (c *cluster) all() kinds { return c.around(0, true) | c.around(2*rack, true) }
+
+func (r *rule) allowsNode(node int) bool {
+	return strings.Contains(r.target, "disk:"+diskOf(node)) || strings.Contains(r.target, "zone:"+zoneOf(node))
+}
+
+// countedWith returns how many pods a "max" counts in a node's domain once the pod is there. It leaves out the nodes
+// that the pod's node rules forbid.
+func (c *cluster) countedWith(rules []rule, limit *rule, kind, node int) (pods int) {
+	for other := range c {
+		forbids := func(r rule) bool { return r.relation == "@" && r.primary.has(kind) && !r.allowsNode(other) }
+		if c[other] != 0 && (other == node || limit.perZone && zoneOf(other) == zoneOf(node)) && !slices.ContainsFunc(rules, forbids) {
+			pods += (c[other] & limit.partners[kind]).size()
+		}
+	}
+	return pods + (limit.partners[kind] & (1 << kind)).size()
+}
+
+func (k kinds) size() int { return bits.OnesCount16(uint16(k)) }
 
 type move struct{ kind, node int }
 
 // witness returns a shortest order of creation that ends in so many replicas of the goal, or nil if there is none.
 func witness(rules []rule, goal, replicas int) []move {
+	return explore(rules, 1<<goal, mostPods, func(c *cluster) bool { return c.count(goal)+1 == replicas })
+}
+
+// witnessOfSet is witness for so many different pods of a set, with a few others to help.
+func witnessOfSet(rules []rule, goal kinds, pods int) []move {
+	return explore(rules, goal, min(pods+3, 5), func(c *cluster) bool { return (c.all()&goal).size()+1 == pods })
+}
+
+// explore creates up to so many pods in every order, until a pod of the goal fits a cluster that lacks only one.
+func explore(rules []rule, goal kinds, most int, lacksOne func(*cluster) bool) []move {
 	type state struct {
 		cluster
 		moves []move
@@ -98,17 +105,21 @@ func witness(rules []rule, goal, replicas int) []move {
 	wanted, seen := wantedFor(rules, goal), map[cluster]bool{}
 	for queue := []state{{}}; len(queue) > 0; queue = queue[1:] {
 		s := queue[0]
-		for kind := range len(names) {
+		for kind := range mostKinds {
+			last := goal.has(kind) && (goal.size() == 1 || !s.all().has(kind)) && lacksOne(&s.cluster)
+			if !wanted.has(kind) || !last && len(s.moves)+1 == most {
+				continue
+			}
 			for node := range s.cluster {
-				if !wanted.has(kind) || !disks && diskOf(node) == "hdd" || !s.fits(rules, kind, node) {
+				if !disks && diskOf(node) == "hdd" || !s.fits(rules, kind, node) {
 					continue
 				}
-				if kind == goal && s.count(goal)+1 == replicas {
+				if last {
 					return append(s.moves, move{kind, node})
 				}
 				next := s.cluster
 				next[node] |= 1 << kind
-				if id := next.sorted(); !seen[id] && len(s.moves)+1 < mostPods {
+				if id := next.sorted(); !seen[id] {
 					seen[id], queue = true, append(queue, state{next, append(slices.Clip(s.moves), move{kind, node})})
 				}
 			}
@@ -136,12 +147,14 @@ func (c *cluster) sorted() cluster {
 }
 
 // wantedFor returns the goal and whatever it asks for, at any depth. No filter is passed thanks to another pod.
-func wantedFor(rules []rule, goal int) kinds {
-	wanted := kinds(1 << goal)
-	for range names {
+func wantedFor(rules []rule, goal kinds) kinds {
+	wanted := goal
+	for range mostPods {
 		for _, r := range rules {
-			if r.relation == "&" && r.primary&wanted != 0 {
-				wanted |= r.partners
+			for kind := range mostKinds {
+				if r.relation == "&" && (r.primary & wanted).has(kind) {
+					wanted |= r.partners[kind] &^ r.ignored[kind]
+				}
 			}
 		}
 	}

@@ -148,7 +148,7 @@ func TestHandWrittenAgreesWithOracle(t *testing.T) {
 		written := rapid.IntRange(1, len(rules)).Draw(t, "written")
 		var manifests []sema.Manifest
 		for kind, name := range strings.Split(names, "") {
-			pod := podOf(rules[:written], kind, "shop")
+			pod := plainPods.podOf(rules[:written], kind, "shop")
 			pod.APIVersion, pod.Kind, pod.Name, pod.Spec.Containers = "v1", "Pod", name, []corev1.Container{{Name: "c", Image: "i"}}
 			data, err := json.Marshal(pod)
 			if err != nil {

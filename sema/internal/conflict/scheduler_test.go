@@ -3,7 +3,11 @@ package conflict_test
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -99,7 +103,7 @@ func replay(t *testing.T, c *testcluster.Cluster, rules []rule) {
 			}
 			fits = fits || (m.node < 0 || node == m.node) && model.fits(rules, m.kind, node)
 		}
-		got := c.Schedule(podOf(rules, m.kind, namespace), offer)
+		got := c.Schedule(plainPods.podOf(rules, m.kind, namespace), offer)
 		if got.Bound() != fits || got.Bound() && never.has(m.kind) {
 			t.Fatalf("step %d of %v: the scheduler says %+v, and the oracle %v, under:\n%s", i, moves, got, fits, source(rules))
 		}
@@ -114,43 +118,168 @@ func replay(t *testing.T, c *testcluster.Cluster, rules []rule) {
 	}
 }
 
-// podOf writes the rules of a pod as a person would by hand.
-func podOf(rules []rule, kind int, namespace string) *corev1.Pod {
-	var near, apart []corev1.PodAffinityTerm
-	var nodes []corev1.NodeSelectorRequirement
+// For each feature, the scheduler is asked about pods whose fate the oracle says that the feature decides.
+func TestFeaturesOnTheScheduler(t *testing.T) {
+	c := twoZones(t)
+	for name, team := range teams {
+		c.AddNamespace(name, map[string]string{"team": team})
+	}
+	wanted := map[string]int{"max false": 6}
+	for _, feature := range []string{"same", "other", "in", "self"} {
+		wanted[feature+" true"], wanted[feature+" false"] = 4, 4
+	}
+	for seed := 0; len(wanted) > 0; seed++ {
+		if seed == 5000 {
+			t.Fatalf("too few cases were drawn in which a feature decides whether a pod fits; still wanted: %v", wanted)
+		}
+		s := scenarios.Example(seed)
+		pods := s.showingAll().pods()
+		rules := pods.readRules(s.rules)
+		if slices.ContainsFunc(rules, func(r rule) bool { return r.relation == "&" && r.target == "not self" }) {
+			continue // one term cannot say that of a selector with two labels
+		}
+		random := rand.New(rand.NewPCG(uint64(seed), 0))
+		var model cluster
+		var moves []move
+		for range 12 {
+			m := move{random.IntN(len(pods)), []int{0, 0, 0, 1, rack, 2 * rack}[random.IntN(6)]}
+			if model[m.node].has(m.kind) {
+				continue
+			}
+			fits, decided := model.fits(rules, m.kind, m.node), false
+			for _, feature := range features {
+				key := fmt.Sprint(feature, " ", fits)
+				if wanted[key] > 0 && len(moves) > 0 && model.fits(pods.readRules(without(feature, rules)), m.kind, m.node) != fits {
+					wanted[key]--
+					decided = true
+				}
+			}
+			if decided {
+				confirm(t, c, s, append(moves, m), fits)
+				maps.DeleteFunc(wanted, func(_ string, left int) bool { return left == 0 })
+				break
+			}
+			if fits {
+				model[m.node] |= 1 << m.kind
+				moves = append(moves, m)
+			}
+		}
+	}
+}
+
+// without rewrites the rules as one would read them who had missed a feature.
+func without(feature string, rules []rule) (texts []string) {
 	for _, r := range rules {
-		key, values, ok := strings.Cut(r.target, ":")
-		if !ok {
-			key, values = "app", r.target
+		clause := map[string]string{"same": r.same, "other": r.other, "in": r.in}[feature]
+		switch {
+		case clause != "":
+			texts = append(texts, strings.Replace(r.text, " "+feature+" "+clause, "", 1))
+		case feature == "self":
+			texts = append(texts, strings.Replace(r.text, "self", "a", 1))
+		case feature != r.relation:
+			texts = append(texts, r.text)
 		}
-		term := corev1.PodAffinityTerm{TopologyKey: corev1.LabelHostname, LabelSelector: &metav1.LabelSelector{
-			MatchExpressions: []metav1.LabelSelectorRequirement{{Key: key, Operator: "In", Values: strings.Split(values, ", ")}},
-		}}
-		if r.perZone {
-			term.TopologyKey = corev1.LabelTopologyZone
+	}
+	return texts
+}
+
+// confirm makes the moves, of which all but the last must succeed, and then empties the cluster.
+func confirm(t *testing.T, c *testcluster.Cluster, s scenario, moves []move, lastFits bool) {
+	t.Helper()
+	pods := s.pods()
+	for i, m := range moves {
+		got := c.Schedule(pods.podOf(pods.readRules(s.rules), m.kind, pods[m.kind].namespace), nodeName(m.node))
+		if fits := i < len(moves)-1 || lastFits; got.Bound() != fits {
+			t.Fatalf("step %d of %v: the scheduler says %+v, and the oracle %v, for:\n%v", i, moves, got, fits, s)
 		}
+		if got.Bound() {
+			defer c.Delete(got.Path)
+		}
+	}
+}
+
+// podOf writes the rules of a pod as a person would by hand.
+func (pods population) podOf(rules []rule, kind int, namespace string) *corev1.Pod {
+	var affinity, antiAffinity []corev1.PodAffinityTerm
+	var nodes []corev1.NodeSelectorRequirement
+	var spec corev1.PodSpec
+	for _, r := range rules {
 		switch {
 		case !r.primary.has(kind):
 		case r.relation == "&":
-			near = append(near, term)
+			affinity = append(affinity, pods[kind].termsOf(r)...)
 		case r.relation == "^":
-			apart = append(apart, term)
+			antiAffinity = append(antiAffinity, pods[kind].termsOf(r)...)
+		case r.relation == "max":
+			term := pods[kind].termsOf(r)[0]
+			spec.TopologySpreadConstraints = append(spec.TopologySpreadConstraints, corev1.TopologySpreadConstraint{
+				MaxSkew: int32(r.most), MinDomains: new(int32(math.MaxInt32)), WhenUnsatisfiable: corev1.DoNotSchedule,
+				TopologyKey: term.TopologyKey, LabelSelector: term.LabelSelector, MatchLabelKeys: term.MatchLabelKeys,
+			})
 		default:
+			key, _, _ := strings.Cut(r.target, ":")
+			values := strings.Split(strings.ReplaceAll(r.target, key+":", ""), ", ")
 			key = strings.Replace(key, "zone", corev1.LabelTopologyZone, 1)
-			nodes = append(nodes, corev1.NodeSelectorRequirement{Key: key, Operator: "In", Values: []string{values}})
+			nodes = append(nodes, corev1.NodeSelectorRequirement{Key: key, Operator: "In", Values: values})
 		}
 	}
-	affinity := &corev1.Affinity{
-		PodAffinity:     &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: near},
-		PodAntiAffinity: &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: apart},
+	spec.Affinity = &corev1.Affinity{
+		PodAffinity:     &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: affinity},
+		PodAntiAffinity: &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: antiAffinity},
 	}
 	if nodes != nil {
-		affinity.NodeAffinity = &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{
+		spec.Affinity.NodeAffinity = &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{
 			NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: nodes}},
 		}}
 	}
-	return &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Labels: map[string]string{"app": names[kind : kind+1], "tier": tiers[kind]}},
-		Spec:       corev1.PodSpec{Affinity: affinity},
+	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Labels: pods[kind].podLabels}, Spec: spec}
+}
+
+func (p replica) termsOf(r rule) (terms []corev1.PodAffinityTerm) {
+	for _, selector := range p.selectorsOf(r.target) {
+		term := corev1.PodAffinityTerm{TopologyKey: corev1.LabelHostname, LabelSelector: selector}
+		if r.perZone {
+			term.TopologyKey = corev1.LabelTopologyZone
+		}
+		if key := p.labelKey(r.same); key != "" && selector.MatchLabels[key] == "" { // the API server refuses a key in both
+			term.MatchLabelKeys = []string{key}
+		}
+		if key := p.labelKey(r.other); key != "" {
+			term.MismatchLabelKeys = []string{key}
+		}
+		switch r.in {
+		case "":
+		case "*":
+			term.NamespaceSelector = &metav1.LabelSelector{}
+		case "team:data":
+			term.NamespaceSelector = expression("team", "In", "data")
+		case "not shop":
+			term.NamespaceSelector = expression(corev1.LabelMetadataName, "NotIn", "shop")
+		default:
+			term.Namespaces = strings.Split(r.in, ", ")
+		}
+		terms = append(terms, term)
 	}
+	return terms
+}
+
+func (p replica) selectorsOf(target string) (selectors []*metav1.LabelSelector) {
+	switch key, values, isLabel := strings.Cut(target, ":"); {
+	case target == "self":
+		return append(selectors, &metav1.LabelSelector{MatchLabels: p.selector})
+	case target == "not self":
+		for _, key := range slices.Sorted(maps.Keys(p.selector)) {
+			selectors = append(selectors, expression(key, "NotIn", p.selector[key]))
+		}
+		return selectors
+	case strings.HasPrefix(target, "self, "):
+		return append(p.selectorsOf("self"), p.selectorsOf(strings.TrimPrefix(target, "self, "))...)
+	case isLabel:
+		return append(selectors, expression(key, "In", values))
+	}
+	return append(selectors, expression("app", "In", strings.Split(target, ", ")...))
+}
+
+func expression(key string, operator metav1.LabelSelectorOperator, values ...string) *metav1.LabelSelector {
+	return &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: key, Operator: operator, Values: values}}}
 }
