@@ -272,3 +272,30 @@ func TestReplicasAreCounted(t *testing.T) {
 		t.Errorf("too few cases of one verdict: %v", verdicts)
 	}
 }
+
+// These need too exact a set of workloads to be drawn often.
+func TestRarePlacementsAreNoError(t *testing.T) {
+	deployment := func(name, app, tier string, replicas int, unshown bool) workload {
+		labels := map[string]string{"app": app, "tier": tier}
+		return workload{kind: "Deployment", name: name, namespace: "shop", labels: labels, selector: labels, replicas: replicas, unshown: unshown}
+	}
+	for name, s := range map[string]scenario{
+		"beside an older revision": {
+			[]string{"name(w0) & self other revision", "name(w0) ^ self same revision"},
+			[]workload{deployment("w0", "a", "web", 2, false), deployment("old", "a", "web", 2, true)},
+		},
+		"self is narrower than the primary": {
+			[]string{"d & a", "a & b, c", "b & a per zone", "d ^ c", "a ^ self per zone"},
+			[]workload{
+				deployment("w0", "d", "web", 1, false), deployment("w1", "a", "web", 1, false), deployment("w2", "a", "db", 1, false),
+				deployment("w3", "b", "web", 1, false), deployment("w4", "c", "web", 1, false),
+			},
+		},
+	} {
+		pods := s.pods()
+		moves := witness(pods.readRules(s.rules), 0, s.workloads[0].replicas)
+		if found := conflicts(check(t, s.source(), s.manifests())); moves == nil || len(found) > 0 {
+			t.Errorf("%s: the oracle creates %v, and the prover says %v", name, moves, found)
+		}
+	}
+}
