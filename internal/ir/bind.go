@@ -7,6 +7,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // IsConstant reports whether the rule is the same constraint on every workload.
@@ -47,7 +48,7 @@ func (r *Rule) bind(w *Workload, log *Log) *Constraint {
 	}
 	c.MatchLabelKeys = withRevision(c.MatchLabelKeys, w.Kind.RevisionLabel)
 	c.MismatchLabelKeys = withRevision(c.MismatchLabelKeys, w.Kind.RevisionLabel)
-	if !r.dropPinnedKeys(c, w.AnyPod().Labels.Get, log) {
+	if !r.dropPinnedKeys(c, new(kube.Exactly(w.Labels)).Get, log) {
 		return nil
 	}
 	return c

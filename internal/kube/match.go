@@ -100,6 +100,6 @@ func (s *Selection) LooksIn(other Namespace) Match {
 // SelectsOwnReplicas reports whether the term surely selects every other pod of its own workload and revision.
 // It says more than Selects can: two such pods agree on a label even where its value is unknown.
 func (s *Selection) SelectsOwnReplicas(owner *Pod) bool {
-	return len(s.term.MismatchLabelKeys) == 0 && !slices.ContainsFunc(s.term.MatchLabelKeys, owner.mayDifferByReplica) &&
+	return len(s.term.MismatchLabelKeys) == 0 && !slices.ContainsFunc(s.term.MatchLabelKeys, owner.MayDifferByReplica) &&
 		s.LooksIn(owner.Namespace) == Yes && owner.Labels.Match(s.Pods) == Yes
 }

@@ -14,7 +14,8 @@ type Pod struct {
 	Namespace Namespace
 }
 
-func (p *Pod) mayDifferByReplica(key string) bool {
+// MayDifferByReplica reports whether two pods of one workload and revision may have different values for a label.
+func (p *Pod) MayDifferByReplica(key string) bool {
 	if !p.Labels.Get(key).Except { // its value is known, or is one of a few that were asked for
 		return false
 	}
@@ -43,6 +44,10 @@ func Satisfying(term selector.Term) Labels {
 // FromTemplate returns the labels of any pod that a kind's controller makes from a template. If the template is
 // partial, it lists only some of its labels.
 func FromTemplate(kind *Kind, template selector.Labels, partial bool) Labels {
+	overwritten := func(l selector.Label) bool { return l.Key == kind.RevisionLabel || kind.DiffersByOrdinal(l.Key) }
+	if slices.ContainsFunc(template, overwritten) {
+		template = slices.DeleteFunc(slices.Clone(template), overwritten)
+	}
 	return Labels{known: template, controller: kind, open: kind.Custom || partial}
 }
 

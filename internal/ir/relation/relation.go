@@ -2,6 +2,8 @@
 // the language server all read it, so it imports nothing of Kubernetes.
 package relation
 
+import "strings"
+
 // Kind names a relation, and so the variant of a constraint.
 type Kind uint8
 
@@ -58,10 +60,10 @@ var table = [...]Relation{
 // All returns every row, each at the index of its Kind. The caller must not change the result.
 func All() []Relation { return table[:] }
 
-// Named returns the relation that a keyword, in lower case, stands for.
+// Named returns the relation that a keyword stands for, in any letter case.
 func Named(keyword string) (Kind, bool) {
 	for kind := range table {
-		if table[kind].Keyword == keyword {
+		if strings.EqualFold(table[kind].Keyword, keyword) {
 			return Kind(kind), true
 		}
 	}

@@ -47,6 +47,9 @@ func (e explainer) diagnostic(severity diag.Severity) diag.Diagnostic {
 	main := e.mainOrigin()
 	steps, texts := e.steps(main)
 	d := codes[e.kind].At(severity, main.At, "%s: %s%s%s", e.headline(), strings.Join(steps, "; "), e.conclusion(), e.otherPods())
+	if e.assumesSelf {
+		d.Message = "if self selects just what the left of its rule does, " + d.Message
+	}
 	d.Help = e.help()
 	for _, o := range e.core {
 		if o != main {

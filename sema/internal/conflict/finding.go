@@ -25,7 +25,8 @@ type finding struct {
 	kind findingKind
 	pod  *pod
 	*trace
-	core []*ir.Origin
+	core        []*ir.Origin
+	assumesSelf bool // it would be an error, but holds only if self is what a symbolic pod is known by
 
 	about                 *constraint   // of deadAlternative and unmetPreference
 	alternative           selector.Term // of deadAlternative
@@ -36,7 +37,9 @@ type finding struct {
 	alike      []*pod // that fail for the same reasons
 }
 
-func (f *finding) isError() bool { return f.kind == neverPlaced || f.kind == tooManyReplicas }
+func (f *finding) isError() bool {
+	return !f.assumesSelf && (f.kind == neverPlaced || f.kind == tooManyReplicas)
+}
 
 // isPlacement reports whether the question was whether the pod can be placed at all.
 func (f *finding) isPlacement() bool { return f.kind == neverPlaced || f.kind == waitsForJob }
@@ -58,7 +61,7 @@ func withoutRepeats(findings []*finding) (kept []*finding) {
 			last := f.core[len(f.core)-1]
 			kept = append(kept, f)
 			byLastOrigin[last] = append(byLastOrigin[last], f)
-		} else if earlier.isPlacement() && f.isPlacement() && (earlier.pod.workload == nil) == (f.pod.workload == nil) {
+		} else if earlier.isPlacement() && f.isPlacement() && !f.assumesSelf && (earlier.pod.workload == nil) == (f.pod.workload == nil) {
 			earlier.alike = append(earlier.alike, f.pod)
 			earlier.dependents = append(earlier.dependents, f.dependents...)
 		}
@@ -70,7 +73,7 @@ func (f *finding) impliedBy(byLastOrigin map[*ir.Origin][]*finding) *finding {
 	inCore := setOf(f.core)
 	for _, o := range f.core {
 		for _, earlier := range byLastOrigin[o] {
-			covers := earlier.isError() || earlier.kind == f.kind && earlier.alternative.ID() == f.alternative.ID() ||
+			covers := earlier.isError() || earlier.assumesSelf || earlier.kind == f.kind && earlier.alternative.ID() == f.alternative.ID() ||
 				earlier.kind == limitedReplicas && f.kind == orderDependent
 			if covers && !slices.ContainsFunc(earlier.core, func(o *ir.Origin) bool { return !inCore[o] }) {
 				return earlier

@@ -74,7 +74,7 @@ func check(t fataler, text string, manifests []sema.Manifest) diag.List {
 }
 
 func conflicts(found diag.List) diag.List {
-	return slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return d.Code != string(code.Conflict) })
+	return slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return d.Code != string(code.Conflict) || d.Severity != diag.Error })
 }
 
 // blamed returns the rules that a diagnostic points at.

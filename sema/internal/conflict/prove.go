@@ -36,6 +36,12 @@ func prove(ctx context.Context, program *ir.Program, workloads []*ir.Workload, s
 		errors, warnings := partition(pb.findings, (*finding).isError)
 		gaveUpAt = cmp.Or(gaveUpAt, pb.gaveUpAt)
 		if len(errors) > 0 && pb.usesSelf { // a warning may rest on a guess at what self means, but no error
+			for _, f := range errors {
+				f.assumesSelf = true
+			}
+			if len(workloads) == 0 { // otherwise their real selectors decide
+				warnings = append(warnings, errors...)
+			}
 			pb = solve(ctx, &problem{program: program, workloads: input, anySelf: true}, steps)
 			errors, _ = partition(pb.findings, (*finding).isError)
 			gaveUpAt = cmp.Or(gaveUpAt, pb.gaveUpAt)

@@ -50,10 +50,7 @@ func (s *search) maxReplicas(p *pod) int {
 func (s *search) replicasShareDomain(p *pod, key string) bool {
 	terms := s.enabled(p.affinity)
 	// With "same" on a label such as the pod's index, each replica has terms of its own and can start alone.
-	mayDiffer := func(c *constraint) bool {
-		keysAlone := new(kube.Term{Selector: selector.All(), MatchLabelKeys: c.MatchLabelKeys}).Affinity(&p.Pod)
-		return !keysAlone.SelectsOwnReplicas(&p.Pod)
-	}
+	mayDiffer := func(c *constraint) bool { return slices.ContainsFunc(c.MatchLabelKeys, p.MayDifferByReplica) }
 	return slices.ContainsFunc(terms, func(c *constraint) bool { return kube.Within(c.TopologyKey, key) }) &&
 		len(s.partners(p, terms).topologyKeys) == 1 && !slices.ContainsFunc(terms, mayDiffer) && !s.canJoinOtherKind(p)
 }
