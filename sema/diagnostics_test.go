@@ -16,20 +16,24 @@ import (
 	"github.com/sclc/sclc/sema"
 )
 
-// TestDiagnostics checks each archive in testdata and its folders. An archive holds an SCFile, manifests, or both,
-// and a line of its heading may say "namespace: NAME". A guilty line ends in
+// TestDiagnostics checks each archive in testdata and its folders, and those beside the lints. An archive holds an
+// SCFile, manifests, or both, and a line of its heading may say "namespace: NAME". A guilty line ends in
 //
 //	# want SEVERITY CODE "part of the message or help" related 1 pod.yaml:7
 //
 // where the text and the related lines are optional, and a further "want" may follow. Any other finding is a failure.
 func TestDiagnostics(t *testing.T) {
-	top, _ := filepath.Glob("testdata/*.txtar")
-	nested, _ := filepath.Glob("testdata/*/*.txtar")
-	if len(top) == 0 {
-		t.Fatal("no cases")
+	var paths []string
+	for _, pattern := range []string{"testdata/*.txtar", "testdata/*/*.txtar", "internal/lint/*.txtar"} {
+		more, _ := filepath.Glob(pattern)
+		if len(more) == 0 {
+			t.Fatalf("no archive is %s", pattern)
+		}
+		paths = append(paths, more...)
 	}
-	for _, path := range append(top, nested...) {
-		t.Run(strings.TrimSuffix(filepath.ToSlash(path)[len("testdata/"):], ".txtar"), func(t *testing.T) {
+	for _, path := range paths {
+		_, name, _ := strings.Cut(filepath.ToSlash(path), "/")
+		t.Run(strings.TrimSuffix(name, ".txtar"), func(t *testing.T) {
 			archive, err := txtar.ParseFile(path)
 			if err != nil {
 				t.Fatal(err)
