@@ -22,7 +22,7 @@ var smallCases = flag.Uint64("cases", 300, "how many small clusters to put befor
 
 func planText(manifests string, nodes []solver.Node, opts solver.Options) plan.Answer {
 	// The scheduler takes pointless terms too, and the planner must find each conflict without the prover.
-	ignore := []string{string(code.NoSelector), string(code.NegativeAffinity), string(code.Conflict)}
+	ignore := []string{"no-selector", "negative-affinity", string(code.Conflict)}
 	return checkAndPlan(nil, manifests, plan.Request{Options: opts, Nodes: nodes, Policy: code.Policy{Ignore: ignore}})
 }
 

@@ -58,11 +58,11 @@ func sharpen(found diag.List, c solver.Cluster, realNodes bool) diag.List {
 
 // settles reports whether the nodes answer a guess of check's. Of two findings on one fault, it leaves one.
 func (l *nodeLinter) settles(guess diag.Diagnostic) bool {
-	if !slices.Contains([]code.Code{code.SuspectKey, code.RetiredKey, code.SplitExclusions}, code.Code(guess.Code)) {
+	if !slices.Contains([]code.Code{code.SuspectKey, code.RetiredKey, "split-exclusions"}, code.Code(guess.Code)) {
 		return false
 	}
 	i := slices.IndexFunc(l.found, func(d diag.Diagnostic) bool {
-		if guess.Code == string(code.SplitExclusions) {
+		if guess.Code == "split-exclusions" {
 			return d.Code == string(code.IdleNodeRule) && heads(d.Span, guess.Span)
 		}
 		return d.Code == string(code.UnknownNodeLabel) && overlap(d.Span, guess.Span)
@@ -70,7 +70,7 @@ func (l *nodeLinter) settles(guess diag.Diagnostic) bool {
 	switch {
 	case i < 0:
 		return l.real && guess.Code == string(code.SuspectKey) && l.values[strings.Trim(guess.Span.Text(), `"'`)] != nil
-	case !l.real || guess.Code == string(code.SplitExclusions) && guess.Severity != diag.Note: // the guess says more
+	case !l.real || guess.Code == "split-exclusions" && guess.Severity != diag.Note: // the guess says more
 		l.found = slices.Delete(l.found, i, i+1)
 		return false
 	case guess.Code == string(code.RetiredKey):

@@ -36,7 +36,7 @@ func (reader *Reader) Plan(r Request) Answer {
 		a.Cluster.Namespaces[ns.name] = ns.labels
 	}
 	// The plan settles what the note on spare nodes only suspects. Under --strict a warning still leaves the input usable.
-	found = code.Policy{Ignore: append([]string{string(code.SpareNode)}, r.Policy.Ignore...)}.Apply(slices.Concat(r.Found, found))
+	found = code.Policy{Ignore: append([]string{"rollout-needs-spare"}, r.Policy.Ignore...)}.Apply(slices.Concat(r.Found, found))
 	if !project.Broken && !slices.ContainsFunc(found, spoilsInput) {
 		// A conflict is reported, but the verdict is the planner's: the conflict may be about other pods,
 		// or rest on a topology key that these nodes lack.
