@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,19 +16,21 @@ import (
 	"github.com/sclc/sclc/internal/test/testenv"
 )
 
-// declaredCodes returns the value of each constant of type Code in internal/base/code.
+// declaredCodes returns the value of each constant of type Code in internal/base/code, or beside a lint.
 func declaredCodes(t *testing.T) (codes []string) {
 	paths, err := filepath.Glob("../internal/base/code/*.go")
 	must(t, err)
-	for _, path := range paths {
+	lints, err := filepath.Glob("../sema/internal/lint/*.go")
+	must(t, err)
+	for _, path := range append(paths, lints...) {
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
 		must(t, err)
 		for node := range ast.Preorder(file) {
 			spec, ok := node.(*ast.ValueSpec)
-			if !ok {
+			if !ok || spec.Type == nil {
 				continue
 			}
-			if name, ok := spec.Type.(*ast.Ident); ok && name.Name == "Code" {
+			if name := types.ExprString(spec.Type); name == "Code" || name == "code.Code" {
 				for _, value := range spec.Values {
 					codes = append(codes, strings.Trim(value.(*ast.BasicLit).Value, `"`))
 				}

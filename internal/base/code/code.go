@@ -1,4 +1,5 @@
-// Package code names every diagnostic. The names are a contract; docs/diagnostics.md explains each.
+// Package code names the diagnostics, but for those that one lint alone knows, which it declares itself.
+// The names are a contract; docs/diagnostics.md explains each.
 package code
 
 import (
@@ -43,10 +44,10 @@ const (
 	PointlessRevision Code = "pointless-revision"
 	KeyInSelector     Code = "key-in-selector"
 	SpreadClash       Code = "spread-clash"
-	UnmatchedRule     Code = "unmatched-rule"
-	UnknownNamespace  Code = "unknown-namespace"
 	ConfinedDaemonSet Code = "confined-daemonset"
 	KustomizePatch    Code = "kustomize-patch"
+	SuspectWorkload   Code = "suspect-workload"
+	UnknownKind       Code = "unknown-kind"
 )
 
 // Writing output.
@@ -60,7 +61,7 @@ const (
 	UnsafeEdit       Code = "unsafe-edit"
 )
 
-// The prover.
+// Conflict detection.
 const (
 	Conflict        Code = "conflict"
 	DeadAlternative Code = "dead-alternative"
@@ -71,21 +72,13 @@ const (
 	Budget          Code = "search-budget"
 )
 
-// Lints.
+// Lints that other passes report too, or that a Policy names.
 const (
-	NoPartner        Code = "no-matching-pod"
-	OtherNamespace   Code = "other-namespace"
-	NoSelector       Code = "no-selector"
-	Bystander        Code = "broad-anti-affinity"
-	NegativeAffinity Code = "negative-affinity"
-	SplitExclusions  Code = "split-exclusions"
-	SuspectKey       Code = "suspect-node-label"
-	RetiredKey       Code = "retired-node-label"
-	MisplacedField   Code = "misplaced-field"
-	UnknownField     Code = "unknown-field"
-	Refused          Code = "refused-by-api"
-	SpareNode        Code = "rollout-needs-spare"
-	LopsidedSpread   Code = "lopsided-spread"
+	SuspectKey     Code = "suspect-node-label"
+	RetiredKey     Code = "retired-node-label"
+	MisplacedField Code = "misplaced-field"
+	UnknownField   Code = "unknown-field"
+	Refused        Code = "refused-by-api"
 )
 
 // The planner.
@@ -103,6 +96,24 @@ const (
 
 // NotImported is about a constraint that "sclc import" leaves in its manifest.
 const NotImported Code = "not-imported"
+
+// Rules on Kuscia's templates.
+const (
+	KusciaUnsupported Code = "kuscia-unsupported"
+	KusciaRewrites    Code = "kuscia-rewrites-selector"
+	KusciaDropped     Code = "kuscia-dropped-field"
+)
+
+// Rendering Kuscia's config templates.
+const (
+	ConfigTemplate Code = "config-template"
+	EmptyValue     Code = "empty-value"
+	ConfigQuirk    Code = "config-quirk"
+	CannotRender   Code = "cannot-render"
+)
+
+// KusciaLabel is about the way from an AppImage to image labels and back.
+const KusciaLabel Code = "kuscia-label"
 
 // Error makes a finding that stops the work.
 func (c Code) Error(at diag.Span, format string, args ...any) diag.Diagnostic {

@@ -7,11 +7,11 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 )
 
-// verdicts are the errors that judge placement. The output can be written in spite of them, so they can be
+// silenceable are the errors that judge placement. The output can be written in spite of them, so they can be
 // silenced; every other error means that there is no output to write.
-var verdicts = []Code{Conflict, MisplacedField, UnknownField, Refused}
+var silenceable = []Code{Conflict, MisplacedField, UnknownField, Refused}
 
-// Policy is the user's say over findings.
+// Policy is which findings the user wants, and how severe.
 type Policy struct {
 	Ignore []string // codes to drop
 	Strict bool     // warnings become errors
@@ -30,7 +30,7 @@ func (p Policy) Apply(found diag.List) diag.List {
 
 // Silences reports whether a finding is to be left out.
 func (p Policy) Silences(d diag.Diagnostic) bool {
-	if d.Severity == diag.Error && !slices.Contains(verdicts, Code(d.Code)) {
+	if d.Severity == diag.Error && !slices.Contains(silenceable, Code(d.Code)) {
 		return false
 	}
 	return slices.Contains(p.Ignore, d.Code) || ignoredAt(d.Span, d.Code) ||
@@ -38,7 +38,7 @@ func (p Policy) Silences(d diag.Diagnostic) bool {
 }
 
 // ignoredAt looks for "# sclc:ignore CODE" on the span's line, or alone on the line above.
-// A comment that trails the line above speaks of that line.
+// A comment at the end of the line above applies to that line alone.
 func ignoredAt(at diag.Span, code string) bool {
 	if at.Source == nil {
 		return false

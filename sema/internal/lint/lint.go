@@ -1,5 +1,5 @@
-// Package lint finds the mistakes that show only when workloads are seen together, or beside the rules.
-// It judges constraints, so a rule and a hand-written term are treated alike.
+// Package lint finds the mistakes that are no conflict. Each check is one place: CODE.go declares it and holds its
+// logic and words, CODE.md explains it, and CODE.txtar tests it. registry.go lists the checks.
 package lint
 
 import (
@@ -8,138 +8,181 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
-	"github.com/sclc/sclc/internal/kuscia"
-	"github.com/sclc/sclc/sema/internal/lint/fieldlint"
-	kuscialint "github.com/sclc/sclc/sema/internal/lint/kuscia"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
-// Linter runs the lints over one project.
+// Check is one lint, or a few that share their logic. Its hooks are optional. The first four are called from several
+// goroutines, and what they keep for the Project hook goes in a driver.Collector.
+type Check struct {
+	Codes      []code.Code
+	Compile    bool // its Document, Constraint and Project hooks run for a compile too
+	Incomplete bool // its Project hook runs even if some document, which may hold what it looks for, could not be read
+
+	Document    hook[*driver.Document] // with all of its objects, workloads or not
+	Fields      hook[*fields]          // the placement fields of one pod template, as they are written
+	Kuscia      hook[*kusciaObject]
+	Application hook[*application] // of each AppImage, and at last the one that the bare templates make together
+	Constraint  hook[constraint]   // each that selects pods, on each workload; for a compile, those of rules alone
+	Project     hook[*project]     // after all the others
+}
+
+type hook[T any] func(T)
+
+func (h hook[T]) call(args ...T) {
+	if h != nil {
+		for _, arg := range args {
+			h(arg)
+		}
+	}
+}
+
+// Linter runs the checks over one project.
 type Linter struct {
 	compiling bool
-	outlines  driver.Collector[kuscia.Outline]
-	templates driver.Collector[kuscialint.Ruled]
+	checks    []Check
+	bare      driver.Collector[application] // Kuscia's templates that are in no AppImage
 }
 
 // ForCheck returns a linter for inputs that are taken to be a whole deployment.
-func ForCheck() *Linter { return &Linter{} }
+func ForCheck() *Linter { return &Linter{checks: Checks()} }
 
 // ForCompile returns a linter that judges only what the rules do, for inputs that may be one file of many.
-func ForCompile() *Linter { return &Linter{compiling: true} }
+func ForCompile() *Linter {
+	return &Linter{compiling: true, checks: slices.DeleteFunc(Checks(), func(c Check) bool { return !c.Compile })}
+}
 
 // Document lints what can be judged only while a document's tree is at hand.
 func (l *Linter) Document(d *driver.Document) {
-	l.templates.Add(d, kuscialint.RuledTemplates(d)...)
-	if l.compiling {
-		return
+	var templates []*fields
+	var objects []*kusciaObject
+	if !l.compiling {
+		templates = walkTemplates(d)
+		objects = decodeKuscia(d)
 	}
-	d.Merge(fieldlint.Objects(d.Objects))
-	outlines, found := kuscialint.Document(d.Tree.Root(), d.Objects, !d.File.InFolder)
-	l.outlines.Add(d, outlines...)
-	d.Found.Add(found...)
+	var images []*application
+	for _, o := range objects {
+		switch o.kind {
+		case appImage:
+			images = append(images, &o.application)
+		case bareTemplates, bareConfigs:
+			l.bare.Add(d, o.application)
+		}
+	}
+	for _, check := range l.checks {
+		check.Document.call(d)
+		check.Fields.call(templates...)
+		check.Kuscia.call(objects...)
+		check.Application.call(images...)
+	}
 }
 
 // Project lints the workloads together, once Document has seen every document.
-func (l *Linter) Project(ctx context.Context, p *driver.Project) *ir.Log {
-	all := &linter{Project: p, compiling: l.compiling}
-	all.run(ctx)
-	all.log.Found.Add(kuscialint.Placement(p.Workloads, l.templates.All(p))...)
-	if !p.Broken { // what is missing could define the very name
-		all.log.Found.Add(kuscialint.Across(l.outlines.All(p))...)
+func (l *Linter) Project(ctx context.Context, loaded *driver.Project) *ir.Log {
+	p := &project{Project: loaded, compiling: l.compiling, rules: map[*ir.Origin]*ir.Rule{}, reported: map[finding]bool{}}
+	if p.RulesOnly {
+		return &p.log
 	}
-	return &all.log
+	for _, r := range p.Program.Rules() {
+		p.rules[r.Origin] = r
+	}
+	bare := joinApplications(l.bare.All(loaded), &p.log.Found)
+	for _, w := range p.Workloads {
+		if !p.Broken && ctx.Err() == nil {
+			l.workload(p, w)
+		}
+	}
+	for _, check := range l.checks {
+		if !p.Broken {
+			check.Application.call(bare)
+		}
+		if (!p.Broken || check.Incomplete) && ctx.Err() == nil {
+			check.Project.call(p)
+		}
+	}
+	return &p.log
 }
 
-type linter struct {
+func (l *Linter) workload(p *project, w *ir.Workload) {
+	for _, c := range w.Constraints {
+		if c.Relation != relation.NodeAffinity && len(c.Selector) > 0 && (c.FromRule || !l.compiling) {
+			for i := range l.checks {
+				l.checks[i].Constraint.call(constraint{c, w, p})
+			}
+		}
+	}
+}
+
+// project is what the Constraint and Project hooks share.
+type project struct {
 	*driver.Project
 	compiling bool
-
-	pods     pods
-	rules    map[*ir.Origin]*ir.Rule
-	caught   map[query][]*ir.Workload
-	searches int // for the nearest labels
-	reported map[topic]bool
-	log      ir.Log
+	log       ir.Log
+	rules     map[*ir.Origin]*ir.Rule
+	reported  map[finding]bool
+	pods      *podIndex // see index
+	searches  int       // made by nearest
 }
 
-// use is a constraint on one workload.
-type use struct {
-	*ir.Constraint
-	owner *ir.Workload
-}
-
-// topic is what gets one finding, however many workloads a rule applies to.
-type topic struct {
+type finding struct {
 	code code.Code
 	at   diag.Span
 }
 
-func (l *linter) run(ctx context.Context) {
-	if l.RulesOnly || l.Broken { // what is missing could be the very pod that is looked for
-		return
-	}
-	l.pods = pods{all: l.Workloads}
-	l.rules, l.caught, l.reported = map[*ir.Origin]*ir.Rule{}, map[query][]*ir.Workload{}, map[topic]bool{}
-	for _, r := range l.Program.Rules() {
-		l.rules[r.Origin] = r
-	}
-	l.unknownNamespaces()
-	l.unmatchedRules()
-	partners := newPartners(l)
-	for _, w := range l.Workloads {
-		if ctx.Err() != nil {
-			return
-		}
-		for _, c := range w.Constraints {
-			if c.Relation == relation.NodeAffinity || c.Relation == relation.Toleration || len(c.Selector) == 0 || l.compiling && !c.FromRule {
-				continue
-			}
-			u := use{c, w}
-			partners.look(u)
-			l.bystander(u)
-			l.revisions(u)
-		}
-	}
-	partners.report()
-}
-
-// first reports whether a place has yet to get a finding of the kind, and takes it that it now does.
-func (l *linter) first(c code.Code, at diag.Span) bool {
-	if l.reported[topic{c, at}] {
+// once is true the first time that it is asked about a code and a place, so that a rule gets one finding however
+// many workloads it applies to.
+func (p *project) once(c code.Code, at diag.Span) bool {
+	if p.reported[finding{c, at}] {
 		return false
 	}
-	l.reported[topic{c, at}] = true
+	p.reported[finding{c, at}] = true
 	return true
 }
 
-// add reports a finding about a constraint, and shows the workload if the constraint is not written in it.
-func (l *linter) add(u use, d diag.Diagnostic) { l.log.Found.Add(u.about(d)) }
+// constraint is a rule or a hand-written term, on one workload.
+type constraint struct {
+	*ir.Constraint
+	owner *ir.Workload
+	*project
+}
 
-func (u use) about(d diag.Diagnostic) diag.Diagnostic {
-	if u.FromRule {
-		d = d.WithRelated(u.owner.At, "applied to %s", u.owner)
+// withOwner has a finding show the workload, unless the constraint is written in it.
+func (c constraint) withOwner(d diag.Diagnostic) diag.Diagnostic {
+	if c.FromRule {
+		d.Related = append(d.Related, c.owner.AppliedTo())
 	}
 	return d
 }
 
-// target is the place of what a constraint selects.
-func (l *linter) target(u use) diag.Span {
-	if r := l.rules[u.Origin]; r != nil && r.TargetAt.Source != nil {
+func (c constraint) report(d diag.Diagnostic) { c.log.Found.Add(c.withOwner(d)) }
+
+// targetSpan is where the constraint says what it selects.
+func (c constraint) targetSpan() diag.Span {
+	if r := c.rules[c.Origin]; r != nil && r.TargetAt.Source != nil {
 		return r.TargetAt
 	}
-	return u.At
+	return c.At
 }
 
-// either picks the words for a rule, or those for a hand-written term.
-func (u use) either(rule, byHand string) string {
-	if u.FromRule {
+// quote spells a selector as the rules would, or with every key for a hand-written term.
+func (c constraint) quote(s selector.Set) string {
+	if c.FromRule {
+		return spell.Quote(c.Program.Spelling().Set(s))
+	}
+	return spell.Quote(selector.Spelling{}.Set(s))
+}
+
+// wording picks the words for a rule, or those for a hand-written term.
+func (c constraint) wording(rule, handWritten string) string {
+	if c.FromRule {
 		return rule
 	}
-	return byHand
+	return handWritten
 }
 
-func (u use) perRevision() bool {
-	return u.owner.Kind.RevisionLabel != "" && slices.Contains(u.MatchLabelKeys, u.owner.Kind.RevisionLabel)
+func (c constraint) perRevision() bool {
+	return c.owner.Kind.RevisionLabel != "" && slices.Contains(c.MatchLabelKeys, c.owner.Kind.RevisionLabel)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/sclc/sclc/sema/internal/lint"
 )
 
-// What "sclc check" reports is tested by the archives in sema/testdata/lints.
+// What "sclc check" reports is tested by the archives beside the checks, which sema's TestDiagnostics runs.
 
 // project holds a Deployment for each name.
 func project(t testing.TB, scfile string, names, selected []string) *driver.Project {

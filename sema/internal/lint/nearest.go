@@ -19,42 +19,44 @@ type nearest struct {
 	workload *ir.Workload
 	labels   selector.Labels // those of its labels that bear on the selector
 	score    int
-	slip     bool // every difference looks like a slip of the pen
+	typo     bool // every difference looks like one
 }
 
-func (l *linter) nearest(s selector.Set, labelsOf func(*ir.Workload) selector.Labels) (best nearest) {
-	if l.searches++; l.searches > mostSearches {
+func (p *project) nearest(s selector.Set, labelsOf func(*ir.Workload) selector.Labels) (best nearest) {
+	p.searches++
+	if p.searches > mostSearches {
 		return best
 	}
-	for _, w := range l.Workloads {
+	for _, w := range p.Workloads {
 		labels := labelsOf(w)
 		for _, t := range s {
-			if n := compare(t, labels); n.slip && !best.slip || n.slip == best.slip && n.score > best.score {
-				best, best.workload = n, w
+			if n := compare(t, w, labels); n.typo && !best.typo || n.typo == best.typo && n.score > best.score {
+				best = n
 			}
 		}
 	}
 	return best
 }
 
-func compare(t selector.Term, labels selector.Labels) nearest {
-	n := nearest{slip: true}
+func compare(t selector.Term, w *ir.Workload, labels selector.Labels) nearest {
+	n := nearest{workload: w, typo: true}
 	for _, r := range t {
 		label, score := closest(r, labels)
 		if score > 0 && !slices.Contains(n.labels, label) {
-			n.labels, n.score = append(n.labels, label), n.score+score
+			n.labels = append(n.labels, label)
+			n.score += score
 		}
-		n.slip = n.slip && (score >= slipped || score == 0 && r.Absent)
+		n.typo = n.typo && (score >= misspelled || score == 0 && r.Absent)
 	}
-	n.slip = n.slip && n.score > 0
+	n.typo = n.typo && n.score > 0
 	return n
 }
 
-// How well a label answers a requirement.
+// How well a label meets a requirement.
 const (
-	sameKey = 1
-	slipped = 4
-	exact   = 5
+	sameKey    = 1
+	misspelled = 4
+	exact      = 5
 )
 
 func closest(r selector.Req, labels selector.Labels) (best selector.Label, score int) {
@@ -63,13 +65,13 @@ func closest(r selector.Req, labels selector.Labels) (best selector.Label, score
 		switch {
 		case label.Key == r.Key && r.Has(label.Value):
 			return label, exact
-		case label.Key == r.Key && r.Lists() && slices.ContainsFunc(r.Values, func(v string) bool { return isSlip(v, label.Value) }):
-			here = slipped
+		case label.Key == r.Key && r.Lists() && slices.ContainsFunc(r.Values, func(v string) bool { return isTypo(v, label.Value) }):
+			here = misspelled
 		case label.Key == r.Key:
 			here = sameKey
 		case r.Absent || !r.Has(label.Value):
-		case r.Lists() && !isFlag(label.Value), isSlip(r.Key, label.Key): // the right value under another key
-			here = slipped
+		case r.Lists() && !isFlag(label.Value), isTypo(r.Key, label.Key): // the right value under another key
+			here = misspelled
 		}
 		if here > score {
 			best, score = label, here
@@ -78,22 +80,21 @@ func closest(r selector.Req, labels selector.Labels) (best selector.Label, score
 	return best, score
 }
 
-// isFlag reports a value that unrelated labels share.
+// isFlag reports whether a value is one that unrelated labels share.
 func isFlag(value string) bool { return value == "true" || value == "false" || stem(value) == "" }
 
-func stem(name string) string {
-	return strings.TrimRightFunc(name, func(c rune) bool { return '0' <= c && c <= '9' })
-}
+func stem(name string) string { return strings.TrimRight(name, "0123456789") }
 
-// isSlip tells a misspelling from the name of a sibling, such as shard-2 beside shard-1, or appb beside appa.
-func isSlip(written, actual string) bool {
+// isTypo tells a misspelling from the name of a sibling, such as shard-2 beside shard-1, or appb beside appa.
+func isTypo(written, actual string) bool {
 	if strings.EqualFold(written, actual) {
 		return true
 	}
-	last, edits := len(written)-1, min(max(len(written)/6, 1), 2)
+	edits := min(max(len(written)/6, 1), 2)
 	if bits.OnesCount64(letters(written)^letters(actual)) > 2*edits { // far cheaper than the distance
 		return false
 	}
+	last := len(written) - 1
 	if last < 2 || stem(written) == stem(actual) || len(actual) == len(written) && written[:last] == actual[:last] {
 		return false
 	}
@@ -110,8 +111,8 @@ func letters(name string) (set uint64) {
 	return set
 }
 
-// hint gives a finding its fix, and the nearest labels if there are any.
-func (n nearest) hint(d diag.Diagnostic, fix string) diag.Diagnostic {
+// withHelp gives a finding its fix, and the nearest labels if there are any.
+func (n nearest) withHelp(d diag.Diagnostic, fix string) diag.Diagnostic {
 	if n.workload == nil {
 		return d.WithHelp("%s", fix)
 	}

@@ -8,73 +8,75 @@ import (
 	"github.com/sclc/sclc/internal/kube"
 )
 
-// pods finds the workloads that a selector matches. Its indexes are built when they are first needed.
-type pods struct {
-	all     []*ir.Workload
-	census  *selector.Census
-	gainers map[string][]*ir.Workload // by key: those whose controller may add it
-	open    []*ir.Workload            // those whose controller may add any label
-	stamps  []*kube.Kind              // the kinds of the others
+// podIndex finds the workloads whose pods a selector may match.
+type podIndex struct {
+	census    selector.Census
+	openEnded []*ir.Workload            // those whose pods may get any label
+	kinds     map[*kube.Kind]bool       // of the others
+	mayGet    map[string][]*ir.Workload // by key: those whose controller may add that label
 }
 
 // query is a selector's ID and the namespace that it is asked from.
 type query struct{ id, namespace string }
 
-func (p *pods) index() *selector.Census {
-	if p.census != nil {
-		return p.census
-	}
-	p.census, p.gainers = &selector.Census{}, map[string][]*ir.Workload{}
-	kinds := map[*kube.Kind]bool{}
-	for i, w := range p.all {
-		p.census.Add(i, w.Labels, selector.Label{Key: selector.NamespaceField, Value: w.Namespace})
-		if w.Kind.Custom || w.IsPatch {
-			p.open = append(p.open, w)
-		} else if !kinds[w.Kind] {
-			kinds[w.Kind], p.stamps = true, append(p.stamps, w.Kind)
+// index is built on first use, since many projects need none.
+func (p *project) index() *podIndex {
+	if p.pods == nil {
+		p.pods = &podIndex{kinds: map[*kube.Kind]bool{}, mayGet: map[string][]*ir.Workload{}}
+		for i, w := range p.Workloads {
+			p.pods.census.Add(i, w.Labels, selector.Label{Key: selector.NamespaceField, Value: w.Namespace})
+			if w.Kind.Custom || w.IsPatch {
+				p.pods.openEnded = append(p.pods.openEnded, w)
+			} else {
+				p.pods.kinds[w.Kind] = true
+			}
 		}
 	}
-	return p.census
+	return p.pods
 }
 
-func (p *pods) mayGain(key string) []*ir.Workload {
-	gainers, known := p.gainers[key]
-	if known {
-		return gainers
-	}
-	pool := p.open
-	if slices.ContainsFunc(p.stamps, func(k *kube.Kind) bool { return k.Adds(key) }) {
-		pool = p.all
-	}
-	for _, w := range pool {
-		if w.AnyPod().Labels.Get(key).Except {
-			gainers = append(gainers, w)
+// mayGetLabel returns the workloads whose controller may add a label to their pods.
+func (p *project) mayGetLabel(key string) []*ir.Workload {
+	index := p.index()
+	if _, known := index.mayGet[key]; !known {
+		pool := index.openEnded
+		for kind := range index.kinds {
+			if kind.Adds(key) {
+				pool = p.Workloads
+			}
 		}
+		index.mayGet[key] = slices.DeleteFunc(slices.Clone(pool), func(w *ir.Workload) bool { return !w.AnyPod().Labels.Get(key).Except })
 	}
-	p.gainers[key] = gainers
-	return gainers
+	return index.mayGet[key]
 }
 
-// near returns the numbers of the workloads that carry what t asks for where u looks, and perhaps of some others.
-func (p *pods) near(t selector.Term, u use) []int {
-	anywhere := p.index().Candidates(t)
-	if len(anywhere) < 2 || u.Constraint == nil || u.CrossNamespace || u.owner.Namespace == "" {
-		return anywhere
+// candidates returns the numbers of the workloads that have the labels of t where c looks, and perhaps of some others.
+func (c constraint) candidates(t selector.Term) []int {
+	all := c.index().census.Candidates(t)
+	if len(all) < 2 || c.CrossNamespace || c.owner.Namespace == "" {
+		return all
 	}
-	return p.census.Candidates(t.With(selector.In(selector.NamespaceField, u.owner.Namespace, "")))
+	return c.index().census.Candidates(t.With(selector.In(selector.NamespaceField, c.owner.Namespace, "")))
 }
 
-// find returns a workload that s may match where u may look. The zero use looks everywhere.
-func (p *pods) find(s selector.Set, u use) *ir.Workload {
+// find returns a workload that s may match in the namespaces where c looks.
+func (c constraint) find(s selector.Set) *ir.Workload { return c.search(s, c.candidates, c.maySelect) }
+
+// findAnywhere returns a workload that s may match in any namespace.
+func (p *project) findAnywhere(s selector.Set) *ir.Workload {
+	return p.search(s, p.index().census.Candidates, func(t selector.Term, w *ir.Workload) bool { return w.AnyPod().Labels.MatchTerm(t) != kube.No })
+}
+
+func (p *project) search(s selector.Set, candidates func(selector.Term) []int, matches func(selector.Term, *ir.Workload) bool) *ir.Workload {
 	for _, t := range s {
-		for _, i := range p.near(t, u) {
-			if u.mayReach(t, p.all[i]) {
-				return p.all[i]
+		for _, i := range candidates(t) {
+			if matches(t, p.Workloads[i]) {
+				return p.Workloads[i]
 			}
 		}
 		for _, r := range t {
-			for _, w := range p.mayGain(r.Key) {
-				if u.mayReach(t, w) {
+			for _, w := range p.mayGetLabel(r.Key) {
+				if matches(t, w) {
 					return w
 				}
 			}
@@ -83,20 +85,17 @@ func (p *pods) find(s selector.Set, u use) *ir.Workload {
 	return nil
 }
 
-func (u use) mayReach(t selector.Term, w *ir.Workload) bool {
-	pod := w.AnyPod()
-	if u.Constraint == nil {
-		return pod.Labels.MatchTerm(t) != kube.No
-	}
-	selection := u.withoutLabelKeys()
+// maySelect reports whether c, with t for its selector, may select a pod of w.
+func (c constraint) maySelect(t selector.Term, w *ir.Workload) bool {
+	selection := c.withoutLabelKeys()
 	selection.Pods = selector.Set{t}
-	return selection.Selects(pod) != kube.No
+	return selection.Selects(w.AnyPod()) != kube.No
 }
 
-// withoutLabelKeys returns what u selects by its selector and namespaces alone, which is the same for every
+// withoutLabelKeys returns what c selects by its selector and namespaces alone, which is the same for every
 // workload in a namespace.
-func (u use) withoutLabelKeys() kube.Selection {
-	term := u.Term
+func (c constraint) withoutLabelKeys() kube.Selection {
+	term := c.Term
 	term.MatchLabelKeys, term.MismatchLabelKeys = nil, nil
-	return term.Affinity(u.owner.AnyPod())
+	return term.Affinity(c.owner.AnyPod())
 }

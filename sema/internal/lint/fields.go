@@ -1,0 +1,122 @@
+package lint
+
+import (
+	"strings"
+
+	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/yaml/tree"
+)
+
+// fields is the result of the one walk over the placement fields of a pod template.
+type fields struct {
+	template *manifest.Template // nil for a lone affinity
+	log      *ir.Log
+	sound    []*mapping // with no stray or duplicate key at any depth; a wrong key would also leave a field missing
+	unsound  []*mapping
+	isStale  map[tree.Node]bool // for each item that a compile wrote: this one replaces it
+}
+
+// mapping is one mapping in the placement fields, or a null item that stands for an empty one.
+type mapping struct {
+	tree.Node
+	parent    *mapping
+	field                 // that led to it
+	generated bool        // a compile wrote it, so its rule gets the advice
+	strays    []tree.Node // the keys that its shape lacks
+}
+
+// inside reports whether m is the value of a field, or lies within it.
+func (m *mapping) inside(name string) bool {
+	return m != nil && (m.name == name || m.parent.inside(name))
+}
+
+func walkTemplates(d *driver.Document) (all []*fields) {
+	for _, t := range d.Templates {
+		if !t.Layout.PodSpec.IsSet() { // it has a schema of its own
+			continue
+		}
+		f := &fields{template: t.Template, log: &d.Log, isStale: map[tree.Node]bool{}}
+		for _, items := range t.Items {
+			f.noteGenerated(items)
+		}
+		spec := &mapping{Node: t.Spec, field: field{shape: &podSpec}}
+		for key, value := range t.Spec.Entries() {
+			if known := podSpec.field(key.Text()); known != nil {
+				f.walkField(spec, *known, value)
+			}
+		}
+		all = append(all, f)
+	}
+	return all
+}
+
+// walkAffinity walks the value of an affinity field that is in no pod spec.
+func walkAffinity(n tree.Node) *fields {
+	f := &fields{log: &ir.Log{}}
+	f.walk(&mapping{Node: n, field: field{"affinity", &affinity}})
+	return f
+}
+
+func (f *fields) noteGenerated(items []manifest.Item) {
+	for _, item := range items {
+		if item.Stale || item.Mark != "" {
+			f.isStale[item.Node] = item.Stale
+		}
+		f.noteGenerated(item.Expressions)
+	}
+}
+
+// walkField reports whether every key in a field's value is right.
+func (f *fields) walkField(parent *mapping, known field, value tree.Node) bool {
+	if known.shape == nil {
+		return true
+	}
+	if value.Kind() == tree.Map {
+		return f.walk(&mapping{Node: value, parent: parent, field: known, generated: parent.generated})
+	}
+	sound := true
+	for _, item := range value.Items() {
+		if stale, generated := f.isStale[item]; !stale {
+			sound = f.walk(&mapping{Node: item, parent: parent, field: known, generated: parent.generated || generated}) && sound
+		}
+	}
+	return sound
+}
+
+func (f *fields) walk(m *mapping) bool {
+	sound := f.expectDistinctKeys(m.Node)
+	for key, value := range m.Entries() {
+		isDirective := f.isPatch() && strings.HasPrefix(key.Text(), "$") // to a strategic merge, such as $patch
+		if known := m.shape.field(key.Text()); known != nil {
+			sound = f.walkField(m, *known, value) && sound
+		} else if m.shape.fields != nil && !isDirective {
+			m.strays = append(m.strays, key)
+			sound = false
+		}
+	}
+	if sound {
+		f.sound = append(f.sound, m)
+	} else {
+		f.unsound = append(f.unsound, m)
+	}
+	return sound
+}
+
+func (f *fields) expectDistinctKeys(n tree.Node) bool {
+	seen := make(map[string]bool, 8)
+	for key := range n.Written() {
+		if seen[key.Text()] && !key.IsMerge() {
+			if fault, twice := n.Duplicate(key.Text()); twice {
+				f.log.Found.Add(fault)
+				return false
+			}
+		}
+		seen[key.Text()] = true
+	}
+	return true
+}
+
+// isPatch reports whether the template is a patch, which may leave out what its base has.
+func (f *fields) isPatch() bool { return f.template != nil && f.template.IsPatch }

@@ -1,0 +1,161 @@
+package lint
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/kube"
+	"github.com/sclc/sclc/internal/yaml/tree"
+)
+
+var misplacedFieldCheck = Check{Codes: []code.Code{code.MisplacedField, code.UnknownField}, Fields: checkKeys}
+
+const putUnder = "put it, and what goes with it, under %s"
+
+// remedy is the edit that a stray key calls for. The keys of a mapping that call for the same one get one finding.
+type remedy struct {
+	action action
+	target string // the key to move, the path to move it under, or the name to give it; empty where the action says all
+}
+
+type action uint8
+
+const (
+	moveOut action = iota
+	moveUnder
+	makePreferred
+	restructure
+	rename
+)
+
+func checkKeys(f *fields) {
+	checkSurroundings(f)
+	checkStrays(f)
+}
+
+func checkStrays(f *fields) {
+	for _, m := range f.unsound {
+		reported := map[remedy]bool{}
+		for _, key := range m.strays {
+			if fix, d := explainStray(m, key); !reported[fix] {
+				reported[fix] = true
+				f.log.Found.Add(d)
+			}
+		}
+	}
+}
+
+func explainStray(m *mapping, key tree.Node) (remedy, diag.Diagnostic) {
+	name, s := key.Text(), m.shape
+	misplaced := code.MisplacedField.Error(key.Span(), "%s does not belong directly in %s", name, s.name)
+	for inner := m; inner.parent != nil; inner = inner.parent {
+		if outer := inner.parent.shape; outer.field(name) != nil {
+			return remedy{moveOut, name}, misplaced.WithHelp("move %s out to %s, beside %s", name, outer.name, inner.name)
+		}
+	}
+	homes := s.homes(name)
+	meant, near := spell.Nearest(name, s.names()...)
+	switch {
+	case len(homes) > 0:
+		return remedy{moveUnder, strings.Join(homes, " ")}, misplaced.WithHelp(putUnder, spell.List(homes, "or"))
+	case m.inside(required) && slices.Contains([]string{"weight", "podAffinityTerm", "preference"}, name):
+		return remedy{action: makePreferred}, code.MisplacedField.Error(key.Span(), "%s belongs to a preferred term, and this one is required", name).
+			WithHelp("move the term to %s, or write it with no weight and nothing around it", preferred)
+	case s == &weightedNodeTerm && name == "nodeSelectorTerms":
+		return remedy{restructure, name}, misplaced.WithHelp("a preferred term has a weight and one preference, which holds the matchExpressions")
+	case name == "requiredDuringSchedulingRequiredDuringExecution" && s.field(required) != nil:
+		return remedy{restructure, name}, code.UnknownField.Error(key.Span(), "Kubernetes has no %s: it never evicts a pod for its affinity", name).
+			WithHelp("use %s", required)
+	case s == &labelSelector && !near:
+		return remedy{action: restructure}, tree.UnknownField(key, s.name, nil).WithHelp("labels go under matchLabels, and expressions under matchExpressions")
+	}
+	return remedy{rename, meant}, tree.UnknownField(key, s.name, s.names())
+}
+
+// checkSurroundings looks for placement fields above and below the pod spec.
+func checkSurroundings(f *fields) {
+	t := f.template
+	if path := t.Kind.Sites[0].Path; !t.Kind.Custom && path != "" { // a custom resource may have such fields of its own
+		keys := strings.Split(path, ".")
+		for i := range keys {
+			n := t.Object.Node.Get(keys[:i]...)
+			f.expectNoPlacement(n, cmp.Or(strings.Join(keys[:i], "."), t.Kind.Name))
+			f.expectNoPlacement(n.Get("metadata"), "metadata")
+		}
+		f.expectNoPlacement(t.Parent.Get("strategy"), "strategy")
+		f.expectNoPlacement(t.Parent.Get("updateStrategy"), "updateStrategy")
+	}
+	f.expectNoPlacement(t.Node, "the pod, outside its spec")
+	f.expectNoPlacement(t.Node.Get("metadata"), "metadata")
+	for key, value := range t.Spec.Entries() {
+		switch key.Text() {
+		case "containers", "initContainers":
+			for _, container := range value.Items() {
+				f.expectNoPlacement(container, "a container")
+				f.expectNoPlacement(container.Get("resources"), "a container's resources")
+			}
+		case "volumes":
+			for _, volume := range value.Items() {
+				f.expectNoPlacement(volume, "a volume")
+			}
+		case "securityContext":
+			f.expectNoPlacement(value, "securityContext")
+		case "affinity", "nodeSelector", "tolerations", "topologySpreadConstraints": // the walk has been there
+		case "serviceAccountName", "restartPolicy", "imagePullSecrets", "terminationGracePeriodSeconds", "priorityClassName",
+			"dnsPolicy", "hostNetwork": // the usual ones need no search
+		default:
+			checkPodField(f, key)
+		}
+	}
+}
+
+// expectNoPlacement reports the placement fields of a mapping that can have none.
+func (f *fields) expectNoPlacement(n tree.Node, in string) {
+	for key := range n.Entries() {
+		home := key.Text()
+		if affinity.field(home) != nil {
+			home = "affinity." + home
+		} else if podSpec.field(home) == nil {
+			continue
+		}
+		f.log.Found.Add(code.MisplacedField.Error(key.Span(), "%s does not belong in %s, where Kubernetes refuses or drops it", key.Text(), in).
+			WithHelp("move it to %s, in the pod spec that holds the containers", specPath(f.template.Kind.Sites)+home))
+	}
+}
+
+func specPath(sites []kube.Site) string {
+	switch {
+	case len(sites) > 1:
+		return "the template's spec."
+	case sites[0].Path == "":
+		return "spec."
+	default:
+		return sites[0].Path + ".spec."
+	}
+}
+
+// checkPodField reports a key of the pod spec that belongs inside a placement field, or is a typo for one.
+// Any other is left alone: it may be newer than this program.
+func checkPodField(f *fields, key tree.Node) {
+	name := key.Text()
+	if homes := podSpec.homes(name); len(homes) > 0 {
+		f.log.Found.Add(code.MisplacedField.Error(key.Span(), "%s does not belong directly in the pod spec", name).WithHelp(putUnder, spell.List(homes, "or")))
+		return
+	}
+	meant, near := spell.Nearest(name, append(podSpec.names(), "nodeName")...)
+	if inner, ok := spell.Nearest(name, affinity.names()...); !near && ok {
+		meant, near = inner+", under affinity", true
+	}
+	if !near && (name == "antiAffinity" || name == "nodeAntiAffinity") {
+		meant, near = "podAntiAffinity, or nodeAffinity with NotIn, under affinity", true
+	}
+	if near && !slices.Contains(tree.FieldNames[corev1.PodSpec](), name) {
+		f.log.Found.Add(tree.UnknownField(key, podSpec.name, nil).WithHelp("did you mean %s?", meant))
+	}
+}

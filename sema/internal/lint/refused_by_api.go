@@ -1,0 +1,294 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/kube"
+	"github.com/sclc/sclc/internal/yaml/tree"
+)
+
+var refusedByAPICheck = Check{Codes: []code.Code{code.Refused}, Fields: checkRefusals, Kuscia: checkCRD}
+
+// refusal is something that the API server does not accept.
+type refusal struct {
+	at        diag.Span
+	what, fix string
+}
+
+func checkRefusals(f *fields) {
+	for _, r := range refusals(f) {
+		f.log.Found.Add(code.Refused.Error(r.at, "the API server refuses %s", r.what).WithHelp("%s", r.fix))
+	}
+	first := map[[2]string]tree.Node{}
+	for _, n := range f.template.Spec.Get("topologySpreadConstraints").Items() {
+		key := n.Get("topologyKey")
+		id := [2]string{key.Str(), n.Get("whenUnsatisfiable").Str()}
+		if earlier, again := first[id]; again && !f.isStale[n] {
+			f.log.Found.Add(code.Refused.Error(key.Span(), "the API server refuses two spread constraints with the same topologyKey and whenUnsatisfiable").
+				WithRelated(earlier.Span(), "the first one").WithHelp("keep one, or make one DoNotSchedule and the other ScheduleAnyway"))
+		} else if id[0] != "" && id[1] != "" && !f.isStale[n] {
+			first[id] = key
+		}
+	}
+}
+
+// validator repeats the API server's validation of a pod's placement fields.
+type validator struct {
+	*fields
+	found []refusal
+}
+
+func refusals(f *fields) []refusal {
+	v := validator{fields: f}
+	for _, m := range f.sound {
+		v.mapping(m)
+	}
+	return v.found
+}
+
+func (v *validator) mapping(m *mapping) {
+	switch n := m.Node; m.shape {
+	case &nodeSelector, &matchLabels:
+		for key, value := range n.Entries() {
+			v.labelKey(key, key.Text())
+			v.labelValue(value)
+		}
+	case &nodeTerms:
+		if n.Get("nodeSelectorTerms").Len() == 0 && !v.isPatch() {
+			v.refuse(n.Key("nodeSelectorTerms"), "add a term, or remove "+required, "required node affinity with no nodeSelectorTerms")
+		}
+	case &weightedNodeTerm, &weightedPodTerm:
+		if weight, _ := n.Get("weight").Int(); weight < 1 || weight > 100 {
+			v.refuse(valueOrKey(n, "weight"), "give it a weight from 1 to 100", "a preferred term whose weight is missing or out of range")
+		}
+		if m.shape == &weightedPodTerm && n.Get("podAffinityTerm").Kind() == tree.Null {
+			v.refuse(n.Key("podAffinityTerm"), "add podAffinityTerm, with a labelSelector and a topologyKey", "a preferred term with no podAffinityTerm")
+		}
+	case &labelExpression:
+		v.expression(n, "In", "NotIn", "Exists", "DoesNotExist")
+		v.labelValues(n)
+	case &nodeExpression:
+		v.expression(n, "In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")
+		if m.inside(required) { // the API server lets any value pass in a preferred term
+			v.labelValues(n)
+		}
+	case &fieldExpression:
+		v.fieldExpression(n)
+	case &podTerm:
+		v.podTerm(n)
+	case &spread:
+		v.spread(n)
+	case &toleration:
+		v.toleration(n)
+	}
+}
+
+func (v *validator) refuse(at tree.Node, fix, format string, args ...any) {
+	v.found = append(v.found, refusal{at.Span(), fmt.Sprintf(format, args...), fix})
+}
+
+// valueOrKey returns what to point at for a field: its value, else its key, else the mapping that lacks it.
+func valueOrKey(n tree.Node, name string) tree.Node {
+	if value := n.Get(name); value.Kind() != tree.Null {
+		return value
+	}
+	return n.Key(name)
+}
+
+// oneOf reports whether a field has one of the allowed values, and refuses it if not.
+func (v *validator) oneOf(n tree.Node, name string, allowed ...string) bool {
+	value := n.Get(name).Str()
+	if slices.Contains(allowed, value) {
+		return true
+	}
+	if meant, near := spell.Nearest(value, allowed...); near {
+		v.refuse(valueOrKey(n, name), "did you mean "+meant+"?", "the %s %s", name, spell.Quote(value))
+	} else if value == "" {
+		v.refuse(valueOrKey(n, name), "set "+name+" to "+spell.List(allowed, "or"), "this without its %s", name)
+	} else {
+		v.refuse(valueOrKey(n, name), "use "+spell.List(allowed, "or"), "the %s %s here", name, spell.Quote(value))
+	}
+	return false
+}
+
+func (v *validator) labelKey(at tree.Node, key string) {
+	if len(validation.IsQualifiedName(key)) > 0 {
+		v.refuse(at, `write up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end, after an optional prefix such as example.com/`,
+			"the key %s", spell.Quote(key))
+	}
+}
+
+func (v *validator) labelValue(value tree.Node) {
+	if len(validation.IsValidLabelValue(value.Str())) > 0 {
+		v.refuse(value, `write one value of up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end; there are no wildcards`,
+			"the value %s", spell.Quote(value.Str()))
+	}
+}
+
+func (v *validator) labelValues(expression tree.Node) {
+	for _, value := range expression.Get("values").Items() {
+		v.labelValue(value)
+	}
+}
+
+// expression checks the key, and that the number of values suits the operator.
+func (v *validator) expression(n tree.Node, operators ...string) {
+	v.labelKey(valueOrKey(n, "key"), n.Get("key").Str())
+	if !v.oneOf(n, "operator", operators...) {
+		return
+	}
+	switch operator, count := n.Get("operator").Text(), n.Get("values").Len(); operator {
+	case "In", "NotIn":
+		if count == 0 {
+			v.refuse(valueOrKey(n, "operator"), "list the values, or use Exists or DoesNotExist", "%s with no values", operator)
+		}
+	case "Exists", "DoesNotExist":
+		if count > 0 {
+			v.refuse(n.Key("values"), "remove the values, or use In or NotIn", "%s with values", operator)
+		}
+	default:
+		if count != 1 {
+			v.refuse(n.Key("values"), `give one number in quotes, as in values: ["4"]`, "%s with %s", operator, spell.Count(count, "value"))
+		}
+	}
+}
+
+func (v *validator) fieldExpression(n tree.Node) {
+	if key := n.Get("key").Str(); key != "metadata.name" {
+		v.refuse(valueOrKey(n, "key"), "matchFields knows only metadata.name; labels go under matchExpressions", "the field %s", spell.Quote(key))
+		return
+	}
+	values := n.Get("values")
+	if v.oneOf(n, "operator", "In", "NotIn") && values.Len() != 1 {
+		v.refuse(n.Key("values"), "give one name, or list several under matchExpressions with the key kubernetes.io/hostname",
+			"matchFields with %s", spell.Count(values.Len(), "value"))
+	}
+	for _, name := range values.Items() {
+		if len(validation.IsDNS1123Subdomain(name.Str())) > 0 {
+			v.refuse(name, `a node's name has lower-case letters, digits, "-" and "."`, "the node name %s", spell.Quote(name.Str()))
+		}
+	}
+}
+
+func (v *validator) toleration(n tree.Node) {
+	key, operator, effect := n.Get("key"), n.Get("operator").Str(), n.Get("effect").Str()
+	if key.Str() != "" {
+		v.labelKey(key, key.Str())
+	}
+	switch {
+	case operator != "" && !v.oneOf(n, "operator", "Equal", "Exists"):
+	case operator == "Exists":
+		if n.Get("value").Str() != "" {
+			v.refuse(n.Key("value"), "remove the value, or use the operator Equal", "a toleration with both Exists and a value")
+		}
+	case key.Str() == "":
+		v.refuse(valueOrKey(n, "operator"), `add the taint's key, or write "operator: Exists" to tolerate every taint`, "a toleration with neither a key nor Exists")
+	default:
+		v.labelValue(n.Get("value"))
+	}
+	if effect != "" && !v.oneOf(n, "effect", kube.TaintEffects()...) {
+		return
+	}
+	if n.Get("tolerationSeconds").Kind() != tree.Null && effect != "NoExecute" {
+		v.refuse(n.Key("tolerationSeconds"), `remove it, or write "effect: NoExecute"`, "tolerationSeconds with any effect but NoExecute")
+	}
+}
+
+const addTopologyKey = "add topologyKey: kubernetes.io/hostname for nodes, or topology.kubernetes.io/zone for zones"
+
+func (v *validator) podTerm(n tree.Node) {
+	if key := n.Get("topologyKey"); key.Str() == "" {
+		v.refuse(valueOrKey(n, "topologyKey"), addTopologyKey, "a pod term with no topologyKey")
+	} else {
+		v.labelKey(key, key.Str())
+	}
+	for _, name := range n.Get("namespaces").Items() {
+		if len(validation.IsDNS1123Label(name.Str())) > 0 {
+			v.refuse(name, `a namespace's name has lower-case letters, digits and "-"; for all of them, write namespaceSelector: {}`,
+				"the namespace %s", spell.Quote(name.Str()))
+		}
+	}
+	v.labelKeys(n)
+}
+
+func (v *validator) spread(n tree.Node) {
+	if v.isPatch() { // a patch's constraint is merged with its base's
+		return
+	}
+	if skew, _ := n.Get("maxSkew").Int(); skew < 1 {
+		v.refuse(valueOrKey(n, "maxSkew"), "write maxSkew: 1 for the most even spread", "a spread constraint without a maxSkew of 1 or more")
+	}
+	if n.Get("topologyKey").Str() == "" {
+		v.refuse(valueOrKey(n, "topologyKey"), addTopologyKey, "a spread constraint with no topologyKey")
+	}
+	soft := v.oneOf(n, "whenUnsatisfiable", "DoNotSchedule", "ScheduleAnyway") && n.Get("whenUnsatisfiable").Text() == "ScheduleAnyway"
+	if domains, given := n.Get("minDomains").Int(); given && domains < 1 {
+		v.refuse(n.Get("minDomains"), "remove it, or give 1 or more", "a minDomains of %d", domains)
+	} else if given && soft {
+		v.refuse(n.Key("minDomains"), "remove it, or use DoNotSchedule", "minDomains with ScheduleAnyway")
+	}
+	for _, policy := range []string{"nodeAffinityPolicy", "nodeTaintsPolicy"} {
+		if n.Get(policy).Kind() != tree.Null {
+			v.oneOf(n, policy, "Honor", "Ignore")
+		}
+	}
+	v.labelKeys(n)
+}
+
+// labelKeys checks matchLabelKeys and mismatchLabelKeys.
+func (v *validator) labelKeys(n tree.Node) {
+	for _, name := range []string{"matchLabelKeys", "mismatchLabelKeys"} {
+		if n.Get(name).Len() > 0 && n.Get("labelSelector").Kind() == tree.Null {
+			v.refuse(n.Key(name), "add a labelSelector, if only labelSelector: {}", "%s without a labelSelector", name)
+			return
+		}
+		for _, key := range n.Get(name).Items() {
+			v.labelKey(key, key.Str())
+		}
+	}
+	for _, key := range n.Get("matchLabelKeys").Items() {
+		if countItems(n.Get("mismatchLabelKeys"), key.Str()) > 0 {
+			v.refuse(key, "remove it from one of them", "the key %s in both matchLabelKeys and mismatchLabelKeys", spell.Quote(key.Str()))
+		} else if v.usesOnPod(n, key.Str()) > 1 {
+			v.refuse(key, "name the key once: in matchLabelKeys, or in the labelSelector",
+				"each pod, even where it accepts the pods' owner: matchLabelKeys adds %s to a selector that has it already", spell.Quote(key.Str()))
+			break
+		}
+	}
+}
+
+// usesOnPod counts how often a term's selector names a key once the API server has merged matchLabelKeys into it,
+// which it does for the labels that the pod has.
+func (v *validator) usesOnPod(term tree.Node, key string) (uses int) {
+	if term.Get("labelSelector", "matchLabels", key).Exists() {
+		uses++
+	}
+	for _, e := range term.Get("labelSelector", "matchExpressions").Items() {
+		if e.Get("key").Str() == key {
+			uses++
+		}
+	}
+	t := v.template
+	if t == nil || t.IsLivePod() { // a pod from a cluster has had its merge
+		return uses
+	}
+	if _, has := t.Labels.Get(key); has || t.Kind.Adds(key) {
+		uses += countItems(term.Get("matchLabelKeys"), key)
+	}
+	return uses
+}
+
+func countItems(list tree.Node, text string) (n int) {
+	for _, item := range list.Items() {
+		if item.Str() == text {
+			n++
+		}
+	}
+	return n
+}

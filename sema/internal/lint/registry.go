@@ -1,0 +1,26 @@
+package lint
+
+// Checks returns every check, with the state that it needs for one project. Their hooks are called in this order,
+// and the section of a new one goes into docs/diagnostics.md after that of the one before it.
+func Checks() []Check {
+	return []Check{
+		pointlessRevisionCheck,
+		unmatchedRuleCheck,
+		unknownNamespaceCheck,
+		newNoMatchingPodCheck(),
+		noSelectorCheck,
+		newBroadAntiAffinityCheck(),
+		negativeAffinityCheck,
+		splitExclusionsCheck,
+		suspectNodeLabelCheck,
+		misplacedFieldCheck,
+		refusedByAPICheck,
+		rolloutCheck,
+		newKusciaAffinityCheck(),
+		configTemplateCheck,
+		kusciaBrokenCheck,
+		newKusciaRoleCheck(),
+		kusciaPortCheck,
+		kusciaNoRegistryCheck,
+	}
+}

@@ -1,0 +1,41 @@
+package lint
+
+import (
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
+)
+
+const (
+	rolloutNeedsSpare code.Code = "rollout-needs-spare"
+	lopsidedSpread    code.Code = "lopsided-spread"
+)
+
+var rolloutCheck = Check{Codes: []code.Code{rolloutNeedsSpare, lopsidedSpread}, Constraint: checkRollout}
+
+// checkRollout reports what a required constraint does while it counts the pods of two revisions together.
+func checkRollout(c constraint) {
+	w := c.owner
+	if c.Preferred || c.perRevision() || w.RollingUpdate == nil {
+		return
+	}
+	switch {
+	case needsSpareDomain(c) && c.once(rolloutNeedsSpare, c.At):
+		d := rolloutNeedsSpare.Note(c.At, "a rollout of %s needs a %s with room to spare: its maxUnavailable comes to 0, so a new pod must start before an old one stops, and the old ones count against it",
+			w, ir.DomainNoun(c.TopologyKey)).WithHelp("%s, or set the strategy's maxUnavailable to 1", revisionHelp(c))
+		c.log.Guess(ir.Guess{Kind: ir.NoSpareDomain, Diagnostic: c.withOwner(d)})
+	case c.Relation == relation.Spread && w.Replicas > 1 && c.Selector.Matches(w.Labels) && c.once(lopsidedSpread, c.At):
+		c.report(lopsidedSpread.Note(c.At, "a rollout can leave %s unevenly spread: the old pods count while the new ones are placed, and then they go", w).
+			WithHelp("%s", revisionHelp(c)))
+	}
+}
+
+func needsSpareDomain(c constraint) bool {
+	most, repels := c.ReplicasPerDomain(c.owner.AnyPod())
+	_, unavailable := c.owner.RollingUpdate.Bounds(c.owner.Replicas)
+	return repels && c.owner.Replicas >= most && unavailable <= 0
+}
+
+func revisionHelp(c constraint) string {
+	return c.wording(`add "same revision" to the rule`, `add "matchLabelKeys: [`+c.owner.Kind.RevisionLabel+`]" here`)
+}

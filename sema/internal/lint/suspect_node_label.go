@@ -1,0 +1,83 @@
+package lint
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/kube"
+	"github.com/sclc/sclc/internal/yaml/tree"
+)
+
+var suspectNodeLabelCheck = Check{Codes: []code.Code{code.SuspectKey, code.RetiredKey}, Fields: checkNodeKeys}
+
+// keyRole is what a pod spec uses a key for.
+type keyRole uint8
+
+const (
+	asLabel keyRole = iota
+	asTopology
+	asTaint // the empty key stands for every taint
+)
+
+// nodeKey is one mention of a node's label or taint.
+type nodeKey struct {
+	tree.Node
+	role      keyRole
+	generated bool
+}
+
+// checkNodeKeys reports retired and misspelled keys, unless the right one is given as well.
+func checkNodeKeys(f *fields) {
+	var keys []nodeKey
+	for _, m := range f.sound {
+		switch m.shape {
+		case &nodeSelector:
+			for key := range m.Entries() {
+				keys = append(keys, nodeKey{key, asLabel, m.generated})
+			}
+		case &nodeExpression:
+			keys = append(keys, nodeKey{m.Get("key"), asLabel, m.generated})
+		case &podTerm, &spread:
+			keys = append(keys, nodeKey{m.Get("topologyKey"), asTopology, m.generated})
+		case &toleration:
+			keys = append(keys, nodeKey{m.Get("key"), asTaint, m.generated})
+		}
+	}
+	for _, k := range keys {
+		guess, suspect := k.guess()
+		isMeant := func(other nodeKey) bool {
+			return other.role == k.role && (other.Str() == guess.Meant || k.role == asTaint && other.Str() == "")
+		}
+		if suspect && !k.generated && !slices.ContainsFunc(keys, isMeant) {
+			f.log.Guess(guess)
+		}
+	}
+}
+
+// guess reports whether the key is retired or looks misspelled.
+func (k nodeKey) guess() (ir.Guess, bool) {
+	const rkeControlPlane = "node-role.kubernetes.io/controlplane" // no typo, but what Rancher's RKE calls the role
+	key, at := k.Str(), k.Span()
+	if k.role == asTopology && strings.EqualFold(key, "hostname") {
+		return ir.GuessMisspelled(key, corev1.LabelHostname, at), true
+	}
+	guess, ok := ir.GuessNodeLabel(key, at)
+	retired := guess.Kind == ir.RetiredLabel
+	switch {
+	case !ok || key == rkeControlPlane || k.role == asTaint && guess.Meant != kube.ControlPlane: // no other well-known label is a taint too
+		return guess, false
+	case k.role == asTaint && retired:
+		guess.Diagnostic = code.RetiredKey.Warning(at, "the taint %s is retired: kubeadm has not set it since Kubernetes 1.25, so this does not open the control plane to the pod", key).
+			WithHelp("tolerate %s as well, or remove this toleration", guess.Meant)
+	case k.role == asTaint:
+		guess.Diagnostic = code.SuspectKey.Warning(at, "nodes are unlikely to have the taint %s", key).WithHelp("did you mean %s?", guess.Meant)
+	case retired && key != kube.Master: // most clusters still set the beta labels
+		guess.Severity = diag.Note
+	}
+	return guess, true
+}
