@@ -97,23 +97,17 @@ const (
 // NotImported is about a constraint that "sclc import" leaves in its manifest.
 const NotImported Code = "not-imported"
 
-// Rules on Kuscia's templates.
+// Kuscia's deploy templates, config templates and image labels.
 const (
 	KusciaUnsupported Code = "kuscia-unsupported"
 	KusciaRewrites    Code = "kuscia-rewrites-selector"
 	KusciaDropped     Code = "kuscia-dropped-field"
+	ConfigTemplate    Code = "config-template"
+	EmptyValue        Code = "empty-value"
+	ConfigQuirk       Code = "config-quirk"
+	CannotRender      Code = "cannot-render"
+	KusciaLabel       Code = "kuscia-label"
 )
-
-// Rendering Kuscia's config templates.
-const (
-	ConfigTemplate Code = "config-template"
-	EmptyValue     Code = "empty-value"
-	ConfigQuirk    Code = "config-quirk"
-	CannotRender   Code = "cannot-render"
-)
-
-// KusciaLabel is about the way from an AppImage to image labels and back.
-const KusciaLabel Code = "kuscia-label"
 
 // Error makes a finding that stops the work.
 func (c Code) Error(at diag.Span, format string, args ...any) diag.Diagnostic {

@@ -28,11 +28,15 @@ const (
 func nodeTerm(s string) string {
 	return "affinity: {nodeAffinity: {" + required + ": {nodeSelectorTerms: [" + s + "]}}}"
 }
-func preferredNodeTerm(s string) string { return "affinity: {nodeAffinity: {" + preferred + ": [" + s + "]}}" }
+func preferredNodeTerm(s string) string {
+	return "affinity: {nodeAffinity: {" + preferred + ": [" + s + "]}}"
+}
 func podTerm(s string) string {
 	return "affinity: {podAntiAffinity: {" + required + ": [{" + s + "}]}}"
 }
-func preferredPodTerm(s string) string { return "affinity: {podAffinity: {" + preferred + ": [" + s + "]}}" }
+func preferredPodTerm(s string) string {
+	return "affinity: {podAffinity: {" + preferred + ": [" + s + "]}}"
+}
 func spread(s string) string {
 	return "topologySpreadConstraints: [{maxSkew: 1, whenUnsatisfiable: DoNotSchedule, " + s + "}]"
 }

@@ -24,8 +24,6 @@ func LintAffinity(n tree.Node) (found diag.List) {
 	if !tree.Decode(&d, n, "affinity", &corev1.Affinity{}) {
 		return d.Faults.Diagnostics()
 	}
-	for _, r := range refusals(walkAffinity(n)) {
-		found.Add(code.Refused.Error(r.at, "%s", r.what))
-	}
+	validator{walkAffinity(n), func(at diag.Span, refused, _ string) { found.Add(code.Refused.Error(at, "%s", refused)) }}.validate()
 	return found
 }

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -39,7 +40,8 @@ type kusciaObject struct {
 type application struct {
 	found      *diag.List
 	deploy     []kuscia.DeployTemplate
-	mounts     []mention // the subPaths of the deploy templates
+	mounts     []mention       // the subPaths of the deploy templates
+	env        map[string]bool // their variables, by the names that a config template would use
 	configKeys []string
 	configs    []configTemplate
 }
@@ -55,7 +57,6 @@ func mentionOf(n tree.Node) mention { return mention{n.Str(), n.Span()} }
 type deployTemplate struct {
 	tree.Node
 	index     int // in application.deploy
-	ports     []tree.Node
 	portNames []string
 }
 
@@ -73,7 +74,7 @@ type party struct{ image, role mention }
 // has no mark of its own, so it is looked for only in a file that was named.
 func decodeKuscia(d *driver.Document) (all []*kusciaObject) {
 	add := func(kind string, n tree.Node) {
-		o := &kusciaObject{Node: n, application: application{found: &d.Found}, document: d, kind: kind}
+		o := &kusciaObject{Node: n, application: application{found: &d.Found, env: map[string]bool{}}, document: d, kind: kind}
 		o.decode()
 		all = append(all, o)
 	}
@@ -119,20 +120,14 @@ func (o *kusciaObject) decode() {
 		o.addConfigs(o.Node)
 	case kusciaDeployment:
 		tree.Decode(&o.decoder, o.Node, "a KusciaDeployment", &deploymentObject{})
-		for _, n := range spec.Get("parties").Items() {
-			o.addParty(n, n.Get("appImageRef"))
-			o.podSpecs = append(o.podSpecs, n.Get("template", "spec"))
-		}
+		o.addParties(spec)
+		o.podSpecs = nodesAt(spec, "parties[].template.spec")
 	case kusciaTask:
 		tree.Decode(&o.decoder, o.Node, "a KusciaTask", &crdObject[taskSpec]{})
-		for _, n := range spec.Get("parties").Items() {
-			o.addParty(n, n.Get("appImageRef"))
-		}
+		o.addParties(spec)
 	case kusciaJob:
 		for _, task := range spec.Get("tasks").Items() {
-			for _, n := range task.Get("parties").Items() {
-				o.addParty(n, task.Get("appImage"))
-			}
+			o.addParties(task)
 		}
 	}
 }
@@ -140,22 +135,18 @@ func (o *kusciaObject) decode() {
 func (o *kusciaObject) addTemplates(list tree.Node) {
 	o.templateList = list
 	for i, n := range list.Items() {
-		if n.Kind() != tree.Map {
-			continue
+		if n.Kind() == tree.Map {
+			o.templates = append(o.templates, deployTemplate{n, i, portNames(o.deploy[i])})
 		}
-		t := deployTemplate{Node: n, index: i, portNames: portNames(o.deploy[i])}
-		for _, container := range n.Get("spec", "containers").Items() {
-			for _, port := range container.Get("ports").Items() {
-				t.ports = append(t.ports, port)
-			}
-			for _, mount := range container.Get("configVolumeMounts").Items() {
-				if key := mount.Get("subPath"); key.Kind() == tree.String {
-					o.mounts = append(o.mounts, mentionOf(key))
-				}
-			}
+	}
+	o.podSpecs = nodesAt(list, "[].spec")
+	for _, name := range nodesAt(list, "[].spec.containers[].env[].name") {
+		o.env[strings.ToUpper(name.Str())] = true
+	}
+	for _, key := range nodesAt(list, "[].spec.containers[].configVolumeMounts[].subPath") {
+		if key.Kind() == tree.String {
+			o.mounts = append(o.mounts, mentionOf(key))
 		}
-		o.templates = append(o.templates, t)
-		o.podSpecs = append(o.podSpecs, n.Get("spec"))
 	}
 }
 
@@ -175,20 +166,26 @@ func (o *kusciaObject) addConfigs(configs tree.Node) {
 	}
 }
 
-func (o *kusciaObject) addParty(n, image tree.Node) {
-	role := mention{at: n.Span()}
-	if n.Get("role").Str() != "" {
-		role = mentionOf(n.Get("role"))
+func (o *kusciaObject) addParties(parent tree.Node) {
+	for _, n := range parent.Get("parties").Items() {
+		p := party{image: mentionOf(n.Get("appImageRef")), role: mentionOf(n.Get("role"))}
+		if o.kind == kusciaJob {
+			p.image = mentionOf(parent.Get("appImage"))
+		}
+		if p.role.name == "" {
+			p.role.at = n.Span()
+		}
+		o.parties = append(o.parties, p)
 	}
-	o.parties = append(o.parties, party{mentionOf(image), role})
 }
 
 // joinApplications makes one application of all the bare templates.
 func joinApplications(parts []application, found *diag.List) *application {
-	all := &application{found: found}
+	all := &application{found: found, env: map[string]bool{}}
 	for _, part := range parts {
 		all.deploy = append(all.deploy, part.deploy...)
 		all.mounts = append(all.mounts, part.mounts...)
+		maps.Copy(all.env, part.env)
 		all.configKeys = append(all.configKeys, part.configKeys...)
 		all.configs = append(all.configs, part.configs...)
 	}
@@ -196,19 +193,6 @@ func joinApplications(parts []application, found *diag.List) *application {
 		all.mounts = nil
 	}
 	return all
-}
-
-// env returns the variables that the containers define, by the names that a config template would use.
-func (a *application) env() map[string]bool {
-	env := map[string]bool{}
-	for _, t := range a.deploy {
-		for _, c := range t.Spec.Containers {
-			for _, v := range c.Env {
-				env[strings.ToUpper(v.Name)] = true
-			}
-		}
-	}
-	return env
 }
 
 func portNames(templates ...kuscia.DeployTemplate) (names []string) {

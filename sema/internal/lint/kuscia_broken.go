@@ -3,6 +3,8 @@ package lint
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
@@ -30,14 +32,13 @@ func checkRunnable(o *kusciaObject) {
 		checkPortNames(t, o.found)
 	}
 	for _, spec := range o.podSpecs {
-		checkDeploymentAffinity(o, spec.Get("affinity"))
+		checkDeploymentAffinity(spec.Get("affinity"), o.found)
 	}
 }
 
 func checkPortNames(t deployTemplate, found *diag.List) {
 	first := map[string]tree.Node{}
-	for _, port := range t.ports {
-		name := port.Get("name")
+	for _, name := range nodesAt(t.Node, "spec.containers[].ports[].name") {
 		if earlier, again := first[name.Str()]; again {
 			found.Add(kusciaBroken.Error(name.Span(), "this template has two ports named %s", spell.Quote(name.Str())).
 				WithRelated(earlier.Span(), "the first one").WithHelp("rename one: the containers of a template share their port names"))
@@ -45,45 +46,26 @@ func checkPortNames(t deployTemplate, found *diag.List) {
 			first[name.Str()] = name
 		}
 	}
-	for _, container := range t.Get("spec", "containers").Items() {
-		if port := container.Get("metricProbe", "port"); port.Str() != "" {
+	for _, port := range nodesAt(t.Node, "spec.containers[].metricProbe.port") {
+		if port.Str() != "" {
 			found.Add(t.expectPort(port, kusciaBroken.Error, "metricProbe", "declare it under ports")...)
 		}
 	}
 }
 
 // checkDeploymentAffinity reports the values that the CRD lets through and a Deployment may not have.
-func checkDeploymentAffinity(o *kusciaObject, n tree.Node) {
+func checkDeploymentAffinity(n tree.Node, found *diag.List) {
 	var crd crdValidator
 	crd.affinity(n)
 	crd.nullItems(n)
-	inside, replaced := map[diag.Span]bool{}, map[diag.Span]bool{}
-	addSpans(inside, n)
-	if len(crd.found) > 0 || slices.ContainsFunc(o.decoder.Faults, func(f tree.Fault) bool { return inside[f.Span] }) {
+	if len(crd.found) > 0 || !tree.Decode(&tree.Decoder{Strict: true, Required: true}, n, "affinity", &corev1.Affinity{}) {
 		return // what the CRD refuses must be mended first
 	}
-	for _, term := range podTerms(n) {
-		addSpans(replaced, term.Get("labelSelector")) // Kuscia writes its own
-	}
-	for _, r := range refusals(walkAffinity(n)) {
-		if !replaced[r.at] {
-			o.found.Add(kusciaBroken.Error(r.at, "in the Deployment that Kuscia makes, the API server refuses %s", r.what).WithHelp("%s", r.fix))
-		}
-	}
-}
-
-// addSpans adds the place of n and of everything in it.
-func addSpans(spans map[diag.Span]bool, n tree.Node) {
-	if n.Exists() {
-		spans[n.Span()] = true
-	}
-	for key, value := range n.Entries() {
-		spans[key.Span()] = true
-		addSpans(spans, value)
-	}
-	for _, item := range n.Items() {
-		addSpans(spans, item)
-	}
+	f := walkAffinity(n)
+	f.sound = slices.DeleteFunc(f.sound, func(m *mapping) bool { return m.inside("labelSelector") }) // Kuscia writes its own
+	validator{f, func(at diag.Span, refused, fix string) {
+		found.Add(kusciaBroken.Error(at, "in the Deployment that Kuscia makes, the API server refuses %s", refused).WithHelp("%s", fix))
+	}}.validate()
 }
 
 func checkMounts(a *application) {

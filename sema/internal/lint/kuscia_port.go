@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -64,7 +65,7 @@ func checkPolicy(t deployTemplate, ingresses tree.Node, found *diag.List) {
 			found.Add(t.expectPort(port, kusciaPolicy.Warning, "the policy", "write the name of a declared port")...)
 		}
 	}
-	for _, port := range t.ports {
+	for _, port := range nodesAt(t.Node, "spec.containers[].ports[]") {
 		if name := port.Get("name"); name.Kind() == tree.String && !skip[name.Str()] {
 			skip[name.Str()] = true
 			if port.Get("scope").Str() == string(kuscia.Cluster) {
@@ -77,7 +78,7 @@ func checkPolicy(t deployTemplate, ingresses tree.Node, found *diag.List) {
 
 // checkConfigPorts reports the ports that config templates ask for and the deploy templates do not declare.
 func checkConfigPorts(a *application) {
-	env, names := a.env(), portNames(a.deploy...)
+	names := portNames(a.deploy...)
 	variables := make([]string, len(names))
 	for i, name := range names {
 		variables[i] = config.PortVariable(name)
@@ -89,7 +90,7 @@ func checkConfigPorts(a *application) {
 			if isPortVariable(port) {
 				known, what = variables, "ports' variables"
 			}
-			if asks && len(a.deploy) > 0 && !slices.Contains(known, port) && !env[port] {
+			if asks && len(a.deploy) > 0 && !slices.Contains(known, port) && !a.env[port] {
 				d := kusciaPort.Warning(c.places.Span(ref.Offset, ref.End), "no deploy template declares a port for %s, so this is empty", spell.Quote(port))
 				a.found.Add(suggest(d, port, known, what, "declare it under ports"))
 			}
@@ -115,4 +116,57 @@ func portOf(ref config.Reference) (string, bool) {
 	_, rest, _ := strings.Cut(ref.Path, opening)
 	name, _, closed := strings.Cut(rest, "]")
 	return name, closed
+}
+
+var configTemplateCheck = Check{
+	Codes: []code.Code{code.ConfigTemplate, code.EmptyValue, code.ConfigQuirk}, Kuscia: checkConfigSyntax, Application: checkVariables,
+}
+
+func checkConfigSyntax(o *kusciaObject) {
+	for _, c := range o.configs {
+		if fault := cmp.Or(c.fault, fieldOfString(c)); fault != nil {
+			o.found.Add(fault.At(diag.Error, c.places.Span(fault.Offset, fault.End)))
+		}
+	}
+}
+
+// fieldOfString finds {{.A.b}}, which parses and then fails whatever A holds.
+func fieldOfString(c configTemplate) *config.Fault {
+	dotted := slices.DeleteFunc(slices.Clone(c.references), func(r config.Reference) bool { return r.Query || r.Path == r.Key })
+	if len(dotted) == 0 {
+		return nil
+	}
+	_, fault := c.parsed.Render(config.Variables{})
+	if fault != nil && slices.ContainsFunc(dotted, func(r config.Reference) bool { return r.Offset == fault.Offset }) {
+		return fault
+	}
+	return nil
+}
+
+// checkVariables reports those that neither Kuscia nor a deploy template defines, and that are likely to stay empty.
+func checkVariables(a *application) {
+	for _, c := range a.configs {
+		for _, ref := range c.references {
+			if slices.Contains(config.Builtins(), ref.Key) || isPortVariable(ref.Key) || a.env[ref.Key] {
+				continue
+			}
+			at := c.places.Span(ref.Offset, ref.End)
+			if meant, near := nearBuiltin(ref.Key); near {
+				a.found.Add(code.EmptyValue.Warning(at, "Kuscia has no variable %s, so it is empty unless the domain's config store has it", ref.Key).
+					WithHelp("did you mean %s?", meant))
+			} else if !c.parsed.Fetches(ref.Key) {
+				a.found.Add(config.Unfetched(ref.Key).At(diag.Warning, at))
+			}
+		}
+	}
+}
+
+// nearBuiltin allows few edits, since custom variables often share a prefix with Kuscia's.
+func nearBuiltin(name string) (string, bool) {
+	for _, builtin := range config.Builtins() {
+		if rest, cut := strings.CutPrefix(builtin, name); cut && len(rest) <= len(name)/4 {
+			return builtin, true
+		}
+	}
+	return spell.Within(1+len(name)/12, name, config.Builtins()...)
 }

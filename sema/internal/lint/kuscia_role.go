@@ -43,10 +43,8 @@ func (r *roleMatcher) object(o *kusciaObject) {
 	for _, t := range o.templates {
 		checkSelectable(o, t)
 		checkSpaces(o, t.Get("role").Span(), kuscia.Roles(o.deploy[t.index].Role)...)
-		for _, ingress := range t.Get("networkPolicy", "ingresses").Items() {
-			for _, role := range ingress.Get("from", "roles").Items() {
-				checkSpaces(o, role.Span(), role.Str())
-			}
+		for _, role := range nodesAt(t.Node, "networkPolicy.ingresses[].from.roles[]") {
+			checkSpaces(o, role.Span(), role.Str())
 		}
 	}
 }

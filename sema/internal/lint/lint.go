@@ -1,4 +1,4 @@
-// Package lint finds the mistakes that are no conflict. Each check is one place: CODE.go declares it and holds its
+// Package lint finds the mistakes that are no conflict. Each check is one place: a Go file declares it and holds its
 // logic and words, CODE.md explains it, and CODE.txtar tests it. registry.go lists the checks.
 package lint
 

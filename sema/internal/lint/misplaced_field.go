@@ -18,64 +18,46 @@ var misplacedFieldCheck = Check{Codes: []code.Code{code.MisplacedField, code.Unk
 
 const putUnder = "put it, and what goes with it, under %s"
 
-// remedy is the edit that a stray key calls for. The keys of a mapping that call for the same one get one finding.
-type remedy struct {
-	action action
-	target string // the key to move, the path to move it under, or the name to give it; empty where the action says all
-}
-
-type action uint8
-
-const (
-	moveOut action = iota
-	moveUnder
-	makePreferred
-	restructure
-	rename
-)
-
+// checkKeys gives one finding to the stray keys of a mapping that all belong in one place.
 func checkKeys(f *fields) {
 	checkSurroundings(f)
-	checkStrays(f)
-}
-
-func checkStrays(f *fields) {
 	for _, m := range f.unsound {
-		reported := map[remedy]bool{}
+		reported := map[string]bool{}
 		for _, key := range m.strays {
-			if fix, d := explainStray(m, key); !reported[fix] {
-				reported[fix] = true
+			if destination, d := explainStray(m, key); !reported[destination] {
+				reported[destination] = true
 				f.log.Found.Add(d)
 			}
 		}
 	}
 }
 
-func explainStray(m *mapping, key tree.Node) (remedy, diag.Diagnostic) {
+// explainStray also returns the path, from m, that the key belongs at or under, or "" if that is not known.
+func explainStray(m *mapping, key tree.Node) (string, diag.Diagnostic) {
 	name, s := key.Text(), m.shape
 	misplaced := code.MisplacedField.Error(key.Span(), "%s does not belong directly in %s", name, s.name)
 	for inner := m; inner.parent != nil; inner = inner.parent {
 		if outer := inner.parent.shape; outer.field(name) != nil {
-			return remedy{moveOut, name}, misplaced.WithHelp("move %s out to %s, beside %s", name, outer.name, inner.name)
+			return "../" + name, misplaced.WithHelp("move %s out to %s, beside %s", name, outer.name, inner.name)
 		}
 	}
 	homes := s.homes(name)
 	meant, near := spell.Nearest(name, s.names()...)
 	switch {
 	case len(homes) > 0:
-		return remedy{moveUnder, strings.Join(homes, " ")}, misplaced.WithHelp(putUnder, spell.List(homes, "or"))
+		return strings.Join(homes, " ") + "/", misplaced.WithHelp(putUnder, spell.List(homes, "or"))
 	case m.inside(required) && slices.Contains([]string{"weight", "podAffinityTerm", "preference"}, name):
-		return remedy{action: makePreferred}, code.MisplacedField.Error(key.Span(), "%s belongs to a preferred term, and this one is required", name).
+		return "../" + preferred + "/", code.MisplacedField.Error(key.Span(), "%s belongs to a preferred term, and this one is required", name).
 			WithHelp("move the term to %s, or write it with no weight and nothing around it", preferred)
 	case s == &weightedNodeTerm && name == "nodeSelectorTerms":
-		return remedy{restructure, name}, misplaced.WithHelp("a preferred term has a weight and one preference, which holds the matchExpressions")
+		return name, misplaced.WithHelp("a preferred term has a weight and one preference, which holds the matchExpressions")
 	case name == "requiredDuringSchedulingRequiredDuringExecution" && s.field(required) != nil:
-		return remedy{restructure, name}, code.UnknownField.Error(key.Span(), "Kubernetes has no %s: it never evicts a pod for its affinity", name).
+		return name, code.UnknownField.Error(key.Span(), "Kubernetes has no %s: it never evicts a pod for its affinity", name).
 			WithHelp("use %s", required)
 	case s == &labelSelector && !near:
-		return remedy{action: restructure}, tree.UnknownField(key, s.name, nil).WithHelp("labels go under matchLabels, and expressions under matchExpressions")
+		return "matchLabels/*", tree.UnknownField(key, s.name, nil).WithHelp("labels go under matchLabels, and expressions under matchExpressions")
 	}
-	return remedy{rename, meant}, tree.UnknownField(key, s.name, s.names())
+	return meant, tree.UnknownField(key, s.name, s.names())
 }
 
 // checkSurroundings looks for placement fields above and below the pod spec.
@@ -130,14 +112,10 @@ func (f *fields) expectNoPlacement(n tree.Node, in string) {
 }
 
 func specPath(sites []kube.Site) string {
-	switch {
-	case len(sites) > 1:
+	if len(sites) > 1 {
 		return "the template's spec."
-	case sites[0].Path == "":
-		return "spec."
-	default:
-		return sites[0].Path + ".spec."
 	}
+	return strings.TrimPrefix(sites[0].Path+".spec.", ".")
 }
 
 // checkPodField reports a key of the pod spec that belongs inside a placement field, or is a typo for one.

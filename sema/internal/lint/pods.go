@@ -1,8 +1,12 @@
 package lint
 
 import (
+	"math/bits"
 	"slices"
+	"strings"
 
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
@@ -98,4 +102,113 @@ func (c constraint) withoutLabelKeys() kube.Selection {
 	term := c.Term
 	term.MatchLabelKeys, term.MismatchLabelKeys = nil, nil
 	return term.Affinity(c.owner.AnyPod())
+}
+
+// mostSearches bounds the searches for the nearest labels, since each reads every workload.
+const mostSearches = 32
+
+// nearest is the workload that a selector comes closest to matching.
+type nearest struct {
+	workload *ir.Workload
+	labels   selector.Labels // those of its labels that bear on the selector
+	score    int
+	typo     bool // every difference looks like one
+}
+
+func (p *project) nearest(s selector.Set, labelsOf func(*ir.Workload) selector.Labels) (best nearest) {
+	p.searches++
+	if p.searches > mostSearches {
+		return best
+	}
+	for _, w := range p.Workloads {
+		labels := labelsOf(w)
+		for _, t := range s {
+			if n := compare(t, w, labels); n.typo && !best.typo || n.typo == best.typo && n.score > best.score {
+				best = n
+			}
+		}
+	}
+	return best
+}
+
+func compare(t selector.Term, w *ir.Workload, labels selector.Labels) nearest {
+	n := nearest{workload: w, typo: true}
+	for _, r := range t {
+		label, score := closest(r, labels)
+		if score > 0 && !slices.Contains(n.labels, label) {
+			n.labels = append(n.labels, label)
+			n.score += score
+		}
+		n.typo = n.typo && (score >= misspelled || score == 0 && r.Absent)
+	}
+	n.typo = n.typo && n.score > 0
+	return n
+}
+
+// How well a label meets a requirement.
+const (
+	sameKey    = 1
+	misspelled = 4
+	exact      = 5
+)
+
+func closest(r selector.Req, labels selector.Labels) (best selector.Label, score int) {
+	for _, label := range labels {
+		here := 0
+		switch {
+		case label.Key == r.Key && r.Has(label.Value):
+			return label, exact
+		case label.Key == r.Key && r.Lists() && slices.ContainsFunc(r.Values, func(v string) bool { return isTypo(v, label.Value) }):
+			here = misspelled
+		case label.Key == r.Key:
+			here = sameKey
+		case r.Absent || !r.Has(label.Value):
+		case r.Lists() && !isFlag(label.Value), isTypo(r.Key, label.Key): // the right value under another key
+			here = misspelled
+		}
+		if here > score {
+			best, score = label, here
+		}
+	}
+	return best, score
+}
+
+// isFlag reports whether a value is one that unrelated labels share.
+func isFlag(value string) bool { return value == "true" || value == "false" || stem(value) == "" }
+
+func stem(name string) string { return strings.TrimRight(name, "0123456789") }
+
+// isTypo tells a misspelling from the name of a sibling, such as shard-2 beside shard-1, or appb beside appa.
+func isTypo(written, actual string) bool {
+	if strings.EqualFold(written, actual) {
+		return true
+	}
+	edits := min(max(len(written)/6, 1), 2)
+	if bits.OnesCount64(letters(written)^letters(actual)) > 2*edits { // far cheaper than the distance
+		return false
+	}
+	last := len(written) - 1
+	if last < 2 || stem(written) == stem(actual) || len(actual) == len(written) && written[:last] == actual[:last] {
+		return false
+	}
+	_, near := spell.Within(edits, written, actual)
+	return near
+}
+
+// letters returns the characters of a name as a set, of which one edit changes at most two members.
+func letters(name string) (set uint64) {
+	for i := range len(name) {
+		c := name[i] | 0x20 // lower case
+		set |= 1 << (c&0x1f | c&0x40>>1)
+	}
+	return set
+}
+
+// withHelp gives a finding its fix, and the nearest labels if there are any.
+func (n nearest) withHelp(d diag.Diagnostic, fix string) diag.Diagnostic {
+	if n.workload == nil {
+		return d.WithHelp("%s", fix)
+	}
+	labels := selector.Spelling{}.Term(n.labels.Sort().Term())
+	return d.WithHelp("the nearest is %s, with %q; %s", n.workload, labels, fix)
 }

@@ -15,16 +15,10 @@ import (
 
 var refusedByAPICheck = Check{Codes: []code.Code{code.Refused}, Fields: checkRefusals, Kuscia: checkCRD}
 
-// refusal is something that the API server does not accept.
-type refusal struct {
-	at        diag.Span
-	what, fix string
-}
-
 func checkRefusals(f *fields) {
-	for _, r := range refusals(f) {
-		f.log.Found.Add(code.Refused.Error(r.at, "the API server refuses %s", r.what).WithHelp("%s", r.fix))
-	}
+	validator{f, func(at diag.Span, refused, fix string) {
+		f.log.Found.Add(code.Refused.Error(at, "the API server refuses %s", refused).WithHelp("%s", fix))
+	}}.validate()
 	first := map[[2]string]tree.Node{}
 	for _, n := range f.template.Spec.Get("topologySpreadConstraints").Items() {
 		key := n.Get("topologyKey")
@@ -41,18 +35,16 @@ func checkRefusals(f *fields) {
 // validator repeats the API server's validation of a pod's placement fields.
 type validator struct {
 	*fields
-	found []refusal
+	report func(at diag.Span, refused, fix string)
 }
 
-func refusals(f *fields) []refusal {
-	v := validator{fields: f}
-	for _, m := range f.sound {
+func (v validator) validate() {
+	for _, m := range v.sound {
 		v.mapping(m)
 	}
-	return v.found
 }
 
-func (v *validator) mapping(m *mapping) {
+func (v validator) mapping(m *mapping) {
 	switch n := m.Node; m.shape {
 	case &nodeSelector, &matchLabels:
 		for key, value := range n.Entries() {
@@ -89,8 +81,8 @@ func (v *validator) mapping(m *mapping) {
 	}
 }
 
-func (v *validator) refuse(at tree.Node, fix, format string, args ...any) {
-	v.found = append(v.found, refusal{at.Span(), fmt.Sprintf(format, args...), fix})
+func (v validator) refuse(at tree.Node, fix, format string, args ...any) {
+	v.report(at.Span(), fmt.Sprintf(format, args...), fix)
 }
 
 // valueOrKey returns what to point at for a field: its value, else its key, else the mapping that lacks it.
@@ -102,7 +94,7 @@ func valueOrKey(n tree.Node, name string) tree.Node {
 }
 
 // oneOf reports whether a field has one of the allowed values, and refuses it if not.
-func (v *validator) oneOf(n tree.Node, name string, allowed ...string) bool {
+func (v validator) oneOf(n tree.Node, name string, allowed ...string) bool {
 	value := n.Get(name).Str()
 	if slices.Contains(allowed, value) {
 		return true
@@ -117,28 +109,28 @@ func (v *validator) oneOf(n tree.Node, name string, allowed ...string) bool {
 	return false
 }
 
-func (v *validator) labelKey(at tree.Node, key string) {
+func (v validator) labelKey(at tree.Node, key string) {
 	if len(validation.IsQualifiedName(key)) > 0 {
 		v.refuse(at, `write up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end, after an optional prefix such as example.com/`,
 			"the key %s", spell.Quote(key))
 	}
 }
 
-func (v *validator) labelValue(value tree.Node) {
+func (v validator) labelValue(value tree.Node) {
 	if len(validation.IsValidLabelValue(value.Str())) > 0 {
 		v.refuse(value, `write one value of up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end; there are no wildcards`,
 			"the value %s", spell.Quote(value.Str()))
 	}
 }
 
-func (v *validator) labelValues(expression tree.Node) {
+func (v validator) labelValues(expression tree.Node) {
 	for _, value := range expression.Get("values").Items() {
 		v.labelValue(value)
 	}
 }
 
 // expression checks the key, and that the number of values suits the operator.
-func (v *validator) expression(n tree.Node, operators ...string) {
+func (v validator) expression(n tree.Node, operators ...string) {
 	v.labelKey(valueOrKey(n, "key"), n.Get("key").Str())
 	if !v.oneOf(n, "operator", operators...) {
 		return
@@ -159,7 +151,7 @@ func (v *validator) expression(n tree.Node, operators ...string) {
 	}
 }
 
-func (v *validator) fieldExpression(n tree.Node) {
+func (v validator) fieldExpression(n tree.Node) {
 	if key := n.Get("key").Str(); key != "metadata.name" {
 		v.refuse(valueOrKey(n, "key"), "matchFields knows only metadata.name; labels go under matchExpressions", "the field %s", spell.Quote(key))
 		return
@@ -176,7 +168,7 @@ func (v *validator) fieldExpression(n tree.Node) {
 	}
 }
 
-func (v *validator) toleration(n tree.Node) {
+func (v validator) toleration(n tree.Node) {
 	key, operator, effect := n.Get("key"), n.Get("operator").Str(), n.Get("effect").Str()
 	if key.Str() != "" {
 		v.labelKey(key, key.Str())
@@ -202,7 +194,7 @@ func (v *validator) toleration(n tree.Node) {
 
 const addTopologyKey = "add topologyKey: kubernetes.io/hostname for nodes, or topology.kubernetes.io/zone for zones"
 
-func (v *validator) podTerm(n tree.Node) {
+func (v validator) podTerm(n tree.Node) {
 	if key := n.Get("topologyKey"); key.Str() == "" {
 		v.refuse(valueOrKey(n, "topologyKey"), addTopologyKey, "a pod term with no topologyKey")
 	} else {
@@ -217,7 +209,7 @@ func (v *validator) podTerm(n tree.Node) {
 	v.labelKeys(n)
 }
 
-func (v *validator) spread(n tree.Node) {
+func (v validator) spread(n tree.Node) {
 	if v.isPatch() { // a patch's constraint is merged with its base's
 		return
 	}
@@ -242,7 +234,7 @@ func (v *validator) spread(n tree.Node) {
 }
 
 // labelKeys checks matchLabelKeys and mismatchLabelKeys.
-func (v *validator) labelKeys(n tree.Node) {
+func (v validator) labelKeys(n tree.Node) {
 	for _, name := range []string{"matchLabelKeys", "mismatchLabelKeys"} {
 		if n.Get(name).Len() > 0 && n.Get("labelSelector").Kind() == tree.Null {
 			v.refuse(n.Key(name), "add a labelSelector, if only labelSelector: {}", "%s without a labelSelector", name)
@@ -253,7 +245,7 @@ func (v *validator) labelKeys(n tree.Node) {
 		}
 	}
 	for _, key := range n.Get("matchLabelKeys").Items() {
-		if countItems(n.Get("mismatchLabelKeys"), key.Str()) > 0 {
+		if occurrences(key.Str(), n, "mismatchLabelKeys[]") > 0 {
 			v.refuse(key, "remove it from one of them", "the key %s in both matchLabelKeys and mismatchLabelKeys", spell.Quote(key.Str()))
 		} else if v.usesOnPod(n, key.Str()) > 1 {
 			v.refuse(key, "name the key once: in matchLabelKeys, or in the labelSelector",
@@ -265,30 +257,19 @@ func (v *validator) labelKeys(n tree.Node) {
 
 // usesOnPod counts how often a term's selector names a key once the API server has merged matchLabelKeys into it,
 // which it does for the labels that the pod has.
-func (v *validator) usesOnPod(term tree.Node, key string) (uses int) {
+func (v validator) usesOnPod(term tree.Node, key string) int {
+	uses := occurrences(key, term, "labelSelector.matchExpressions[].key")
 	if term.Get("labelSelector", "matchLabels", key).Exists() {
 		uses++
 	}
-	for _, e := range term.Get("labelSelector", "matchExpressions").Items() {
-		if e.Get("key").Str() == key {
-			uses++
+	if t := v.template; t != nil && !t.IsLivePod() { // in a pod from a cluster, they are merged already
+		if _, has := t.Labels.Get(key); has || t.Kind.Adds(key) {
+			uses += occurrences(key, term, "matchLabelKeys[]")
 		}
-	}
-	t := v.template
-	if t == nil || t.IsLivePod() { // a pod from a cluster has had its merge
-		return uses
-	}
-	if _, has := t.Labels.Get(key); has || t.Kind.Adds(key) {
-		uses += countItems(term.Get("matchLabelKeys"), key)
 	}
 	return uses
 }
 
-func countItems(list tree.Node, text string) (n int) {
-	for _, item := range list.Items() {
-		if item.Str() == text {
-			n++
-		}
-	}
-	return n
+func occurrences(text string, n tree.Node, path string) int {
+	return len(slices.DeleteFunc(nodesAt(n, path), func(found tree.Node) bool { return found.Str() != text }))
 }

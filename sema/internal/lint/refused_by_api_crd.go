@@ -15,7 +15,6 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
-	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
@@ -28,13 +27,11 @@ type (
 		Spec     Spec              `json:"spec"`
 	}
 	deploymentObject struct {
-		metav1.TypeMeta
-		Metadata metav1.ObjectMeta `json:"metadata"`
-		Spec     struct {
+		crdObject[struct {
 			Initiator   string            `json:"initiator"`
 			InputConfig string            `json:"inputConfig"`
 			Parties     []deploymentParty `json:"parties"`
-		} `json:"spec"`
+		}]
 		Status json.RawMessage `json:"status,omitempty"`
 	}
 	deploymentParty struct {
@@ -127,22 +124,12 @@ func (v *crdValidator) nullItems(n tree.Node) {
 	}
 }
 
-func podTerms(affinity tree.Node) (terms []tree.Node) {
-	for _, side := range []string{"podAffinity", "podAntiAffinity"} {
-		for _, term := range affinity.Get(side, ir.RequiredKey).Items() {
-			terms = append(terms, term)
-		}
-		for _, weighted := range affinity.Get(side, ir.PreferredKey).Items() {
-			terms = append(terms, weighted.Get("podAffinityTerm"))
-		}
-	}
-	return terms
-}
-
 func (v *crdValidator) affinity(n tree.Node) {
-	for _, term := range podTerms(n) {
-		v.tooNew(term, "matchLabelKeys")
-		v.tooNew(term, "mismatchLabelKeys")
+	for _, side := range []tree.Node{n.Get("podAffinity"), n.Get("podAntiAffinity")} {
+		for _, term := range append(nodesAt(side, required+"[]"), nodesAt(side, preferred+"[].podAffinityTerm")...) {
+			v.tooNew(term, "matchLabelKeys")
+			v.tooNew(term, "mismatchLabelKeys")
+		}
 	}
 }
 

@@ -31,9 +31,6 @@ func TestEachCheckIsRegisteredOnce(t *testing.T) {
 		if len(check.Codes) == 0 {
 			t.Fatalf("check %d has no code", i)
 		}
-		if _, err := os.Stat(fileName(string(check.Codes[0])) + ".go"); err != nil {
-			t.Errorf("a check's file is named for its first code: %v", err)
-		}
 	}
 	codes := registered()
 	for i, code := range codes {
