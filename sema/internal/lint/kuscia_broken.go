@@ -62,7 +62,11 @@ func checkDeploymentAffinity(n tree.Node, found *diag.List) {
 		return // what the CRD refuses must be mended first
 	}
 	f := walkAffinity(n)
-	f.sound = slices.DeleteFunc(f.sound, func(m *mapping) bool { return m.inside("labelSelector") }) // Kuscia writes its own
+	replaced := map[tree.Node]bool{} // Kuscia writes its own labelSelector
+	for _, m := range f.sound {
+		replaced[m.Target()] = replaced[m.Target()] || m.inside("labelSelector")
+	}
+	f.sound = slices.DeleteFunc(f.sound, func(m *mapping) bool { return replaced[m.Target()] })
 	validator{f, func(at diag.Span, refused, fix string) {
 		found.Add(kusciaBroken.Error(at, "in the Deployment that Kuscia makes, the API server refuses %s", refused).WithHelp("%s", fix))
 	}}.validate()

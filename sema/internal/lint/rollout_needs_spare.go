@@ -22,21 +22,19 @@ func checkRollout(c constraint) {
 	if c.Preferred || c.perRevision() || w.RollingUpdate == nil {
 		return
 	}
-	switch {
-	case needsSpareDomain(c) && c.once(rolloutNeedsSpare, c.At):
-		d := rolloutNeedsSpare.Note(c.At, "a rollout of %s needs a %s with room to spare: its maxUnavailable comes to 0, so a new pod must start before an old one stops, and the old ones count against it",
-			w, ir.DomainNoun(c.TopologyKey)).WithHelp("%s, or set the strategy's maxUnavailable to 1", revisionHelp(c))
-		c.log.Guess(ir.Guess{Kind: ir.NoSpareDomain, Diagnostic: c.withOwner(d)})
-	case c.Relation == relation.Spread && w.Replicas > 1 && c.Selector.Matches(w.Labels) && c.once(lopsidedSpread, c.At):
-		c.report(lopsidedSpread.Note(c.At, "a rollout can leave %s unevenly spread: the old pods count while the new ones are placed, and then they go", w).
-			WithHelp("%s", revisionHelp(c)))
+	most, repels := c.ReplicasPerDomain(w.AnyPod())
+	if _, unavailable := w.RollingUpdate.Bounds(w.Replicas); repels && w.Replicas >= most && unavailable <= 0 {
+		if c.once(rolloutNeedsSpare, c.At) {
+			d := rolloutNeedsSpare.Note(c.At, "a rollout of %s needs a %s with room to spare: its maxUnavailable comes to 0, so a new pod must start before an old one stops, and the old ones count against it",
+				w, ir.DomainNoun(c.TopologyKey)).WithHelp("%s, or set the strategy's maxUnavailable to 1", revisionHelp(c))
+			c.log.Guess(ir.Guess{Kind: ir.NoSpareDomain, Diagnostic: c.withOwner(d)})
+		}
+	} else if c.Relation == relation.Spread && w.Replicas > 1 && c.Selector.Matches(w.Labels) {
+		if c.once(lopsidedSpread, c.At) {
+			c.report(lopsidedSpread.Note(c.At, "a rollout can leave %s unevenly spread: the old pods count while the new ones are placed, and then they go", w).
+				WithHelp("%s", revisionHelp(c)))
+		}
 	}
-}
-
-func needsSpareDomain(c constraint) bool {
-	most, repels := c.ReplicasPerDomain(c.owner.AnyPod())
-	_, unavailable := c.owner.RollingUpdate.Bounds(c.owner.Replicas)
-	return repels && c.owner.Replicas >= most && unavailable <= 0
 }
 
 func revisionHelp(c constraint) string {
@@ -57,7 +55,10 @@ func checkPointlessRevision(c constraint) {
 		if !repels || other.FromRule || !kube.Within(c.TopologyKey, other.TopologyKey) || slices.ContainsFunc(other.MatchLabelKeys, isExtraKey) {
 			continue
 		}
-		if stricter, ok := other.ReplicasPerDomain(w.AnyPod()); ok && stricter <= most && c.once(code.PointlessRevision, c.At) {
+		if otherMost, limited := other.ReplicasPerDomain(w.AnyPod()); !limited || otherMost > most {
+			continue
+		}
+		if c.once(code.PointlessRevision, c.At) {
 			c.report(code.PointlessRevision.Warning(c.At, "%s makes no room for a rollout of %s: a hand-written term keeps its pods apart whatever their revision",
 				c.wording(`"same revision"`, "matchLabelKeys"), w).
 				WithRelated(other.At, "this holds across revisions").WithHelp("remove that term, or give it \"matchLabelKeys: [%s]\"", w.Kind.RevisionLabel))

@@ -66,10 +66,13 @@ func (k nodeKey) guess() (ir.Guess, bool) {
 	if k.role == asTopology && strings.EqualFold(key, "hostname") {
 		return ir.GuessMisspelled(key, corev1.LabelHostname, at), true
 	}
-	guess, ok := ir.GuessNodeLabel(key, at)
-	retired := guess.Kind == ir.RetiredLabel
+	_, retired := kube.Successor(key)
+	if _, misspelled := kube.Meant(key); !retired && !misspelled || key == rkeControlPlane {
+		return ir.Guess{}, false // before any message is built, since nearly every key ends here
+	}
+	guess, _ := ir.GuessNodeLabel(key, at)
 	switch {
-	case !ok || key == rkeControlPlane || k.role == asTaint && guess.Meant != kube.ControlPlane: // no other well-known label is a taint too
+	case k.role == asTaint && guess.Meant != kube.ControlPlane: // no other well-known label is a taint too
 		return guess, false
 	case k.role == asTaint && retired:
 		guess.Diagnostic = code.RetiredKey.Warning(at, "the taint %s is retired: kubeadm has not set it since Kubernetes 1.25, so this does not open the control plane to the pod", key).

@@ -18,7 +18,10 @@ var unmatchedRuleCheck = Check{Codes: []code.Code{unmatchedRule}, Compile: true,
 func checkUnmatchedRules(p *project) {
 	var unmatched []*ir.Rule
 	for _, r := range p.Program.Rules() {
-		if !p.Matched[r.Number] && p.once(unmatchedRule, r.PrimaryAt) { // one line may give several rules
+		if p.Matched[r.Number] {
+			continue
+		}
+		if p.once(unmatchedRule, r.PrimaryAt) { // one line may give several rules
 			unmatched = append(unmatched, r)
 		}
 	}
@@ -84,7 +87,7 @@ func checkUnknownNamespaces(p *project) {
 	}
 	for _, r := range byNamespace {
 		i := undecided(r.Primary, &census, identities)
-		if i < 0 || !p.once(unknownNamespace, r.PrimaryAt) {
+		if i < 0 {
 			continue
 		}
 		w := p.Workloads[i]
@@ -92,8 +95,10 @@ func checkUnknownNamespaces(p *project) {
 		if r.Primary.Matches(identities[i]) {
 			outcome = "is applied"
 		}
-		p.log.Found.Add(unknownNamespace.Note(r.PrimaryAt, "this rule picks by namespace, and that of %s is not known, so the rule %s to it", w, outcome).
-			WithRelated(w.At, "names no namespace").WithHelp("give the namespace with -n, or write metadata.namespace"))
+		if p.once(unknownNamespace, r.PrimaryAt) {
+			p.log.Found.Add(unknownNamespace.Note(r.PrimaryAt, "this rule picks by namespace, and that of %s is not known, so the rule %s to it", w, outcome).
+				WithRelated(w.At, "names no namespace").WithHelp("give the namespace with -n, or write metadata.namespace"))
+		}
 	}
 }
 
