@@ -19,17 +19,17 @@ import (
 
 // nodeLinter judges constraints by the labels that the nodes really have.
 type nodeLinter struct {
-	nodes  []solver.Node
-	real   bool // otherwise they are made up, and only what the plan could not try is worth a word
-	values map[string]map[string]bool
-	idle   map[string]bool // of node selectors, which many workloads share: it excludes no node
-	found  diag.List
-	moved  map[diag.Span]diag.Span // from a node constraint to the label in it that no node has
+	nodes     []solver.Node
+	realNodes bool // otherwise they are made up, and only what the plan could not try is worth a word
+	values    map[string]map[string]bool
+	idle      map[string]bool // of node selectors, which many workloads share: it excludes no node
+	found     diag.List
+	moved     map[diag.Span]diag.Span // from a node constraint to the label in it that no node has
 }
 
 // sharpen adds what only the nodes can show, in place of the guesses that check makes without them.
 func sharpen(found diag.List, c solver.Cluster, realNodes bool) diag.List {
-	l := nodeLinter{nodes: c.Nodes, real: realNodes, values: map[string]map[string]bool{}, idle: map[string]bool{}, moved: map[diag.Span]diag.Span{}}
+	l := nodeLinter{nodes: c.Nodes, realNodes: realNodes, values: map[string]map[string]bool{}, idle: map[string]bool{}, moved: map[diag.Span]diag.Span{}}
 	for _, n := range c.Nodes {
 		for _, label := range n.Labels.With(selector.NameField, n.Name) {
 			if l.values[label.Key] == nil {
@@ -41,7 +41,7 @@ func sharpen(found diag.List, c solver.Cluster, realNodes bool) diag.List {
 	seen := map[*ir.Origin]bool{}
 	for _, p := range c.Pods {
 		for _, constraint := range p.Constraints {
-			if !seen[constraint.Origin] && p.NodeName == "" && (l.real || !constraint.Preferred) {
+			if !seen[constraint.Origin] && p.NodeName == "" && (l.realNodes || !constraint.Preferred) {
 				seen[constraint.Origin] = true
 				l.constraint(constraint)
 			}
@@ -69,8 +69,8 @@ func (l *nodeLinter) settles(guess diag.Diagnostic) bool {
 	})
 	switch {
 	case i < 0:
-		return l.real && guess.Code == string(code.SuspectKey) && l.values[strings.Trim(guess.Span.Text(), `"'`)] != nil
-	case !l.real || guess.Code == "split-exclusions" && guess.Severity != diag.Note: // the guess says more
+		return l.realNodes && guess.Code == string(code.SuspectKey) && l.values[strings.Trim(guess.Span.Text(), `"'`)] != nil
+	case !l.realNodes || guess.Code == string(code.SplitExclusions) && guess.Severity != diag.Note: // the guess says more
 		l.found = slices.Delete(l.found, i, i+1)
 		return false
 	case guess.Code == string(code.RetiredKey):
@@ -108,7 +108,7 @@ func (l *nodeLinter) constraint(c *ir.Constraint) {
 			}
 		}
 	}
-	if l.real && len(l.found) == before && !c.Preferred && l.excludesNothing(c.Selector) && c.At.Text() != "nodeSelector" {
+	if l.realNodes && len(l.found) == before && !c.Preferred && l.excludesNothing(c.Selector) && c.At.Text() != "nodeSelector" {
 		l.found.Add(code.IdleNodeRule.Warning(c.At, "these node terms exclude none of the %s", spell.Count(len(l.nodes), "node")).
 			WithHelp("check the labels against the nodes; exclusions belong together in one term, since terms are alternatives"))
 	}
@@ -135,7 +135,7 @@ func (l *nodeLinter) unknown(c *ir.Constraint, word string, known []string, form
 }
 
 func (l *nodeLinter) advice(word string, known []string) string {
-	if !l.real {
+	if !l.realNodes {
 		return "made-up nodes have only a hostname, zone, region, os and arch of their own; give your nodes with --nodes"
 	}
 	known = slices.DeleteFunc(known, func(key string) bool { return key == selector.NameField })

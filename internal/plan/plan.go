@@ -30,7 +30,7 @@ type Answer struct {
 // Plan places the pods of a project that the Reader has seen.
 func (reader *Reader) Plan(r Request) Answer {
 	project := r.Project
-	pods, found := reader.inOrder(project)
+	pods, found := reader.listPods(project)
 	a := Answer{Result: solver.Result{Verdict: solver.Unknown}, Cluster: solver.Cluster{Nodes: r.Nodes, Pods: pods, Namespaces: map[string]selector.Labels{}}}
 	for _, ns := range reader.namespaces.All(project) {
 		a.Cluster.Namespaces[ns.name] = ns.labels
@@ -42,7 +42,7 @@ func (reader *Reader) Plan(r Request) Answer {
 		// or rest on a topology key that these nodes lack.
 		a.Result = solver.Plan(a.Cluster, r.Options)
 		a.Found = slices.DeleteFunc(a.Found, func(d diag.Diagnostic) bool { return restates(d, found) })
-		found = sharpen(slices.Concat(a.Found, strays(a.Cluster), found), a.Cluster, r.Real)
+		found = sharpen(slices.Concat(a.Found, missingNodes(a.Cluster), found), a.Cluster, r.Real)
 	}
 	a.Found = r.Policy.Apply(found)
 	return a
@@ -61,7 +61,7 @@ func restates(d diag.Diagnostic, checked diag.List) bool {
 	})
 }
 
-func strays(c solver.Cluster) (found diag.List) {
+func missingNodes(c solver.Cluster) (found diag.List) {
 	names := make(map[string]bool, len(c.Nodes))
 	for _, n := range c.Nodes {
 		names[n.Name] = true

@@ -16,54 +16,54 @@ import (
 type shortage struct {
 	groups []*group
 	text   string // the arithmetic
-	guilty []diag.Related
+	causes []diag.Related
 	help   string
 }
 
 // shortages runs the counting proofs, the most telling first.
-func (s *state) shortages(wanted tally) (proofs []shortage) {
+func (s *state) shortages(wanted counts) (proofs []shortage) {
 	groups := s.having(wanted)
-	rooms := make([]tally, len(s.groups))
+	capacity := make([]counts, len(s.groups))
 	for _, g := range groups {
-		rooms[g.id] = s.rooms(g, wanted[g.id])
-		if proof, short := s.ownShortage(g, rooms[g.id], wanted); short {
+		capacity[g.id] = s.capacity(g, wanted[g.id])
+		if proof, short := s.ownShortage(g, capacity[g.id], wanted); short {
 			proofs = append(proofs, proof)
 		}
 	}
 	if len(proofs) == 0 {
-		proofs = s.waitingForever(groups)
+		proofs = s.affinityCycle(groups)
 	}
 	if len(proofs) == 0 {
-		proofs = s.resourceShortages(groups, rooms, wanted)
+		proofs = s.resourceShortages(groups, capacity, wanted)
 	}
 	if len(proofs) == 0 {
-		proofs = s.domainShortages(groups, rooms, wanted)
+		proofs = s.domainShortages(groups, capacity, wanted)
 	}
 	return proofs
 }
 
-// rooms returns how many more of a group's pods each node could hold, if no other pod came.
-func (s *state) rooms(g *group, most int) tally {
-	rooms := make(tally, len(s.nodes))
+// capacity returns how many more of a group's pods each node could hold, if no other pod came.
+func (s *state) capacity(g *group, most int) counts {
+	capacity := make(counts, len(s.nodes))
 	for node, allowed := range g.allowed {
-		if allowed && !s.down[node] {
-			rooms[node] = roomIn(s.free[node], g.requests, most)
+		if allowed && !s.lost[node] {
+			capacity[node] = roomIn(s.free[node], g.requests, most)
 		}
 	}
-	for _, c := range g.avoids {
+	for _, c := range g.antiAffinity {
 		self := c.has(g)
 		if c.total == 0 && !self {
 			continue
 		}
 		for node, d := range c.domain {
 			if d >= 0 && c.count[d] > 0 {
-				rooms[node] = 0
+				capacity[node] = 0
 			} else if d >= 0 && self {
-				rooms[node] = min(rooms[node], 1)
+				capacity[node] = min(capacity[node], 1)
 			}
 		}
 	}
-	return rooms
+	return capacity
 }
 
 // roomIn multiplies first, as division is slow and most nodes have room for all.
@@ -78,41 +78,41 @@ func roomIn(free, requests []int64, most int) int {
 }
 
 // byDomain sums rooms over a topology, and returns the room on nodes without its label apart.
-func (t *topology) byDomain(rooms tally) (domains tally, outside int) {
-	domains = make(tally, len(t.values))
+func (t *topology) byDomain(capacity counts) (domains counts, outside int) {
+	domains = make(counts, len(t.values))
 	for node, d := range t.domain {
 		if d < 0 {
-			outside += rooms[node]
+			outside += capacity[node]
 		} else {
-			domains[d] += rooms[node]
+			domains[d] += capacity[node]
 		}
 	}
 	return domains, outside
 }
 
 // ownShortage bounds one group by each of its constraints, and words the tightest bound.
-func (s *state) ownShortage(g *group, rooms, wanted tally) (shortage, bool) {
-	most, tell := rooms.sum(), func() shortage { return s.tellRooms(g, rooms) }
-	for _, c := range g.avoids {
-		if !c.has(g) || c.why == nil {
+func (s *state) ownShortage(g *group, capacity, wanted counts) (shortage, bool) {
+	most, tell := capacity.sum(), func() shortage { return s.explainCapacity(g, capacity) }
+	for _, c := range g.antiAffinity {
+		if !c.has(g) || c.constraint == nil {
 			continue
 		}
-		domains, bound := c.byDomain(rooms)
+		domains, bound := c.byDomain(capacity)
 		for _, room := range domains {
 			bound += min(room, 1)
 		}
 		if bound <= most && bound > 0 {
-			most, tell = bound, func() shortage { return s.tellOneEach(g, c, bound) }
+			most, tell = bound, func() shortage { return s.explainOnePerDomain(g, c, bound) }
 		}
 	}
 	for _, c := range g.spreads {
-		if bound, blocker := s.spreadBound(c, rooms, wanted); bound < most {
-			most, tell = bound, func() shortage { return s.tellSpread(c, blocker) }
+		if bound, blocker := s.spreadBound(c, capacity, wanted); bound < most {
+			most, tell = bound, func() shortage { return s.explainSpread(c, blocker) }
 		}
 	}
-	for _, c := range g.joins {
-		if bound, partners := joinBound(c, rooms, wanted); bound < most {
-			most, tell = bound, func() shortage { return tellJoin(c, partners) }
+	for _, c := range g.affinity {
+		if bound, partners := affinityBound(c, capacity, wanted); bound < most {
+			most, tell = bound, func() shortage { return explainAffinity(c, partners) }
 		}
 	}
 	if most >= wanted[g.id] {
@@ -120,7 +120,7 @@ func (s *state) ownShortage(g *group, rooms, wanted tally) (shortage, bool) {
 	}
 	proof := tell()
 	proof.groups, proof.text = []*group{g}, fmt.Sprintf("%d of %s fit: %s", most, podsOf(wanted[g.id], g), proof.text)
-	if most > 0 && len(g.spreads)+len(g.joins) > 1 {
+	if most > 0 && len(g.spreads)+len(g.affinity) > 1 {
 		proof.text = "at most " + proof.text
 	}
 	return proof, true
@@ -130,49 +130,49 @@ func podsOf(n int, g *group) string { return spell.Count(n, g.Name+" pod") }
 
 // spreadBound: the floor of a spread can rise no higher than its emptiest domain can be filled,
 // and no domain may go more than the skew above it. The blocker is that domain, or -1 if the floor stays 0.
-func (s *state) spreadBound(c *counter, rooms, wanted tally) (bound, blocker int) {
+func (s *state) spreadBound(c *counter, capacity, wanted counts) (bound, blocker int) {
 	if c.self == 0 {
 		return math.MaxInt, -1
 	}
-	own, _ := c.byDomain(rooms)
+	own, _ := c.byDomain(capacity)
 	reach := slices.Clone(own)
 	for _, m := range c.members {
 		if m != c.owner && wanted[m.id] > 0 {
-			theirs, _ := c.byDomain(s.rooms(m, wanted[m.id]))
+			theirs, _ := c.byDomain(s.capacity(m, wanted[m.id]))
 			for d, room := range theirs {
 				reach[d] += min(room, wanted[m.id])
 			}
 		}
 	}
 	floor, present := math.MaxInt32, int32(0)
-	for d, nodes := range c.present {
+	for d, nodes := range c.eligibleNodes {
 		if nodes > 0 {
 			if present++; int(c.count[d])+reach[d] < floor {
 				floor, blocker = int(c.count[d])+reach[d], d
 			}
 		}
 	}
-	if c.why.Relation == relation.Max || present < max(c.why.MinDomains, 1) {
+	if c.constraint.Relation == relation.Max || present < max(c.constraint.MinDomains, 1) {
 		floor, blocker = 0, -1
 	}
 	for d, room := range own {
-		bound += min(room, max(floor+int(c.why.MaxSkew)-int(c.count[d]), 0))
+		bound += min(room, max(floor+int(c.constraint.MaxSkew)-int(c.count[d]), 0))
 	}
 	return bound, blocker
 }
 
 // joinBound: a group can use the domains that hold a partner, and one more for each partner that is still to come.
-func joinBound(c *counter, rooms, wanted tally) (bound, partners int) {
+func affinityBound(c *counter, capacity, wanted counts) (bound, partners int) {
 	for _, m := range c.members {
 		if m != c.owner {
 			partners += wanted[m.id]
 		}
 	}
 	seeds := partners
-	if c.owner.selfSeed && c.total == 0 {
+	if c.owner.selfAffine && c.total == 0 {
 		seeds++
 	}
-	domains, _ := c.byDomain(rooms)
+	domains, _ := c.byDomain(capacity)
 	for d, room := range domains {
 		if c.count[d] > 0 {
 			bound, domains[d] = bound+room, 0
@@ -182,15 +182,15 @@ func joinBound(c *counter, rooms, wanted tally) (bound, partners int) {
 	return bound + domains[max(len(domains)-seeds, 0):].sum(), seeds + c.total
 }
 
-// waitingForever finds groups that each need a pod of another before any can start.
-func (s *state) waitingForever(groups []*group) []shortage {
+// affinityCycle finds groups that each need a pod of another before any can start.
+func (s *state) affinityCycle(groups []*group) []shortage {
 	started := make([]bool, len(s.groups))
 	waiting := s.partnersFirst(groups)
 	for before := -1; before != len(waiting); {
 		before = len(waiting)
 		waiting = slices.DeleteFunc(waiting, func(g *group) bool {
-			started[g.id] = len(g.joins) == 0 || g.selfSeed || g.joins[0].total > 0 ||
-				slices.ContainsFunc(g.joins[0].members, func(m *group) bool { return started[m.id] })
+			started[g.id] = len(g.affinity) == 0 || g.selfAffine || g.affinity[0].total > 0 ||
+				slices.ContainsFunc(g.affinity[0].members, func(m *group) bool { return started[m.id] })
 			return started[g.id]
 		})
 	}
@@ -199,7 +199,7 @@ func (s *state) waitingForever(groups []*group) []shortage {
 	}
 	proof := shortage{groups: waiting, text: "no pod of " + names(waiting) + " can start: each waits for another", help: "drop one of these terms, or make it preferred"}
 	for _, g := range waiting {
-		proof.guilty = append(proof.guilty, diag.Related{Span: g.joins[0].why.At, Message: g.Name + " needs a partner in its " + ir.DomainNoun(g.joins[0].key)})
+		proof.causes = append(proof.causes, diag.Related{Span: g.affinity[0].constraint.At, Message: g.Name + " needs a partner in its " + ir.DomainNoun(g.affinity[0].key)})
 	}
 	return []shortage{proof}
 }

@@ -18,19 +18,19 @@ import (
 // builder turns constraints into counters.
 type builder struct {
 	*state
-	cluster    Cluster
-	census     selector.Census   // of the groups
-	newcomers  selector.Census   // of those that are not running yet
-	admitted   map[string]*group // the first with each set of node rules
-	guards     map[string]*counter
-	identities []selector.Labels
-	verdicts   map[string][]bool // of node selectors, which many groups share
+	cluster     Cluster
+	census      selector.Census   // of the groups
+	pending     selector.Census   // of those that are not running yet
+	filtered    map[string]*group // the first with each set of node rules
+	guards      map[string]*counter
+	nodeLabels  []selector.Labels
+	nodeMatches map[string][]bool // of node selectors, which many groups share
 }
 
 // newState returns the cluster with just its running pods on it.
 func newState(c Cluster) *state {
-	s := &state{nodes: c.Nodes, pods: make([][]*group, len(c.Nodes)), down: make([]bool, len(c.Nodes)), topologies: map[string]*topology{}}
-	b := builder{state: s, cluster: c, verdicts: map[string][]bool{}, admitted: map[string]*group{}, guards: map[string]*counter{}}
+	s := &state{nodes: c.Nodes, pods: make([][]*group, len(c.Nodes)), lost: make([]bool, len(c.Nodes)), topologies: map[string]*topology{}}
+	b := builder{state: s, cluster: c, nodeMatches: map[string][]bool{}, filtered: map[string]*group{}, guards: map[string]*counter{}}
 	b.addNodes()
 	for i, p := range c.Pods {
 		g := b.addGroup(p, strconv.Itoa(i))
@@ -73,7 +73,7 @@ func (b *builder) addNodes() {
 				free[r] = math.MaxInt64
 			}
 		}
-		b.free, b.identities = append(b.free, free), append(b.identities, n.Labels.With(selector.NameField, n.Name))
+		b.free, b.nodeLabels = append(b.free, free), append(b.nodeLabels, n.Labels.With(selector.NameField, n.Name))
 	}
 }
 
@@ -88,7 +88,7 @@ func (b *builder) addGroup(p Pod, revision string) *group {
 	}
 	b.groups = append(b.groups, g)
 	if b.census.Add(g.id, g.labels); g.NodeName == "" {
-		b.newcomers.Add(g.id, g.labels)
+		b.pending.Add(g.id, g.labels)
 	}
 	return g
 }
@@ -99,7 +99,7 @@ func (b *builder) topology(key string) *topology {
 		return t
 	}
 	t, numbers := &topology{key: key, domain: make([]int32, len(b.nodes)), perNode: true}, map[string]int32{}
-	for i, labels := range b.identities {
+	for i, labels := range b.nodeLabels {
 		value, has := labels.Get(key)
 		d, seen := numbers[value]
 		switch {
@@ -118,10 +118,10 @@ func (b *builder) topology(key string) *topology {
 }
 
 func (b *builder) counter(owner *group, why *ir.Constraint, key string, members []*group) *counter {
-	c := &counter{topology: b.topology(key), why: why, owner: owner, members: members}
+	c := &counter{topology: b.topology(key), constraint: why, owner: owner, members: members}
 	c.count = make([]int32, len(c.values))
 	for _, m := range members {
-		m.feeds = append(m.feeds, c)
+		m.countedBy = append(m.countedBy, c)
 	}
 	return c
 }
@@ -131,7 +131,7 @@ func (b *builder) matching(g *group, c *ir.Constraint) (members []*group) {
 	selection := c.In(&g.pod)
 	census := &b.census
 	if g.NodeName != "" {
-		census = &b.newcomers
+		census = &b.pending
 	}
 	var ids []int
 	for _, t := range c.Selector {
@@ -148,7 +148,7 @@ func (b *builder) matching(g *group, c *ir.Constraint) (members []*group) {
 
 func (b *builder) constrain(g *group) {
 	if g.NodeName == "" {
-		b.admitAlike(g)
+		b.filterNodesOnce(g)
 	}
 	var near []*ir.Constraint
 	for _, c := range g.Constraints {
@@ -157,11 +157,11 @@ func (b *builder) constrain(g *group) {
 			b.guard(g, c)
 		case c.Requires(relation.PodAntiAffinity):
 			members := b.matching(g, c)
-			g.avoids = append(g.avoids, b.counter(g, c, c.TopologyKey, members))
+			g.antiAffinity = append(g.antiAffinity, b.counter(g, c, c.TopologyKey, members))
 			holders := b.counter(g, c, c.TopologyKey, []*group{g}) // a running pod's term keeps newcomers out
 			for _, m := range members {
 				if m != g && m.NodeName == "" {
-					m.avoids = append(m.avoids, holders)
+					m.antiAffinity = append(m.antiAffinity, holders)
 				}
 			}
 		case g.NodeName != "", c.Relation == relation.NodeAffinity, c.Relation == relation.Toleration:
@@ -181,12 +181,12 @@ func (b *builder) constrain(g *group) {
 			if wish.weight = int(cmp.Or(c.Weight, 100)); c.Relation != relation.PodAffinity {
 				wish.weight = -wish.weight
 			}
-			g.wishes = append(g.wishes, wish)
+			g.preferred = append(g.preferred, wish)
 		}
 	}
 	b.join(g, near)
 	if g.Kind.OnePerNode && g.NodeName == "" {
-		g.avoids = append(g.avoids, b.counter(g, nil, selector.NameField, []*group{g}))
+		g.antiAffinity = append(g.antiAffinity, b.counter(g, nil, selector.NameField, []*group{g}))
 	}
 }
 
@@ -205,11 +205,11 @@ func (b *builder) guard(g *group, why *ir.Constraint) {
 		c = b.counter(g, why, why.TopologyKey, nil)
 		b.guards[id] = c
 		for _, m := range barred {
-			m.avoids = append(m.avoids, c)
+			m.antiAffinity = append(m.antiAffinity, c)
 		}
 	}
 	if !c.has(g) {
-		c.members, g.feeds = append(c.members, g), append(g.feeds, c)
+		c.members, g.countedBy = append(c.members, g), append(g.countedBy, c)
 	}
 }
 
@@ -223,15 +223,15 @@ func (b *builder) join(g *group, near []*ir.Constraint) {
 		also := counter{members: b.matching(g, c)}
 		partners = slices.DeleteFunc(partners, func(p *group) bool { return !also.has(p) })
 	}
-	g.selfSeed = slices.Contains(partners, g)
+	g.selfAffine = slices.Contains(partners, g)
 	for _, c := range near {
-		g.joins = append(g.joins, b.counter(g, c, c.TopologyKey, partners))
+		g.affinity = append(g.affinity, b.counter(g, c, c.TopologyKey, partners))
 	}
 }
 
 func (b *builder) spread(g *group, why *ir.Constraint, key string) *counter {
 	c := b.counter(g, why, key, b.matching(g, why))
-	c.counted, c.present = make([]bool, len(b.nodes)), make([]int32, len(c.values))
+	c.eligible, c.eligibleNodes = make([]bool, len(b.nodes)), make([]int32, len(c.values))
 	if c.has(g) {
 		c.self = 1
 	}
@@ -245,8 +245,8 @@ func (b *builder) spread(g *group, why *ir.Constraint, key string) *counter {
 	for i := range b.nodes {
 		if !slices.ContainsFunc(needed, func(t *topology) bool { return t.domain[i] < 0 }) && (why.IgnoreAffinity || g.selected[i]) &&
 			(!why.HonorTaints || blockingTaint(b.nodes[i].Taints, tolerations) == nil) {
-			c.counted[i] = true
-			c.present[c.domain[i]]++
+			c.eligible[i] = true
+			c.eligibleNodes[c.domain[i]]++
 		}
 	}
 	return c

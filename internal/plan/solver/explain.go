@@ -24,8 +24,8 @@ func (p *planner) explain(s *state, o outcome) (found diag.List) {
 
 func (proof shortage) diagnostic(c code.Code, severity diag.Severity, message string) diag.Diagnostic {
 	d := c.At(severity, proof.groups[0].At, "%s", message)
-	if d.Help = proof.help; len(proof.guilty) > 0 {
-		d.Span, d.Related = proof.guilty[0].Span, proof.guilty[1:]
+	if d.Help = proof.help; len(proof.causes) > 0 {
+		d.Span, d.Related = proof.causes[0].Span, proof.causes[1:]
 	}
 	return d
 }
@@ -40,7 +40,7 @@ func (p *planner) narrow(s *state, groups []*group) shortage {
 		if p.late() {
 			break
 		}
-		rest := s.having(wanted.only(s.withHelpers(slices.DeleteFunc(slices.Clone(groups), func(other *group) bool { return other == g }))))
+		rest := s.having(wanted.only(s.withDependencies(slices.DeleteFunc(slices.Clone(groups), func(other *group) bool { return other == g }))))
 		if len(rest) > 0 && len(rest) < len(groups) {
 			if verdict, _ := p.search(s, wanted.only(rest), glance); verdict == Impossible {
 				groups = rest
@@ -54,7 +54,7 @@ func (p *planner) narrow(s *state, groups []*group) shortage {
 			if c.Preferred || c.Relation == relation.Toleration {
 				continue
 			}
-			verdict, without := Unknown, cluster.changing(g.Workload, func(w *ir.Workload) {
+			verdict, without := Unknown, cluster.withWorkload(g.Workload, func(w *ir.Workload) {
 				w.Constraints = slices.DeleteFunc(slices.Clone(w.Constraints), func(other *ir.Constraint) bool { return other == c })
 			})
 			if !p.late() {
@@ -63,13 +63,13 @@ func (p *planner) narrow(s *state, groups []*group) shortage {
 			if verdict == Impossible {
 				cluster = without
 			} else {
-				proof.guilty = append(proof.guilty, lineOf(g, c))
+				proof.causes = append(proof.causes, relatedTo(g, c))
 			}
 		}
 	}
 	for _, g := range groups {
 		if g.RequestsAt.Source != nil && slices.ContainsFunc(s.nodes, func(n Node) bool { return n.Allocatable != nil }) {
-			proof.guilty = append(proof.guilty, diag.Related{Span: g.RequestsAt, Message: "the requests of " + g.Name})
+			proof.causes = append(proof.causes, diag.Related{Span: g.RequestsAt, Message: "the requests of " + g.Name})
 		}
 	}
 	proof.text = fmt.Sprintf("the %s of %s cannot all be placed on %s: every order of creation and every choice of nodes leaves one pending",
@@ -77,8 +77,8 @@ func (p *planner) narrow(s *state, groups []*group) shortage {
 	return proof
 }
 
-// changing returns a copy of the cluster in which one workload is changed. Its groups keep their numbers.
-func (c Cluster) changing(target *ir.Workload, change func(*ir.Workload)) Cluster {
+// withWorkload returns a copy of the cluster in which one workload is changed. Its groups keep their numbers.
+func (c Cluster) withWorkload(target *ir.Workload, change func(*ir.Workload)) Cluster {
 	c.Pods = slices.Clone(c.Pods)
 	for i, p := range c.Pods {
 		if p.At == target.At && p.String() == target.String() {
@@ -103,10 +103,10 @@ func (p *planner) deadEnd(s *state) diag.List {
 		for _, order := range [][]*group{given, reversed} {
 			order = slices.Clone(order)
 			slices.SortStableFunc(order, func(a, b *group) int { return a.lateness() - b.lateness() })
-			moves, left := s.greedy(order, wanted, tactic{turn: turn})
-			s.undo(moves)
+			bindings, left := s.greedy(order, wanted, scoring{rotation: turn})
+			s.undo(bindings)
 			if stuck := s.having(left); len(stuck) > 0 {
-				return diag.List{s.tellDeadEnd(moves, stuck[0])}
+				return diag.List{s.explainDeadEnd(bindings, stuck[0])}
 			}
 		}
 	}
@@ -121,16 +121,16 @@ func (g *group) lateness() int {
 	return 1
 }
 
-func (s *state) tellDeadEnd(moves []move, stuck *group) diag.Diagnostic {
-	steps := make([]string, len(moves))
-	for i, m := range moves {
+func (s *state) explainDeadEnd(bindings []binding, stuck *group) diag.Diagnostic {
+	steps := make([]string, len(bindings))
+	for i, m := range bindings {
 		steps[i] = m.group.Name + " on " + s.nodes[m.node].Name
 	}
 	d := code.DeadEnd.Warning(stuck.At, "the pods fit, but the scheduler never moves one: once it has put %s, a pod of %s has nowhere to go",
 		spell.List(steps, "and"), stuck.Workload).
 		WithHelp("create %s first or give it a higher priority, steer the others away from what it needs, or add a node", stuck.Name)
-	for _, c := range slices.Concat(stuck.joins, stuck.spreads, stuck.avoids) {
-		if line := c.line(); !slices.Contains(d.Related, line) {
+	for _, c := range slices.Concat(stuck.affinity, stuck.spreads, stuck.antiAffinity) {
+		if line := c.related(); !slices.Contains(d.Related, line) {
 			d.Related = append(d.Related, line)
 		}
 	}

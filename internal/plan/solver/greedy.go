@@ -6,23 +6,23 @@ import (
 	"slices"
 )
 
-// tactic is how a greedy pass chooses among the nodes that pass.
-type tactic struct {
+// scoring is how a greedy pass chooses among the nodes that pass.
+type scoring struct {
 	pack      bool // fill nodes up, whatever is preferred
-	foresight bool // leave room for the pods that are still to come, which the real scheduler never does
-	turn      int  // of equally good nodes, which to take
+	lookAhead bool // leave room for the pods that are still to come, which the real scheduler never does
+	rotation  int  // of equally good nodes, which to take
 }
 
-// persist tries greedy passes, each time moving what was left over to the front. It returns the moves,
+// greedyWithRetries tries greedy passes, each time moving what was left over to the front. It returns the moves,
 // or the groups that were left over at best.
-func (p *planner) persist(s *state, wanted tally) (moves []move, stuck []*group) {
+func (p *planner) greedyWithRetries(s *state, wanted counts) (bindings []binding, stuck []*group) {
 	order, fewest := s.hardestFirst(wanted), math.MaxInt
 	const passes = 8
 	for pass := 0; pass < passes && (pass == 0 || !p.late()); pass++ {
-		moves, left := s.greedy(s.partnersFirst(order), wanted, tactic{pack: pass >= 2 && pass%2 == 0, foresight: true, turn: pass})
-		s.undo(moves)
+		bindings, left := s.greedy(s.partnersFirst(order), wanted, scoring{pack: pass >= 2 && pass%2 == 0, lookAhead: true, rotation: pass})
+		s.undo(bindings)
 		if left.sum() == 0 {
-			return moves, nil
+			return bindings, nil
 		}
 		if left.sum() < fewest {
 			fewest, stuck = left.sum(), s.having(left)
@@ -33,14 +33,14 @@ func (p *planner) persist(s *state, wanted tally) (moves []move, stuck []*group)
 }
 
 // hardestFirst puts the groups with the least choice first, and then the largest.
-func (s *state) hardestFirst(wanted tally) []*group {
+func (s *state) hardestFirst(wanted counts) []*group {
 	order := s.having(wanted)
 	slack, size := make([]float64, len(s.groups)), make([]float64, len(s.groups))
 	for _, g := range order {
-		rooms := s.rooms(g, wanted[g.id])
-		slack[g.id] = min(float64(rooms.sum())/float64(wanted[g.id]), 8)
-		if node := slices.IndexFunc(rooms, func(room int) bool { return room > 0 }); node >= 0 {
-			size[g.id] = s.share(g, node)
+		capacity := s.capacity(g, wanted[g.id])
+		slack[g.id] = min(float64(capacity.sum())/float64(wanted[g.id]), 8)
+		if node := slices.IndexFunc(capacity, func(room int) bool { return room > 0 }); node >= 0 {
+			size[g.id] = s.utilization(g, node)
 		}
 	}
 	slices.SortStableFunc(order, func(a, b *group) int {
@@ -61,9 +61,9 @@ func (s *state) partnersFirst(order []*group) (sorted []*group) {
 			return
 		}
 		todo[g.id] = false
-		for _, c := range slices.Concat(g.joins, g.wishes) {
+		for _, c := range slices.Concat(g.affinity, g.preferred) {
 			for _, partner := range c.members {
-				if c.weight >= 0 || !slices.ContainsFunc(partner.wishes, func(back *counter) bool { return back.has(g) }) {
+				if c.weight >= 0 || !slices.ContainsFunc(partner.preferred, func(back *counter) bool { return back.has(g) }) {
 					visit(partner)
 				}
 			}
@@ -78,45 +78,45 @@ func (s *state) partnersFirst(order []*group) (sorted []*group) {
 
 // greedy places pods one by one and never takes one back. Like the scheduler, it tries a pending pod again
 // once others have been placed. The moves stay made.
-func (s *state) greedy(order []*group, wanted tally, t tactic) (moves []move, left tally) {
+func (s *state) greedy(order []*group, wanted counts, t scoring) (bindings []binding, left counts) {
 	left = slices.Clone(wanted)
-	for placed := -1; placed < len(moves); {
-		placed = len(moves)
+	for placed := -1; placed < len(bindings); {
+		placed = len(bindings)
 		for _, g := range order {
 			for ; left[g.id] > 0; left[g.id]-- {
-				node := s.best(g, left, t)
+				node := s.bestNode(g, left, t)
 				if node < 0 {
 					break
 				}
 				s.add(g, node, 1)
-				moves = append(moves, move{g, node})
+				bindings = append(bindings, binding{g, node})
 			}
 		}
 	}
-	return moves, left
+	return bindings, left
 }
 
-// best returns the node that passes with the highest score, or -1.
-func (s *state) best(g *group, left tally, t tactic) int {
+// bestNode returns the node that passes with the highest score, or -1.
+func (s *state) bestNode(g *group, left counts, t scoring) int {
 	f := s.filter(g)
 	var waiting []*counter // the terms of pods that will need this one
-	for _, c := range g.feeds {
-		if t.foresight && left[c.owner.id] > 0 && c.owner != g && slices.Contains(c.owner.joins, c) {
+	for _, c := range g.countedBy {
+		if t.lookAhead && left[c.owner.id] > 0 && c.owner != g && slices.Contains(c.owner.affinity, c) {
 			waiting = append(waiting, c)
 		}
 	}
 	best, bestScore := -1, math.Inf(-1)
 	for i := range s.nodes {
-		node := (i + t.turn*(1+len(s.nodes)/7)) % len(s.nodes)
+		node := (i + t.rotation*(1+len(s.nodes)/7)) % len(s.nodes)
 		if !f.passes(node) {
 			continue
 		}
-		score := s.share(g, node)
+		score := s.utilization(g, node)
 		if !t.pack {
-			score = float64(s.wishScore(g, node)) - score - s.crowding(g, node)
+			score = float64(s.preferenceScore(g, node)) - score - s.crowding(g, node)
 		}
 		for _, c := range waiting {
-			if c.at(node) == 0 && (!c.perNode || s.open(c.owner, node)) {
+			if c.at(node) == 0 && (!c.perNode || s.available(c.owner, node)) {
 				score += 1e6
 			}
 		}
@@ -127,18 +127,18 @@ func (s *state) best(g *group, left tally, t tactic) int {
 	return best
 }
 
-func (s *state) wishScore(g *group, node int) (score int) {
-	if g.liking != nil {
-		score = g.liking[node]
+func (s *state) preferenceScore(g *group, node int) (score int) {
+	if g.nodeScore != nil {
+		score = g.nodeScore[node]
 	}
-	for _, c := range g.wishes {
+	for _, c := range g.preferred {
 		score += c.weight * int(c.at(node))
 	}
 	return score
 }
 
-// share returns the largest part of what is free on a node that the pod would take, from 0 to 1.
-func (s *state) share(g *group, node int) (most float64) {
+// utilization returns the largest part of what is free on a node that the pod would take, from 0 to 1.
+func (s *state) utilization(g *group, node int) (most float64) {
 	for r, amount := range g.requests {
 		if amount > 0 {
 			most = max(most, float64(amount)/float64(s.free[node][r]))

@@ -17,8 +17,8 @@ var unreachable = []corev1.Taint{
 	{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoExecute},
 }
 
-// casualty is one workload, or several that compete, whose pods do not all come back.
-type casualty struct {
+// shortfall is one workload, or several that compete, whose pods do not all come back.
+type shortfall struct {
 	shortage
 	missing int      // pods; 0 if nothing even tries to create them again
 	domains []string // whose loss does it; the rest speaks of the first
@@ -31,15 +31,15 @@ func (p *planner) losses(s *state, key string) (found diag.List) {
 		return diag.List{code.UnknownNodeLabel.Warning(diag.Span{}, "no node has the label %s, so there is no %s to lose", key, ir.DomainNoun(key)).
 			WithHelp("label the nodes, or ask for --lose node")}
 	}
-	var all []casualty
-	var unsettled []string
+	var all []shortfall
+	var undecided []string
 	for _, domain := range domains {
-		casualties, settled := p.lose(s, nodes[domain])
-		if !settled {
-			unsettled = append(unsettled, domain)
+		shortfalls, decided := p.lose(s, nodes[domain])
+		if !decided {
+			undecided = append(undecided, domain)
 		}
-		for _, c := range casualties {
-			i := slices.IndexFunc(all, func(known casualty) bool { return slices.Equal(known.groups, c.groups) })
+		for _, c := range shortfalls {
+			i := slices.IndexFunc(all, func(known shortfall) bool { return slices.Equal(known.groups, c.groups) })
 			if i < 0 {
 				i, all = len(all), append(all, c)
 			}
@@ -50,10 +50,10 @@ func (p *planner) losses(s *state, key string) (found diag.List) {
 		if c.missing > 0 {
 			c.help = p.lossHelp(s, c, key, nodes[c.domains[0]])
 		}
-		found.Add(c.diagnostic(code.LostReplicas, diag.Warning, c.tell(ir.DomainNoun(key))))
+		found.Add(c.diagnostic(code.LostReplicas, diag.Warning, c.message(ir.DomainNoun(key))))
 	}
-	if len(unsettled) > 0 {
-		found.Add(code.Budget.Warning(diag.Span{}, "the time ran out before the loss of %s was settled", spell.List(unsettled, "and")).WithHelp("allow more time with --timeout"))
+	if len(undecided) > 0 {
+		found.Add(code.Budget.Warning(diag.Span{}, "the time ran out before the loss of %s was settled", spell.List(undecided, "and")).WithHelp("allow more time with --timeout"))
 	}
 	return found
 }
@@ -76,12 +76,12 @@ func (s *state) domainsOf(key string) (domains []string, nodes map[string][]int)
 }
 
 // lose returns the workloads whose pods on some nodes do not all come back, and leaves the state as it found it.
-func (p *planner) lose(s *state, nodes []int) (casualties []casualty, settled bool) {
-	var evicted []move
-	wanted := make(tally, len(s.groups))
+func (p *planner) lose(s *state, nodes []int) (shortfalls []shortfall, decided bool) {
+	var evicted []binding
+	wanted := make(counts, len(s.groups))
 	for _, node := range nodes {
 		for _, g := range s.pods[node] {
-			evicted = append(evicted, move{g, node})
+			evicted = append(evicted, binding{g, node})
 			wanted[g.id]++
 		}
 	}
@@ -89,21 +89,21 @@ func (p *planner) lose(s *state, nodes []int) (casualties []casualty, settled bo
 		if g.Kind.OnePerNode || g.Kind.Bare && g.NodeName != "" { // a running pod's owner is not known
 			wanted[g.id] = 0
 		} else if why, help := g.neverReplaced(); why != "" {
-			wanted[g.id], casualties = 0, append(casualties, casualty{shortage: shortage{groups: []*group{g}, text: why, help: help}})
+			wanted[g.id], shortfalls = 0, append(shortfalls, shortfall{shortage: shortage{groups: []*group{g}, text: why, help: help}})
 		}
 	}
 	s.undo(evicted)
 	defer s.replay(evicted)
-	s.setDown(nodes, true)
-	defer s.setDown(nodes, false)
-	var back []move
+	s.setLost(nodes, true)
+	defer s.setLost(nodes, false)
+	var back []binding
 	defer func() { s.undo(back) }()
 	var proofs []shortage // each stays true while the others are dealt with
 	for wanted.sum() > 0 {
 		if len(proofs) == 0 {
 			o := p.solve(s, wanted)
 			if o.verdict != Impossible {
-				return casualties, o.verdict == Fits
+				return shortfalls, o.verdict == Fits
 			}
 			if proofs = o.proofs; proofs == nil {
 				proofs = []shortage{{groups: p.culprits(s, wanted.only(o.stuck)), text: "every order and every choice of nodes leaves a pod pending"}}
@@ -112,30 +112,30 @@ func (p *planner) lose(s *state, nodes []int) (casualties []casualty, settled bo
 		// Others may fail too. The pods that do come back stay, as they may be partners.
 		proof := proofs[0]
 		proofs = proofs[1:]
-		helpers := s.withHelpers(proof.groups)
-		moves, left := s.greedy(s.partnersFirst(helpers), wanted.only(helpers), tactic{foresight: true})
-		for _, m := range moves {
+		dependencies := s.withDependencies(proof.groups)
+		bindings, left := s.greedy(s.partnersFirst(dependencies), wanted.only(dependencies), scoring{lookAhead: true})
+		for _, m := range bindings {
 			wanted[m.group.id]--
 		}
 		for _, g := range proof.groups {
 			wanted[g.id] = 0
 		}
-		back = append(back, moves...)
-		if g := proof.groups[0]; len(proof.groups) == 1 && len(g.joins) > 0 && !g.selfSeed && g.joins[0].total == 0 {
-			proof.text, proof.guilty = "the pods that it must run beside are lost, and do not come back", []diag.Related{g.joins[0].line()}
+		back = append(back, bindings...)
+		if g := proof.groups[0]; len(proof.groups) == 1 && len(g.affinity) > 0 && !g.selfAffine && g.affinity[0].total == 0 {
+			proof.text, proof.causes = "the pods that it must run beside are lost, and do not come back", []diag.Related{g.affinity[0].related()}
 		}
 		if missing := left.only(proof.groups).sum(); missing > 0 {
-			casualties = append(casualties, casualty{shortage: proof, missing: missing})
+			shortfalls = append(shortfalls, shortfall{shortage: proof, missing: missing})
 		}
 	}
-	return casualties, true
+	return shortfalls, true
 }
 
 // culprits drops each group without which the rest still cannot be placed.
-func (p *planner) culprits(s *state, wanted tally) []*group {
+func (p *planner) culprits(s *state, wanted counts) []*group {
 	const glance = 50_000
 	for _, g := range s.having(wanted) {
-		rest := wanted.only(s.withHelpers(slices.DeleteFunc(s.having(wanted), func(other *group) bool { return other == g })))
+		rest := wanted.only(s.withDependencies(slices.DeleteFunc(s.having(wanted), func(other *group) bool { return other == g })))
 		if rest.sum() < wanted.sum() {
 			if verdict, _ := p.search(s, rest, glance); verdict == Impossible {
 				wanted = rest
@@ -160,22 +160,22 @@ func (g *group) neverReplaced() (why, help string) {
 	return "", ""
 }
 
-func (s *state) setDown(nodes []int, down bool) {
+func (s *state) setLost(nodes []int, down bool) {
 	by := int32(1)
 	if down {
 		by = -1
 	}
 	for _, node := range nodes {
-		s.down[node] = down
+		s.lost[node] = down
 	}
 	for _, g := range s.groups {
 		for _, c := range g.spreads {
-			if !c.why.HonorTaints || blockingTaint(unreachable, g.tolerations()) == nil {
+			if !c.constraint.HonorTaints || blockingTaint(unreachable, g.tolerations()) == nil {
 				continue
 			}
 			for _, node := range nodes {
-				if c.counted[node] {
-					c.present[c.domain[node]] += by
+				if c.eligible[node] {
+					c.eligibleNodes[c.domain[node]] += by
 				}
 			}
 		}

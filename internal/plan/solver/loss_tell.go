@@ -13,7 +13,7 @@ import (
 
 // This file words what a loss costs.
 
-func (c casualty) tell(noun string) string {
+func (c shortfall) message(noun string) string {
 	g, lost, cause := c.groups[0], c.domains[0], c.text
 	if c.missing == 0 {
 		return fmt.Sprintf("%s does not come back after the loss of its %s: %s", g.Workload, noun, cause)
@@ -43,16 +43,16 @@ func (c casualty) tell(noun string) string {
 }
 
 // lossHelp replaces the help of a proof, which is meant for the first start.
-func (p *planner) lossHelp(s *state, c casualty, key string, nodes []int) string {
+func (p *planner) lossHelp(s *state, c shortfall, key string, nodes []int) string {
 	g, lost := c.groups[0], c.domains[0]
 	blamed := func(k *counter) bool {
-		return k.why != nil && slices.ContainsFunc(c.guilty, func(r diag.Related) bool { return r.Span == k.why.At })
+		return k.constraint != nil && slices.ContainsFunc(c.causes, func(r diag.Related) bool { return r.Span == k.constraint.At })
 	}
 	for _, k := range g.spreads {
-		if !blamed(k) || !p.honorHelps(s, g, k.why, nodes) {
+		if !blamed(k) || !p.honorHelps(s, g, k.constraint, nodes) {
 			continue
 		}
-		if k.why.FromRule {
+		if k.constraint.FromRule {
 			return `remove "with tainted" from the rule, so that lost nodes do not count`
 		}
 		return `add "nodeTaintsPolicy: Honor" to the spread, so that lost nodes do not count`
@@ -64,10 +64,10 @@ func (p *planner) lossHelp(s *state, c casualty, key string, nodes []int) string
 	if !elsewhere {
 		return fmt.Sprintf("it can run only in %s: add a %s that it can use, or let it use more of them", lost, ir.DomainNoun(key))
 	}
-	if slices.ContainsFunc(g.joins, blamed) {
+	if slices.ContainsFunc(g.affinity, blamed) {
 		return "see that its partner has pods outside " + lost + " with room beside them, or make the affinity preferred"
 	}
-	for _, k := range slices.Concat(g.avoids, g.spreads) {
+	for _, k := range slices.Concat(g.antiAffinity, g.spreads) {
 		if blamed(k) {
 			return fmt.Sprintf("keep a %s to spare or relax the constraint, unless fewer replicas will do until %s is back", k.noun(), lost)
 		}
@@ -80,7 +80,7 @@ func (p *planner) honorHelps(s *state, g *group, spread *ir.Constraint, nodes []
 	if spread.HonorTaints || spread.Relation == relation.Max || p.late() {
 		return false
 	}
-	changed := s.movedTo(p.editing(g, []*ir.Constraint{spread}, func(c *ir.Constraint) { c.HonorTaints = true }))
-	casualties, settled := p.lose(changed, nodes)
-	return settled && !slices.ContainsFunc(casualties, func(c casualty) bool { return slices.Contains(c.groups, changed.groups[g.id]) })
+	changed := s.replayedOn(p.withConstraints(g, []*ir.Constraint{spread}, func(c *ir.Constraint) { c.HonorTaints = true }))
+	shortfalls, decided := p.lose(changed, nodes)
+	return decided && !slices.ContainsFunc(shortfalls, func(c shortfall) bool { return slices.Contains(c.groups, changed.groups[g.id]) })
 }

@@ -98,11 +98,11 @@ func Plan(c Cluster, opts Options) Result {
 	case Fits:
 	}
 	result := Result{Verdict: Fits, Found: p.deadEnd(s)}
-	s.replay(outcome.moves)
-	for _, m := range outcome.moves {
+	s.replay(outcome.bindings)
+	for _, m := range outcome.bindings {
 		result.Placements = append(result.Placements, Placement{m.group.Workload, &c.Nodes[m.node]})
 	}
-	result.Found.Add(p.rollouts(s, outcome.moves)...)
+	result.Found.Add(p.rollouts(s, outcome.bindings)...)
 	for _, key := range opts.Lose {
 		result.Found.Add(p.losses(s, key)...)
 	}
@@ -116,10 +116,10 @@ type planner struct {
 
 func (p *planner) late() bool { return time.Now().After(p.deadline) }
 
-// tally is a number of pods for each group.
-type tally []int
+// counts is a number of pods for each group.
+type counts []int
 
-func (t tally) sum() (total int) {
+func (t counts) sum() (total int) {
 	for _, n := range t {
 		total += n
 	}
@@ -128,39 +128,39 @@ func (t tally) sum() (total int) {
 
 // outcome is a verdict with its evidence.
 type outcome struct {
-	verdict Verdict
-	moves   []move     // if it fits
-	proofs  []shortage // if counting shows that it cannot
-	stuck   []*group   // otherwise, the groups that were left over or that cannot all be placed
+	verdict  Verdict
+	bindings []binding  // if it fits
+	proofs   []shortage // if counting shows that it cannot
+	stuck    []*group   // otherwise, the groups that were left over or that cannot all be placed
 }
 
 // solve places more pods, and leaves the state as it found it.
-func (p *planner) solve(s *state, wanted tally) outcome {
+func (p *planner) solve(s *state, wanted counts) outcome {
 	if proofs := s.shortages(wanted); len(proofs) > 0 {
 		return outcome{verdict: Impossible, proofs: proofs}
 	}
-	moves, stuck := p.persist(s, wanted)
+	bindings, stuck := p.greedyWithRetries(s, wanted)
 	if len(stuck) == 0 {
-		return outcome{verdict: Fits, moves: moves}
+		return outcome{verdict: Fits, bindings: bindings}
 	}
 	// A few groups that cannot fit settle it for all, and are quicker to search.
 	const glance = 50_000
-	for _, part := range [][]*group{s.withHelpers(stuck[:1]), s.withHelpers(s.withFoes(stuck[0]))} {
+	for _, part := range [][]*group{s.withDependencies(stuck[:1]), s.withDependencies(s.withAntiAffine(stuck[0]))} {
 		if some := wanted.only(part); some.sum() < wanted.sum() {
 			if verdict, _ := p.search(s, some, glance); verdict == Impossible {
 				return outcome{verdict: Impossible, stuck: part}
 			}
 		}
 	}
-	verdict, moves := p.search(s, wanted, unbounded)
+	verdict, bindings := p.search(s, wanted, unbounded)
 	if verdict == Impossible {
 		stuck = s.having(wanted)
 	}
-	return outcome{verdict: verdict, moves: moves, stuck: stuck}
+	return outcome{verdict: verdict, bindings: bindings, stuck: stuck}
 }
 
-func (t tally) only(groups []*group) tally {
-	some := make(tally, len(t))
+func (t counts) only(groups []*group) counts {
+	some := make(counts, len(t))
 	for _, g := range groups {
 		some[g.id] = t[g.id]
 	}

@@ -29,7 +29,7 @@ func (b *builder) addPorts() {
 				})
 			})
 			c := b.counter(g, nil, selector.NameField, rivals)
-			c.port, g.avoids = &g.Ports[i], append(g.avoids, c)
+			c.port, g.antiAffinity = &g.Ports[i], append(g.antiAffinity, c)
 		}
 	}
 }

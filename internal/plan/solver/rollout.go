@@ -10,7 +10,7 @@ import (
 )
 
 // rollouts updates each Deployment in turn, from the placement that was found.
-func (p *planner) rollouts(s *state, moves []move) (found diag.List) {
+func (p *planner) rollouts(s *state, bindings []binding) (found diag.List) {
 	for _, g := range s.groups {
 		if g.next == nil || g.replicas == 0 {
 			continue
@@ -18,7 +18,7 @@ func (p *planner) rollouts(s *state, moves []move) (found diag.List) {
 		surge, unavailable := g.RollingUpdate.Bounds(g.replicas)
 		switch p.roll(s, g, surge, unavailable) {
 		case Impossible:
-			found.Add(p.tellStuck(s, g, moves, surge, unavailable))
+			found.Add(p.explainStuck(s, g, bindings, surge, unavailable))
 		case Unknown:
 			found.Add(code.Budget.Warning(g.At, "the time ran out before the rollout of %s was settled", g.Workload).WithHelp("allow more time with --timeout"))
 		case Fits:
@@ -27,9 +27,9 @@ func (p *planner) rollouts(s *state, moves []move) (found diag.List) {
 	return found
 }
 
-// roller plays the Deployment controller. It counts on luck in which old pod goes and where a new one lands,
+// rolloutSearch plays the Deployment controller. It counts on luck in which old pod goes and where a new one lands,
 // so a rollout that it cannot finish is stuck for certain.
-type roller struct {
+type rolloutSearch struct {
 	*searcher
 	old                *group
 	surge, unavailable int
@@ -37,12 +37,12 @@ type roller struct {
 
 // roll leaves the state as it found it.
 func (p *planner) roll(s *state, g *group, surge, unavailable int) Verdict {
-	r := roller{newSearcher(p, s, []*group{g.next}, unbounded), g, surge, unavailable}
+	r := rolloutSearch{newSearcher(p, s, []*group{g.next}, unbounded), g, surge, unavailable}
 	r.patient = 4 * g.replicas
 	for node, pods := range s.pods {
 		for _, pod := range pods {
 			if pod == g {
-				r.content[node] += mix(uint64(g.id + 1))
+				r.nodeHash[node] += mix(uint64(g.id + 1))
 			}
 		}
 	}
@@ -55,7 +55,7 @@ func (p *planner) roll(s *state, g *group, surge, unavailable int) Verdict {
 	return Impossible
 }
 
-func (r *roller) finishes(old, updated int) bool {
+func (r *rolloutSearch) finishes(old, updated int) bool {
 	if updated == r.old.replicas {
 		return true
 	}
@@ -68,7 +68,7 @@ func (r *roller) finishes(old, updated int) bool {
 		return r.finishes(old, updated)
 	}
 	if old+updated < r.old.replicas+r.surge {
-		for _, node := range r.choices(r.old.next) {
+		for _, node := range r.candidates(r.old.next) {
 			if try(r.old.next, node, 1, old, updated+1) {
 				return true
 			}
@@ -84,12 +84,12 @@ func (r *roller) finishes(old, updated int) bool {
 	return false
 }
 
-func (p *planner) tellStuck(s *state, g *group, moves []move, surge, unavailable int) diag.Diagnostic {
-	proof := shortage{groups: []*group{g}, guilty: s.blockers(g.next), help: p.fixes(s, g, surge, unavailable)}
+func (p *planner) explainStuck(s *state, g *group, bindings []binding, surge, unavailable int) diag.Diagnostic {
+	proof := shortage{groups: []*group{g}, causes: s.blockers(g.next), help: p.fixes(s, g, surge, unavailable)}
 	why := fmt.Sprintf("with %s, maxUnavailable comes to %d and maxSurge to %d, and the next new pod has no node to go to while the old ones run",
 		spell.Count(g.replicas, "replica"), unavailable, surge)
-	s.undo(moves)
-	defer s.replay(moves)
+	s.undo(bindings)
+	defer s.replay(bindings)
 	if p.alwaysStuck(s, g, surge, unavailable) {
 		return proof.diagnostic(code.StuckRollout, diag.Error, fmt.Sprintf("an update of %s cannot finish: %s", g.Workload, why))
 	}
@@ -106,23 +106,25 @@ func (s *state) blockers(g *group) (lines []diag.Related) {
 		}
 	}
 	for _, own := range []bool{true, false} {
-		for _, c := range g.avoids {
+		for _, c := range g.antiAffinity {
 			if (c.owner.Workload == g.Workload) == own {
-				blame(c.line(), func(node int) bool { return c.at(node) > 0 })
+				blame(c.related(), func(node int) bool { return c.at(node) > 0 })
 			}
 		}
 	}
 	f := s.filter(g)
 	for i, c := range g.spreads {
-		blame(c.line(), func(node int) bool { return s.open(g, node) && c.at(node)+c.self-f.floors[i] > c.why.MaxSkew })
+		blame(c.related(), func(node int) bool {
+			return s.available(g, node) && c.at(node)+c.self-f.floors[i] > c.constraint.MaxSkew
+		})
 	}
 	for r, amount := range g.requests {
 		if amount > 0 && g.RequestsAt.Source != nil {
 			blame(diag.Related{Span: g.RequestsAt, Message: "the requests of " + g.Name}, func(node int) bool { return amount > s.free[node][r] })
 		}
 	}
-	for _, c := range g.joins {
-		blame(c.line(), func(node int) bool { return !f.alone && c.at(node) == 0 })
+	for _, c := range g.affinity {
+		blame(c.related(), func(node int) bool { return !f.alone && c.at(node) == 0 })
 	}
 	return lines
 }
@@ -130,25 +132,25 @@ func (s *state) blockers(g *group) (lines []diag.Related) {
 // alwaysStuck reports whether it can prove that the rollout is stuck wherever the first start puts the pods.
 func (p *planner) alwaysStuck(s *state, g *group, surge, unavailable int) bool {
 	// Leaving out the pods that cannot help makes it only easier, and much quicker.
-	all, helpers := s.wanted(), s.withHelpers([]*group{g, g.next})
+	all, dependencies := s.wanted(), s.withDependencies([]*group{g, g.next})
 	if unavailable == 0 { // a new pod must then run beside all the old ones
 		oneMore := slices.Clone(all)
 		oneMore[g.next.id] = 1
-		if len(s.shortages(oneMore.only(helpers))) > 0 || !p.late() && len(s.shortages(oneMore)) > 0 {
+		if len(s.shortages(oneMore.only(dependencies))) > 0 || !p.late() && len(s.shortages(oneMore)) > 0 {
 			return true
 		}
 	}
 	if p.late() {
 		return false
 	}
-	few := all.only(helpers)
+	few := all.only(dependencies)
 	stuck := func() bool { return p.roll(s, g, surge, unavailable) == Impossible }
-	return p.everyStart(s, g.next, few, stuck) || few.sum() < all.sum() && p.everyStart(s, g.next, all, stuck)
+	return p.forEveryPlacement(s, g.next, few, stuck) || few.sum() < all.sum() && p.forEveryPlacement(s, g.next, all, stuck)
 }
 
-// everyStart reports whether something holds of every placement of the wanted pods, and false if they are too many to try.
+// forEveryPlacement reports whether something holds of every placement of the wanted pods, and false if they are too many to try.
 // Nodes are told apart for one more group, whose pods come later.
-func (p *planner) everyStart(s *state, later *group, wanted tally, holds func() bool) bool {
+func (p *planner) forEveryPlacement(s *state, later *group, wanted counts, holds func() bool) bool {
 	const affordable = 1 << 17 // steps times nodes
 	groups, left := s.having(wanted), slices.Clone(wanted)
 	x := newSearcher(p, s, append(slices.Clip(groups), later), affordable/len(s.nodes))
@@ -161,7 +163,7 @@ func (p *planner) everyStart(s *state, later *group, wanted tally, holds func() 
 			return holds()
 		}
 		for _, g := range s.having(left) {
-			for _, node := range x.choices(g) {
+			for _, node := range x.candidates(g) {
 				x.shift(g, node, 1)
 				left[g.id]--
 				held := walk()

@@ -19,7 +19,7 @@ type state struct {
 	resources  []corev1.ResourceName
 	free       [][]int64  // by node and resource
 	pods       [][]*group // by node
-	down       []bool
+	lost       []bool
 	topologies map[string]*topology
 }
 
@@ -33,16 +33,16 @@ type group struct {
 	next     *group // the revision that a rollout brings
 	requests []int64
 
-	selected []bool // by node: its node affinity allows it
-	allowed  []bool // and so do taints, cordons and the topology keys that it needs
-	liking   []int  // by node: its score for preferred node affinity and soft taints; nil if all are alike
+	selected  []bool // by node: its node affinity allows it
+	allowed   []bool // and so do taints, cordons and the topology keys that it needs
+	nodeScore []int  // by node: its score for preferred node affinity and soft taints; nil if all are alike
 
-	avoids   []*counter // must be 0 in its domain
-	joins    []*counter // must all be above 0
-	spreads  []*counter
-	wishes   []*counter
-	feeds    []*counter // that count its pods
-	selfSeed bool       // it matches all of its own affinity terms
+	antiAffinity []*counter // must be 0 in its domain
+	affinity     []*counter // must all be above 0
+	spreads      []*counter
+	preferred    []*counter
+	countedBy    []*counter // that count its pods
+	selfAffine   bool       // it matches all of its own affinity terms
 }
 
 // topology numbers the values of a node label.
@@ -56,21 +56,21 @@ type topology struct {
 // counter counts the pods of some groups in each domain.
 type counter struct {
 	*topology
-	why     *ir.Constraint // nil for a host port, and for a DaemonSet's one pod to a node
-	port    *HostPort
-	owner   *group // whose constraint it is
-	members []*group
-	count   []int32
-	total   int
-	weight  int // of a wish; negative to keep apart
+	constraint *ir.Constraint // nil for a host port, and for a DaemonSet's one pod to a node
+	port       *HostPort
+	owner      *group // whose constraint it is
+	members    []*group
+	count      []int32
+	total      int
+	weight     int // of a wish; negative to keep apart
 
 	// Of a spread:
-	counted []bool  // by node
-	present []int32 // by domain: how many counted nodes it has
-	self    int32   // 1 if the owner is a member
+	eligible      []bool  // by node
+	eligibleNodes []int32 // by domain: how many counted nodes it has
+	self          int32   // 1 if the owner is a member
 }
 
-type move struct {
+type binding struct {
 	group *group
 	node  int
 }
@@ -87,18 +87,18 @@ func (c *counter) has(g *group) bool {
 	return found
 }
 
-// floor returns the count that a spread's skew is measured from.
-func (c *counter) floor() int32 {
+// globalMinimum returns the count that a spread's skew is measured from.
+func (c *counter) globalMinimum() int32 {
 	least, domains := int32(math.MaxInt32), int32(0)
-	if c.why.Relation == relation.Max {
+	if c.constraint.Relation == relation.Max {
 		return 0
 	}
-	for d, nodes := range c.present {
+	for d, nodes := range c.eligibleNodes {
 		if nodes > 0 {
 			least, domains = min(least, c.count[d]), domains+1
 		}
 	}
-	if domains < max(c.why.MinDomains, 1) {
+	if domains < max(c.constraint.MinDomains, 1) {
 		return 0
 	}
 	return least
@@ -109,8 +109,8 @@ func (s *state) add(g *group, node int, by int32) {
 	for r, amount := range g.requests {
 		s.free[node][r] -= int64(by) * amount
 	}
-	for _, c := range g.feeds {
-		if d := c.domain[node]; d >= 0 && (c.counted == nil || c.counted[node]) {
+	for _, c := range g.countedBy {
+		if d := c.domain[node]; d >= 0 && (c.eligible == nil || c.eligible[node]) {
 			c.count[d] += by
 			c.total += int(by)
 		}
@@ -123,21 +123,21 @@ func (s *state) add(g *group, node int, by int32) {
 	}
 }
 
-func (s *state) replay(moves []move) {
-	for _, m := range moves {
+func (s *state) replay(bindings []binding) {
+	for _, m := range bindings {
 		s.add(m.group, m.node, 1)
 	}
 }
 
-func (s *state) undo(moves []move) {
-	for _, m := range moves {
+func (s *state) undo(bindings []binding) {
+	for _, m := range bindings {
 		s.add(m.group, m.node, -1)
 	}
 }
 
-// open applies the filters that more pods can only make stricter.
-func (s *state) open(g *group, node int) bool {
-	if !g.allowed[node] || s.down[node] {
+// available applies the filters that more pods can only make stricter.
+func (s *state) available(g *group, node int) bool {
+	if !g.allowed[node] || s.lost[node] {
 		return false
 	}
 	for r, amount := range g.requests {
@@ -145,7 +145,7 @@ func (s *state) open(g *group, node int) bool {
 			return false
 		}
 	}
-	for _, c := range g.avoids {
+	for _, c := range g.antiAffinity {
 		if c.at(node) > 0 {
 			return false
 		}
@@ -162,27 +162,27 @@ type filter struct {
 }
 
 func (s *state) filter(g *group) filter {
-	f := filter{state: s, group: g, alone: g.selfSeed}
-	for _, c := range g.joins {
+	f := filter{state: s, group: g, alone: g.selfAffine}
+	for _, c := range g.affinity {
 		f.alone = f.alone && c.total == 0
 	}
 	for _, c := range g.spreads {
-		f.floors = append(f.floors, c.floor())
+		f.floors = append(f.floors, c.globalMinimum())
 	}
 	return f
 }
 
 func (f *filter) passes(node int) bool {
-	if !f.open(f.group, node) {
+	if !f.available(f.group, node) {
 		return false
 	}
-	for _, c := range f.group.joins {
+	for _, c := range f.group.affinity {
 		if !f.alone && c.at(node) == 0 {
 			return false
 		}
 	}
 	for i, c := range f.group.spreads {
-		if c.at(node)+c.self-f.floors[i] > c.why.MaxSkew {
+		if c.at(node)+c.self-f.floors[i] > c.constraint.MaxSkew {
 			return false
 		}
 	}
@@ -190,15 +190,15 @@ func (f *filter) passes(node int) bool {
 }
 
 // wanted returns the pods of the first start.
-func (s *state) wanted() tally {
-	wanted := make(tally, len(s.groups))
+func (s *state) wanted() counts {
+	wanted := make(counts, len(s.groups))
 	for i, g := range s.groups {
 		wanted[i] = g.replicas
 	}
 	return wanted
 }
 
-func (s *state) having(wanted tally) (groups []*group) {
+func (s *state) having(wanted counts) (groups []*group) {
 	for _, g := range s.groups {
 		if wanted[g.id] > 0 {
 			groups = append(groups, g)
@@ -207,15 +207,15 @@ func (s *state) having(wanted tally) (groups []*group) {
 	return groups
 }
 
-// withHelpers adds every group whose pods could help one of these to be placed. Without the rest, it is only easier.
-func (s *state) withHelpers(groups []*group) []*group {
+// withDependencies adds every group whose pods could help one of these to be placed. Without the rest, it is only easier.
+func (s *state) withDependencies(groups []*group) []*group {
 	groups = slices.Clone(groups)
 	in := make([]bool, len(s.groups))
 	for _, g := range groups {
 		in[g.id] = true
 	}
 	for i := 0; i < len(groups); i++ {
-		for _, c := range slices.Concat(groups[i].joins, groups[i].spreads) {
+		for _, c := range slices.Concat(groups[i].affinity, groups[i].spreads) {
 			for _, m := range c.members {
 				if !in[m.id] {
 					in[m.id], groups = true, append(groups, m)
@@ -226,8 +226,8 @@ func (s *state) withHelpers(groups []*group) []*group {
 	return groups
 }
 
-func (s *state) withFoes(g *group) []*group {
+func (s *state) withAntiAffine(g *group) []*group {
 	return slices.DeleteFunc(slices.Clone(s.groups), func(other *group) bool {
-		return other != g && !slices.ContainsFunc(g.avoids, func(c *counter) bool { return c.has(other) })
+		return other != g && !slices.ContainsFunc(g.antiAffinity, func(c *counter) bool { return c.has(other) })
 	})
 }

@@ -15,8 +15,8 @@ import (
 
 var cordon = []corev1.Taint{{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}}
 
-// admitAlike shares the work of admit among groups that ask the same of a node, as most do.
-func (b *builder) admitAlike(g *group) {
+// filterNodesOnce shares the work of admit among groups that ask the same of a node, as most do.
+func (b *builder) filterNodesOnce(g *group) {
 	var id []byte
 	for _, c := range g.Constraints {
 		switch t := c.Toleration; {
@@ -28,19 +28,19 @@ func (b *builder) admitAlike(g *group) {
 			id = fmt.Appendf(id, "has %q;", c.TopologyKey)
 		}
 	}
-	switch first := b.admitted[string(id)]; {
+	switch first := b.filtered[string(id)]; {
 	case g.Kind.OnePerNode:
-		b.admit(g)
+		b.filterNodes(g)
 	case first != nil:
-		g.selected, g.allowed, g.liking = first.selected, first.allowed, first.liking
+		g.selected, g.allowed, g.nodeScore = first.selected, first.allowed, first.nodeScore
 	default:
-		b.admit(g)
-		b.admitted[string(id)] = g
+		b.filterNodes(g)
+		b.filtered[string(id)] = g
 	}
 }
 
-// admit works out which nodes a group may use. A DaemonSet wants a pod on each that its controller picks.
-func (b *builder) admit(g *group) {
+// filterNodes works out which nodes a group may use. A DaemonSet wants a pod on each that its controller picks.
+func (b *builder) filterNodes(g *group) {
 	g.selected = slices.Repeat([]bool{true}, len(b.nodes))
 	for _, c := range g.Constraints {
 		if c.Relation != relation.NodeAffinity {
@@ -50,7 +50,7 @@ func (b *builder) admit(g *group) {
 			if !c.Preferred {
 				g.selected[i] = g.selected[i] && matches
 			} else if matches {
-				b.like(g, i, int(c.Weight))
+				b.addScore(g, i, int(c.Weight))
 			}
 		}
 	}
@@ -65,7 +65,7 @@ func (b *builder) admit(g *group) {
 		}
 		for _, taint := range n.Taints {
 			if taint.Effect == corev1.TaintEffectPreferNoSchedule && !tolerated(taint, tolerations) {
-				b.like(g, i, -100)
+				b.addScore(g, i, -100)
 			}
 		}
 	}
@@ -81,22 +81,22 @@ func (b *builder) admit(g *group) {
 	}
 }
 
-func (b *builder) like(g *group, node, score int) {
-	if g.liking == nil {
-		g.liking = make([]int, len(b.nodes))
+func (b *builder) addScore(g *group, node, score int) {
+	if g.nodeScore == nil {
+		g.nodeScore = make([]int, len(b.nodes))
 	}
-	g.liking[node] += score
+	g.nodeScore[node] += score
 }
 
 func (b *builder) nodesOf(s selector.Set) []bool {
 	id := s.ID()
-	if b.verdicts[id] == nil {
-		b.verdicts[id] = make([]bool, len(b.nodes))
-		for i, labels := range b.identities {
-			b.verdicts[id][i] = s.Matches(labels)
+	if b.nodeMatches[id] == nil {
+		b.nodeMatches[id] = make([]bool, len(b.nodes))
+		for i, labels := range b.nodeLabels {
+			b.nodeMatches[id][i] = s.Matches(labels)
 		}
 	}
-	return b.verdicts[id]
+	return b.nodeMatches[id]
 }
 
 // tolerations returns the pod's own, and those that the DaemonSet controller adds.
@@ -147,7 +147,7 @@ func (s *state) refusal(g *group, node int) (string, *ir.Constraint) {
 		}
 	}
 	switch {
-	case s.down[node]:
+	case s.lost[node]:
 		return "lost", nil
 	case blockingTaint(n.Taints, g.tolerations()) != nil:
 		return "tainted", nil
@@ -159,9 +159,9 @@ func (s *state) refusal(g *group, node int) (string, *ir.Constraint) {
 			return "short of " + string(s.resources[r]), nil
 		}
 	}
-	for _, c := range g.avoids {
-		if c.at(node) > 0 && c.why != nil {
-			return "ruled out by anti-affinity", c.why
+	for _, c := range g.antiAffinity {
+		if c.at(node) > 0 && c.constraint != nil {
+			return "ruled out by anti-affinity", c.constraint
 		} else if c.at(node) > 0 {
 			return "using its host port", nil
 		}

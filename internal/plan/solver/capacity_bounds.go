@@ -17,13 +17,13 @@ import (
 // This file holds the counting proofs about what several groups share: resources, and domains.
 
 // resourceShortages takes each set of nodes that some group is confined to, and all the groups confined to it.
-func (s *state) resourceShortages(groups []*group, rooms []tally, wanted tally) []shortage {
+func (s *state) resourceShortages(groups []*group, capacity []counts, wanted counts) []shortage {
 	sets := make([]*big.Int, len(s.groups))
 	all, seen := new(big.Int), map[string]bool{}
 	var distinct []*big.Int
 	for _, g := range groups {
 		words := make([]big.Word, len(s.nodes)/bits.UintSize+1)
-		for node, room := range rooms[g.id] {
+		for node, room := range capacity[g.id] {
 			if room > 0 {
 				words[node/bits.UintSize] |= 1 << (node % bits.UintSize)
 			}
@@ -53,7 +53,7 @@ func (s *state) resourceShortages(groups []*group, rooms []tally, wanted tally) 
 }
 
 // resourceShortage compares the sums, and then counts the large pods: a node holds only so many of each size.
-func (s *state) resourceShortage(r int, groups []*group, nodes []int, wanted tally) (shortage, bool) {
+func (s *state) resourceShortage(r int, groups []*group, nodes []int, wanted counts) (shortage, bool) {
 	groups = slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return g.requests[r] == 0 })
 	slices.SortStableFunc(groups, func(a, b *group) int { return int(min(max(b.requests[r]-a.requests[r], -1), 1)) })
 	name, where := s.resources[r], spell.Count(len(nodes), "node")+" that they may use"
@@ -89,7 +89,7 @@ func (s *state) resourceShortage(r int, groups []*group, nodes []int, wanted tal
 func requestsOf(groups []*group, r int, name corev1.ResourceName, format string, args ...any) shortage {
 	proof := shortage{groups: groups, text: fmt.Sprintf(format, args...), help: "add nodes, or lower the requests or the replicas"}
 	for _, g := range groups {
-		proof.guilty = append(proof.guilty, g.requestLine(name, g.requests[r]))
+		proof.causes = append(proof.causes, g.requestLine(name, g.requests[r]))
 	}
 	return proof
 }
@@ -113,20 +113,20 @@ func amount(name corev1.ResourceName, value float64) string {
 }
 
 // domainShortages looks for groups that all avoid each other. Each needs domains of its own, which is a matching.
-func (s *state) domainShortages(groups []*group, rooms []tally, wanted tally) []shortage {
+func (s *state) domainShortages(groups []*group, capacity []counts, wanted counts) []shortage {
 	tried := map[*counter]bool{}
 	for _, seed := range groups {
-		for _, c := range seed.avoids {
+		for _, c := range seed.antiAffinity {
 			if tried[c] {
 				continue
 			}
 			clique := cliqueOf(seed, c.topology, wanted)
 			for _, g := range clique {
-				for _, own := range g.avoids {
+				for _, own := range g.antiAffinity {
 					tried[own] = tried[own] || own.topology == c.topology && (g == seed || len(own.members) <= len(clique))
 				}
 			}
-			if proof, short := match(clique, c.topology, rooms, wanted); short {
+			if proof, short := match(clique, c.topology, capacity, wanted); short {
 				return []shortage{proof}
 			}
 		}
@@ -134,9 +134,9 @@ func (s *state) domainShortages(groups []*group, rooms []tally, wanted tally) []
 	return nil
 }
 
-// between returns a counter that keeps g out of the domains that hold another group.
-func (g *group) between(other *group, t *topology) *counter {
-	for _, c := range g.avoids {
+// antiAffinityTo returns a counter that keeps g out of the domains that hold another group.
+func (g *group) antiAffinityTo(other *group, t *topology) *counter {
+	for _, c := range g.antiAffinity {
 		if c.topology == t && c.has(other) {
 			return c
 		}
@@ -145,17 +145,17 @@ func (g *group) between(other *group, t *topology) *counter {
 }
 
 // cliqueOf grows a set of groups that avoid each other, the neediest first.
-func cliqueOf(seed *group, t *topology, wanted tally) []*group {
-	var foes []*group
-	for _, c := range seed.avoids {
+func cliqueOf(seed *group, t *topology, wanted counts) []*group {
+	var avoided []*group
+	for _, c := range seed.antiAffinity {
 		if c.topology == t {
-			foes = append(foes, c.members...)
+			avoided = append(avoided, c.members...)
 		}
 	}
-	slices.SortStableFunc(foes, func(a, b *group) int { return wanted[b.id] - wanted[a.id] })
+	slices.SortStableFunc(avoided, func(a, b *group) int { return wanted[b.id] - wanted[a.id] })
 	clique := []*group{seed}
-	for _, g := range foes {
-		if wanted[g.id] > 0 && !slices.ContainsFunc(clique, func(m *group) bool { return m == g || g.between(m, t) == nil }) {
+	for _, g := range avoided {
+		if wanted[g.id] > 0 && !slices.ContainsFunc(clique, func(m *group) bool { return m == g || g.antiAffinityTo(m, t) == nil }) {
 			clique = append(clique, g)
 		}
 	}
@@ -164,16 +164,16 @@ func cliqueOf(seed *group, t *topology, wanted tally) []*group {
 
 // matching gives domains to the groups of a clique.
 type matching struct {
-	rooms   []tally // by member and domain
-	holder  []int   // by domain: 1 + the member that has it
-	visited []bool
+	capacity []counts // by member and domain
+	holder   []int    // by domain: 1 + the member that has it
+	visited  []bool
 }
 
 // claim finds one more domain for a member, moving others on if need be.
 func (m *matching) claim(member int) bool {
 	m.visited[member] = true
 	for _, evict := range []bool{false, true} {
-		for d, room := range m.rooms[member] {
+		for d, room := range m.capacity[member] {
 			if other := m.holder[d] - 1; room > 0 && (other < 0 || evict && !m.visited[other] && m.claim(other)) {
 				m.holder[d] = member + 1
 				return true
@@ -183,24 +183,24 @@ func (m *matching) claim(member int) bool {
 	return false
 }
 
-func match(clique []*group, t *topology, rooms []tally, wanted tally) (shortage, bool) {
+func match(clique []*group, t *topology, capacity []counts, wanted counts) (shortage, bool) {
 	if len(clique) < 2 {
 		return shortage{}, false
 	}
 	m := matching{holder: make([]int, len(t.values)), visited: make([]bool, len(clique))}
-	needs := make(tally, len(clique))
+	needs := make(counts, len(clique))
 	for i, g := range clique {
-		domains, outside := t.byDomain(rooms[g.id])
+		domains, outside := t.byDomain(capacity[g.id])
 		each := 1
-		if g.between(g, t) == nil && len(domains) > 0 {
+		if g.antiAffinityTo(g, t) == nil && len(domains) > 0 {
 			each = max(slices.Max(domains), 1)
 		}
-		m.rooms, needs[i] = append(m.rooms, domains), (max(wanted[g.id]-outside, 0)+each-1)/each
+		m.capacity, needs[i] = append(m.capacity, domains), (max(wanted[g.id]-outside, 0)+each-1)/each
 	}
 	for i := range clique {
 		for range needs[i] {
 			if clear(m.visited); !m.claim(i) {
-				return m.tell(clique, needs, t), true // those that it visited want more domains than they can reach
+				return m.explain(clique, needs, t), true // those that it visited want more domains than they can reach
 			}
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 // Reader reads what the solver needs of each document. The zero Reader is ready for use.
 type Reader struct {
-	pods       driver.Collector[gathered]
+	pods       driver.Collector[collectedPod]
 	namespaces driver.Collector[namespace]
 }
 
@@ -25,7 +25,7 @@ type namespace struct {
 
 type identity struct{ namespace, kind, name string }
 
-type gathered struct {
+type collectedPod struct {
 	solver.Pod
 	generated  bool // its name is only a prefix
 	controller identity
@@ -45,7 +45,7 @@ func (r *Reader) visit(d *driver.Document) {
 			t.Recreated = false // a plan leaves a running pod on its node
 			finished := t.Kind.Bare && (phase == "Succeeded" || phase == "Failed")
 			if !t.IsPatch && !t.Kind.Blueprint && !finished {
-				r.pods.Add(d, gathered{readPod(&decoder, t), o.Name == "", controllerOf(t)})
+				r.pods.Add(d, collectedPod{readPod(&decoder, t), o.Name == "", controllerOf(t)})
 			}
 		}
 	}
@@ -61,8 +61,8 @@ func controllerOf(t *manifest.Template) identity {
 	return identity{}
 }
 
-// inOrder lists the pods as the inputs do. Of a workload that is given twice the last counts, as with kubectl apply.
-func (r *Reader) inOrder(project *driver.Project) (pods []solver.Pod, found diag.List) {
+// listPods lists the pods as the inputs do. Of a workload that is given twice the last counts, as with kubectl apply.
+func (r *Reader) listPods(project *driver.Project) (pods []solver.Pod, found diag.List) {
 	type template struct {
 		kind                  *kube.Kind
 		namespace, name, part string

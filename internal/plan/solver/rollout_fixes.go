@@ -18,13 +18,13 @@ func (p *planner) fixes(s *state, g *group, surge, unavailable int) string {
 		if p.late() {
 			return false
 		}
-		changed := s.movedTo(c)
+		changed := s.replayedOn(c)
 		return p.roll(changed, changed.groups[g.id], surge, unavailable) == Fits
 	}
 	var fixes []string
 	terms := p.sameRevision(g, works)
 	if len(terms) > 0 {
-		fixes = append(fixes, tellSameRevision(g, terms))
+		fixes = append(fixes, explainSameRevision(g, terms))
 	}
 	if unavailable == 0 && p.roll(s, g, surge, 1) == Fits {
 		if fixes = append(fixes, "set maxUnavailable: 1"); g.replicas == 1 {
@@ -32,9 +32,9 @@ func (p *planner) fixes(s *state, g *group, surge, unavailable int) string {
 		}
 	}
 	model := slices.IndexFunc(s.pods, func(pods []*group) bool { return slices.Contains(pods, g) })
-	if works(p.grown(model, corev1.LabelHostname)) {
+	if works(p.withNodeLike(model, corev1.LabelHostname)) {
 		fixes = append(fixes, "add one more node like "+s.nodes[model].Name)
-	} else if works(p.grown(model, corev1.LabelHostname, corev1.LabelTopologyZone)) {
+	} else if works(p.withNodeLike(model, corev1.LabelHostname, corev1.LabelTopologyZone)) {
 		fixes = append(fixes, "add a node in one more zone")
 	}
 	if p.late() {
@@ -55,13 +55,13 @@ func (p *planner) fixes(s *state, g *group, surge, unavailable int) string {
 // A term that selects another workload too is left alone, as it would cease to hold against that one.
 func (p *planner) sameRevision(g *group, works func(Cluster) bool) []*ir.Constraint {
 	var terms []*ir.Constraint
-	for _, c := range slices.Concat(g.next.avoids, g.next.spreads) {
-		if c.why != nil && c.owner == g.next && c.has(g) && c.has(g.next) && len(c.members) == 2 {
-			terms = append(terms, c.why)
+	for _, c := range slices.Concat(g.next.antiAffinity, g.next.spreads) {
+		if c.constraint != nil && c.owner == g.next && c.has(g) && c.has(g.next) && len(c.members) == 2 {
+			terms = append(terms, c.constraint)
 		}
 	}
 	enough := func(terms []*ir.Constraint) bool {
-		return len(terms) > 0 && works(p.editing(g, terms, func(c *ir.Constraint) { c.MatchLabelKeys = append(slices.Clip(c.MatchLabelKeys), g.Kind.RevisionLabel) }))
+		return len(terms) > 0 && works(p.withConstraints(g, terms, func(c *ir.Constraint) { c.MatchLabelKeys = append(slices.Clip(c.MatchLabelKeys), g.Kind.RevisionLabel) }))
 	}
 	if !enough(terms) {
 		return nil
@@ -74,7 +74,7 @@ func (p *planner) sameRevision(g *group, works func(Cluster) bool) []*ir.Constra
 	return terms
 }
 
-func tellSameRevision(g *group, terms []*ir.Constraint) string {
+func explainSameRevision(g *group, terms []*ir.Constraint) string {
 	edits := make([]string, len(terms))
 	for i, c := range terms {
 		if edits[i] = fmt.Sprintf(`"matchLabelKeys: [%s]" to the term on line %d`, g.Kind.RevisionLabel, c.At.Line()); c.FromRule {
@@ -86,36 +86,36 @@ func tellSameRevision(g *group, terms []*ir.Constraint) string {
 
 // recreates reports whether the new pods fit once all the old ones have gone.
 func (p *planner) recreates(s *state, g *group) bool {
-	old := slices.DeleteFunc(s.placed(), func(m move) bool { return m.group != g })
+	old := slices.DeleteFunc(s.placed(), func(m binding) bool { return m.group != g })
 	s.undo(old)
 	defer s.replay(old)
-	wanted := make(tally, len(s.groups))
+	wanted := make(counts, len(s.groups))
 	wanted[g.next.id] = g.replicas
-	_, stuck := p.persist(s, wanted)
+	_, stuck := p.greedyWithRetries(s, wanted)
 	return len(stuck) == 0
 }
 
 // placed returns the pods on the nodes, but for those that were running already.
-func (s *state) placed() (moves []move) {
+func (s *state) placed() (bindings []binding) {
 	for node, pods := range s.pods {
 		for _, g := range pods {
 			if g.NodeName == "" {
-				moves = append(moves, move{g, node})
+				bindings = append(bindings, binding{g, node})
 			}
 		}
 	}
-	return moves
+	return bindings
 }
 
-// movedTo returns the same placement on a changed cluster. A node that it adds gets its DaemonSets' pods.
-func (s *state) movedTo(c Cluster) *state {
+// replayedOn returns the same placement on a changed cluster. A node that it adds gets its DaemonSets' pods.
+func (s *state) replayedOn(c Cluster) *state {
 	changed := newState(c)
 	for _, m := range s.placed() {
 		changed.add(changed.groups[m.group.id], m.node, 1)
 	}
 	for node := len(s.nodes); node < len(c.Nodes); node++ {
 		for _, g := range changed.groups {
-			if g.Kind.OnePerNode && g.NodeName == "" && changed.open(g, node) {
+			if g.Kind.OnePerNode && g.NodeName == "" && changed.available(g, node) {
 				changed.add(g, node, 1)
 			}
 		}
@@ -123,9 +123,9 @@ func (s *state) movedTo(c Cluster) *state {
 	return changed
 }
 
-// editing returns the cluster with some of a group's constraints changed.
-func (c Cluster) editing(g *group, terms []*ir.Constraint, edit func(*ir.Constraint)) Cluster {
-	return c.changing(g.Workload, func(w *ir.Workload) {
+// withConstraints returns the cluster with some of a group's constraints changed.
+func (c Cluster) withConstraints(g *group, terms []*ir.Constraint, edit func(*ir.Constraint)) Cluster {
+	return c.withWorkload(g.Workload, func(w *ir.Workload) {
 		w.Constraints = slices.Clone(w.Constraints)
 		for i, term := range w.Constraints {
 			if slices.Contains(terms, term) {
@@ -136,8 +136,8 @@ func (c Cluster) editing(g *group, terms []*ir.Constraint, edit func(*ir.Constra
 	})
 }
 
-// grown returns the cluster with a copy of a node, in a new domain of each of the keys.
-func (c Cluster) grown(model int, keys ...string) Cluster {
+// withNodeLike returns the cluster with a copy of a node, in a new domain of each of the keys.
+func (c Cluster) withNodeLike(model int, keys ...string) Cluster {
 	node := c.Nodes[model]
 	node.Name = "(new)"
 	for _, key := range keys {
