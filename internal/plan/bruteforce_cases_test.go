@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,6 +19,7 @@ type smallCase struct {
 	*rand.Rand
 	bruteForce
 	plain               bool // the nodes differ little, so that many are interchangeable
+	numbered            bool // most workloads have ordinals, and many terms go by them
 	pending             []*corev1.Pod
 	manifests, nodeList strings.Builder
 }
@@ -36,23 +38,37 @@ func asJSON(value any) []byte {
 	return data
 }
 
-func newSmallCase(seed uint64) *smallCase {
-	c := &smallCase{Rand: rand.New(rand.NewPCG(seed, 0))}
-	c.plain, c.namespaces = c.oneIn(2), map[string]labels.Set{}
+const (
+	podNameLabel  = "statefulset.kubernetes.io/pod-name"
+	podIndexLabel = "apps.kubernetes.io/pod-index"
+	jobIndexLabel = "batch.kubernetes.io/job-completion-index"
+)
+
+func newSmallCase(seed uint64, numbered bool) *smallCase {
+	c := &smallCase{Rand: rand.New(rand.NewPCG(seed, 0)), numbered: numbered}
+	c.previous = map[*corev1.Pod]*corev1.Pod{}
+	c.plain, c.namespaces = c.oneIn(2) || numbered && !c.oneIn(4), map[string]labels.Set{}
 	for _, name := range []string{"default", "other"} {
 		c.namespaces[name] = labels.Set{"team": anyOf(c, "red", "blue"), corev1.LabelMetadataName: name}
 		fmt.Fprintf(&c.manifests, "---\n{apiVersion: v1, kind: Namespace, metadata: {name: %s, labels: {team: %s}}}\n", name, c.namespaces[name]["team"])
 	}
-	for i := range anyOf(c, 2, 3, 3, 4, 4) {
+	nodes, fewPods := anyOf(c, 2, 3, 3, 4, 4), 6
+	if numbered { // no two pods are alike, which costs the brute force far more
+		nodes, fewPods = max(nodes-1, 2), 4
+	}
+	for i := range nodes {
 		c.nodes = append(c.nodes, c.node(fmt.Sprint("n", i)))
 		fmt.Fprintf(&c.nodeList, "---\n%s\n", asJSON(c.nodes[i]))
 	}
 	for i := range anyOf(c, 0, 0, 1, 2) {
 		pod, node := c.pod(fmt.Sprint("running", i)), &c.nodes[c.IntN(len(c.nodes))]
+		if numbered && c.oneIn(2) {
+			pod.Labels[podIndexLabel] = anyOf(c, "0", "1", "2")
+		}
 		pod.Spec.NodeName, c.placed = node.Name, append(c.placed, seated{pod, node})
 		fmt.Fprintf(&c.manifests, "---\n%s\n", asJSON(pod))
 	}
-	for i, n := 0, anyOf(c, 1, 2, 3, 3, 4); i < n && len(c.pending) < 6; i++ {
+	for i, n := 0, anyOf(c, 1, 2, 3, 3, 4); i < n && len(c.pending) < fewPods; i++ {
 		c.workload(c.pod(fmt.Sprint("w", i)))
 	}
 	return c
@@ -85,6 +101,15 @@ func (c *smallCase) selector(own string) *metav1.LabelSelector {
 	if c.oneIn(15) {
 		return anyOf(c, nil, &metav1.LabelSelector{})
 	}
+	if c.numbered && c.oneIn(2) {
+		e := anyOf(c, []metav1.LabelSelectorRequirement{
+			{Key: podNameLabel, Values: []string{anyOf(c, own, own, "w0") + anyOf(c, "-0", "-1", "-1", "-2")}},
+			{Key: podNameLabel, Values: []string{own + "-1", anyOf(c, "w0-2", "w1-0")}},
+			{Key: podIndexLabel, Values: []string{anyOf(c, "0", "1", "2")}}, {Key: jobIndexLabel, Values: []string{anyOf(c, "0", "1", "2")}},
+		}...)
+		e.Operator = anyOf[metav1.LabelSelectorOperator](c, "In", "In", "In", "NotIn")
+		return &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{e}}
+	}
 	e := anyOf(c, []metav1.LabelSelectorRequirement{
 		{Key: "app", Operator: "In", Values: []string{own}}, {Key: "app", Operator: "In", Values: []string{own, anyOf(c, "w0", "w1")}},
 		{Key: "app", Operator: "In", Values: []string{anyOf(c, "w0", "w0", "w1", "w2")}}, {Key: "app", Operator: "NotIn", Values: []string{own}},
@@ -102,6 +127,9 @@ func (c *smallCase) terms(own string, n int) (terms []corev1.PodAffinityTerm) {
 		}
 		if t.LabelSelector != nil && c.oneIn(6) {
 			*anyOf(c, &t.MatchLabelKeys, &t.MismatchLabelKeys) = []string{anyOf(c, "track", "pod-template-hash")}
+		}
+		if keys := c.ordinalKeys(t.LabelSelector); keys != nil {
+			*anyOf(c, &t.MatchLabelKeys, &t.MismatchLabelKeys) = keys
 		}
 		terms = append(terms, t)
 	}
@@ -123,7 +151,21 @@ func (c *smallCase) spread(own, key string) corev1.TopologySpreadConstraint {
 	if s.LabelSelector != nil && c.oneIn(5) {
 		s.MatchLabelKeys = []string{anyOf(c, "track", "pod-template-hash")}
 	}
+	if keys := c.ordinalKeys(s.LabelSelector); keys != nil {
+		s.MatchLabelKeys = keys
+	}
 	return s
+}
+
+// ordinalKeys sometimes returns a label key that differs by replica. The API server refuses one that the selector has.
+func (c *smallCase) ordinalKeys(s *metav1.LabelSelector) []string {
+	if !c.numbered || s == nil || len(s.MatchExpressions) == 0 || c.oneIn(2) {
+		return nil
+	}
+	if key := anyOf(c, podIndexLabel, podIndexLabel, podNameLabel, jobIndexLabel); key != s.MatchExpressions[0].Key {
+		return []string{key}
+	}
+	return nil
 }
 
 func (c *smallCase) pod(name string) *corev1.Pod {
@@ -145,6 +187,11 @@ func (c *smallCase) pod(name string) *corev1.Pod {
 		if c.oneIn(5) {
 			p.Spec.TopologySpreadConstraints = append(p.Spec.TopologySpreadConstraints, c.spread(name, key))
 		}
+	}
+	if c.numbered && c.oneIn(6) { // a partner among its own replicas, which may be created too late
+		p.Spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution = []corev1.PodAffinityTerm{{
+			LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{podNameLabel: name + anyOf(c, "-0", "-1", "-1")}}, TopologyKey: c.key(),
+		}}
 	}
 	if c.rarely(8) {
 		p.Spec.NodeSelector = map[string]string{"disk": "ssd"}
@@ -175,22 +222,47 @@ func (c *smallCase) container() corev1.Container {
 // workload writes the manifest, and then creates the pods as its controller would.
 func (c *smallCase) workload(pod *corev1.Pod) {
 	kind, replicas := anyOf(c, "Deployment", "Deployment", "StatefulSet", "StatefulSet", "StatefulSet", "DaemonSet"), anyOf(c, 1, 1, 2, 2, 3)
-	spec := map[string]any{
-		"selector": metav1.LabelSelector{MatchLabels: map[string]string{"app": pod.Name}},
-		"template": corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels}, Spec: pod.Spec},
+	if c.numbered {
+		kind, replicas = anyOf(c, "StatefulSet", "StatefulSet", "StatefulSet", "Job", kind), anyOf(c, 2, 2, 3, replicas)
 	}
-	if kind != "DaemonSet" {
+	apiVersion, start, ordered := "apps/v1", 0, kind == "StatefulSet"
+	spec := map[string]any{"selector": metav1.LabelSelector{MatchLabels: map[string]string{"app": pod.Name}}}
+	switch {
+	case kind == "Job":
+		apiVersion, pod.Spec.RestartPolicy = "batch/v1", corev1.RestartPolicyNever
+		spec = map[string]any{"completionMode": "Indexed", "parallelism": replicas, "completions": replicas}
+	case kind == "StatefulSet" && c.numbered:
+		start, ordered = anyOf(c, 0, 0, 0, 1), !c.oneIn(3)
+		spec["replicas"], spec["ordinals"] = replicas, map[string]int{"start": start}
+		if !ordered {
+			spec["podManagementPolicy"] = "Parallel"
+		}
+	case kind != "DaemonSet":
 		spec["replicas"] = replicas
 	}
+	spec["template"] = corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels}, Spec: pod.Spec}
 	fmt.Fprintf(&c.manifests, "---\n%s\n", asJSON(map[string]any{
-		"apiVersion": "apps/v1", "kind": kind, "metadata": metav1.ObjectMeta{Name: pod.Name, Namespace: pod.Namespace}, "spec": spec,
+		"apiVersion": apiVersion, "kind": kind, "metadata": metav1.ObjectMeta{Name: pod.Name, Namespace: pod.Namespace}, "spec": spec,
 	}))
-	if kind == "Deployment" {
+	pod.GenerateName = pod.Name
+	switch kind {
+	case "Deployment":
 		pod.Labels["pod-template-hash"] = pod.Name
-	}
-	if kind != "DaemonSet" {
-		for range replicas {
-			c.pending = append(c.pending, pod)
+		c.pending = append(c.pending, slices.Repeat([]*corev1.Pod{pod}, replicas)...)
+		return
+	case "StatefulSet", "Job":
+		for n := start; n < start+replicas; n++ {
+			replica := pod.DeepCopy()
+			replica.Name = fmt.Sprint(pod.Name, "-", n)
+			if kind == "Job" {
+				replica.Labels[jobIndexLabel] = fmt.Sprint(n)
+			} else {
+				replica.Labels[podNameLabel], replica.Labels[podIndexLabel] = replica.Name, fmt.Sprint(n)
+			}
+			if ordered && n > start {
+				c.previous[replica] = c.pending[len(c.pending)-1]
+			}
+			c.pending = append(c.pending, replica)
 		}
 		return
 	}

@@ -17,6 +17,7 @@ type bruteForce struct {
 	nodes      []corev1.Node
 	namespaces map[string]labels.Set
 	placed     []seated
+	previous   map[*corev1.Pod]*corev1.Pod // that must run before a pod is created
 }
 
 type seated struct {
@@ -37,7 +38,7 @@ func (b *bruteForce) fits(pending []*corev1.Pod, seen map[string]bool) bool {
 	seen[fmt.Sprint(state)] = true
 	for i, pod := range pending {
 		for n := range b.nodes {
-			if slices.Index(pending, pod) < i || !b.admits(pod, &b.nodes[n]) {
+			if slices.Index(pending, pod) < i || slices.Contains(pending, b.previous[pod]) || !b.admits(pod, &b.nodes[n]) {
 				continue
 			}
 			b.placed = append(b.placed, seated{pod, &b.nodes[n]})

@@ -34,7 +34,8 @@ func checkAndPlan(program *sema.Program, manifests string, r plan.Request) plan.
 	unit.Use(reader.Pass())
 	report, _ := project.Check(context.Background())
 	r.Project, r.Found = unit.Project(), report.Diagnostics
-	return reader.Plan(r)
+	a, _ := reader.Plan(context.Background(), r)
+	return a
 }
 
 func timesFound(a plan.Answer, c code.Code) (n int) {
@@ -47,13 +48,69 @@ func timesFound(a plan.Answer, c code.Code) (n int) {
 }
 
 func TestVerdictsAgreeWithBruteForce(t *testing.T) {
-	verdicts := map[solver.Verdict]int{}
+	verdicts := map[solver.Verdict]uint64{}
 	for seed := range *smallCases {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) { verdicts[newSmallCase(seed).compare(t)]++ })
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { verdicts[newSmallCase(seed, false).compare(t)]++ })
 	}
-	if t.Log(verdicts); min(verdicts[solver.Fits], verdicts[solver.Impossible]) == 0 && verdicts[solver.Fits]+verdicts[solver.Impossible] > 20 {
-		t.Error("the cases are one-sided")
+	if tried := verdicts[solver.Fits] + verdicts[solver.Impossible]; tried > 20 && min(verdicts[solver.Fits], verdicts[solver.Impossible]) < tried/5 {
+		t.Errorf("the cases are one-sided: %v", verdicts)
 	}
+}
+
+// A case counts only if its verdict would be wrong were all replicas like the first, or all created at once.
+func TestNumberedReplicasAgreeWithBruteForce(t *testing.T) {
+	decisive := map[string]uint64{}
+	for seed := range 2 * *smallCases {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			verdict := newSmallCase(seed, true).compare(t)
+			decisive["tried"]++
+			alike, unordered := newSmallCase(seed, true), newSmallCase(seed, true)
+			for i, pod := range alike.pending {
+				if i > 0 && alike.pending[i-1].GenerateName == pod.GenerateName {
+					pod.Labels = alike.pending[i-1].Labels
+				}
+			}
+			if alike.verdict() != verdict {
+				decisive[string(verdict)+" by labels"]++
+			}
+			clear(unordered.previous)
+			if unordered.verdict() != verdict {
+				decisive[string(verdict)+" by order"]++
+			}
+		})
+	}
+	t.Log(decisive)
+	for _, kind := range []string{"fits by labels", "impossible by labels", "impossible by order"} {
+		if decisive[kind] < decisive["tried"]/100 {
+			t.Errorf("too few cases are %s: %v", kind, decisive)
+		}
+	}
+}
+
+func (c *smallCase) verdict() solver.Verdict {
+	if c.fits(c.pending, map[string]bool{}) {
+		return solver.Fits
+	}
+	return solver.Impossible
+}
+
+// accepts reports whether each placement in turn can be that of some pending replica of its workload, and none is left.
+func (c *smallCase) accepts(placements []solver.Placement, pending []*corev1.Pod) bool {
+	if len(placements) == 0 {
+		return len(pending) == 0
+	}
+	node := &c.nodes[slices.IndexFunc(c.nodes, func(n corev1.Node) bool { return n.Name == placements[0].Node.Name })]
+	for i, pod := range pending {
+		if pod.GenerateName != placements[0].Workload.Name || slices.Contains(pending, c.previous[pod]) || !c.admits(pod, node) {
+			continue
+		}
+		c.placed = append(c.placed, seated{pod, node})
+		if c.accepts(placements[1:], slices.Delete(slices.Clone(pending), i, i+1)) {
+			return true
+		}
+		c.placed = c.placed[:len(c.placed)-1]
+	}
+	return false
 }
 
 func (c *smallCase) compare(t *testing.T) solver.Verdict {
@@ -61,10 +118,7 @@ func (c *smallCase) compare(t *testing.T) solver.Verdict {
 	if len(found) > 0 {
 		t.Fatal(found)
 	}
-	want := solver.Impossible
-	if c.fits(c.pending, map[string]bool{}) {
-		want = solver.Fits
-	}
+	want := c.verdict()
 	a := planText(c.manifests.String(), nodes, solver.Options{Timeout: time.Hour})
 	fail := func(format string, args ...any) {
 		for _, d := range a.Found {
@@ -75,17 +129,12 @@ func (c *smallCase) compare(t *testing.T) solver.Verdict {
 	if a.Verdict != want || (want == solver.Impossible) != (timesFound(a, code.NoFit) > 0) {
 		fail("the verdict is %s, want %s", a.Verdict, want)
 	}
-	for step, p := range a.Placements {
-		node := &c.nodes[slices.IndexFunc(c.nodes, func(n corev1.Node) bool { return n.Name == p.Node.Name })]
-		i := slices.IndexFunc(c.pending, func(pod *corev1.Pod) bool { return pod.Name == p.Workload.Name && c.admits(pod, node) })
-		if i < 0 {
-			fail("step %d: %s may not go on %s", step, p.Workload, node.Name)
+	if want == solver.Fits && !c.accepts(a.Placements, c.pending) {
+		var steps []string
+		for _, p := range a.Placements {
+			steps = append(steps, p.Workload.Name+" on "+p.Node.Name)
 		}
-		c.placed = append(c.placed, seated{c.pending[i], node})
-		c.pending = slices.Delete(c.pending, i, i+1)
-	}
-	if want == solver.Fits && len(c.pending) > 0 {
-		fail("%d pods are not placed", len(c.pending))
+		fail("%q is no placement of the %d pods", steps, len(c.pending))
 	}
 	return want
 }

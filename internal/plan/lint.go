@@ -1,9 +1,9 @@
 package plan
 
 import (
+	"iter"
 	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -17,21 +17,28 @@ import (
 	"github.com/sclc/sclc/internal/plan/solver"
 )
 
-// nodeLinter judges constraints by the labels that the nodes really have.
+// nodeLinter judges constraints by the labels that the nodes have. The zero nodeLinter has found nothing.
 type nodeLinter struct {
-	nodes     []solver.Node
-	realNodes bool // otherwise they are made up, and only what the plan could not try is worth a word
-	values    map[string]map[string]bool
-	idle      map[string]bool // of node selectors, which many workloads share: it excludes no node
-	found     diag.List
-	moved     map[diag.Span]diag.Span // from a node constraint to the label in it that no node has
+	nodes         []selector.Labels // with each node's name as a label
+	realNodes     bool              // of made-up nodes, only a required label that they lack is reported
+	values        map[string]map[string]bool
+	idle          map[string]bool // by node selector, which many workloads share: it excludes no node
+	found         []nodeFinding
+	unknownLabels map[diag.Span]diag.Span // from a node affinity to the label in it that no node has
 }
 
-// sharpen adds what only the nodes can show, in place of the guesses that check makes without them.
-func sharpen(found diag.List, c solver.Cluster, realNodes bool) diag.List {
-	l := nodeLinter{nodes: c.Nodes, realNodes: realNodes, values: map[string]map[string]bool{}, idle: map[string]bool{}, moved: map[diag.Span]diag.Span{}}
-	for _, n := range c.Nodes {
-		for _, label := range n.Labels.With(selector.NameField, n.Name) {
+// nodeFinding is about a label that no node has, or else about node terms that exclude no node.
+type nodeFinding struct {
+	diag.Diagnostic
+	key  string     // of the label
+	idle *ir.Origin // of the terms
+}
+
+func lintNodes(c solver.Cluster, realNodes bool) nodeLinter {
+	l := nodeLinter{realNodes: realNodes, values: map[string]map[string]bool{}, idle: map[string]bool{}, unknownLabels: map[diag.Span]diag.Span{}}
+	for i, n := range c.Nodes {
+		l.nodes = append(l.nodes, n.Labels.With(selector.NameField, n.Name))
+		for _, label := range l.nodes[i] {
 			if l.values[label.Key] == nil {
 				l.values[label.Key] = map[string]bool{}
 			}
@@ -41,50 +48,36 @@ func sharpen(found diag.List, c solver.Cluster, realNodes bool) diag.List {
 	seen := map[*ir.Origin]bool{}
 	for _, p := range c.Pods {
 		for _, constraint := range p.Constraints {
-			if !seen[constraint.Origin] && p.NodeName == "" && (l.realNodes || !constraint.Preferred) {
+			if !seen[constraint.Origin] && p.NodeName == "" && (realNodes || !constraint.Preferred) {
 				seen[constraint.Origin] = true
 				l.constraint(constraint)
 			}
 		}
 	}
-	for i, d := range found {
-		if at, ok := l.moved[d.Span]; ok && d.Code == string(code.NoFit) {
-			found[i].Span = at
-		}
-	}
-	found = slices.DeleteFunc(found, l.settles)
-	return append(found, l.found...)
+	return l
 }
 
-// settles reports whether the nodes answer a guess of check's. Of two findings on one fault, it leaves one.
-func (l *nodeLinter) settles(guess diag.Diagnostic) bool {
-	if !slices.Contains([]code.Code{code.SuspectKey, code.RetiredKey, "split-exclusions"}, code.Code(guess.Code)) {
-		return false
-	}
-	i := slices.IndexFunc(l.found, func(d diag.Diagnostic) bool {
-		if guess.Code == "split-exclusions" {
-			return d.Code == string(code.IdleNodeRule) && heads(d.Span, guess.Span)
+// supersedes reports whether the plan answers a guess of the check. Where the guess says more than the linter's
+// finding on the same fault, it drops that finding instead.
+func (l *nodeLinter) supersedes(guess ir.Guess) bool {
+	i := slices.IndexFunc(l.found, func(f nodeFinding) bool {
+		if guess.Kind == ir.SplitExclusions {
+			return f.idle == guess.Origin
 		}
-		return d.Code == string(code.UnknownNodeLabel) && overlap(d.Span, guess.Span)
+		return f.key == guess.Key && f.Span.Source == guess.Span.Source && f.Span.Start < guess.Span.End && guess.Span.Start < f.Span.End
 	})
 	switch {
+	case guess.Kind == ir.NoSpareDomain: // the solver tries each rollout
 	case i < 0:
-		return l.realNodes && guess.Code == string(code.SuspectKey) && l.values[strings.Trim(guess.Span.Text(), `"'`)] != nil
-	case !l.realNodes || guess.Code == string(code.SplitExclusions) && guess.Severity != diag.Note: // the guess says more
+		return l.realNodes && guess.Kind == ir.MisspelledLabel && l.values[guess.Key] != nil
+	case !l.realNodes || guess.Kind == ir.SplitExclusions && guess.Severity != diag.Note:
 		l.found = slices.Delete(l.found, i, i+1)
 		return false
-	case guess.Code == string(code.RetiredKey):
+	case guess.Kind == ir.RetiredLabel:
 		l.found[i].Help = "the label is retired: " + guess.Help
 	}
 	return true
 }
-
-// heads reports whether a key is the last of its name before an item.
-func heads(key, item diag.Span) bool {
-	return key.Source == item.Source && key.End <= item.Start && !strings.Contains(key.Source.Text[key.End:item.Start], key.Text())
-}
-
-func overlap(a, b diag.Span) bool { return a.Source == b.Source && a.Start < b.End && b.Start < a.End }
 
 func (l *nodeLinter) constraint(c *ir.Constraint) {
 	if c.TopologyKey != "" && l.values[c.TopologyKey] == nil {
@@ -92,45 +85,45 @@ func (l *nodeLinter) constraint(c *ir.Constraint) {
 		if c.Requires(relation.PodAffinity) || c.RequiresSpread() {
 			effect = "no node passes this"
 		}
-		l.unknown(c, c.TopologyKey, slices.Sorted(maps.Keys(l.values)), "no node has the label %s, so %s", c.TopologyKey, effect)
+		l.unknown(c, c.TopologyKey, c.TopologyKey, maps.Keys(l.values), "the label "+c.TopologyKey+", so "+effect)
 	}
 	if c.Relation != relation.NodeAffinity {
 		return
 	}
 	before := len(l.found)
-	for _, t := range c.Selector {
-		for _, r := range t {
-			switch known := l.values[r.Key]; {
-			case known == nil && (r.Except || !r.Absent):
-				l.unknown(c, r.Key, slices.Sorted(maps.Keys(l.values)), "no node has the label %s", r.Key)
-			case r.Lists() && !slices.ContainsFunc(r.Values, func(v string) bool { return known[v] }):
-				l.unknown(c, r.Values[0], slices.Sorted(maps.Keys(known)), "no node has %s", selector.Spelling{Nodes: true}.Term(selector.Term{r}))
-			}
+	for _, r := range slices.Concat(c.Selector...) {
+		switch known := l.values[r.Key]; {
+		case known == nil && (r.Except || !r.Absent):
+			l.unknown(c, r.Key, r.Key, maps.Keys(l.values), "the label "+r.Key)
+		case r.Lists() && !slices.ContainsFunc(r.Values, func(v string) bool { return known[v] }):
+			l.unknown(c, r.Key, r.Values[0], maps.Keys(known), selector.Spelling{Nodes: true}.Term(selector.Term{r}))
 		}
 	}
-	if l.realNodes && len(l.found) == before && !c.Preferred && l.excludesNothing(c.Selector) && c.At.Text() != "nodeSelector" {
-		l.found.Add(code.IdleNodeRule.Warning(c.At, "these node terms exclude none of the %s", spell.Count(len(l.nodes), "node")).
-			WithHelp("check the labels against the nodes; exclusions belong together in one term, since terms are alternatives"))
+	if l.realNodes && len(l.found) == before && !c.Preferred && !c.FromNodeSelector && l.excludesNothing(c.Selector) {
+		d := code.IdleNodeRule.Warning(c.At, "these node terms exclude none of the %s", spell.Count(len(l.nodes), "node")).
+			WithHelp("check the labels against the nodes; exclusions belong together in one term, since terms are alternatives")
+		l.found = append(l.found, nodeFinding{Diagnostic: d, idle: c.Origin})
 	}
 }
 
-// excludesNothing is false of terms on the system and the processor alone, which guard against nodes to come.
+// excludesNothing is false of terms on the OS and the architecture alone, which guard against nodes to come.
 func (l *nodeLinter) excludesNothing(s selector.Set) bool {
 	id := s.ID()
 	if _, known := l.idle[id]; !known {
-		l.idle[id] = slices.ContainsFunc(s, func(t selector.Term) bool {
+		beyondPlatform := func(t selector.Term) bool {
 			return len(t.Without(corev1.LabelOSStable).Without(corev1.LabelArchStable)) > 0
-		}) &&
-			!slices.ContainsFunc(l.nodes, func(n solver.Node) bool { return !s.Matches(n.Labels.With(selector.NameField, n.Name)) })
+		}
+		l.idle[id] = slices.ContainsFunc(s, beyondPlatform) && !slices.ContainsFunc(l.nodes, func(n selector.Labels) bool { return !s.Matches(n) })
 	}
 	return l.idle[id]
 }
 
-func (l *nodeLinter) unknown(c *ir.Constraint, word string, known []string, format string, args ...any) {
-	at := pinpoint(c, word)
-	l.found.Add(code.UnknownNodeLabel.Warning(at, format, args...).WithHelp("%s", l.advice(word, known)))
+// unknown reports a word that no node has: a label's key, or one of its values.
+func (l *nodeLinter) unknown(c *ir.Constraint, key, word string, known iter.Seq[string], what string) {
+	d := code.UnknownNodeLabel.Warning(c.SpanOf(key, word), "no node has %s", what).WithHelp("%s", l.advice(word, slices.Sorted(known)))
+	l.found = append(l.found, nodeFinding{Diagnostic: d, key: key})
 	if c.Relation == relation.NodeAffinity {
-		l.moved[c.At] = at
+		l.unknownLabels[c.At] = d.Span
 	}
 }
 
@@ -148,17 +141,4 @@ func (l *nodeLinter) advice(word string, known []string) string {
 		return "label the nodes"
 	}
 	return "label the nodes, or use " + spell.List(known, "or")
-}
-
-// pinpoint finds a word in the text of a constraint. A hand-written one may hold it by way of an alias, and so not at all.
-func pinpoint(c *ir.Constraint, word string) diag.Span {
-	text := c.At.Text()
-	if !c.FromRule {
-		const window = 1024
-		text, _, _ = strings.Cut(c.At.Source.Text[c.At.Start:min(c.At.Start+window, len(c.At.Source.Text))], "\n---")
-	}
-	if i := strings.Index(text, word); i >= 0 && word != "" {
-		return c.At.Source.Span(c.At.Start+i, c.At.Start+i+len(word))
-	}
-	return c.At
 }

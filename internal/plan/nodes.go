@@ -19,8 +19,6 @@ import (
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-const howToList = "save the list with: kubectl get nodes -o yaml > nodes.yaml"
-
 // ReadNodes reads what "kubectl get nodes" prints as YAML or JSON.
 func ReadNodes(name string, data []byte) (nodes []solver.Node, found diag.List) {
 	src, _, found := textfile.Decode(name, string(data), limit.ManifestBytes)
@@ -41,15 +39,17 @@ func ReadNodes(name string, data []byte) (nodes []solver.Node, found diag.List) 
 			} else if twice {
 				found.Add(code.InvalidNodes.Error(at, "the node %s is listed twice", o.Name).WithRelated(earlier, "first listed here").WithHelp("keep one of the two"))
 			}
-			first[o.Name], nodes = at, append(nodes, readNode(&reader.Decoder, o))
+			first[o.Name] = at
+			nodes = append(nodes, readNode(&reader.Decoder, o))
 		}
 	}
-	if found.Add(reader.Faults.Diagnostics()...); len(nodes) == 0 && len(found) == 0 {
+	found.Add(reader.Faults.Diagnostics()...)
+	if len(nodes) == 0 && len(found) == 0 {
 		cause := "there is no Node in this file"
 		if tree.SkipSpace(src.Text, 0) == len(src.Text) {
 			cause = "the node list is empty"
 		}
-		found.Add(code.InvalidNodes.Error(src.Span(0, 0), "%s", cause).WithHelp(howToList))
+		found.Add(code.InvalidNodes.Error(src.Span(0, 0), "%s", cause).WithHelp("save the list with: kubectl get nodes -o yaml > nodes.yaml"))
 	}
 	return nodes, found
 }
@@ -70,7 +70,7 @@ func readNode(d *tree.Decoder, o *manifest.Object) solver.Node {
 		}
 	}
 	const kubeletDefault = 110 // a real node always says; a list written by hand may not
-	if _, says := n.Allocatable[corev1.ResourcePods]; n.Allocatable != nil && !says {
+	if _, listed := n.Allocatable[corev1.ResourcePods]; n.Allocatable != nil && !listed {
 		n.Allocatable[corev1.ResourcePods] = kubeletDefault
 	}
 	return n

@@ -1,65 +1,92 @@
-// Package plan puts manifests, rules and a node list before the planner, and draws its answer.
+// Package plan reads pods and nodes for the solver, and combines its findings with those of the check.
 package plan
 
 import (
+	"cmp"
+	"context"
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/plan/solver"
 )
 
-// Request is one question.
+// Request is the input of Plan.
 type Request struct {
 	solver.Options
 	Policy  code.Policy
 	Project *driver.Project // checked without Strict, with the Reader's pass, and with a default namespace
 	Found   diag.List       // by the analysis of the rules and the check of the project
 	Nodes   []solver.Node
-	Real    bool // the nodes are a real cluster's, so their labels say something
+	Real    bool // the nodes are a real cluster's, so the constraints are linted against their labels
 }
 
-// Answer is the planner's result, with all that check finds too. Its verdict is unknown if the input could not be used.
+// Answer is the solver's result, with all that check finds too. Its verdict is unknown if the input could not be used.
 type Answer struct {
 	solver.Result
 	Cluster solver.Cluster
 }
 
-// Plan places the pods of a project that the Reader has seen.
-func (reader *Reader) Plan(r Request) Answer {
+// Plan places the pods of a project that the Reader has seen. It fails only if the context ends.
+func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 	project := r.Project
 	pods, found := reader.listPods(project)
 	a := Answer{Result: solver.Result{Verdict: solver.Unknown}, Cluster: solver.Cluster{Nodes: r.Nodes, Pods: pods, Namespaces: map[string]selector.Labels{}}}
 	for _, ns := range reader.namespaces.All(project) {
 		a.Cluster.Namespaces[ns.name] = ns.labels
 	}
-	// The plan settles what the note on spare nodes only suspects. Under --strict a warning still leaves the input usable.
-	found = code.Policy{Ignore: append([]string{"rollout-needs-spare"}, r.Policy.Ignore...)}.Apply(slices.Concat(r.Found, found))
-	if !project.Broken && !slices.ContainsFunc(found, spoilsInput) {
-		// A conflict is reported, but the verdict is the planner's: the conflict may be about other pods,
-		// or rest on a topology key that these nodes lack.
-		a.Result = solver.Plan(a.Cluster, r.Options)
-		a.Found = slices.DeleteFunc(a.Found, func(d diag.Diagnostic) bool { return restates(d, found) })
-		found = sharpen(slices.Concat(a.Found, missingNodes(a.Cluster), found), a.Cluster, r.Real)
+	found = code.Policy{Ignore: r.Policy.Ignore}.Apply(slices.Concat(r.Found, found)) // under Strict a warning still leaves the input usable
+	reported := map[findingID]bool{}
+	for _, d := range found {
+		reported[idOf(d)] = true
 	}
-	a.Found = r.Policy.Apply(found)
-	return a
+	guesses := slices.DeleteFunc(slices.Concat(project.Program.Guesses(), project.Guesses), func(g ir.Guess) bool { return !reported[idOf(g.Diagnostic)] })
+	conflicts, inConflict := map[findingID]bool{}, map[diag.Span]bool{}
+	for _, c := range project.Conflicts {
+		conflicts[idOf(c.Diagnostic)] = true
+		for _, origin := range c.Origins {
+			inConflict[origin.At] = inConflict[origin.At] || reported[idOf(c.Diagnostic)]
+		}
+	}
+
+	// After an error the workloads may not be what the user meant. A conflict is the exception, and the verdict is
+	// the solver's: the conflict may be about other pods, or rest on a topology key that these nodes lack.
+	var linter nodeLinter
+	if !project.Broken && !slices.ContainsFunc(found, func(d diag.Diagnostic) bool { return d.Severity == diag.Error && !conflicts[idOf(d)] }) {
+		a.Result = solver.Plan(ctx, a.Cluster, r.Options)
+		linter = lintNodes(a.Cluster, r.Real)
+		if a.Verdict == solver.Impossible { // a conflict at the same constraint says why on every cluster
+			a.Found = slices.DeleteFunc(a.Found, func(d diag.Diagnostic) bool { return inConflict[d.Span] })
+			for i, d := range a.Found {
+				a.Found[i].Span = cmp.Or(linter.unknownLabels[d.Span], d.Span)
+			}
+		}
+		a.Found.Add(missingNodes(a.Cluster)...)
+	}
+	withdrawn := map[findingID]bool{}
+	for _, g := range guesses {
+		if linter.supersedes(g) {
+			withdrawn[idOf(g.Diagnostic)] = true
+		}
+	}
+	a.Found.Add(slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return withdrawn[idOf(d)] })...)
+	for _, f := range linter.found {
+		a.Found.Add(f.Diagnostic)
+	}
+	a.Found = r.Policy.Apply(a.Found)
+	return a, ctx.Err()
 }
 
-// spoilsInput is true of an error after which the workloads may not be what the user meant.
-func spoilsInput(d diag.Diagnostic) bool {
-	return d.Severity == diag.Error && d.Code != string(code.Conflict)
+// findingID is the identity of a diagnostic, by which a typed result is found again in a list.
+type findingID struct {
+	at            diag.Span
+	code, message string
 }
 
-// restates is true of a misfit at a line of a conflict, which says why on every cluster.
-func restates(d diag.Diagnostic, checked diag.List) bool {
-	return d.Code == string(code.NoFit) && slices.ContainsFunc(checked, func(c diag.Diagnostic) bool {
-		return c.Code == string(code.Conflict) && c.Severity == diag.Error &&
-			(c.Span == d.Span || slices.ContainsFunc(c.Related, func(r diag.Related) bool { return r.Span == d.Span }))
-	})
-}
+func idOf(d diag.Diagnostic) findingID { return findingID{d.Span, d.Code, d.Message} }
 
 func missingNodes(c solver.Cluster) (found diag.List) {
 	names := make(map[string]bool, len(c.Nodes))

@@ -15,12 +15,13 @@ import (
 
 // readPod works out what a pod takes up on its node, as the API server's defaults and the scheduler have it.
 func readPod(d *tree.Decoder, t *manifest.Template) solver.Pod {
-	p := podReader{Decoder: d, Pod: solver.Pod{Workload: t.Workload, HostNetwork: t.Get(t.Layout.PodSpec).Get("hostNetwork").True()}}
+	spec := t.Get(t.Layout.PodSpec)
+	p := podReader{Decoder: d, Pod: solver.Pod{Workload: t.Workload, HostNetwork: spec.Get("hostNetwork").True()}}
 	checkCounts(d, t)
 
 	// Sidecars run beside all that starts after them. Any other init container runs only beside the sidecars so far.
 	running, peak := solver.Resources{}, solver.Resources{}
-	for _, container := range d.Child(t.Get(t.Layout.PodSpec), "initContainers", tree.List).Items() {
+	for _, container := range d.Child(spec, "initContainers", tree.List).Items() {
 		during := running
 		if container.Get("restartPolicy").Text() == "Always" {
 			p.ports(container)
@@ -30,22 +31,22 @@ func readPod(d *tree.Decoder, t *manifest.Template) solver.Pod {
 		add(during, p.requests(container))
 		raise(peak, during)
 	}
-	for _, container := range d.Child(t.Get(t.Layout.PodSpec), "containers", tree.List).Items() {
+	for _, container := range d.Child(spec, "containers", tree.List).Items() {
 		add(running, p.requests(container))
 		p.ports(container)
 	}
 	raise(running, peak)
-	for name, amount := range p.requests(t.Get(t.Layout.PodSpec)) { // the pod's own request replaces the sum; its limit only fills a gap
-		if t.Get(t.Layout.PodSpec).Get("resources", "requests", string(name)).Exists() || running[name] == 0 {
+	for name, amount := range p.requests(spec) { // the pod's own request replaces the sum; its limit only fills a gap
+		if spec.Get("resources", "requests", string(name)).Exists() || running[name] == 0 {
 			running[name] = amount
 		}
 	}
-	add(running, readResources(d, t.Get(t.Layout.PodSpec).Get("overhead"), "overhead"))
+	add(running, readResources(d, spec.Get("overhead"), "overhead"))
 	p.Requests = running
 	return p.Pod
 }
 
-// checkCounts refuses the numbers that other commands may guess at, since here the answer hangs on them.
+// checkCounts refuses the numbers that other commands may guess at, since the verdict depends on them.
 func checkCounts(d *tree.Decoder, t *manifest.Template) {
 	names := []string{"replicas"}
 	if t.Kind.RunsToCompletion {
@@ -114,8 +115,10 @@ func readResources(d *tree.Decoder, n tree.Node, name string) solver.Resources {
 		if size := quantity.AsApproximateFloat64(); size < 0 || size > most {
 			at := n.Get(string(resource))
 			d.Faults.Add(code.WrongType.Error(at.Span(), "%s is no amount of %s that a node could have", at.Text(), resource).WithHelp("write a quantity such as 2, 500m or 4Gi"))
-		} else if amounts[resource] = quantity.Value(); resource == corev1.ResourceCPU {
+		} else if resource == corev1.ResourceCPU {
 			amounts[resource] = quantity.MilliValue()
+		} else {
+			amounts[resource] = quantity.Value()
 		}
 	}
 	return amounts

@@ -61,7 +61,7 @@ func controllerOf(t *manifest.Template) identity {
 	return identity{}
 }
 
-// listPods lists the pods as the inputs do. Of a workload that is given twice the last counts, as with kubectl apply.
+// listPods keeps the order of the inputs. Of a workload that is given twice the last counts, as with kubectl apply.
 func (r *Reader) listPods(project *driver.Project) (pods []solver.Pod, found diag.List) {
 	type template struct {
 		kind                  *kube.Kind
@@ -83,7 +83,8 @@ func (r *Reader) listPods(project *driver.Project) (pods []solver.Pod, found dia
 				WithRelated(pods[i].At, "this one is left out").WithHelp("name only the files that are deployed together"))
 			pods[i] = pod.Pod
 		} else {
-			index[id], pods = len(pods), append(pods, pod.Pod)
+			index[id] = len(pods)
+			pods = append(pods, pod.Pod)
 		}
 	}
 	if len(pods) == 0 && !project.Broken {
@@ -96,7 +97,8 @@ func (r *Reader) listPods(project *driver.Project) (pods []solver.Pod, found dia
 func tooMany(pods []solver.Pod) diag.List {
 	replicas := 0
 	for _, p := range pods {
-		if replicas += p.Replicas; replicas > limit.Replicas {
+		replicas += p.Replicas
+		if replicas > limit.Replicas {
 			return diag.List{code.Limit.Error(p.At, "with %s there are more than %d pods to place", p.Workload, limit.Replicas).WithHelp("plan fewer at once")}
 		}
 	}

@@ -79,7 +79,11 @@ func (s *session) plan(c *cli.Context) error {
 	}
 	request.Project = unit.Project()
 	request.Found.Add(checked.Diagnostics...)
-	return s.printPlan(reader.Plan(request))
+	answer, err := reader.Plan(c.Context, request)
+	if err != nil {
+		return err
+	}
+	return s.printPlan(c, answer)
 }
 
 func checkPlanFlags(c *cli.Context, from sources) error {

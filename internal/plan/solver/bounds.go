@@ -15,29 +15,30 @@ import (
 // shortage is a proof by counting that some groups do not fit.
 type shortage struct {
 	groups []*group
+	count  string // how many of the wanted pods fit, if that is known
 	text   string // the arithmetic
 	causes []diag.Related
 	help   string
 }
 
-// shortages runs the counting proofs, the most telling first.
+// shortages runs the counting proofs, the most specific first.
 func (s *state) shortages(wanted counts) (proofs []shortage) {
 	groups := s.having(wanted)
 	capacity := make([]counts, len(s.groups))
 	for _, g := range groups {
 		capacity[g.id] = s.capacity(g, wanted[g.id])
-		if proof, short := s.ownShortage(g, capacity[g.id], wanted); short {
-			proofs = append(proofs, proof)
-		}
+	}
+	for _, r := range revisionsOf(groups) {
+		proofs = append(proofs, s.ownShortage(r, capacity, wanted)...)
 	}
 	if len(proofs) == 0 {
 		proofs = s.affinityCycle(groups)
 	}
 	if len(proofs) == 0 {
-		proofs = s.resourceShortages(groups, capacity, wanted)
+		proofs = s.resourceShortage(groups, capacity, wanted)
 	}
 	if len(proofs) == 0 {
-		proofs = s.domainShortages(groups, capacity, wanted)
+		proofs = domainShortage(groups, capacity, wanted)
 	}
 	return proofs
 }
@@ -77,7 +78,7 @@ func roomIn(free, requests []int64, most int) int {
 	return most
 }
 
-// byDomain sums rooms over a topology, and returns the room on nodes without its label apart.
+// byDomain sums a capacity over a topology, and returns the room on nodes without its label apart.
 func (t *topology) byDomain(capacity counts) (domains counts, outside int) {
 	domains = make(counts, len(t.values))
 	for node, d := range t.domain {
@@ -90,9 +91,48 @@ func (t *topology) byDomain(capacity counts) (domains counts, outside int) {
 	return domains, outside
 }
 
-// ownShortage bounds one group by each of its constraints, and words the tightest bound.
-func (s *state) ownShortage(g *group, capacity, wanted counts) (shortage, bool) {
-	most, tell := capacity.sum(), func() shortage { return s.explainCapacity(g, capacity) }
+// ownShortage bounds a revision by its own constraints: as a whole, and then group by group.
+func (s *state) ownShortage(r *revision, capacity []counts, wanted counts) []shortage {
+	total := wanted.of(r).sum()
+	whole, room := r.groups[0], capacity[r.groups[0].id]
+	if r.merged != nil {
+		whole, room = r.merged, s.capacity(r.merged, total)
+	}
+	most, explain := s.bound(whole, whole.spreads, room, wanted, func(m *group) bool { return m.revision == r })
+	exact := len(whole.spreads)+len(whole.affinity) <= 1
+	var short []*group
+	if most >= total && r.merged != nil {
+		most, exact = 0, false
+		for _, g := range s.having(wanted.only(r.groups)) {
+			// The spreads are left to the search: to bound each for each group would take cubic time.
+			fit, explainGroup := s.bound(g, nil, capacity[g.id], wanted, func(m *group) bool { return m == g })
+			most += min(fit, wanted[g.id])
+			if fit < wanted[g.id] && short == nil {
+				short, explain = []*group{g}, explainGroup
+			}
+			if short != nil && r.Ordinals.InOrder {
+				break
+			}
+		}
+	}
+	if most >= total {
+		return nil
+	}
+	proof := explain()
+	proof.groups = r.groups
+	proof.count = fmt.Sprintf("%d of %s fit: ", most, spell.Count(total, r.Name+" pod"))
+	if most > 0 && !exact {
+		proof.count = "at most " + proof.count
+	}
+	if short != nil {
+		proof.groups, proof.text = short, "for "+names(short)+", "+proof.text
+	}
+	return []shortage{proof}
+}
+
+// bound returns the tightest bound on the pods of g, which stands for its own groups, and how to explain it.
+func (s *state) bound(g *group, spreads []*counter, capacity, wanted counts, own func(*group) bool) (most int, explain func() shortage) {
+	most, explain = capacity.sum(), func() shortage { return s.explainCapacity(g, capacity) }
 	for _, c := range g.antiAffinity {
 		if !c.has(g) || c.constraint == nil {
 			continue
@@ -102,95 +142,84 @@ func (s *state) ownShortage(g *group, capacity, wanted counts) (shortage, bool) 
 			bound += min(room, 1)
 		}
 		if bound <= most && bound > 0 {
-			most, tell = bound, func() shortage { return s.explainOnePerDomain(g, c, bound) }
+			most, explain = bound, func() shortage { return s.explainOnePerDomain(g, c, bound) }
 		}
 	}
-	for _, c := range g.spreads {
-		if bound, blocker := s.spreadBound(c, capacity, wanted); bound < most {
-			most, tell = bound, func() shortage { return s.explainSpread(c, blocker) }
+	others := func(c *counter) []*group {
+		return slices.DeleteFunc(slices.Clone(c.members), func(m *group) bool { return own(m) || wanted[m.id] == 0 })
+	}
+	for _, c := range spreads {
+		if !c.has(g) {
+			continue
+		}
+		if bound, blocker := s.spreadBound(c, others(c), capacity, wanted); bound < most {
+			most, explain = bound, func() shortage { return s.explainSpread(g, c, blocker) }
 		}
 	}
 	for _, c := range g.affinity {
-		if bound, partners := affinityBound(c, capacity, wanted); bound < most {
-			most, tell = bound, func() shortage { return explainAffinity(c, partners) }
+		toCome := wanted.only(others(c)).sum()
+		if g.selfAffine && c.total == 0 {
+			toCome++
+		}
+		if bound := affinityBound(c, toCome, capacity); bound < most {
+			most, explain = bound, func() shortage { return explainAffinity(g, c, toCome+c.total) }
 		}
 	}
-	if most >= wanted[g.id] {
-		return shortage{}, false
-	}
-	proof := tell()
-	proof.groups, proof.text = []*group{g}, fmt.Sprintf("%d of %s fit: %s", most, podsOf(wanted[g.id], g), proof.text)
-	if most > 0 && len(g.spreads)+len(g.affinity) > 1 {
-		proof.text = "at most " + proof.text
-	}
-	return proof, true
+	return most, explain
 }
 
-func podsOf(n int, g *group) string { return spell.Count(n, g.Name+" pod") }
-
-// spreadBound: the floor of a spread can rise no higher than its emptiest domain can be filled,
-// and no domain may go more than the skew above it. The blocker is that domain, or -1 if the floor stays 0.
-func (s *state) spreadBound(c *counter, capacity, wanted counts) (bound, blocker int) {
-	if c.self == 0 {
-		return math.MaxInt, -1
-	}
+// spreadBound uses that the global minimum can rise no higher than the emptiest domain can be filled, and that no
+// domain may exceed it by more than the skew. The blocker is that domain, or -1 if the minimum stays 0.
+func (s *state) spreadBound(c *counter, others []*group, capacity, wanted counts) (bound, blocker int) {
 	own, _ := c.byDomain(capacity)
 	reach := slices.Clone(own)
-	for _, m := range c.members {
-		if m != c.owner && wanted[m.id] > 0 {
-			theirs, _ := c.byDomain(s.capacity(m, wanted[m.id]))
-			for d, room := range theirs {
-				reach[d] += min(room, wanted[m.id])
-			}
+	for _, m := range others {
+		theirs, _ := c.byDomain(s.capacity(m, wanted[m.id]))
+		for d, room := range theirs {
+			reach[d] += min(room, wanted[m.id])
 		}
 	}
-	floor, present := math.MaxInt32, int32(0)
+	minimum, domains := math.MaxInt32, int32(0)
 	for d, nodes := range c.eligibleNodes {
-		if nodes > 0 {
-			if present++; int(c.count[d])+reach[d] < floor {
-				floor, blocker = int(c.count[d])+reach[d], d
-			}
+		domains += min(nodes, 1)
+		if full := int(c.count[d]) + reach[d]; nodes > 0 && full < minimum {
+			minimum, blocker = full, d
 		}
 	}
-	if c.constraint.Relation == relation.Max || present < max(c.constraint.MinDomains, 1) {
-		floor, blocker = 0, -1
+	if c.constraint.Relation == relation.Max || domains < max(c.constraint.MinDomains, 1) {
+		minimum, blocker = 0, -1
 	}
 	for d, room := range own {
-		bound += min(room, max(floor+int(c.constraint.MaxSkew)-int(c.count[d]), 0))
+		bound += min(room, max(minimum+int(c.constraint.MaxSkew)-int(c.count[d]), 0))
 	}
 	return bound, blocker
 }
 
-// joinBound: a group can use the domains that hold a partner, and one more for each partner that is still to come.
-func affinityBound(c *counter, capacity, wanted counts) (bound, partners int) {
-	for _, m := range c.members {
-		if m != c.owner {
-			partners += wanted[m.id]
-		}
-	}
-	seeds := partners
-	if c.owner.selfAffine && c.total == 0 {
-		seeds++
-	}
+// affinityBound allows the domains that hold a partner, and one more for each partner that is still to come.
+func affinityBound(c *counter, toCome int, capacity counts) (bound int) {
 	domains, _ := c.byDomain(capacity)
 	for d, room := range domains {
 		if c.count[d] > 0 {
-			bound, domains[d] = bound+room, 0
+			bound += room
+			domains[d] = 0
 		}
 	}
 	slices.Sort(domains)
-	return bound + domains[max(len(domains)-seeds, 0):].sum(), seeds + c.total
+	return bound + domains[max(len(domains)-toCome, 0):].sum()
 }
 
 // affinityCycle finds groups that each need a pod of another before any can start.
 func (s *state) affinityCycle(groups []*group) []shortage {
 	started := make([]bool, len(s.groups))
+	hasPartner := func(g *group) bool {
+		return len(g.affinity) == 0 || g.selfAffine || g.affinity[0].total > 0 ||
+			slices.ContainsFunc(g.affinity[0].members, func(m *group) bool { return started[m.id] })
+	}
 	waiting := s.partnersFirst(groups)
 	for before := -1; before != len(waiting); {
 		before = len(waiting)
 		waiting = slices.DeleteFunc(waiting, func(g *group) bool {
-			started[g.id] = len(g.affinity) == 0 || g.selfAffine || g.affinity[0].total > 0 ||
-				slices.ContainsFunc(g.affinity[0].members, func(m *group) bool { return started[m.id] })
+			started[g.id] = hasPartner(g) && (g.previous == nil || started[g.previous.id] || g.previous.placed == g.previous.replicas)
 			return started[g.id]
 		})
 	}
@@ -198,16 +227,13 @@ func (s *state) affinityCycle(groups []*group) []shortage {
 		return nil
 	}
 	proof := shortage{groups: waiting, text: "no pod of " + names(waiting) + " can start: each waits for another", help: "drop one of these terms, or make it preferred"}
-	for _, g := range waiting {
-		proof.causes = append(proof.causes, diag.Related{Span: g.affinity[0].constraint.At, Message: g.Name + " needs a partner in its " + ir.DomainNoun(g.affinity[0].key)})
+	for _, r := range revisionsOf(slices.DeleteFunc(slices.Clone(waiting), hasPartner)) {
+		c := r.groups[0].affinity[0]
+		proof.causes = append(proof.causes, diag.Related{Span: c.constraint.At, Message: r.Name + " needs a partner in its " + ir.DomainNoun(c.key)})
+	}
+	if i := slices.IndexFunc(waiting, hasPartner); i >= 0 {
+		proof.causes = append(proof.causes, diag.Related{Span: waiting[i].At, Message: waiting[i].Name + " creates a pod only once the one before it runs"})
+		proof.help = "drop one of these terms, make it preferred, or set podManagementPolicy: Parallel"
 	}
 	return []shortage{proof}
-}
-
-func names(groups []*group) string {
-	all := make([]string, len(groups))
-	for i, g := range groups {
-		all[i] = g.Name
-	}
-	return spell.List(slices.Compact(all), "and")
 }

@@ -2,6 +2,7 @@ package solver
 
 import (
 	"cmp"
+	"encoding/binary"
 	"maps"
 	"math"
 	"slices"
@@ -18,38 +19,52 @@ import (
 // builder turns constraints into counters.
 type builder struct {
 	*state
-	cluster     Cluster
-	census      selector.Census   // of the groups
-	pending     selector.Census   // of those that are not running yet
-	filtered    map[string]*group // the first with each set of node rules
-	guards      map[string]*counter
-	nodeLabels  []selector.Labels
-	nodeMatches map[string][]bool // of node selectors, which many groups share
+	census      selector.Census      // of the groups
+	pending     selector.Census      // of those that are not running yet
+	filtered    map[string]*revision // the first with each set of node constraints
+	nodeMatches map[string][]bool    // by node selector, which many revisions share
+	terms       map[termID]*counter
+	repellers   map[repellerID]*counter
+}
+
+type termID struct {
+	*revision
+	*ir.Constraint
+}
+
+type repellerID struct {
+	termID        // zero for a running pod
+	effect string // the topology key, the selector and the groups that are kept out
 }
 
 // newState returns the cluster with just its running pods on it.
 func newState(c Cluster) *state {
 	s := &state{nodes: c.Nodes, pods: make([][]*group, len(c.Nodes)), lost: make([]bool, len(c.Nodes)), topologies: map[string]*topology{}}
-	b := builder{state: s, cluster: c, nodeMatches: map[string][]bool{}, filtered: map[string]*group{}, guards: map[string]*counter{}}
-	b.addNodes()
+	b := builder{state: s, nodeMatches: map[string][]bool{}, filtered: map[string]*revision{}, terms: map[termID]*counter{}, repellers: map[repellerID]*counter{}}
+	b.addNodes(c.Pods)
 	for i, p := range c.Pods {
-		g := b.addGroup(p, strconv.Itoa(i))
+		namespace := kube.NamespaceWith(p.Namespace, c.Namespaces[p.Namespace])
+		r := b.addRevision(p, namespace, strconv.Itoa(i))
 		if p.RollingUpdate != nil && p.NodeName == "" {
-			g.next = b.addGroup(p, strconv.Itoa(i)+"-next")
-			g.next.replicas = 0
+			r.next = b.addRevision(p, namespace, strconv.Itoa(i)+"-next").groups[0]
+			r.next.replicas = 0
 		}
 	}
 	for _, g := range s.groups {
 		b.constrain(g)
 	}
-	b.addPorts()
+	revisions := revisionsOf(s.groups)
+	b.addPorts(revisions)
+	for _, r := range revisions {
+		r.merge()
+	}
 	byName := map[string]int{}
 	for i, n := range c.Nodes {
 		byName[n.Name] = i
 	}
 	for _, g := range s.groups {
-		if node, there := byName[g.NodeName]; g.NodeName != "" {
-			for ; g.replicas > 0 && there; g.replicas-- {
+		if node, known := byName[g.NodeName]; g.NodeName != "" {
+			for known && g.placed < g.replicas {
 				s.add(g, node, 1)
 			}
 			g.replicas = 0
@@ -58,67 +73,55 @@ func newState(c Cluster) *state {
 	return s
 }
 
-func (b *builder) addNodes() {
-	names := map[corev1.ResourceName]bool{corev1.ResourcePods: true}
-	for _, p := range b.cluster.Pods {
-		for name := range p.Requests {
-			names[name] = true
-		}
+func (b *builder) addNodes(pods []Pod) {
+	requested := Resources{corev1.ResourcePods: 1}
+	for _, p := range pods {
+		maps.Copy(requested, p.Requests)
 	}
-	b.resources = slices.Sorted(maps.Keys(names))
+	b.resources = slices.Sorted(maps.Keys(requested))
 	for _, n := range b.nodes {
-		free := make([]int64, len(b.resources))
-		for r, name := range b.resources {
-			if free[r] = n.Allocatable[name]; n.Allocatable == nil {
-				free[r] = math.MaxInt64
-			}
+		free := b.vector(n.Allocatable)
+		if n.Allocatable == nil {
+			free = slices.Repeat([]int64{math.MaxInt64}, len(free))
 		}
-		b.free, b.nodeLabels = append(b.free, free), append(b.nodeLabels, n.Labels.With(selector.NameField, n.Name))
+		b.free = append(b.free, free)
+		b.nodeLabels = append(b.nodeLabels, n.Labels.With(selector.NameField, n.Name))
 	}
 }
 
-func (b *builder) addGroup(p Pod, revision string) *group {
-	g := &group{Pod: p, id: len(b.groups), replicas: p.Replicas, requests: make([]int64, len(b.resources))}
-	g.labels = p.ReplicaLabels(0, revision)
-	g.pod = kube.Pod{Labels: kube.Exactly(g.labels), Namespace: kube.NamespaceWith(p.Namespace, b.cluster.Namespaces[p.Namespace])}
-	for r, name := range b.resources {
-		if g.requests[r] = p.Requests[name]; name == corev1.ResourcePods {
-			g.requests[r] = 1
-		}
+func (b *builder) vector(amounts Resources) []int64 {
+	vector := make([]int64, len(b.resources))
+	for i, name := range b.resources {
+		vector[i] = amounts[name]
 	}
-	b.groups = append(b.groups, g)
-	if b.census.Add(g.id, g.labels); g.NodeName == "" {
-		b.pending.Add(g.id, g.labels)
-	}
-	return g
+	return vector
 }
 
-// topology numbers the domains of a key. The node's name is a key too.
-func (b *builder) topology(key string) *topology {
-	if t := b.topologies[key]; t != nil {
-		return t
-	}
-	t, numbers := &topology{key: key, domain: make([]int32, len(b.nodes)), perNode: true}, map[string]int32{}
-	for i, labels := range b.nodeLabels {
-		value, has := labels.Get(key)
-		d, seen := numbers[value]
-		switch {
-		case !has:
-			d = -1
-		case seen:
-			t.perNode = false
-		default:
-			d = int32(len(t.values))
-			numbers[value], t.values = d, append(t.values, value)
+func (b *builder) addRevision(p Pod, namespace kube.Namespace, hash string) *revision {
+	r := &revision{Pod: p, requests: b.vector(p.Requests)}
+	r.requests[slices.Index(b.resources, corev1.ResourcePods)] = 1
+	bounds := slices.Concat([]int{0}, p.cuts, []int{p.Replicas})
+	for i, first := range bounds[:len(bounds)-1] {
+		labels := p.ReplicaLabels(first, hash)
+		g := &group{revision: r, id: len(b.groups), first: first, replicas: bounds[i+1] - first, pod: kube.Pod{Labels: kube.Exactly(labels), Namespace: namespace}}
+		if i > 0 && p.Ordinals.InOrder {
+			g.previous = r.groups[i-1]
 		}
-		t.domain[i] = d
+		r.groups = append(r.groups, g)
+		b.groups = append(b.groups, g)
+		b.census.Add(g.id, labels)
+		if p.NodeName == "" {
+			b.pending.Add(g.id, labels)
+		}
 	}
-	b.topologies[key] = t
-	return t
+	if p.NodeName == "" {
+		b.filterNodesOnce(r)
+	}
+	return r
 }
 
-func (b *builder) counter(owner *group, why *ir.Constraint, key string, members []*group) *counter {
-	c := &counter{topology: b.topology(key), constraint: why, owner: owner, members: members}
+func (b *builder) newCounter(owner *group, constraint *ir.Constraint, key string, members []*group) *counter {
+	c := &counter{topology: b.topology(key), constraint: constraint, owner: owner, members: members}
 	c.count = make([]int32, len(c.values))
 	for _, m := range members {
 		m.countedBy = append(m.countedBy, c)
@@ -126,115 +129,108 @@ func (b *builder) counter(owner *group, why *ir.Constraint, key string, members 
 	return c
 }
 
-// matching returns the groups that one of g's terms selects. A running pod's term matters only to newcomers.
-func (b *builder) matching(g *group, c *ir.Constraint) (members []*group) {
-	selection := c.In(&g.pod)
+// matching returns the groups that all of some terms of g select. A running pod's term matters only to pending pods.
+func (b *builder) matching(g *group, terms ...*ir.Constraint) (members []*group) {
 	census := &b.census
 	if g.NodeName != "" {
 		census = &b.pending
 	}
 	var ids []int
-	for _, t := range c.Selector {
+	for _, t := range terms[0].In(&g.pod).Pods {
 		ids = append(ids, census.Candidates(t)...)
 	}
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
-		if other := b.groups[id]; selection.Selects(&other.pod) == kube.Yes {
-			members = append(members, other)
-		}
+		members = append(members, b.groups[id])
+	}
+	for _, c := range terms {
+		selection := c.In(&g.pod)
+		members = slices.DeleteFunc(members, func(m *group) bool { return selection.Selects(&m.pod) != kube.Yes })
 	}
 	return members
 }
 
-func (b *builder) constrain(g *group) {
-	if g.NodeName == "" {
-		b.filterNodesOnce(g)
+// termCounter returns the counter, for a constraint of g, of the pods that all the terms select.
+// The groups of a revision share it where they can, so that splitting a workload costs little.
+func (b *builder) termCounter(g *group, c *ir.Constraint, terms ...*ir.Constraint) *counter {
+	id := termID{g.revision, c}
+	if b.terms[id] == nil || slices.ContainsFunc(terms, g.variesByOrdinal) {
+		b.terms[id] = b.newCounter(g, c, c.TopologyKey, b.matching(g, terms...))
 	}
-	var near []*ir.Constraint
+	b.terms[id].owner = g
+	return b.terms[id]
+}
+
+func (b *builder) constrain(g *group) {
+	var affinity []*ir.Constraint
 	for _, c := range g.Constraints {
 		switch {
 		case c.Requires(relation.PodAntiAffinity) && g.NodeName != "":
-			b.guard(g, c)
+			b.repel(g, c, termID{}, b.matching(g, c))
 		case c.Requires(relation.PodAntiAffinity):
-			members := b.matching(g, c)
-			g.antiAffinity = append(g.antiAffinity, b.counter(g, c, c.TopologyKey, members))
-			holders := b.counter(g, c, c.TopologyKey, []*group{g}) // a running pod's term keeps newcomers out
-			for _, m := range members {
-				if m != g && m.NodeName == "" {
-					m.antiAffinity = append(m.antiAffinity, holders)
-				}
-			}
+			own := b.termCounter(g, c, c)
+			g.antiAffinity = append(g.antiAffinity, own)
+			mutual := len(g.groups) == 1 || !selectsByOrdinal(c) // a replica that g's term selects has a term that selects g
+			b.repel(g, c, termID{g.revision, c}, slices.DeleteFunc(slices.Clone(own.members), func(m *group) bool {
+				return m.NodeName != "" || mutual && m.revision == g.revision
+			}))
 		case g.NodeName != "", c.Relation == relation.NodeAffinity, c.Relation == relation.Toleration:
 		case c.Requires(relation.PodAffinity):
-			near = append(near, c)
+			affinity = append(affinity, c)
 		case c.RequiresSpread() && g.Kind.OnePerNode && !c.IgnoreAffinity:
-			// Each pod selects just its own node, which is then all that is counted: one domain, and so a cap or nothing.
+			// Each pod selects just its own node, which is then the only domain. That makes the spread a cap, or void.
 			if c.MinDomains > 1 || c.Relation == relation.Max {
 				capped := *c
 				capped.Relation = relation.Max
-				g.spreads = append(g.spreads, b.spread(g, &capped, selector.NameField))
+				b.addSpread(g, b.newCounter(g, &capped, selector.NameField, b.matching(g, c)))
 			}
 		case c.RequiresSpread():
-			g.spreads = append(g.spreads, b.spread(g, c, c.TopologyKey))
+			b.addSpread(g, b.termCounter(g, c, c))
 		default:
-			wish := b.counter(g, c, c.TopologyKey, b.matching(g, c))
-			if wish.weight = int(cmp.Or(c.Weight, 100)); c.Relation != relation.PodAffinity {
-				wish.weight = -wish.weight
+			preferred := b.termCounter(g, c, c)
+			preferred.weight = int(cmp.Or(c.Weight, 100))
+			if c.Relation != relation.PodAffinity {
+				preferred.weight = -preferred.weight
 			}
-			g.preferred = append(g.preferred, wish)
+			g.preferred = append(g.preferred, preferred)
 		}
 	}
-	b.join(g, near)
+	for _, c := range affinity { // the scheduler counts only the pods that match all of the terms
+		g.affinity = append(g.affinity, b.termCounter(g, c, affinity...))
+	}
+	g.selfAffine = len(affinity) > 0 && g.affinity[0].has(g)
 	if g.Kind.OnePerNode && g.NodeName == "" {
-		g.antiAffinity = append(g.antiAffinity, b.counter(g, nil, selector.NameField, []*group{g}))
+		g.antiAffinity = append(g.antiAffinity, b.newCounter(g, nil, selector.NameField, []*group{g}))
 	}
 }
 
-// guard keeps newcomers away from a running pod. Pods with the same term share a counter, as there may be thousands.
-func (b *builder) guard(g *group, why *ir.Constraint) {
-	barred := b.matching(g, why)
-	if len(barred) == 0 {
+// repel keeps the groups that g's anti-affinity selects out of g's domains. Running pods whose terms have the same
+// effect share a counter, as there may be thousands, and so do the groups of a revision.
+func (b *builder) repel(g *group, term *ir.Constraint, sharers termID, selected []*group) {
+	if len(selected) == 0 {
 		return
 	}
-	id := why.TopologyKey + " " + why.Selector.ID()
-	for _, m := range barred {
-		id += " " + strconv.Itoa(m.id)
+	effect := []byte(term.TopologyKey + " " + term.Selector.ID())
+	for _, m := range selected {
+		effect = binary.AppendUvarint(effect, uint64(m.id))
 	}
-	c := b.guards[id]
-	if c == nil {
-		c = b.counter(g, why, why.TopologyKey, nil)
-		b.guards[id] = c
-		for _, m := range barred {
-			m.antiAffinity = append(m.antiAffinity, c)
+	id := repellerID{sharers, string(effect)}
+	if b.repellers[id] == nil {
+		b.repellers[id] = b.newCounter(g, term, term.TopologyKey, nil)
+		for _, m := range selected {
+			m.antiAffinity = append(m.antiAffinity, b.repellers[id])
 		}
 	}
-	if !c.has(g) {
-		c.members, g.countedBy = append(c.members, g), append(g.countedBy, c)
+	if c := b.repellers[id]; !c.has(g) {
+		c.members = append(c.members, g)
+		g.countedBy = append(g.countedBy, c)
 	}
 }
 
-// join counts, for each affinity term, the pods that match all of them.
-func (b *builder) join(g *group, near []*ir.Constraint) {
-	if len(near) == 0 {
-		return
-	}
-	partners := b.matching(g, near[0])
-	for _, c := range near[1:] {
-		also := counter{members: b.matching(g, c)}
-		partners = slices.DeleteFunc(partners, func(p *group) bool { return !also.has(p) })
-	}
-	g.selfAffine = slices.Contains(partners, g)
-	for _, c := range near {
-		g.affinity = append(g.affinity, b.counter(g, c, c.TopologyKey, partners))
-	}
-}
-
-func (b *builder) spread(g *group, why *ir.Constraint, key string) *counter {
-	c := b.counter(g, why, key, b.matching(g, why))
+// addSpread works out which nodes a spread counts.
+func (b *builder) addSpread(g *group, c *counter) {
+	g.spreads = append(g.spreads, c)
 	c.eligible, c.eligibleNodes = make([]bool, len(b.nodes)), make([]int32, len(c.values))
-	if c.has(g) {
-		c.self = 1
-	}
 	tolerations := g.tolerations()
 	var needed []*topology
 	for _, other := range g.Constraints {
@@ -243,11 +239,37 @@ func (b *builder) spread(g *group, why *ir.Constraint, key string) *counter {
 		}
 	}
 	for i := range b.nodes {
-		if !slices.ContainsFunc(needed, func(t *topology) bool { return t.domain[i] < 0 }) && (why.IgnoreAffinity || g.selected[i]) &&
-			(!why.HonorTaints || blockingTaint(b.nodes[i].Taints, tolerations) == nil) {
+		if !slices.ContainsFunc(needed, func(t *topology) bool { return t.domain[i] < 0 }) && (c.constraint.IgnoreAffinity || g.selected[i]) &&
+			(!c.constraint.HonorTaints || toleratesAll(tolerations, b.nodes[i].Taints)) {
 			c.eligible[i] = true
 			c.eligibleNodes[c.domain[i]]++
 		}
 	}
-	return c
+}
+
+// addPorts keeps pods apart whose host ports clash.
+func (b *builder) addPorts(revisions []*revision) {
+	users := map[int32][]*group{}
+	for _, g := range b.groups {
+		for _, p := range g.Ports {
+			users[p.Port] = append(users[p.Port], g)
+		}
+	}
+	for _, r := range revisions {
+		if r.NodeName != "" {
+			continue
+		}
+		for i, p := range r.Ports {
+			clashing := slices.DeleteFunc(slices.Compact(slices.Clone(users[p.Port])), func(other *group) bool {
+				return !slices.ContainsFunc(other.Ports, func(q HostPort) bool {
+					return q.Protocol == p.Protocol && q.Port == p.Port && (q.IP == p.IP || q.IP == "" || p.IP == "")
+				})
+			})
+			c := b.newCounter(r.groups[0], nil, selector.NameField, clashing)
+			c.port = &r.Ports[i]
+			for _, g := range r.groups {
+				g.antiAffinity = append(g.antiAffinity, c)
+			}
+		}
+	}
 }

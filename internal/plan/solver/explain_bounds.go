@@ -2,8 +2,12 @@ package solver
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/spell"
@@ -12,7 +16,37 @@ import (
 	"github.com/sclc/sclc/internal/ir/selector"
 )
 
-// This file words the counting proofs.
+const fewerRequests = "add nodes, or lower the requests or the replicas"
+
+// names lists the workloads of some groups, each once. One that is there only in part has its indexes beside it.
+func names(groups []*group) string {
+	var all []string
+	for _, r := range revisionsOf(groups) {
+		var indexes []string
+		for _, g := range r.groups {
+			if slices.Contains(groups, g) {
+				indexes = append(indexes, g.indexes())
+			}
+		}
+		if len(indexes) < len(r.groups) {
+			all = append(all, r.Name+" (index "+spell.List(indexes, "and")+")")
+		} else {
+			all = append(all, r.Name)
+		}
+	}
+	return spell.List(slices.Compact(all), "and")
+}
+
+func (g *group) indexes() string {
+	first := g.first
+	if g.Ordinals != nil {
+		first += g.Ordinals.Start
+	}
+	if g.replicas == 1 {
+		return fmt.Sprint(first)
+	}
+	return fmt.Sprint(first, " to ", first+g.replicas-1)
+}
 
 func (t *topology) noun() string {
 	if t.key == selector.NameField {
@@ -28,152 +62,202 @@ func (c *counter) related() diag.Related {
 	case c.constraint == nil:
 		return diag.Related{Span: c.owner.At, Message: c.owner.Name + " runs once on each node"}
 	}
-	return relatedTo(c.owner, c.constraint)
+	return c.owner.relatedConstraint(c.constraint)
 }
 
-func relatedTo(g *group, c *ir.Constraint) diag.Related {
-	return diag.Related{Span: c.At, Message: "the " + c.Relation.Row().Noun + " of " + g.Name}
+func (r *revision) relatedConstraint(c *ir.Constraint) diag.Related {
+	return diag.Related{Span: c.At, Message: "the " + c.Relation.Row().Noun + " of " + r.Name}
 }
 
-func isAre(names []string) string {
-	if len(names) == 1 {
-		return names[0] + " is "
+func (r *revision) relatedRequests() diag.Related {
+	return diag.Related{Span: r.RequestsAt, Message: "the requests of " + r.Name}
+}
+
+func (s *state) relatedRequest(r *revision, resource int) diag.Related {
+	name := s.resources[resource]
+	if name == corev1.ResourcePods || r.RequestsAt.Source == nil {
+		return diag.Related{Span: r.At, Message: r.String()}
 	}
-	return spell.List(names, "and") + " are "
+	return diag.Related{Span: r.RequestsAt, Message: fmt.Sprintf("each %s pod requests %s of %s", r.Name, amount(name, float64(r.requests[resource])), name)}
 }
 
-// closed says which of some nodes are closed to a group, and why.
-func (s *state) closed(g *group, among func(node int) bool) (parts []string, causes []diag.Related) {
-	var reasons []string
-	nodes := map[string][]string{}
+// addCause adds a cause unless its span is there already.
+func addCause(causes []diag.Related, cause diag.Related) []diag.Related {
+	if slices.ContainsFunc(causes, func(known diag.Related) bool { return known.Span == cause.Span }) {
+		return causes
+	}
+	return append(causes, cause)
+}
+
+func amount(name corev1.ResourceName, value float64) string {
+	n := int64(min(value, math.MaxInt64/2))
+	switch {
+	case name == corev1.ResourceCPU:
+		return resource.NewMilliQuantity(n, resource.DecimalSI).String()
+	case n >= 1<<20 && n%(1<<20) != 0:
+		return fmt.Sprintf("%.1fMi", value/(1<<20))
+	}
+	return resource.NewQuantity(n, resource.BinarySI).String()
+}
+
+func (r reason) String() string {
+	return [...]string{
+		notSelected: "not selected", missingLabel: "without the label ", nodeLost: "lost", tainted: "tainted", cordoned: "cordoned",
+		insufficient: "short of ", antiAffine: "ruled out by anti-affinity", portInUse: "using its host port",
+	}[r.kind] + r.name
+}
+
+// unavailable returns the reasons that keep a group off some nodes, a clause for each, and the constraints behind them.
+// A nil test takes every node.
+func (s *state) unavailable(g *group, among func(node int) bool) (reasons []reason, clauses []string, causes []diag.Related) {
+	nodes := map[reason][]string{}
 	for node, n := range s.nodes {
-		if reason, c := s.refusal(g, node); reason != "" && among(node) {
-			if nodes[reason] == nil {
-				reasons = append(reasons, reason)
-			}
-			if nodes[reason] = append(nodes[reason], n.Name); c != nil && !slices.ContainsFunc(causes, func(r diag.Related) bool { return r.Span == c.At }) {
-				causes = append(causes, diag.Related{Span: c.At, Message: "this rules out " + n.Name})
-			}
+		why, c := s.whyUnavailable(g, node)
+		if why.kind == noReason || among != nil && !among(node) {
+			continue
+		}
+		if nodes[why] == nil {
+			reasons = append(reasons, why)
+		}
+		nodes[why] = append(nodes[why], n.Name)
+		if c != nil {
+			causes = addCause(causes, diag.Related{Span: c.At, Message: "this rules out " + n.Name})
 		}
 	}
-	for _, reason := range reasons {
-		parts = append(parts, isAre(nodes[reason])+reason)
+	for _, why := range reasons {
+		verb := " are "
+		if len(nodes[why]) == 1 {
+			verb = " is "
+		}
+		clauses = append(clauses, spell.List(nodes[why], "and")+verb+why.String())
 	}
-	return parts, causes
+	return reasons, clauses, causes
 }
-
-func everyNode(int) bool { return true }
 
 func (s *state) explainCapacity(g *group, capacity counts) shortage {
-	parts, causes := s.closed(g, everyNode)
-	open := slices.IndexFunc(capacity, func(room int) bool { return room > 0 })
+	reasons, clauses, causes := s.unavailable(g, nil)
+	node := slices.IndexFunc(capacity, func(room int) bool { return room > 0 })
+	port := slices.IndexFunc(g.antiAffinity, func(c *counter) bool { return c.port != nil })
 	help := "select nodes that exist, tolerate their taints, or add nodes"
-	if i := slices.IndexFunc(g.antiAffinity, func(c *counter) bool { return c.port != nil }); i >= 0 {
-		if causes = append(causes, g.antiAffinity[i].related()); open >= 0 {
-			parts = slices.Insert(parts, 0, fmt.Sprintf("each takes host port %d, and so a node of its own", g.antiAffinity[i].port.Port))
+	switch {
+	case port >= 0:
+		if node >= 0 {
+			clauses = slices.Insert(clauses, 0, fmt.Sprintf("each takes host port %d, and so a node of its own", g.antiAffinity[port].port.Port))
 		}
+		causes = append(causes, g.antiAffinity[port].related())
 		help = "add nodes, lower the replicas, or use a Service in place of the host port"
-	} else if open >= 0 {
+	case node >= 0:
 		tightest := 0
 		for r, each := range g.requests {
-			if each > 0 && (g.requests[tightest] == 0 || s.free[open][r]/each < s.free[open][tightest]/g.requests[tightest]) {
+			if each > 0 && (g.requests[tightest] == 0 || s.free[node][r]/each < s.free[node][tightest]/g.requests[tightest]) {
 				tightest = r
 			}
 		}
 		name := s.resources[tightest]
-		parts = slices.Insert(parts, 0, fmt.Sprintf("the nodes then run out of %s (each pod takes %s, and %s has %s free)",
-			name, amount(name, float64(g.requests[tightest])), s.nodes[open].Name, amount(name, float64(s.free[open][tightest]))))
-		causes, help = slices.Insert(causes, 0, g.requestLine(name, g.requests[tightest])), "add nodes, or lower the requests or the replicas"
-	} else if len(causes) == 0 && strings.Contains(strings.Join(parts, ""), "short of") && g.RequestsAt.Source != nil {
-		causes, help = []diag.Related{{Span: g.RequestsAt, Message: "the requests of " + g.Name}}, "lower the requests, or add larger nodes"
+		clauses = slices.Insert(clauses, 0, fmt.Sprintf("the nodes then run out of %s (each pod takes %s, and %s has %s free)",
+			name, amount(name, float64(g.requests[tightest])), s.nodes[node].Name, amount(name, float64(s.free[node][tightest]))))
+		causes = slices.Insert(causes, 0, s.relatedRequest(g.revision, tightest))
+		help = fewerRequests
+	case len(causes) == 0 && g.RequestsAt.Source != nil && slices.ContainsFunc(reasons, func(r reason) bool { return r.kind == insufficient }):
+		causes = append(causes, g.relatedRequests())
+		help = "lower the requests, or add larger nodes"
 	}
-	return shortage{text: strings.Join(parts, "; "), causes: causes, help: help}
+	return shortage{text: strings.Join(clauses, "; "), causes: causes, help: help}
 }
 
 func (s *state) explainOnePerDomain(g *group, c *counter, domains int) shortage {
-	parts, causes := s.closed(g, everyNode)
+	_, clauses, causes := s.unavailable(g, nil)
 	text := fmt.Sprintf("each needs a %s of its own, and it can use %d", c.noun(), domains)
 	return shortage{
-		text: strings.Join(slices.Insert(parts, 0, text), "; "), causes: slices.Insert(causes, 0, c.related()),
+		text: strings.Join(slices.Insert(clauses, 0, text), "; "), causes: slices.Insert(causes, 0, c.related()),
 		help: fmt.Sprintf("add a %s for each further replica, or make the anti-affinity preferred", c.noun()),
 	}
 }
 
-func (s *state) explainSpread(c *counter, blocker int) shortage {
+func (s *state) explainSpread(g *group, c *counter, blocker int) shortage {
 	proof := shortage{causes: []diag.Related{c.related()}, help: "add nodes, raise the limit, or lower the replicas"}
 	if blocker < 0 {
-		parts, _ := s.closed(c.owner, everyNode)
+		_, clauses, _ := s.unavailable(g, nil)
 		text := fmt.Sprintf("a %s may hold at most %d", c.noun(), c.constraint.MaxSkew)
 		if c.constraint.Relation != relation.Max {
 			text += fmt.Sprintf(" while there are fewer than minDomains, %d, of them", c.constraint.MinDomains)
 		}
-		proof.text = strings.Join(slices.Insert(parts, 0, text), "; ")
+		proof.text = strings.Join(slices.Insert(clauses, 0, text), "; ")
 		return proof
 	}
-	state := "has no more room"
-	parts, causes := s.closed(c.owner, func(node int) bool { return c.eligible[node] && int(c.domain[node]) == blocker })
-	if len(parts) > 0 && c.perNode {
-		state = parts[0][strings.Index(parts[0], " is ")+1:]
-	} else if len(parts) > 0 {
-		state = "has too little room, as " + strings.Join(parts, " and ")
+	problem := "has no more room"
+	reasons, clauses, causes := s.unavailable(g, func(node int) bool { return c.eligible[node] && int(c.domain[node]) == blocker })
+	if len(reasons) > 0 && c.perNode {
+		problem = "is " + reasons[0].String()
+	} else if len(reasons) > 0 {
+		problem = "has too little room, as " + strings.Join(clauses, " and ")
 	}
 	proof.text = fmt.Sprintf("%s is counted by the spread on line %d but %s, and no %s may hold more than %d above it",
-		c.values[blocker], c.constraint.At.Line(), state, c.noun(), c.constraint.MaxSkew)
-	proof.causes, proof.help = append(proof.causes, causes...), "make room in "+c.values[blocker]+", raise maxSkew, or make the spread preferred"
-	if strings.Contains(state, "tainted") || strings.Contains(state, "lost") {
+		c.values[blocker], c.constraint.At.Line(), problem, c.noun(), c.constraint.MaxSkew)
+	proof.causes = append(proof.causes, causes...)
+	proof.help = "make room in " + c.values[blocker] + ", raise maxSkew, or make the spread preferred"
+	if slices.ContainsFunc(reasons, func(r reason) bool { return r.kind == tainted || r.kind == nodeLost }) {
 		proof.help = `set nodeTaintsPolicy: Honor (in a rule, leave out "with tainted"), so that tainted nodes do not count`
 	}
 	return proof
 }
 
-func explainAffinity(c *counter, partners int) shortage {
+func explainAffinity(g *group, c *counter, partners int) shortage {
 	proof := shortage{causes: []diag.Related{c.related()}}
 	switch {
 	case partners == 0:
 		proof.text, proof.help = "no pod among the inputs matches all of its required affinity terms", "add the partner's manifest or its running pods to the inputs"
-	case c.owner.selfAffine && partners == 1:
+	case g.selfAffine && partners == 1:
 		proof.text, proof.help = fmt.Sprintf("they must all share one %s, and none has room for more", c.noun()), "ask for a wider domain, or lower the replicas"
 	default:
 		proof.text = fmt.Sprintf("each must share a %s with one of %s, and those have room for no more", c.noun(), spell.Count(partners, "partner pod"))
 		proof.help = "raise the partner's replicas, or ask for a wider domain"
 	}
-	for _, own := range c.owner.antiAffinity {
-		if partners > 0 && own.has(c.owner) {
-			proof.causes = append(proof.causes, own.related())
+	for _, own := range g.antiAffinity {
+		if partners > 0 && own.has(g) {
+			proof.causes = addCause(proof.causes, own.related())
 		}
 	}
 	return proof
 }
 
+// explain words a failed claim: the members that it visited need more domains than they can reach.
 func (m *matching) explain(clique []*group, needs counts, t *topology) shortage {
 	var proof shortage
-	var sum []string
-	total, reach := 0, 0
+	needed, reached := map[*revision]int{}, map[int]bool{}
 	for i, g := range clique {
-		if m.visited[i] {
-			proof.groups, sum, total = append(proof.groups, g), append(sum, fmt.Sprint(needs[i])), total+needs[i]
+		if !m.visited[i] {
+			continue
 		}
-	}
-	for d := range t.values {
-		for i := range clique {
-			if m.visited[i] && m.capacity[i][d] > 0 {
-				reach++
-				break
+		proof.groups = append(proof.groups, g)
+		needed[g.revision] += needs[i]
+		for d, room := range m.capacity[i] {
+			if room > 0 {
+				reached[d] = true
 			}
 		}
 	}
-	seen := map[diag.Span]bool{}
 	for _, g := range proof.groups {
 		for _, other := range proof.groups {
-			if c := g.antiAffinityTo(other, t); c != nil && !seen[c.related().Span] {
-				seen[c.related().Span], proof.causes = true, append(proof.causes, c.related())
+			if c := g.antiAffinityTo(other, t); c != nil {
+				proof.causes = addCause(proof.causes, c.related())
 			}
 		}
 	}
-	if len(sum) > 8 {
-		sum = append(sum[:7], "…")
+	var terms []string
+	total := 0
+	for _, r := range revisionsOf(proof.groups) {
+		terms = append(terms, fmt.Sprint(needed[r]))
+		total += needed[r]
 	}
-	proof.text = fmt.Sprintf("%s may not share a %s, so they need %s = %d, and can use %d", names(proof.groups), t.noun(), strings.Join(sum, " + "), total, reach)
-	proof.help = fmt.Sprintf("add %s, lower the replicas, or let some of them share", spell.Count(total-reach, t.noun()))
+	if len(terms) > 8 {
+		terms = append(terms[:7], "…")
+	}
+	who, sum := names(proof.groups), fmt.Sprint(strings.Join(terms, " + "), " = ", total)
+	if len(terms) == 1 && len(proof.groups) > 1 {
+		who, sum = "the pods of "+who, terms[0]
+	}
+	proof.text = fmt.Sprintf("%s may not share a %s, so they need %s, and can use %d", who, t.noun(), sum, len(reached))
+	proof.help = fmt.Sprintf("add %s, lower the replicas, or let some of them share", spell.Count(total-len(reached), t.noun()))
 	return proof
 }

@@ -1,7 +1,9 @@
 package solver
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -9,6 +11,8 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // A lost node stays in the API, tainted as unreachable, so a spread that ignores taints goes on counting it.
@@ -20,59 +24,55 @@ var unreachable = []corev1.Taint{
 // shortfall is one workload, or several that compete, whose pods do not all come back.
 type shortfall struct {
 	shortage
-	missing int      // pods; 0 if nothing even tries to create them again
-	domains []string // whose loss does it; the rest speaks of the first
+	workloads []*revision
+	missing   int      // pods; 0 if nothing even tries to create them again
+	domains   []string // whose loss causes it; the other fields are about the first
+	nodes     []int
 }
 
 // losses takes away each domain of a key in turn. The pods elsewhere stay where they are.
 func (p *planner) losses(s *state, key string) (found diag.List) {
-	domains, nodes := s.domainsOf(key)
-	if len(domains) == 0 {
-		return diag.List{code.UnknownNodeLabel.Warning(diag.Span{}, "no node has the label %s, so there is no %s to lose", key, ir.DomainNoun(key)).
+	t := s.topology(key)
+	if key == corev1.LabelHostname {
+		t = s.topology(selector.NameField)
+	}
+	if len(t.values) == 0 {
+		return diag.List{code.UnknownNodeLabel.Warning(diag.Span{}, "no node has the label %s, so there is no %s to lose", key, t.noun()).
 			WithHelp("label the nodes, or ask for --lose node")}
+	}
+	nodes := map[int32][]int{}
+	for node, d := range t.domain {
+		nodes[d] = append(nodes[d], node)
 	}
 	var all []shortfall
 	var undecided []string
-	for _, domain := range domains {
-		shortfalls, decided := p.lose(s, nodes[domain])
+	for d, domain := range t.values {
+		if p.untimed.Spent() {
+			return nil
+		}
+		shortfalls, decided := p.lose(s, nodes[int32(d)])
 		if !decided {
 			undecided = append(undecided, domain)
 		}
-		for _, c := range shortfalls {
-			i := slices.IndexFunc(all, func(known shortfall) bool { return slices.Equal(known.groups, c.groups) })
-			if i < 0 {
-				i, all = len(all), append(all, c)
+		for _, f := range shortfalls {
+			if i := slices.IndexFunc(all, func(known shortfall) bool { return slices.Equal(known.workloads, f.workloads) }); i >= 0 {
+				all[i].domains = append(all[i].domains, domain)
+			} else {
+				f.domains, f.nodes = []string{domain}, nodes[int32(d)]
+				all = append(all, f)
 			}
-			all[i].domains = append(all[i].domains, domain)
 		}
 	}
-	for _, c := range all {
-		if c.missing > 0 {
-			c.help = p.lossHelp(s, c, key, nodes[c.domains[0]])
+	for _, f := range all {
+		if f.missing > 0 {
+			f.help = p.lossHelp(s, f, t.noun())
 		}
-		found.Add(c.diagnostic(code.LostReplicas, diag.Warning, c.message(ir.DomainNoun(key))))
+		found.Add(f.diagnostic(code.LostReplicas, diag.Warning, f.message(t.noun())))
 	}
 	if len(undecided) > 0 {
 		found.Add(code.Budget.Warning(diag.Span{}, "the time ran out before the loss of %s was settled", spell.List(undecided, "and")).WithHelp("allow more time with --timeout"))
 	}
 	return found
-}
-
-func (s *state) domainsOf(key string) (domains []string, nodes map[string][]int) {
-	nodes = map[string][]int{}
-	for i, n := range s.nodes {
-		value, has := n.Labels.Get(key)
-		if key == corev1.LabelHostname {
-			value, has = n.Name, true
-		}
-		if has && nodes[value] == nil {
-			domains = append(domains, value)
-		}
-		if has {
-			nodes[value] = append(nodes[value], i)
-		}
-	}
-	return domains, nodes
 }
 
 // lose returns the workloads whose pods on some nodes do not all come back, and leaves the state as it found it.
@@ -82,22 +82,21 @@ func (p *planner) lose(s *state, nodes []int) (shortfalls []shortfall, decided b
 	for _, node := range nodes {
 		for _, g := range s.pods[node] {
 			evicted = append(evicted, binding{g, node})
-			wanted[g.id]++
+			if !g.Kind.OnePerNode && (!g.Kind.Bare || g.NodeName == "") { // a running pod's owner is not known
+				wanted[g.id]++
+			}
 		}
 	}
-	for _, g := range s.having(wanted) {
-		if g.Kind.OnePerNode || g.Kind.Bare && g.NodeName != "" { // a running pod's owner is not known
-			wanted[g.id] = 0
-		} else if why, help := g.neverReplaced(); why != "" {
-			wanted[g.id], shortfalls = 0, append(shortfalls, shortfall{shortage: shortage{groups: []*group{g}, text: why, help: help}})
+	for _, r := range revisionsOf(s.having(wanted)) {
+		if why, help := r.neverReplaced(); why != "" {
+			clear(wanted.of(r))
+			shortfalls = append(shortfalls, shortfall{shortage: shortage{groups: r.groups, text: why, help: help}, workloads: []*revision{r}})
 		}
 	}
 	s.undo(evicted)
 	defer s.replay(evicted)
 	s.setLost(nodes, true)
 	defer s.setLost(nodes, false)
-	var back []binding
-	defer func() { s.undo(back) }()
 	var proofs []shortage // each stays true while the others are dealt with
 	for wanted.sum() > 0 {
 		if len(proofs) == 0 {
@@ -105,72 +104,61 @@ func (p *planner) lose(s *state, nodes []int) (shortfalls []shortfall, decided b
 			if o.verdict != Impossible {
 				return shortfalls, o.verdict == Fits
 			}
-			if proofs = o.proofs; proofs == nil {
-				proofs = []shortage{{groups: p.culprits(s, wanted.only(o.stuck)), text: "every order and every choice of nodes leaves a pod pending"}}
+			proofs = o.proofs
+			if proofs == nil {
+				proofs = []shortage{{groups: p.unsatisfiableCore(s, wanted.only(o.stuck), quickSteps), text: "every order and every choice of nodes leaves a pod pending"}}
 			}
 		}
 		// Others may fail too. The pods that do come back stay, as they may be partners.
-		proof := proofs[0]
+		f := shortfall{shortage: proofs[0], workloads: revisionsOf(proofs[0].groups)}
 		proofs = proofs[1:]
-		dependencies := s.withDependencies(proof.groups)
-		bindings, left := s.greedy(s.partnersFirst(dependencies), wanted.only(dependencies), scoring{lookAhead: true})
-		for _, m := range bindings {
-			wanted[m.group.id]--
+		dependencies := s.withDependencies(f.groups)
+		back, _ := s.greedy(s.partnersFirst(dependencies), wanted.only(dependencies), scoring{lookAhead: true})
+		defer s.undo(back)
+		for _, b := range back {
+			wanted[b.group.id]--
 		}
-		for _, g := range proof.groups {
-			wanted[g.id] = 0
+		if g := f.groups[0]; len(f.workloads) == 1 && wanted[g.id] > 0 && len(g.affinity) > 0 && !g.selfAffine && g.affinity[0].total == 0 {
+			f.text, f.causes = "the pods that it must run beside are lost, and do not come back", []diag.Related{g.affinity[0].related()}
 		}
-		back = append(back, bindings...)
-		if g := proof.groups[0]; len(proof.groups) == 1 && len(g.affinity) > 0 && !g.selfAffine && g.affinity[0].total == 0 {
-			proof.text, proof.causes = "the pods that it must run beside are lost, and do not come back", []diag.Related{g.affinity[0].related()}
+		for _, r := range f.workloads {
+			f.missing += wanted.of(r).sum()
+			clear(wanted.of(r))
 		}
-		if missing := left.only(proof.groups).sum(); missing > 0 {
-			shortfalls = append(shortfalls, shortfall{shortage: proof, missing: missing})
+		if f.missing > 0 {
+			shortfalls = append(shortfalls, f)
 		}
 	}
 	return shortfalls, true
 }
 
-// culprits drops each group without which the rest still cannot be placed.
-func (p *planner) culprits(s *state, wanted counts) []*group {
-	const glance = 50_000
-	for _, g := range s.having(wanted) {
-		rest := wanted.only(s.withDependencies(slices.DeleteFunc(s.having(wanted), func(other *group) bool { return other == g })))
-		if rest.sum() < wanted.sum() {
-			if verdict, _ := p.search(s, rest, glance); verdict == Impossible {
-				wanted = rest
-			}
-		}
-	}
-	return s.having(wanted)
-}
-
 // neverReplaced says why no pod is created elsewhere for one on a lost node, if none is.
-func (g *group) neverReplaced() (why, help string) {
-	forever := slices.DeleteFunc(g.tolerations(), func(t corev1.Toleration) bool { return t.TolerationSeconds != nil })
+func (r *revision) neverReplaced() (why, help string) {
+	forever := slices.DeleteFunc(r.tolerations(), func(t corev1.Toleration) bool { return t.TolerationSeconds != nil })
 	switch {
-	case g.Kind.Bare:
+	case r.Kind.Bare:
 		return "nothing creates a bare Pod again", "run it from a Deployment"
-	case g.NodeName != "":
+	case r.NodeName != "":
 		return "its nodeName ties it to that one", "remove the nodeName, so that the scheduler places it"
-	case tolerated(unreachable[1], forever):
+	case tolerates(forever, unreachable[1]):
 		return "it tolerates an unreachable node without end, so its pods are not evicted",
 			"tolerate only the taints that it needs, or set tolerationSeconds"
 	}
 	return "", ""
 }
 
-func (s *state) setLost(nodes []int, down bool) {
+// setLost marks nodes as lost or back, and takes them out of the spreads that honor taints.
+func (s *state) setLost(nodes []int, lost bool) {
 	by := int32(1)
-	if down {
+	if lost {
 		by = -1
 	}
 	for _, node := range nodes {
-		s.lost[node] = down
+		s.lost[node] = lost
 	}
 	for _, g := range s.groups {
 		for _, c := range g.spreads {
-			if !c.constraint.HonorTaints || blockingTaint(unreachable, g.tolerations()) == nil {
+			if c.owner != g || !c.constraint.HonorTaints || toleratesAll(g.tolerations(), unreachable) {
 				continue
 			}
 			for _, node := range nodes {
@@ -180,4 +168,72 @@ func (s *state) setLost(nodes []int, down bool) {
 			}
 		}
 	}
+}
+
+func (f shortfall) message(noun string) string {
+	w, lost := f.workloads[0], f.domains[0]
+	if f.missing == 0 {
+		return fmt.Sprintf("%s does not come back after the loss of its %s: %s", w.Workload, noun, f.text)
+	}
+	if !strings.Contains(lost, noun) {
+		lost = noun + " " + lost
+	}
+	left := fmt.Sprintf("%s with %d of its %d replicas", w.Workload, w.Replicas-f.missing, w.Replicas)
+	if len(f.workloads) > 1 {
+		var groups []*group
+		for _, r := range f.workloads {
+			groups = append(groups, r.groups...)
+		}
+		left = names(groups) + " unable to get all their replicas back"
+	} else if f.missing == w.Replicas {
+		left = w.String() + " with no pod"
+	}
+	text := fmt.Sprintf("the loss of %s leaves %s: %s", lost, left, f.text)
+	if len(f.domains) > 1 {
+		text += ". The loss of " + spell.List(f.domains[1:], "or") + " costs replicas too"
+	}
+	return text
+}
+
+// lossHelp replaces the help of a proof, which is meant for the first start.
+func (p *planner) lossHelp(s *state, f shortfall, noun string) string {
+	g, lost := f.groups[0], f.domains[0]
+	blamed := func(c *counter) bool {
+		return c.constraint != nil && slices.ContainsFunc(f.causes, func(r diag.Related) bool { return r.Span == c.constraint.At })
+	}
+	for _, c := range g.spreads {
+		if !blamed(c) || !p.honorHelps(s, g, c.constraint, f.nodes) {
+			continue
+		}
+		if c.constraint.FromRule {
+			return `remove "with tainted" from the rule, so that lost nodes do not count`
+		}
+		return `add "nodeTaintsPolicy: Honor" to the spread, so that lost nodes do not count`
+	}
+	elsewhere := slices.Clone(g.allowed)
+	for _, node := range f.nodes {
+		elsewhere[node] = false
+	}
+	if !slices.Contains(elsewhere, true) {
+		return fmt.Sprintf("it can run only in %s: add a %s that it can use, or let it use more of them", lost, noun)
+	}
+	if slices.ContainsFunc(g.affinity, blamed) {
+		return "see that its partner has pods outside " + lost + " with room beside them, or make the affinity preferred"
+	}
+	for _, c := range slices.Concat(g.antiAffinity, g.spreads) {
+		if blamed(c) {
+			return fmt.Sprintf("keep a %s to spare or relax the constraint, unless fewer replicas will do until %s is back", c.noun(), lost)
+		}
+	}
+	return "keep room to spare on the other nodes, unless fewer replicas will do until " + lost + " is back"
+}
+
+// honorHelps reports whether a workload would get its pods back if a spread left tainted nodes out.
+func (p *planner) honorHelps(s *state, g *group, spread *ir.Constraint, nodes []int) bool {
+	if spread.HonorTaints || spread.Relation == relation.Max || p.timed.Spent() {
+		return false
+	}
+	changed := s.replayedOn(p.withEdited(g, []*ir.Constraint{spread}, func(c *ir.Constraint) { c.HonorTaints = true }))
+	shortfalls, decided := p.lose(changed, nodes)
+	return decided && !slices.ContainsFunc(shortfalls, func(f shortfall) bool { return slices.Contains(f.workloads, changed.groups[g.id].revision) })
 }

@@ -11,81 +11,75 @@ import (
 	"github.com/sclc/sclc/internal/ir/selector"
 )
 
-// This file holds the filters that depend on the node alone.
+var cordon = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
 
-var cordon = []corev1.Taint{{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}}
-
-// filterNodesOnce shares the work of admit among groups that ask the same of a node, as most do.
-func (b *builder) filterNodesOnce(g *group) {
+// filterNodesOnce shares the work of filterNodes among revisions that ask the same of a node, as most do.
+func (b *builder) filterNodesOnce(r *revision) {
 	var id []byte
-	for _, c := range g.Constraints {
-		switch t := c.Toleration; {
-		case t != nil:
-			id = fmt.Appendf(id, "tolerate %q %q %q %q;", t.Key, t.Operator, t.Value, t.Effect)
-		case c.Relation == relation.NodeAffinity:
-			id = fmt.Appendf(id, "on %q %t %d;", c.Selector.ID(), c.Preferred, c.Weight)
-		case c.Requires(relation.PodAffinity) || c.RequiresSpread():
-			id = fmt.Appendf(id, "has %q;", c.TopologyKey)
+	for _, c := range r.Constraints {
+		if c.Relation == relation.Toleration || c.Relation == relation.NodeAffinity {
+			id = fmt.Appendf(id, "%q", c.ID())
+		} else if needsTopologyKey(c) {
+			id = fmt.Appendf(id, "has %q", c.TopologyKey)
 		}
 	}
 	switch first := b.filtered[string(id)]; {
-	case g.Kind.OnePerNode:
-		b.filterNodes(g)
+	case r.Kind.OnePerNode:
+		b.filterNodes(r)
 	case first != nil:
-		g.selected, g.allowed, g.nodeScore = first.selected, first.allowed, first.nodeScore
+		r.selected, r.allowed, r.nodeScore = first.selected, first.allowed, first.nodeScore
 	default:
-		b.filterNodes(g)
-		b.filtered[string(id)] = g
+		b.filterNodes(r)
+		b.filtered[string(id)] = r
 	}
 }
 
-// filterNodes works out which nodes a group may use. A DaemonSet wants a pod on each that its controller picks.
-func (b *builder) filterNodes(g *group) {
-	g.selected = slices.Repeat([]bool{true}, len(b.nodes))
-	for _, c := range g.Constraints {
+// needsTopologyKey reports whether the constraint rules out the nodes that lack its topology key.
+func needsTopologyKey(c *ir.Constraint) bool {
+	return c.Requires(relation.PodAffinity) || c.RequiresSpread()
+}
+
+// filterNodes works out which nodes a revision may use. A DaemonSet gets a pod for each that its controller picks.
+func (b *builder) filterNodes(r *revision) {
+	r.selected = slices.Repeat([]bool{true}, len(b.nodes))
+	r.nodeScore = make([]int, len(b.nodes))
+	for _, c := range r.Constraints {
 		if c.Relation != relation.NodeAffinity {
 			continue
 		}
 		for i, matches := range b.nodesOf(c.Selector) {
 			if !c.Preferred {
-				g.selected[i] = g.selected[i] && matches
+				r.selected[i] = r.selected[i] && matches
 			} else if matches {
-				b.addScore(g, i, int(c.Weight))
+				r.nodeScore[i] += int(c.Weight)
 			}
 		}
 	}
-	tolerations := g.tolerations()
-	g.allowed = make([]bool, len(b.nodes))
+	tolerations := r.tolerations()
+	r.allowed = make([]bool, len(b.nodes))
 	picked := 0
 	for i := range b.nodes {
 		n := &b.nodes[i]
-		if g.selected[i] && (len(n.Taints) == 0 || blockingTaint(n.Taints, tolerations) == nil) && (!n.Cordoned || blockingTaint(cordon, tolerations) == nil) {
-			g.allowed[i] = true
+		if r.selected[i] && toleratesAll(tolerations, n.Taints) && (!n.Cordoned || tolerates(tolerations, cordon)) {
+			r.allowed[i] = true
 			picked++
 		}
 		for _, taint := range n.Taints {
-			if taint.Effect == corev1.TaintEffectPreferNoSchedule && !tolerated(taint, tolerations) {
-				b.addScore(g, i, -100)
+			if taint.Effect == corev1.TaintEffectPreferNoSchedule && !tolerates(tolerations, taint) {
+				r.nodeScore[i] -= 100
 			}
 		}
 	}
-	if g.Kind.OnePerNode {
-		g.replicas = picked
+	if r.Kind.OnePerNode {
+		r.groups[0].replicas = picked
 	}
-	for _, c := range g.Constraints {
-		if c.Requires(relation.PodAffinity) || c.RequiresSpread() {
+	for _, c := range r.Constraints {
+		if needsTopologyKey(c) {
 			for i, d := range b.topology(c.TopologyKey).domain {
-				g.allowed[i] = g.allowed[i] && d >= 0
+				r.allowed[i] = r.allowed[i] && d >= 0
 			}
 		}
 	}
-}
-
-func (b *builder) addScore(g *group, node, score int) {
-	if g.nodeScore == nil {
-		g.nodeScore = make([]int, len(b.nodes))
-	}
-	g.nodeScore[node] += score
 }
 
 func (b *builder) nodesOf(s selector.Set) []bool {
@@ -100,8 +94,8 @@ func (b *builder) nodesOf(s selector.Set) []bool {
 }
 
 // tolerations returns the pod's own, and those that the DaemonSet controller adds.
-func (g *group) tolerations() (all []corev1.Toleration) {
-	for _, c := range g.Constraints {
+func (r *revision) tolerations() (all []corev1.Toleration) {
+	for _, c := range r.Constraints {
 		if c.Toleration != nil {
 			all = append(all, *c.Toleration)
 		}
@@ -111,60 +105,76 @@ func (g *group) tolerations() (all []corev1.Toleration) {
 			all = append(all, corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect})
 		}
 	}
-	if g.Kind.OnePerNode {
+	if r.Kind.OnePerNode {
 		add(corev1.TaintEffectNoSchedule, corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure, corev1.TaintNodePIDPressure, corev1.TaintNodeUnschedulable)
 		add(corev1.TaintEffectNoExecute, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
-		if g.HostNetwork {
+		if r.HostNetwork {
 			add(corev1.TaintEffectNoSchedule, corev1.TaintNodeNetworkUnavailable)
 		}
 	}
 	return all
 }
 
-func tolerated(taint corev1.Taint, tolerations []corev1.Toleration) bool {
+func tolerates(tolerations []corev1.Toleration, taint corev1.Taint) bool {
 	return slices.ContainsFunc(tolerations, func(t corev1.Toleration) bool { return t.ToleratesTaint(&taint) })
 }
 
-func blockingTaint(taints []corev1.Taint, tolerations []corev1.Toleration) *corev1.Taint {
-	for i, taint := range taints {
-		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !tolerated(taint, tolerations) {
-			return &taints[i]
-		}
-	}
-	return nil
+// toleratesAll passes over soft taints.
+func toleratesAll(tolerations []corev1.Toleration, taints []corev1.Taint) bool {
+	return !slices.ContainsFunc(taints, func(taint corev1.Taint) bool {
+		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !tolerates(tolerations, taint)
+	})
 }
 
-// refusal says why a node is closed to a group, and which constraint closes it, if one does. It is "" for an open node.
-func (s *state) refusal(g *group, node int) (string, *ir.Constraint) {
-	n := s.nodes[node]
-	identity := n.Labels.With(selector.NameField, n.Name)
+// reason says why a node is not available to a group.
+type reason struct {
+	kind reasonKind
+	name string // of the missing label or resource
+}
+
+type reasonKind uint8
+
+const (
+	noReason reasonKind = iota
+	notSelected
+	missingLabel
+	nodeLost
+	tainted
+	cordoned
+	insufficient
+	antiAffine
+	portInUse
+)
+
+// whyUnavailable returns the first reason against a node, and the constraint behind it, if there is one.
+func (s *state) whyUnavailable(g *group, node int) (reason, *ir.Constraint) {
 	for _, c := range g.Constraints {
-		if c.Requires(relation.NodeAffinity) && !c.Selector.Matches(identity) {
-			return "not selected", c
+		if c.Requires(relation.NodeAffinity) && !c.Selector.Matches(s.nodeLabels[node]) {
+			return reason{kind: notSelected}, c
 		}
-		if _, has := n.Labels.Get(c.TopologyKey); !has && (c.Requires(relation.PodAffinity) || c.RequiresSpread()) {
-			return "without the label " + c.TopologyKey, c
+		if needsTopologyKey(c) && s.topology(c.TopologyKey).domain[node] < 0 {
+			return reason{missingLabel, c.TopologyKey}, c
 		}
 	}
 	switch {
 	case s.lost[node]:
-		return "lost", nil
-	case blockingTaint(n.Taints, g.tolerations()) != nil:
-		return "tainted", nil
+		return reason{kind: nodeLost}, nil
+	case !toleratesAll(g.tolerations(), s.nodes[node].Taints):
+		return reason{kind: tainted}, nil
 	case !g.allowed[node]:
-		return "cordoned", nil
+		return reason{kind: cordoned}, nil
 	}
 	for r, amount := range g.requests {
 		if amount > 0 && amount > s.free[node][r] {
-			return "short of " + string(s.resources[r]), nil
+			return reason{insufficient, string(s.resources[r])}, nil
 		}
 	}
 	for _, c := range g.antiAffinity {
 		if c.at(node) > 0 && c.constraint != nil {
-			return "ruled out by anti-affinity", c.constraint
+			return reason{kind: antiAffine}, c.constraint
 		} else if c.at(node) > 0 {
-			return "using its host port", nil
+			return reason{kind: portInUse}, nil
 		}
 	}
-	return "", nil
+	return reason{}, nil
 }

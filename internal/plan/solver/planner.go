@@ -1,19 +1,21 @@
-// Package solver answers for one cluster what the prover answers for all: do the pods fit?
+// Package solver decides whether pods fit one given cluster.
 //
-// It models the scheduler's hard filters as counts of pods by domain (state.go), and works from cheap to dear.
-// Counting and matching prove most impossible cases (bounds.go). Placing pods greedily, as a patient scheduler
-// would, finds most possible ones (greedy.go). What is left goes to an exact search over every order of creation, in
-// which interchangeable nodes are tried once (search.go). Only a proof says impossible, and only a placement that
-// passed every filter in order says fits.
+// It models the scheduler's hard filters as counts of pods by domain (state.go), and tries the cheapest method first.
+// Counting and matching prove most impossible cases (bounds.go). Greedy placement finds most possible ones (greedy.go).
+// The rest goes to an exact search over every order of creation, in which interchangeable nodes are tried once
+// (search.go). Only a proof says impossible, and only a placement that passed every filter in order says fits.
 package solver
 
 import (
+	"context"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/meter"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
@@ -37,6 +39,8 @@ type Pod struct {
 	RequestsAt  diag.Span
 	Ports       []HostPort
 	HostNetwork bool
+
+	cuts []int // the replicas, in order, at which a further group starts
 }
 
 // HostPort is a port that a pod takes on its node.
@@ -59,7 +63,7 @@ type Options struct {
 	Lose    []string // topology keys, each of whose domains is lost in turn
 }
 
-// Verdict speaks of the first start.
+// Verdict is the outcome of the first start.
 type Verdict string
 
 // The verdicts.
@@ -82,27 +86,33 @@ type Result struct {
 	Found      diag.List
 }
 
-// Plan places the pods, and then tries each rollout and each loss.
-func Plan(c Cluster, opts Options) Result {
-	p := &planner{Cluster: c, deadline: time.Now().Add(opts.Timeout)}
+// Plan places the pods, and then tries each rollout and each loss. If the context ends, the result is incomplete.
+func Plan(ctx context.Context, c Cluster, opts Options) Result {
+	timed, cancel := context.WithTimeout(ctx, opts.Timeout)
+	defer cancel()
+	c, tooMany := c.split()
+	if tooMany != nil {
+		return Result{Verdict: Unknown, Found: tooMany}
+	}
+	p := &planner{Cluster: c, timed: meter.New(timed, meter.Unlimited), untimed: meter.New(ctx, meter.Unlimited)}
 	s := newState(c)
-	outcome := p.solve(s, s.wanted())
-	switch outcome.verdict {
+	o := p.solve(s, s.wanted())
+	switch o.verdict {
 	case Impossible:
-		return Result{Verdict: Impossible, Found: p.explain(s, outcome)}
+		return Result{Verdict: Impossible, Found: p.explain(s, o)}
 	case Unknown:
 		return Result{Verdict: Unknown, Found: diag.List{
-			code.Budget.Warning(outcome.stuck[0].At, "the time ran out before a placement was found or ruled out; %s is the hardest to place", outcome.stuck[0].Workload).
+			code.Budget.Warning(o.stuck[0].At, "the time ran out before a placement was found or ruled out; %s is the hardest to place", o.stuck[0].Workload).
 				WithHelp("allow more time with --timeout, or plan fewer workloads at once"),
 		}}
 	case Fits:
 	}
 	result := Result{Verdict: Fits, Found: p.deadEnd(s)}
-	s.replay(outcome.bindings)
-	for _, m := range outcome.bindings {
-		result.Placements = append(result.Placements, Placement{m.group.Workload, &c.Nodes[m.node]})
+	s.replay(o.bindings)
+	for _, b := range o.bindings {
+		result.Placements = append(result.Placements, Placement{b.group.Workload, &c.Nodes[b.node]})
 	}
-	result.Found.Add(p.rollouts(s, outcome.bindings)...)
+	result.Found.Add(p.rollouts(s, o.bindings)...)
 	for _, key := range opts.Lose {
 		result.Found.Add(p.losses(s, key)...)
 	}
@@ -111,20 +121,12 @@ func Plan(c Cluster, opts Options) Result {
 
 type planner struct {
 	Cluster
-	deadline time.Time
+	timed   *meter.Meter // spent once the timeout has passed
+	untimed *meter.Meter // for the cheap work that is done even then
 }
 
-func (p *planner) late() bool { return time.Now().After(p.deadline) }
-
-// counts is a number of pods for each group.
-type counts []int
-
-func (t counts) sum() (total int) {
-	for _, n := range t {
-		total += n
-	}
-	return total
-}
+// quickSteps bounds a search that is only a shortcut, or only shortens a message.
+const quickSteps = 50_000
 
 // outcome is a verdict with its evidence.
 type outcome struct {
@@ -143,26 +145,39 @@ func (p *planner) solve(s *state, wanted counts) outcome {
 	if len(stuck) == 0 {
 		return outcome{verdict: Fits, bindings: bindings}
 	}
-	// A few groups that cannot fit settle it for all, and are quicker to search.
-	const glance = 50_000
-	for _, part := range [][]*group{s.withDependencies(stuck[:1]), s.withDependencies(s.withAntiAffine(stuck[0]))} {
-		if some := wanted.only(part); some.sum() < wanted.sum() {
-			if verdict, _ := p.search(s, some, glance); verdict == Impossible {
-				return outcome{verdict: Impossible, stuck: part}
-			}
+	// If a few groups cannot fit then all cannot, and a few are quicker to search.
+	withAvoided := slices.DeleteFunc(slices.Clone(s.groups), func(other *group) bool {
+		return other != stuck[0] && !slices.ContainsFunc(stuck[0].antiAffinity, func(c *counter) bool { return c.has(other) })
+	})
+	for _, part := range [][]*group{s.withDependencies(stuck[:1]), s.withDependencies(withAvoided)} {
+		if some := wanted.only(part); some.sum() < wanted.sum() && p.refutes(s, some, quickSteps) {
+			return outcome{verdict: Impossible, stuck: part}
 		}
 	}
-	verdict, bindings := p.search(s, wanted, unbounded)
+	verdict, bindings := p.search(s, wanted, meter.Unlimited)
 	if verdict == Impossible {
 		stuck = s.having(wanted)
 	}
 	return outcome{verdict: verdict, bindings: bindings, stuck: stuck}
 }
 
-func (t counts) only(groups []*group) counts {
-	some := make(counts, len(t))
+// counts is a number of pods for each group, or for each node or domain.
+type counts []int
+
+func (c counts) sum() (total int) {
+	for _, n := range c {
+		total += n
+	}
+	return total
+}
+
+// of returns the part of c that is about a revision, whose groups have consecutive ids.
+func (c counts) of(r *revision) counts { return c[r.groups[0].id:][:len(r.groups)] }
+
+func (c counts) only(groups []*group) counts {
+	some := make(counts, len(c))
 	for _, g := range groups {
-		some[g.id] = t[g.id]
+		some[g.id] = c[g.id]
 	}
 	return some
 }

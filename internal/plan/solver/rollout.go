@@ -6,6 +6,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/meter"
 	"github.com/sclc/sclc/internal/base/spell"
 )
 
@@ -27,61 +28,38 @@ func (p *planner) rollouts(s *state, bindings []binding) (found diag.List) {
 	return found
 }
 
-// rolloutSearch plays the Deployment controller. It counts on luck in which old pod goes and where a new one lands,
-// so a rollout that it cannot finish is stuck for certain.
-type rolloutSearch struct {
-	*searcher
-	old                *group
-	surge, unavailable int
-}
-
-// roll leaves the state as it found it.
+// roll imitates the Deployment controller. It counts on luck in which old pod goes and where a new one lands,
+// so a rollout that it cannot finish is stuck for certain. It leaves the state as it found it.
 func (p *planner) roll(s *state, g *group, surge, unavailable int) Verdict {
-	r := rolloutSearch{newSearcher(p, s, []*group{g.next}, unbounded), g, surge, unavailable}
-	r.patient = 4 * g.replicas
+	x := newSearcher(p, s, []*group{g.next}, meter.Unlimited)
+	x.grace.Grant(4 * g.replicas)
 	for node, pods := range s.pods {
 		for _, pod := range pods {
 			if pod == g {
-				r.nodeHash[node] += mix(uint64(g.id + 1))
+				x.nodeHash[node] += mix(uint64(g.id + 1))
 			}
 		}
 	}
-	switch {
-	case r.finishes(g.replicas, 0):
-		return Fits
-	case r.gaveUp:
-		return Unknown
-	}
-	return Impossible
-}
-
-func (r *rolloutSearch) finishes(old, updated int) bool {
-	if updated == r.old.replicas {
-		return true
-	}
-	if !r.visit() {
+	var finishes func() bool
+	finishes = func() bool {
+		if g.next.placed == g.replicas {
+			return true
+		}
+		if !x.visit() {
+			return false
+		}
+		pods := g.placed + g.next.placed
+		if pods < g.replicas+surge && slices.ContainsFunc(x.candidates(g.next), func(node int) bool { return x.try(g.next, node, 1, finishes) }) {
+			return true
+		}
+		for node := 0; node < len(s.nodes) && pods > g.replicas-unavailable; node++ {
+			if slices.Contains(s.pods[node], g) && x.try(g, node, -1, finishes) {
+				return true
+			}
+		}
 		return false
 	}
-	try := func(g *group, node int, by int32, old, updated int) bool {
-		r.shift(g, node, by)
-		defer r.shift(g, node, -by)
-		return r.finishes(old, updated)
-	}
-	if old+updated < r.old.replicas+r.surge {
-		for _, node := range r.candidates(r.old.next) {
-			if try(r.old.next, node, 1, old, updated+1) {
-				return true
-			}
-		}
-	}
-	if old+updated > r.old.replicas-r.unavailable {
-		for node := range r.pods {
-			if slices.Contains(r.pods[node], r.old) && try(r.old, node, -1, old-1, updated) {
-				return true
-			}
-		}
-	}
-	return false
+	return x.verdict(finishes())
 }
 
 func (p *planner) explainStuck(s *state, g *group, bindings []binding, surge, unavailable int) diag.Diagnostic {
@@ -96,12 +74,12 @@ func (p *planner) explainStuck(s *state, g *group, bindings []binding, surge, un
 	return proof.diagnostic(code.StuckRollout, diag.Warning, fmt.Sprintf("an update of %s can hang, depending on where the pods land: %s", g.Workload, why))
 }
 
-// blockers returns the lines that keep a group's next pod off some node, those about its own workload first.
-func (s *state) blockers(g *group) (lines []diag.Related) {
-	blame := func(line diag.Related, blocks func(node int) bool) {
+// blockers returns what keeps a group's next pod off some node, the constraints of its own workload first.
+func (s *state) blockers(g *group) (causes []diag.Related) {
+	blame := func(cause diag.Related, blocks func(node int) bool) {
 		for node, allowed := range g.allowed {
-			if allowed && blocks(node) && !slices.ContainsFunc(lines, func(l diag.Related) bool { return l.Span == line.Span }) {
-				lines = append(lines, line)
+			if allowed && blocks(node) {
+				causes = addCause(causes, cause)
 			}
 		}
 	}
@@ -114,19 +92,17 @@ func (s *state) blockers(g *group) (lines []diag.Related) {
 	}
 	f := s.filter(g)
 	for i, c := range g.spreads {
-		blame(c.related(), func(node int) bool {
-			return s.available(g, node) && c.at(node)+c.self-f.floors[i] > c.constraint.MaxSkew
-		})
+		blame(c.related(), func(node int) bool { return s.available(g, node) && int(c.at(node)) > f.limits[i] })
 	}
 	for r, amount := range g.requests {
 		if amount > 0 && g.RequestsAt.Source != nil {
-			blame(diag.Related{Span: g.RequestsAt, Message: "the requests of " + g.Name}, func(node int) bool { return amount > s.free[node][r] })
+			blame(g.relatedRequests(), func(node int) bool { return amount > s.free[node][r] })
 		}
 	}
 	for _, c := range g.affinity {
 		blame(c.related(), func(node int) bool { return !f.alone && c.at(node) == 0 })
 	}
-	return lines
+	return causes
 }
 
 // alwaysStuck reports whether it can prove that the rollout is stuck wherever the first start puts the pods.
@@ -136,11 +112,11 @@ func (p *planner) alwaysStuck(s *state, g *group, surge, unavailable int) bool {
 	if unavailable == 0 { // a new pod must then run beside all the old ones
 		oneMore := slices.Clone(all)
 		oneMore[g.next.id] = 1
-		if len(s.shortages(oneMore.only(dependencies))) > 0 || !p.late() && len(s.shortages(oneMore)) > 0 {
+		if len(s.shortages(oneMore.only(dependencies))) > 0 || !p.timed.Spent() && len(s.shortages(oneMore)) > 0 {
 			return true
 		}
 	}
-	if p.late() {
+	if p.timed.Spent() {
 		return false
 	}
 	few := all.only(dependencies)
@@ -148,32 +124,24 @@ func (p *planner) alwaysStuck(s *state, g *group, surge, unavailable int) bool {
 	return p.forEveryPlacement(s, g.next, few, stuck) || few.sum() < all.sum() && p.forEveryPlacement(s, g.next, all, stuck)
 }
 
-// forEveryPlacement reports whether something holds of every placement of the wanted pods, and false if they are too many to try.
-// Nodes are told apart for one more group, whose pods come later.
+// forEveryPlacement reports whether something holds of every placement of the wanted pods, none of which is placed yet.
+// It is false if they are too many to try. Nodes are told apart for one more group, whose pods come later.
 func (p *planner) forEveryPlacement(s *state, later *group, wanted counts, holds func() bool) bool {
 	const affordable = 1 << 17 // steps times nodes
-	groups, left := s.having(wanted), slices.Clone(wanted)
+	groups := s.having(wanted)
 	x := newSearcher(p, s, append(slices.Clip(groups), later), affordable/len(s.nodes))
-	var walk func() bool
-	walk = func() bool {
+	var fails func() bool
+	fails = func() bool {
 		if !x.visit() {
-			return !x.gaveUp
+			return x.gaveUp
 		}
-		if left.sum() == 0 {
-			return holds()
+		left := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return g.placed == wanted[g.id] })
+		if len(left) == 0 {
+			return !holds()
 		}
-		for _, g := range s.having(left) {
-			for _, node := range x.candidates(g) {
-				x.shift(g, node, 1)
-				left[g.id]--
-				held := walk()
-				left[g.id]++
-				if x.shift(g, node, -1); !held {
-					return false
-				}
-			}
-		}
-		return true
+		return slices.ContainsFunc(left, func(g *group) bool {
+			return slices.ContainsFunc(x.candidates(g), func(node int) bool { return x.try(g, node, 1, fails) })
+		})
 	}
-	return walk()
+	return !fails()
 }

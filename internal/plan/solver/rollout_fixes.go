@@ -11,11 +11,10 @@ import (
 	"github.com/sclc/sclc/internal/ir/relation"
 )
 
-// This file tries the usual remedies for a stuck rollout, so that only those that work are named.
-
+// fixes tries the usual fixes for a stuck rollout, and names those that work.
 func (p *planner) fixes(s *state, g *group, surge, unavailable int) string {
 	works := func(c Cluster) bool {
-		if p.late() {
+		if p.timed.Spent() {
 			return false
 		}
 		changed := s.replayedOn(c)
@@ -27,7 +26,8 @@ func (p *planner) fixes(s *state, g *group, surge, unavailable int) string {
 		fixes = append(fixes, explainSameRevision(g, terms))
 	}
 	if unavailable == 0 && p.roll(s, g, surge, 1) == Fits {
-		if fixes = append(fixes, "set maxUnavailable: 1"); g.replicas == 1 {
+		fixes = append(fixes, "set maxUnavailable: 1")
+		if g.replicas == 1 {
 			fixes[len(fixes)-1] += " (its only pod then stops first)"
 		}
 	}
@@ -37,7 +37,7 @@ func (p *planner) fixes(s *state, g *group, surge, unavailable int) string {
 	} else if works(p.withNodeLike(model, corev1.LabelHostname, corev1.LabelTopologyZone)) {
 		fixes = append(fixes, "add a node in one more zone")
 	}
-	if p.late() {
+	if p.timed.Spent() {
 		return spell.List(append(fixes, "raise --timeout, which ran out before every fix was tried"), "or")
 	}
 	if len(fixes) == 0 && p.recreates(s, g) {
@@ -61,7 +61,7 @@ func (p *planner) sameRevision(g *group, works func(Cluster) bool) []*ir.Constra
 		}
 	}
 	enough := func(terms []*ir.Constraint) bool {
-		return len(terms) > 0 && works(p.withConstraints(g, terms, func(c *ir.Constraint) { c.MatchLabelKeys = append(slices.Clip(c.MatchLabelKeys), g.Kind.RevisionLabel) }))
+		return len(terms) > 0 && works(p.withEdited(g, terms, func(c *ir.Constraint) { c.MatchLabelKeys = append(slices.Clip(c.MatchLabelKeys), g.Kind.RevisionLabel) }))
 	}
 	if !enough(terms) {
 		return nil
@@ -77,7 +77,8 @@ func (p *planner) sameRevision(g *group, works func(Cluster) bool) []*ir.Constra
 func explainSameRevision(g *group, terms []*ir.Constraint) string {
 	edits := make([]string, len(terms))
 	for i, c := range terms {
-		if edits[i] = fmt.Sprintf(`"matchLabelKeys: [%s]" to the term on line %d`, g.Kind.RevisionLabel, c.At.Line()); c.FromRule {
+		edits[i] = fmt.Sprintf(`"matchLabelKeys: [%s]" to the term on line %d`, g.Kind.RevisionLabel, c.At.Line())
+		if c.FromRule {
 			edits[i] = fmt.Sprintf(`"same revision" to the rule on line %d`, c.At.Line())
 		}
 	}
@@ -86,7 +87,7 @@ func explainSameRevision(g *group, terms []*ir.Constraint) string {
 
 // recreates reports whether the new pods fit once all the old ones have gone.
 func (p *planner) recreates(s *state, g *group) bool {
-	old := slices.DeleteFunc(s.placed(), func(m binding) bool { return m.group != g })
+	old := slices.DeleteFunc(s.newBindings(), func(m binding) bool { return m.group != g })
 	s.undo(old)
 	defer s.replay(old)
 	wanted := make(counts, len(s.groups))
@@ -95,8 +96,8 @@ func (p *planner) recreates(s *state, g *group) bool {
 	return len(stuck) == 0
 }
 
-// placed returns the pods on the nodes, but for those that were running already.
-func (s *state) placed() (bindings []binding) {
+// newBindings returns the pods on the nodes, but for those that were running already.
+func (s *state) newBindings() (bindings []binding) {
 	for node, pods := range s.pods {
 		for _, g := range pods {
 			if g.NodeName == "" {
@@ -110,7 +111,7 @@ func (s *state) placed() (bindings []binding) {
 // replayedOn returns the same placement on a changed cluster. A node that it adds gets its DaemonSets' pods.
 func (s *state) replayedOn(c Cluster) *state {
 	changed := newState(c)
-	for _, m := range s.placed() {
+	for _, m := range s.newBindings() {
 		changed.add(changed.groups[m.group.id], m.node, 1)
 	}
 	for node := len(s.nodes); node < len(c.Nodes); node++ {
@@ -123,16 +124,16 @@ func (s *state) replayedOn(c Cluster) *state {
 	return changed
 }
 
-// withConstraints returns the cluster with some of a group's constraints changed.
-func (c Cluster) withConstraints(g *group, terms []*ir.Constraint, edit func(*ir.Constraint)) Cluster {
-	return c.withWorkload(g.Workload, func(w *ir.Workload) {
-		w.Constraints = slices.Clone(w.Constraints)
-		for i, term := range w.Constraints {
+// withEdited returns the cluster with some of a group's constraints edited.
+func (c Cluster) withEdited(g *group, terms []*ir.Constraint, edit func(*ir.Constraint)) Cluster {
+	return c.withConstraints(g.revision, func(all []*ir.Constraint) []*ir.Constraint {
+		for i, term := range all {
 			if slices.Contains(terms, term) {
-				w.Constraints[i] = term.WithSelector(term.Selector)
-				edit(w.Constraints[i])
+				all[i] = new(*term)
+				edit(all[i])
 			}
 		}
+		return all
 	})
 }
 

@@ -1,12 +1,11 @@
 package solver
 
 import (
-	"math"
 	"slices"
 	"strconv"
-)
 
-const unbounded = math.MaxInt
+	"github.com/sclc/sclc/internal/base/meter"
+)
 
 // fingerprint tells states apart, but not two that differ only by swapping interchangeable nodes.
 type fingerprint [2]uint64
@@ -19,54 +18,51 @@ func mix(x uint64) uint64 { // the finaliser of SplitMix64
 
 // searcher tries every order of creation and every node, and no state twice.
 type searcher struct {
-	*planner
 	*state
-	left      counts
-	order     []*group
-	orderFree int      // how many groups at the head of order can be placed at any time
-	nodeHash  []uint64 // by node: its class and the pods on it
-	current   fingerprint
-	seen      map[fingerprint]struct{}
-	bindings  []binding
-	steps     int
-	patient   int // steps that it takes even when the time is up
-	gaveUp    bool
+	nodeHash []uint64 // by node: its class and the pods on it
+	current  fingerprint
+	seen     map[fingerprint]struct{}
+	steps    *meter.Meter
+	grace    *meter.Meter // steps that it may take even after the timeout
+	gaveUp   bool
+	bindings []binding
+}
+
+// refutes reports whether a search of so many steps proves that the pods do not fit.
+func (p *planner) refutes(s *state, wanted counts, steps int) bool {
+	verdict, _ := p.search(s, wanted, steps)
+	return verdict == Impossible
 }
 
 // search is exact, unless it takes more steps or time than it may. It leaves the state as it found it.
 func (p *planner) search(s *state, wanted counts, steps int) (Verdict, []binding) {
 	x := newSearcher(p, s, s.having(wanted), steps)
-	x.left = slices.Clone(wanted)
-	var bound []*group
-	for _, g := range s.partnersFirst(s.hardestFirst(wanted)) {
-		if g.orderIndependent() {
-			x.order = append(x.order, g)
-		} else {
-			bound = append(bound, g)
-		}
-	}
-	x.orderFree, x.order = len(x.order), append(x.order, bound...)
-	found := x.place()
-	s.undo(x.bindings)
-	switch {
-	case found:
-		return Fits, x.bindings
-	case x.gaveUp:
-		return Unknown, nil
-	}
-	return Impossible, nil
+	order := moveFirst(s.partnersFirst(s.hardestFirst(wanted)), (*group).orderIndependent)
+	found := x.place(order, slices.Clone(wanted))
+	slices.Reverse(x.bindings)
+	return x.verdict(found), x.bindings
 }
 
-// orderIndependent reports whether creating the group's pods first can never do harm: it waits for no pod,
-// no spread counts it, and it stops no pod from starting alone.
+func (x *searcher) verdict(found bool) Verdict {
+	switch {
+	case found:
+		return Fits
+	case x.gaveUp:
+		return Unknown
+	}
+	return Impossible
+}
+
+// orderIndependent reports whether creating the group's pods as soon as their turn has come can never do harm:
+// they need no partner, no spread counts them, and they stop no pod from starting alone.
 func (g *group) orderIndependent() bool {
 	return len(g.affinity)+len(g.spreads) == 0 && !slices.ContainsFunc(g.countedBy, func(c *counter) bool {
-		return c.eligible != nil || c.owner.selfAffine && slices.Contains(c.owner.affinity, c)
+		return c.eligible != nil || c.isAffinity() && slices.ContainsFunc(c.owner.groups, func(owner *group) bool { return owner.selfAffine })
 	})
 }
 
 func newSearcher(p *planner, s *state, groups []*group, steps int) *searcher {
-	x := &searcher{planner: p, state: s, steps: steps, seen: map[fingerprint]struct{}{}, nodeHash: make([]uint64, len(s.nodes))}
+	x := &searcher{state: s, steps: p.timed.Sub(steps), grace: p.untimed.Sub(0), seen: map[fingerprint]struct{}{}, nodeHash: make([]uint64, len(s.nodes))}
 	classes := map[string]uint64{}
 	for node := range s.nodes {
 		id := string(s.nodeClass(node, groups))
@@ -86,7 +82,7 @@ func (s *state) nodeClass(node int, groups []*group) (id []byte) {
 	}
 	for _, g := range groups {
 		id = strconv.AppendBool(id, s.available(g, node))
-		for _, list := range [][]*counter{g.antiAffinity, g.affinity, g.spreads} {
+		for _, list := range [...][]*counter{g.antiAffinity, g.affinity, g.spreads} {
 			for _, c := range list {
 				if d := c.domain[node]; c.perNode && d >= 0 {
 					number(-2 - int64(c.count[d]))
@@ -111,12 +107,11 @@ func (x *searcher) shift(g *group, node int, by int32) {
 	x.current[1] += mix(^x.nodeHash[node]) - mix(^old)
 }
 
-// visit reports whether the present state is new and may still be looked into.
+// visit reports whether the current state is new and may still be searched.
 func (x *searcher) visit() bool {
 	const remembered = 2 << 20 // bounds the memory; beyond it, states may be tried twice
-	x.steps, x.patient = x.steps-1, x.patient-1
-	if x.gaveUp || x.steps < 0 || x.patient < 0 && x.late() {
-		x.gaveUp = true
+	x.gaveUp = !x.grace.Spend(1) && !x.steps.Spend(1)
+	if x.gaveUp {
 		return false
 	}
 	if _, seen := x.seen[x.current]; seen {
@@ -128,39 +123,50 @@ func (x *searcher) visit() bool {
 	return true
 }
 
-// candidates returns the nodes that the next pod of a group may go to, one of each kind, the most wished for first.
+// candidates returns the nodes that the next pod of a group may go to, one of each class, the most preferred first.
 func (x *searcher) candidates(g *group) (nodes []int) {
-	f, kinds := x.filter(g), map[uint64]bool{}
-	for node, content := range x.nodeHash {
-		if !kinds[content] && f.passes(node) {
-			kinds[content], nodes = true, append(nodes, node)
+	if g.awaitsTurn() {
+		return nil
+	}
+	f, taken := x.filter(g), map[uint64]bool{}
+	for node, hash := range x.nodeHash {
+		if !taken[hash] && f.passes(node) {
+			taken[hash] = true
+			nodes = append(nodes, node)
 		}
 	}
 	slices.SortStableFunc(nodes, func(a, b int) int { return x.preferenceScore(g, b) - x.preferenceScore(g, a) })
 	return nodes
 }
 
-func (x *searcher) place() bool {
-	if x.left.sum() == 0 {
+// try reports what a test says while one more pod is on a node, or with -1 one fewer.
+func (x *searcher) try(g *group, node int, by int32, test func() bool) bool {
+	x.shift(g, node, by)
+	defer x.shift(g, node, -by)
+	return test()
+}
+
+// place reports whether the pods that are left can be placed, and adds how to x.bindings, the last pod first.
+func (x *searcher) place(order []*group, left counts) bool {
+	if left.sum() == 0 {
 		return true
 	}
-	if !x.visit() || slices.ContainsFunc(x.order, func(g *group) bool { return x.left[g.id] > 0 && x.capacity(g, x.left[g.id]).sum() < x.left[g.id] }) {
+	if !x.visit() || slices.ContainsFunc(order, func(g *group) bool { return left[g.id] > 0 && x.capacity(g, left[g.id]).sum() < left[g.id] }) {
 		return false
 	}
-	for i, g := range x.order {
-		if x.left[g.id] == 0 {
+	for _, g := range order {
+		if left[g.id] == 0 || g.awaitsTurn() {
 			continue
 		}
-		x.left[g.id]--
+		left[g.id]--
 		for _, node := range x.candidates(g) {
-			x.shift(g, node, 1)
-			if x.bindings = append(x.bindings, binding{g, node}); x.place() {
+			if x.try(g, node, 1, func() bool { return x.place(order, left) }) {
+				x.bindings = append(x.bindings, binding{g, node})
 				return true
 			}
-			x.shift(g, node, -1)
-			x.bindings = x.bindings[:len(x.bindings)-1]
 		}
-		if x.left[g.id]++; i < x.orderFree {
+		left[g.id]++
+		if g.orderIndependent() {
 			break
 		}
 	}

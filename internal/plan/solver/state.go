@@ -15,34 +15,44 @@ import (
 // state is a cluster with pods on it.
 type state struct {
 	nodes      []Node
+	nodeLabels []selector.Labels // by node, with its name as a label
 	groups     []*group
 	resources  []corev1.ResourceName
 	free       [][]int64  // by node and resource
 	pods       [][]*group // by node
-	lost       []bool
+	lost       []bool     // by node
 	topologies map[string]*topology
 }
 
-// group is the interchangeable pods of one revision of a workload.
-type group struct {
+// revision is the pods that one revision of a workload's template makes.
+type revision struct {
 	Pod
-	id       int
-	labels   selector.Labels // with those that the controller adds
-	pod      kube.Pod
-	replicas int    // to be placed at the first start
-	next     *group // the revision that a rollout brings
+	groups   []*group // in order of ordinal; several only if some constraint tells the replicas apart
+	merged   *group   // stands for all of several groups in a counting proof
+	next     *group   // what a rollout brings
 	requests []int64
 
 	selected  []bool // by node: its node affinity allows it
 	allowed   []bool // and so do taints, cordons and the topology keys that it needs
-	nodeScore []int  // by node: its score for preferred node affinity and soft taints; nil if all are alike
+	nodeScore []int  // by node, from preferred node affinity and soft taints
+}
+
+// group is consecutive replicas of a revision that are interchangeable.
+type group struct {
+	*revision
+	id         int
+	pod        kube.Pod
+	first      int    // the index of its first replica
+	replicas   int    // to be placed at the first start
+	placed     int    // on the nodes at present
+	previous   *group // whose pods must all run before one of these is created
+	selfAffine bool   // it matches all of its own affinity terms
 
 	antiAffinity []*counter // must be 0 in its domain
 	affinity     []*counter // must all be above 0
 	spreads      []*counter
 	preferred    []*counter
-	countedBy    []*counter // that count its pods
-	selfAffine   bool       // it matches all of its own affinity terms
+	countedBy    []*counter
 }
 
 // topology numbers the values of a node label.
@@ -53,23 +63,48 @@ type topology struct {
 	perNode bool // no two nodes share a domain
 }
 
+// topology returns the domains of a key. The node's name is a key too.
+func (s *state) topology(key string) *topology {
+	if t := s.topologies[key]; t != nil {
+		return t
+	}
+	t := &topology{key: key, domain: make([]int32, len(s.nodes)), perNode: true}
+	numbers := map[string]int32{}
+	for i, labels := range s.nodeLabels {
+		value, has := labels.Get(key)
+		d, seen := numbers[value]
+		switch {
+		case !has:
+			d = -1
+		case seen:
+			t.perNode = false
+		default:
+			d = int32(len(t.values))
+			numbers[value] = d
+			t.values = append(t.values, value)
+		}
+		t.domain[i] = d
+	}
+	s.topologies[key] = t
+	return t
+}
+
 // counter counts the pods of some groups in each domain.
 type counter struct {
 	*topology
 	constraint *ir.Constraint // nil for a host port, and for a DaemonSet's one pod to a node
 	port       *HostPort
-	owner      *group // whose constraint it is
-	members    []*group
+	owner      *group   // whose constraint it is; the last, if the groups of a revision share the counter
+	members    []*group // in order of id
 	count      []int32
 	total      int
-	weight     int // of a wish; negative to keep apart
+	weight     int // of a preferred constraint; negative to keep apart
 
-	// Of a spread:
-	eligible      []bool  // by node
-	eligibleNodes []int32 // by domain: how many counted nodes it has
-	self          int32   // 1 if the owner is a member
+	eligible      []bool  // of a spread, by node: its pods count
+	eligibleNodes []int32 // of a spread, by domain
 }
 
+// binding is one pod on its node.
 type binding struct {
 	group *group
 	node  int
@@ -87,25 +122,35 @@ func (c *counter) has(g *group) bool {
 	return found
 }
 
-// globalMinimum returns the count that a spread's skew is measured from.
-func (c *counter) globalMinimum() int32 {
-	least, domains := int32(math.MaxInt32), int32(0)
-	if c.constraint.Relation == relation.Max {
-		return 0
+func (c *counter) isAffinity() bool {
+	return c.constraint != nil && c.constraint.Requires(relation.PodAffinity)
+}
+
+// spreadLimit returns the most pods that a domain may hold already, if the spread is to let in one more of g.
+func (c *counter) spreadLimit(g *group) int {
+	limit := int(c.constraint.MaxSkew)
+	if c.has(g) {
+		limit--
 	}
+	if c.constraint.Relation == relation.Max {
+		return limit
+	}
+	least, domains := int32(math.MaxInt32), int32(0)
 	for d, nodes := range c.eligibleNodes {
 		if nodes > 0 {
-			least, domains = min(least, c.count[d]), domains+1
+			least = min(least, c.count[d])
+			domains++
 		}
 	}
 	if domains < max(c.constraint.MinDomains, 1) {
-		return 0
+		return limit
 	}
-	return least
+	return limit + int(least)
 }
 
 // add puts a pod on a node, or with -1 takes it off.
 func (s *state) add(g *group, node int, by int32) {
+	g.placed += int(by)
 	for r, amount := range g.requests {
 		s.free[node][r] -= int64(by) * amount
 	}
@@ -157,8 +202,8 @@ func (s *state) available(g *group, node int) bool {
 type filter struct {
 	*state
 	group  *group
-	alone  bool // it may start with no partner
-	floors []int32
+	alone  bool  // it may start with no partner
+	limits []int // by spread
 }
 
 func (s *state) filter(g *group) filter {
@@ -167,7 +212,7 @@ func (s *state) filter(g *group) filter {
 		f.alone = f.alone && c.total == 0
 	}
 	for _, c := range g.spreads {
-		f.floors = append(f.floors, c.globalMinimum())
+		f.limits = append(f.limits, c.spreadLimit(g))
 	}
 	return f
 }
@@ -182,7 +227,7 @@ func (f *filter) passes(node int) bool {
 		}
 	}
 	for i, c := range f.group.spreads {
-		if c.at(node)+c.self-f.floors[i] > c.constraint.MaxSkew {
+		if int(c.at(node)) > f.limits[i] {
 			return false
 		}
 	}
@@ -207,27 +252,23 @@ func (s *state) having(wanted counts) (groups []*group) {
 	return groups
 }
 
-// withDependencies adds every group whose pods could help one of these to be placed. Without the rest, it is only easier.
-func (s *state) withDependencies(groups []*group) []*group {
-	groups = slices.Clone(groups)
+// withDependencies adds every group whose pods could help one of these to be placed, and takes each revision whole.
+// Leaving out the rest can only make it easier to place them.
+func (s *state) withDependencies(groups []*group) (all []*group) {
 	in := make([]bool, len(s.groups))
-	for _, g := range groups {
-		in[g.id] = true
-	}
-	for i := 0; i < len(groups); i++ {
-		for _, c := range slices.Concat(groups[i].affinity, groups[i].spreads) {
-			for _, m := range c.members {
-				if !in[m.id] {
-					in[m.id], groups = true, append(groups, m)
-				}
+	add := func(groups []*group) {
+		for _, g := range groups {
+			if !in[g.groups[0].id] {
+				in[g.groups[0].id] = true
+				all = append(all, g.groups...)
 			}
 		}
 	}
-	return groups
-}
-
-func (s *state) withAntiAffine(g *group) []*group {
-	return slices.DeleteFunc(slices.Clone(s.groups), func(other *group) bool {
-		return other != g && !slices.ContainsFunc(g.antiAffinity, func(c *counter) bool { return c.has(other) })
-	})
+	add(groups)
+	for i := 0; i < len(all); i++ {
+		for _, c := range slices.Concat(all[i].affinity, all[i].spreads) {
+			add(c.members)
+		}
+	}
+	return all
 }
