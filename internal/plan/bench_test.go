@@ -91,6 +91,9 @@ func BenchmarkPlan(b *testing.B) {
 	stuck := repeated(300, func(_ int, name string) string {
 		return terseDeployment(name, 3, "100m", terseRequired("podAntiAffinity", terseTerm("app", name, corev1.LabelTopologyZone)))
 	})
+	byIndex := func(keys string) string {
+		return stagedSet("db", 1000, "", stagedApart("db", byHost, keys+": ["+podIndexLabel+"]"), stagedSpread("db", byZone))
+	}
 	for _, c := range []struct {
 		name, manifests string
 		nodes           []solver.Node
@@ -105,6 +108,8 @@ func BenchmarkPlan(b *testing.B) {
 		{"stuck-rollouts", stuck, sizedNodes(3, 333), nil, solver.Fits, 300},
 		{"lose-node", variedWorkloads(), sizedNodes(4, 250), []string{corev1.LabelHostname}, solver.Fits, 0},
 		{"lose-zone", variedWorkloads(), sizedNodes(4, 250), []string{corev1.LabelTopologyZone}, solver.Fits, 0},
+		{"same-index", byIndex("matchLabelKeys"), sizedNodes(4, 250), nil, solver.Fits, 0},
+		{"other-index", byIndex("mismatchLabelKeys"), sizedNodes(4, 250), nil, solver.Fits, 0},
 		{"running-pods", runningPods(20) + variedWorkloads(), sizedNodes(4, 250), nil, solver.Fits, 0},
 		{"running-pods-alike", runningPods(5000) + terseDeployment("old0", 1, "", ""), sizedNodes(4, 251), nil, solver.Fits, 0},
 	} {

@@ -28,14 +28,19 @@ func planText(manifests string, nodes []solver.Node, opts solver.Options) plan.A
 
 // checkAndPlan does what "sclc plan" does.
 func checkAndPlan(program *sema.Program, manifests string, r plan.Request) plan.Answer {
+	reader, r := checked(program, manifests, r)
+	a, _ := reader.Plan(context.Background(), r) // that context never ends
+	return a
+}
+
+func checked(program *sema.Program, manifests string, r plan.Request) (*plan.Reader, plan.Request) {
 	var reader plan.Reader
 	project := sema.NewProject(program, []sema.Manifest{{Name: "app.yaml", Data: []byte(manifests)}}, sema.Options{Namespace: "default", Ignore: r.Policy.Ignore})
 	unit := (*driver.Unit)(project)
 	unit.Use(reader.Pass())
 	report, _ := project.Check(context.Background())
-	r.Project, r.Found = unit.Project(), report.Diagnostics
-	a, _ := reader.Plan(context.Background(), r)
-	return a
+	r.Project, r.Found = unit.Project(), append(r.Found, report.Diagnostics...)
+	return &reader, r
 }
 
 func timesFound(a plan.Answer, c code.Code) (n int) {

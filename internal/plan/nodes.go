@@ -40,7 +40,7 @@ func ReadNodes(name string, data []byte) (nodes []solver.Node, found diag.List) 
 				found.Add(code.InvalidNodes.Error(at, "the node %s is listed twice", o.Name).WithRelated(earlier, "first listed here").WithHelp("keep one of the two"))
 			}
 			first[o.Name] = at
-			nodes = append(nodes, readNode(&reader.Decoder, o))
+			nodes = append(nodes, readNode(&reader, o))
 		}
 	}
 	found.Add(reader.Faults.Diagnostics()...)
@@ -54,9 +54,10 @@ func ReadNodes(name string, data []byte) (nodes []solver.Node, found diag.List) 
 	return nodes, found
 }
 
-func readNode(d *tree.Decoder, o *manifest.Object) solver.Node {
+func readNode(r *manifest.Reader, o *manifest.Object) solver.Node {
+	d := &r.Decoder
 	spec, status := d.Child(o.Node, "spec", tree.Map), d.Child(o.Node, "status", tree.Map)
-	n := solver.Node{Name: o.Name, Labels: labelsOf(d, o.Node), Cordoned: d.Child(spec, "unschedulable", tree.Bool).True()}
+	n := solver.Node{Name: o.Name, Labels: labelsOf(r, o.Node), Cordoned: d.Child(spec, "unschedulable", tree.Bool).True()}
 	tree.Decode(d, spec.Get("taints"), "taints", &n.Taints)
 	for i, taint := range n.Taints {
 		if effects := kube.TaintEffects(); !slices.Contains(effects, string(taint.Effect)) {
@@ -76,11 +77,8 @@ func readNode(d *tree.Decoder, o *manifest.Object) solver.Node {
 	return n
 }
 
-func labelsOf(d *tree.Decoder, object tree.Node) selector.Labels {
-	var r manifest.Reader
-	labels := r.Labels(r.Child(object.Get("metadata"), "labels", tree.Map))
-	d.Faults.Add(r.Faults.Diagnostics()...)
-	return labels
+func labelsOf(r *manifest.Reader, object tree.Node) selector.Labels {
+	return r.Labels(r.Child(object.Get("metadata"), "labels", tree.Map))
 }
 
 // MakeUp returns Linux nodes in one region, with room for any number of pods.

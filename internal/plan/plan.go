@@ -9,7 +9,6 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/driver"
-	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/plan/solver"
 )
@@ -39,16 +38,11 @@ func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 		a.Cluster.Namespaces[ns.name] = ns.labels
 	}
 	found = code.Policy{Ignore: r.Policy.Ignore}.Apply(slices.Concat(r.Found, found)) // under Strict a warning still leaves the input usable
-	reported := map[findingID]bool{}
-	for _, d := range found {
-		reported[idOf(d)] = true
-	}
-	guesses := slices.DeleteFunc(slices.Concat(project.Program.Guesses(), project.Guesses), func(g ir.Guess) bool { return !reported[idOf(g.Diagnostic)] })
 	conflicts, inConflict := map[findingID]bool{}, map[diag.Span]bool{}
 	for _, c := range project.Conflicts {
 		conflicts[idOf(c.Diagnostic)] = true
 		for _, origin := range c.Origins {
-			inConflict[origin.At] = inConflict[origin.At] || reported[idOf(c.Diagnostic)]
+			inConflict[origin.At] = true
 		}
 	}
 
@@ -67,8 +61,8 @@ func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 		a.Found.Add(missingNodes(a.Cluster)...)
 	}
 	withdrawn := map[findingID]bool{}
-	for _, g := range guesses {
-		if linter.supersedes(g) {
+	for _, g := range slices.Concat(project.Program.Guesses(), project.Guesses) {
+		if !r.Policy.Silences(g.Diagnostic) && linter.supersedes(g) {
 			withdrawn[idOf(g.Diagnostic)] = true
 		}
 	}

@@ -77,17 +77,23 @@ func coredNodes(cores ...int64) []solver.Node {
 	return nodes
 }
 
+// analyzed returns no program for no rules.
+func analyzed(t *testing.T, scfile string) (*sema.Program, diag.List) {
+	t.Helper()
+	if scfile == "" {
+		return nil, nil
+	}
+	file, syntax := parser.Parse("SCFile", []byte(scfile+"\n"))
+	program, found := sema.Analyze(file)
+	if syntax.HasErrors() || found.HasErrors() {
+		t.Fatal(syntax, found)
+	}
+	return program, found
+}
+
 func planOffline(t *testing.T, scfile, manifests string, nodes []solver.Node, lose ...string) plan.Answer {
 	t.Helper()
-	var program *sema.Program
-	if scfile != "" {
-		file, syntax := parser.Parse("SCFile", []byte(scfile+"\n"))
-		var found diag.List
-		program, found = sema.Analyze(file)
-		if syntax.HasErrors() || found.HasErrors() {
-			t.Fatal(syntax, found)
-		}
-	}
+	program, _ := analyzed(t, scfile)
 	a := checkAndPlan(program, manifests, plan.Request{Options: solver.Options{Timeout: time.Minute, Lose: lose}, Nodes: nodes})
 	if a.Verdict == solver.Unknown {
 		t.Fatalf("no verdict: %v", a.Found)

@@ -3,6 +3,7 @@ package solver
 import (
 	"cmp"
 	"encoding/binary"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -19,28 +20,18 @@ import (
 // builder turns constraints into counters.
 type builder struct {
 	*state
-	census      selector.Census      // of the groups
-	pending     selector.Census      // of those that are not running yet
-	filtered    map[string]*revision // the first with each set of node constraints
-	nodeMatches map[string][]bool    // by node selector, which many revisions share
-	terms       map[termID]*counter
-	repellers   map[repellerID]*counter
-}
-
-type termID struct {
-	*revision
-	*ir.Constraint
-}
-
-type repellerID struct {
-	termID        // zero for a running pod
-	effect string // the topology key, the selector and the groups that are kept out
+	census      selector.Census             // of the groups
+	pending     selector.Census             // of those that are not running yet
+	filtered    map[string]*revision        // the first with each set of node constraints
+	nodeMatches map[string][]bool           // by node selector, which many revisions share
+	terms       map[*ir.Constraint]*counter // the latest for each
+	repellers   map[string]*counter
 }
 
 // newState returns the cluster with just its running pods on it.
 func newState(c Cluster) *state {
 	s := &state{nodes: c.Nodes, pods: make([][]*group, len(c.Nodes)), lost: make([]bool, len(c.Nodes)), topologies: map[string]*topology{}}
-	b := builder{state: s, nodeMatches: map[string][]bool{}, filtered: map[string]*revision{}, terms: map[termID]*counter{}, repellers: map[repellerID]*counter{}}
+	b := builder{state: s, nodeMatches: map[string][]bool{}, filtered: map[string]*revision{}, terms: map[*ir.Constraint]*counter{}, repellers: map[string]*counter{}}
 	b.addNodes(c.Pods)
 	for i, p := range c.Pods {
 		namespace := kube.NamespaceWith(p.Namespace, c.Namespaces[p.Namespace])
@@ -53,19 +44,17 @@ func newState(c Cluster) *state {
 	for _, g := range s.groups {
 		b.constrain(g)
 	}
-	revisions := revisionsOf(s.groups)
-	b.addPorts(revisions)
-	for _, r := range revisions {
+	withPorts := slices.DeleteFunc(slices.Clone(s.groups), func(g *group) bool { return len(g.Ports) == 0 })
+	for _, r := range revisionsOf(s.groups) {
+		if r.NodeName == "" {
+			b.addPorts(r, withPorts)
+		}
 		r.merge()
 	}
-	byName := map[string]int{}
-	for i, n := range c.Nodes {
-		byName[n.Name] = i
-	}
 	for _, g := range s.groups {
-		if node, known := byName[g.NodeName]; g.NodeName != "" {
+		if node, known := s.topology(selector.NameField).numbers[g.NodeName]; g.NodeName != "" {
 			for known && g.placed < g.replicas {
-				s.add(g, node, 1)
+				s.add(g, int(node), 1)
 			}
 			g.replicas = 0
 		}
@@ -153,25 +142,24 @@ func (b *builder) matching(g *group, terms ...*ir.Constraint) (members []*group)
 // termCounter returns the counter, for a constraint of g, of the pods that all the terms select.
 // The groups of a revision share it where they can, so that splitting a workload costs little.
 func (b *builder) termCounter(g *group, c *ir.Constraint, terms ...*ir.Constraint) *counter {
-	id := termID{g.revision, c}
-	if b.terms[id] == nil || slices.ContainsFunc(terms, g.variesByOrdinal) {
-		b.terms[id] = b.newCounter(g, c, c.TopologyKey, b.matching(g, terms...))
+	if g == g.groups[0] || slices.ContainsFunc(terms, g.variesByOrdinal) {
+		b.terms[c] = b.newCounter(g, c, c.TopologyKey, b.matching(g, terms...))
 	}
-	b.terms[id].owner = g
-	return b.terms[id]
+	b.terms[c].owner = g
+	return b.terms[c]
 }
 
 func (b *builder) constrain(g *group) {
 	var affinity []*ir.Constraint
-	for _, c := range g.Constraints {
+	for i, c := range g.Constraints {
 		switch {
 		case c.Requires(relation.PodAntiAffinity) && g.NodeName != "":
-			b.repel(g, c, termID{}, b.matching(g, c))
+			b.repel(g, c, fmt.Sprintf("%s %q", c.TopologyKey, c.Selector.ID()), b.matching(g, c))
 		case c.Requires(relation.PodAntiAffinity):
 			own := b.termCounter(g, c, c)
 			g.antiAffinity = append(g.antiAffinity, own)
-			mutual := len(g.groups) == 1 || !selectsByOrdinal(c) // a replica that g's term selects has a term that selects g
-			b.repel(g, c, termID{g.revision, c}, slices.DeleteFunc(slices.Clone(own.members), func(m *group) bool {
+			mutual := len(g.groups) == 1 || !selectsByOrdinal(c) // a replica that g selects then selects g too
+			b.repel(g, c, fmt.Sprint(g.groups[0].id, i, ":"), slices.DeleteFunc(slices.Clone(own.members), func(m *group) bool {
 				return m.NodeName != "" || mutual && m.revision == g.revision
 			}))
 		case g.NodeName != "", c.Relation == relation.NodeAffinity, c.Relation == relation.Toleration:
@@ -204,26 +192,30 @@ func (b *builder) constrain(g *group) {
 	}
 }
 
-// repel keeps the groups that g's anti-affinity selects out of g's domains. Running pods whose terms have the same
-// effect share a counter, as there may be thousands, and so do the groups of a revision.
-func (b *builder) repel(g *group, term *ir.Constraint, sharers termID, selected []*group) {
-	if len(selected) == 0 {
-		return
+// repel keeps the groups that g's anti-affinity selects out of g's domains. Terms with the same id that select the same
+// groups share a counter: those of running pods, as there may be thousands, and those of the groups of a revision.
+func (b *builder) repel(g *group, term *ir.Constraint, id string, selected []*group) {
+	size := max(len(selected), 1)
+	if g.variesByOrdinal(term) { // so that a selected group gets one counter, and not one for each replica
+		size = 1
 	}
-	effect := []byte(term.TopologyKey + " " + term.Selector.ID())
-	for _, m := range selected {
-		effect = binary.AppendUvarint(effect, uint64(m.id))
-	}
-	id := repellerID{sharers, string(effect)}
-	if b.repellers[id] == nil {
-		b.repellers[id] = b.newCounter(g, term, term.TopologyKey, nil)
-		for _, m := range selected {
-			m.antiAffinity = append(m.antiAffinity, b.repellers[id])
+	for some := range slices.Chunk(selected, size) {
+		key := []byte(id)
+		for _, m := range some {
+			key = binary.AppendUvarint(key, uint64(m.id))
 		}
-	}
-	if c := b.repellers[id]; !c.has(g) {
-		c.members = append(c.members, g)
-		g.countedBy = append(g.countedBy, c)
+		c := b.repellers[string(key)]
+		if c == nil {
+			c = b.newCounter(g, term, term.TopologyKey, nil)
+			b.repellers[string(key)] = c
+			for _, m := range some {
+				m.antiAffinity = append(m.antiAffinity, c)
+			}
+		}
+		if len(c.members) == 0 || c.members[len(c.members)-1] != g {
+			c.members = append(c.members, g)
+			g.countedBy = append(g.countedBy, c)
+		}
 	}
 }
 
@@ -247,29 +239,17 @@ func (b *builder) addSpread(g *group, c *counter) {
 	}
 }
 
-// addPorts keeps pods apart whose host ports clash.
-func (b *builder) addPorts(revisions []*revision) {
-	users := map[int32][]*group{}
-	for _, g := range b.groups {
-		for _, p := range g.Ports {
-			users[p.Port] = append(users[p.Port], g)
+// addPorts keeps a revision's pods apart from those whose host ports clash with theirs.
+func (b *builder) addPorts(r *revision, withPorts []*group) {
+	for i, p := range r.Ports {
+		clashes := func(q HostPort) bool {
+			return q.Port == p.Port && q.Protocol == p.Protocol && (q.IP == p.IP || q.IP == "" || p.IP == "")
 		}
-	}
-	for _, r := range revisions {
-		if r.NodeName != "" {
-			continue
-		}
-		for i, p := range r.Ports {
-			clashing := slices.DeleteFunc(slices.Compact(slices.Clone(users[p.Port])), func(other *group) bool {
-				return !slices.ContainsFunc(other.Ports, func(q HostPort) bool {
-					return q.Protocol == p.Protocol && q.Port == p.Port && (q.IP == p.IP || q.IP == "" || p.IP == "")
-				})
-			})
-			c := b.newCounter(r.groups[0], nil, selector.NameField, clashing)
-			c.port = &r.Ports[i]
-			for _, g := range r.groups {
-				g.antiAffinity = append(g.antiAffinity, c)
-			}
+		clashing := slices.DeleteFunc(slices.Clone(withPorts), func(g *group) bool { return !slices.ContainsFunc(g.Ports, clashes) })
+		c := b.newCounter(r.groups[0], nil, selector.NameField, clashing)
+		c.port = &r.Ports[i]
+		for _, g := range r.groups {
+			g.antiAffinity = append(g.antiAffinity, c)
 		}
 	}
 }

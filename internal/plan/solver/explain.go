@@ -2,14 +2,22 @@ package solver
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
+
+const fewerRequests = "add nodes, or lower the requests or the replicas"
 
 // explain reports why the pods do not fit.
 func (p *planner) explain(s *state, o outcome) (found diag.List) {
@@ -31,96 +39,243 @@ func (proof shortage) diagnostic(c code.Code, severity diag.Severity, message st
 	return d
 }
 
-// unsatisfiableCore drops each workload without which the rest still cannot be placed.
-func (p *planner) unsatisfiableCore(s *state, wanted counts, steps int) []*group {
-	for _, r := range revisionsOf(s.having(wanted)) {
-		if p.timed.Spent() {
-			break
+// names lists the workloads of some groups, each once. One that is there only in part has its indexes beside it.
+func names(groups []*group) string {
+	var all []string
+	for _, r := range revisionsOf(groups) {
+		name := r.Name
+		if some := slices.DeleteFunc(slices.Clone(r.groups), func(g *group) bool { return !slices.Contains(groups, g) }); len(some) < len(r.groups) {
+			name += " (index " + indexes(some) + ")"
 		}
-		rest := wanted.only(s.withDependencies(slices.DeleteFunc(s.having(wanted), func(g *group) bool { return g.revision == r })))
-		if rest.sum() < wanted.sum() && p.refutes(s, rest, steps) {
-			wanted = rest
-		}
+		all = append(all, name)
 	}
-	return s.having(wanted)
+	return spell.List(slices.Compact(all), "and")
 }
 
-// explainSearch explains what only the search could prove, by the workloads and constraints that the proof needs.
-func (p *planner) explainSearch(s *state, wanted counts) shortage {
-	const steps = 4 * quickSteps
-	proof := shortage{groups: p.unsatisfiableCore(s, wanted, steps), help: "relax one of these constraints, lower the replicas, or add nodes"}
-	wanted = wanted.only(proof.groups)
-	cluster := p.Cluster
-	var requests []diag.Related
-	for _, r := range revisionsOf(proof.groups) {
-		for _, c := range r.Constraints {
-			if c.Preferred || c.Relation == relation.Toleration {
-				continue
-			}
-			without := cluster.withConstraints(r, func(all []*ir.Constraint) []*ir.Constraint {
-				return slices.DeleteFunc(all, func(other *ir.Constraint) bool { return other == c })
-			})
-			if !p.timed.Spent() && p.refutes(newState(without), wanted, steps) {
-				cluster = without
-			} else {
-				proof.causes = append(proof.causes, r.relatedConstraint(c))
-			}
+func indexes(groups []*group) string {
+	var ranges []string
+	start := 0
+	for i, g := range groups {
+		if i+1 < len(groups) && groups[i+1].id == g.id+1 {
+			continue
 		}
-		if r.RequestsAt.Source != nil && slices.ContainsFunc(s.nodes, func(n Node) bool { return n.Allocatable != nil }) {
-			requests = append(requests, r.relatedRequests())
+		first, last := g.Ordinals.Start+groups[start].first, g.Ordinals.Start+g.first+g.replicas-1
+		ranges = append(ranges, strings.Join(slices.Compact([]string{fmt.Sprint(first), fmt.Sprint(last)}), " to "))
+		start = i + 1
+	}
+	return spell.List(ranges, "and")
+}
+
+func (t *topology) noun() string {
+	if t.key == selector.NameField {
+		return "node"
+	}
+	return ir.DomainNoun(t.key)
+}
+
+func (c *counter) related() diag.Related {
+	switch {
+	case c.port != nil:
+		return diag.Related{Span: c.port.At, Message: fmt.Sprintf("%s takes host port %d", c.owner.Name, c.port.Port)}
+	case c.constraint == nil:
+		return diag.Related{Span: c.owner.At, Message: c.owner.Name + " runs once on each node"}
+	}
+	return c.owner.relatedConstraint(c.constraint)
+}
+
+func (r *revision) relatedConstraint(c *ir.Constraint) diag.Related {
+	return diag.Related{Span: c.At, Message: "the " + c.Relation.Row().Noun + " of " + r.Name}
+}
+
+func (r *revision) relatedRequests() diag.Related {
+	return diag.Related{Span: r.RequestsAt, Message: "the requests of " + r.Name}
+}
+
+func (s *state) relatedRequest(r *revision, resource int) diag.Related {
+	name := s.resources[resource]
+	if name == corev1.ResourcePods || r.RequestsAt.Source == nil {
+		return diag.Related{Span: r.At, Message: r.String()}
+	}
+	return diag.Related{Span: r.RequestsAt, Message: fmt.Sprintf("each %s pod requests %s of %s", r.Name, amount(name, float64(r.requests[resource])), name)}
+}
+
+// addCause adds a cause unless its span is there already.
+func addCause(causes []diag.Related, cause diag.Related) []diag.Related {
+	if slices.ContainsFunc(causes, func(known diag.Related) bool { return known.Span == cause.Span }) {
+		return causes
+	}
+	return append(causes, cause)
+}
+
+func amount(name corev1.ResourceName, value float64) string {
+	n := int64(min(value, math.MaxInt64/2))
+	switch {
+	case name == corev1.ResourceCPU:
+		return resource.NewMilliQuantity(n, resource.DecimalSI).String()
+	case n >= 1<<20 && n%(1<<20) != 0:
+		return fmt.Sprintf("%.1fMi", value/(1<<20))
+	}
+	return resource.NewQuantity(n, resource.BinarySI).String()
+}
+
+func (r reason) String() string {
+	return [...]string{
+		notSelected: "not selected", missingLabel: "without the label ", nodeLost: "lost", tainted: "tainted", cordoned: "cordoned",
+		insufficient: "short of ", antiAffine: "ruled out by anti-affinity", portInUse: "using its host port",
+	}[r.kind] + r.name
+}
+
+// unavailable returns the reasons that keep a group off some nodes, a clause for each, and the constraints behind them.
+// A nil test takes every node.
+func (s *state) unavailable(g *group, among func(node int) bool) (reasons []reason, clauses []string, causes []diag.Related) {
+	nodes := map[reason][]string{}
+	for node, n := range s.nodes {
+		why, c := s.whyUnavailable(g, node)
+		if why.kind == noReason || among != nil && !among(node) {
+			continue
+		}
+		if nodes[why] == nil {
+			reasons = append(reasons, why)
+		}
+		nodes[why] = append(nodes[why], n.Name)
+		if c != nil {
+			causes = addCause(causes, diag.Related{Span: c.At, Message: "this rules out " + n.Name})
 		}
 	}
-	proof.causes = append(proof.causes, requests...)
-	proof.text = fmt.Sprintf("the %s of %s cannot all be placed on %s: every order of creation and every choice of nodes leaves one pending",
-		spell.Count(wanted.sum(), "pod"), names(proof.groups), spell.Count(len(s.nodes), "node"))
+	for _, why := range reasons {
+		verb := " are "
+		if len(nodes[why]) == 1 {
+			verb = " is "
+		}
+		clauses = append(clauses, spell.List(nodes[why], "and")+verb+why.String())
+	}
+	return reasons, clauses, causes
+}
+
+func (s *state) explainCapacity(g *group, capacity counts) shortage {
+	reasons, clauses, causes := s.unavailable(g, nil)
+	node := slices.IndexFunc(capacity, func(room int) bool { return room > 0 })
+	port := slices.IndexFunc(g.antiAffinity, func(c *counter) bool { return c.port != nil })
+	help := "select nodes that exist, tolerate their taints, or add nodes"
+	switch {
+	case port >= 0:
+		if node >= 0 {
+			clauses = slices.Insert(clauses, 0, fmt.Sprintf("each takes host port %d, and so a node of its own", g.antiAffinity[port].port.Port))
+		}
+		causes = append(causes, g.antiAffinity[port].related())
+		help = "add nodes, lower the replicas, or use a Service in place of the host port"
+	case node >= 0:
+		tightest := 0
+		for r, each := range g.requests {
+			if each > 0 && (g.requests[tightest] == 0 || s.free[node][r]/each < s.free[node][tightest]/g.requests[tightest]) {
+				tightest = r
+			}
+		}
+		name := s.resources[tightest]
+		clauses = slices.Insert(clauses, 0, fmt.Sprintf("the nodes then run out of %s (each pod takes %s, and %s has %s free)",
+			name, amount(name, float64(g.requests[tightest])), s.nodes[node].Name, amount(name, float64(s.free[node][tightest]))))
+		causes = slices.Insert(causes, 0, s.relatedRequest(g.revision, tightest))
+		help = fewerRequests
+	case len(causes) == 0 && g.RequestsAt.Source != nil && slices.ContainsFunc(reasons, func(r reason) bool { return r.kind == insufficient }):
+		causes = append(causes, g.relatedRequests())
+		help = "lower the requests, or add larger nodes"
+	}
+	return shortage{text: strings.Join(clauses, "; "), causes: causes, help: help}
+}
+
+func (s *state) explainOnePerDomain(g *group, c *counter, domains int) shortage {
+	_, clauses, causes := s.unavailable(g, nil)
+	text := fmt.Sprintf("each needs a %s of its own, and it can use %d", c.noun(), domains)
+	return shortage{
+		text: strings.Join(slices.Insert(clauses, 0, text), "; "), causes: slices.Insert(causes, 0, c.related()),
+		help: fmt.Sprintf("add a %s for each further replica, or make the anti-affinity preferred", c.noun()),
+	}
+}
+
+func (s *state) explainSpread(g *group, c *counter, blocker int) shortage {
+	proof := shortage{causes: []diag.Related{c.related()}, help: "add nodes, raise the limit, or lower the replicas"}
+	if blocker < 0 {
+		_, clauses, _ := s.unavailable(g, nil)
+		text := fmt.Sprintf("a %s may hold at most %d", c.noun(), c.constraint.MaxSkew)
+		if c.constraint.Relation != relation.Max {
+			text += fmt.Sprintf(" while there are fewer than minDomains, %d, of them", c.constraint.MinDomains)
+		}
+		proof.text = strings.Join(slices.Insert(clauses, 0, text), "; ")
+		return proof
+	}
+	problem := "has no more room"
+	reasons, clauses, causes := s.unavailable(g, func(node int) bool { return c.eligible[node] && int(c.domain[node]) == blocker })
+	if len(reasons) > 0 && c.perNode {
+		problem = "is " + reasons[0].String()
+	} else if len(reasons) > 0 {
+		problem = "has too little room, as " + strings.Join(clauses, " and ")
+	}
+	proof.text = fmt.Sprintf("%s is counted by the spread on line %d but %s, and no %s may hold more than %d above it",
+		c.values[blocker], c.constraint.At.Line(), problem, c.noun(), c.constraint.MaxSkew)
+	proof.causes = append(proof.causes, causes...)
+	proof.help = "make room in " + c.values[blocker] + ", raise maxSkew, or make the spread preferred"
+	if slices.ContainsFunc(reasons, func(r reason) bool { return r.kind == tainted || r.kind == nodeLost }) {
+		proof.help = `set nodeTaintsPolicy: Honor (in a rule, leave out "with tainted"), so that tainted nodes do not count`
+	}
 	return proof
 }
 
-// withConstraints returns a copy of the cluster in which one workload has other constraints. The groups keep their ids.
-func (c Cluster) withConstraints(r *revision, change func([]*ir.Constraint) []*ir.Constraint) Cluster {
-	c.Pods = slices.Clone(c.Pods)
-	for i, p := range c.Pods {
-		if p.At == r.At && p.String() == r.String() {
-			c.Pods[i].Workload = new(*p.Workload)
-			c.Pods[i].Constraints = change(slices.Clone(p.Constraints))
+func explainAffinity(g *group, c *counter, partners int) shortage {
+	proof := shortage{causes: []diag.Related{c.related()}}
+	switch {
+	case partners == 0:
+		proof.text, proof.help = "no pod among the inputs matches all of its required affinity terms", "add the partner's manifest or its running pods to the inputs"
+	case g.selfAffine && partners == 1:
+		proof.text, proof.help = fmt.Sprintf("they must all share one %s, and none has room for more", c.noun()), "ask for a wider domain, or lower the replicas"
+	default:
+		proof.text = fmt.Sprintf("each must share a %s with one of %s, and those have room for no more", c.noun(), spell.Count(partners, "partner pod"))
+		proof.help = "raise the partner's replicas, or ask for a wider domain"
+	}
+	for _, own := range g.antiAffinity {
+		if partners > 0 && own.has(g) {
+			proof.causes = addCause(proof.causes, own.related())
 		}
 	}
-	return c
+	return proof
 }
 
-// deadEnd imitates the real scheduler, which takes the best node for each pod in turn and never moves one.
-// It reports an order of creation in which a pod is left pending.
-func (p *planner) deadEnd(s *state) diag.List {
-	wanted := s.wanted()
-	given, reversed := s.having(wanted), s.having(wanted)
-	slices.SortStableFunc(reversed, func(a, b *group) int { return b.groups[0].id - a.groups[0].id })
-	const affordable = 1 << 21 // pods times nodes
-	rotations := min(max(affordable/max(wanted.sum()*len(s.nodes), 1), 1), len(s.nodes), 8)
-	for rotation := 0; rotation < rotations && !p.timed.Spent(); rotation++ {
-		for _, order := range [][]*group{given, reversed} {
-			order = moveFirst(order, func(g *group) bool { return g.Kind.OnePerNode }) // a node has them from its start
-			bindings, left := s.greedy(order, wanted, scoring{rotation: rotation})
-			s.undo(bindings)
-			if stuck := s.having(left); len(stuck) > 0 {
-				return diag.List{s.explainDeadEnd(bindings, stuck[0])}
+// explain words a failed claim: the members that it visited need more domains than they can reach.
+func (m *matching) explain(clique []*group, needs counts, t *topology) shortage {
+	var proof shortage
+	needed, reached := map[*revision]int{}, map[int]bool{}
+	for i, g := range clique {
+		if !m.visited[i] {
+			continue
+		}
+		proof.groups = append(proof.groups, g)
+		needed[g.revision] += needs[i]
+		for d, room := range m.capacity[i] {
+			if room > 0 {
+				reached[d] = true
 			}
 		}
 	}
-	return nil
-}
-
-func (s *state) explainDeadEnd(bindings []binding, stuck *group) diag.Diagnostic {
-	steps := make([]string, len(bindings))
-	for i, b := range bindings {
-		steps[i] = b.group.Name + " on " + s.nodes[b.node].Name
-	}
-	d := code.DeadEnd.Warning(stuck.At, "the pods fit, but the scheduler never moves one: once it has put %s, a pod of %s has nowhere to go",
-		spell.List(steps, "and"), stuck.Workload).
-		WithHelp("create %s first or give it a higher priority, steer the others away from what it needs, or add a node", stuck.Name)
-	for _, c := range stuck.required() {
-		if related := c.related(); !slices.Contains(d.Related, related) {
-			d.Related = append(d.Related, related)
+	for _, g := range proof.groups {
+		for _, other := range proof.groups {
+			if c := g.antiAffinityTo(other, t); c != nil {
+				proof.causes = addCause(proof.causes, c.related())
+			}
 		}
 	}
-	return d
+	var terms []string
+	total := 0
+	for _, r := range revisionsOf(proof.groups) {
+		terms = append(terms, fmt.Sprint(needed[r]))
+		total += needed[r]
+	}
+	if len(terms) > 8 {
+		terms = append(terms[:7], "…")
+	}
+	who, sum := names(proof.groups), fmt.Sprint(strings.Join(terms, " + "), " = ", total)
+	if len(terms) == 1 && len(proof.groups) > 1 {
+		who, sum = "the pods of "+who, terms[0]
+	}
+	proof.text = fmt.Sprintf("%s may not share a %s, so they need %s, and can use %d", who, t.noun(), sum, len(reached))
+	proof.help = fmt.Sprintf("add %s, lower the replicas, or let some of them share", spell.Count(total-len(reached), t.noun()))
+	return proof
 }

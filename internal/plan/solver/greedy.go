@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
 )
 
 // scoring is how a greedy pass chooses among the nodes that pass.
@@ -163,4 +167,41 @@ func (s *state) crowding(g *group, node int) float64 {
 		}
 	}
 	return crowd / (1 + crowd) / 2
+}
+
+// deadEnd imitates the real scheduler, which takes the best node for each pod in turn and never moves one.
+// It reports an order of creation in which a pod is left pending.
+func (p *planner) deadEnd(s *state) diag.List {
+	wanted := s.wanted()
+	given, reversed := s.having(wanted), s.having(wanted)
+	slices.SortStableFunc(reversed, func(a, b *group) int { return b.groups[0].id - a.groups[0].id })
+	const affordable = 1 << 21 // pods times nodes
+	rotations := min(max(affordable/max(wanted.sum()*len(s.nodes), 1), 1), len(s.nodes), 8)
+	for rotation := 0; rotation < rotations && !p.timed.Spent(); rotation++ {
+		for _, order := range [][]*group{given, reversed} {
+			order = moveFirst(order, func(g *group) bool { return g.Kind.OnePerNode }) // a node has them from its start
+			bindings, left := s.greedy(order, wanted, scoring{rotation: rotation})
+			s.undo(bindings)
+			if stuck := s.having(left); len(stuck) > 0 {
+				return diag.List{s.explainDeadEnd(bindings, stuck[0])}
+			}
+		}
+	}
+	return nil
+}
+
+func (s *state) explainDeadEnd(bindings []binding, stuck *group) diag.Diagnostic {
+	steps := make([]string, len(bindings))
+	for i, b := range bindings {
+		steps[i] = b.group.Name + " on " + s.nodes[b.node].Name
+	}
+	d := code.DeadEnd.Warning(stuck.At, "the pods fit, but the scheduler never moves one: once it has put %s, a pod of %s has nowhere to go",
+		spell.List(steps, "and"), stuck.Workload).
+		WithHelp("create %s first or give it a higher priority, steer the others away from what it needs, or add a node", stuck.Name)
+	for _, c := range stuck.required() {
+		if related := c.related(); !slices.Contains(d.Related, related) {
+			d.Related = append(d.Related, related)
+		}
+	}
+	return d
 }

@@ -65,7 +65,7 @@ func (p *planner) losses(s *state, key string) (found diag.List) {
 	}
 	for _, f := range all {
 		if f.missing > 0 {
-			f.help = p.lossHelp(s, f, t.noun())
+			f.help = p.lossHelp(f, t.noun())
 		}
 		found.Add(f.diagnostic(code.LostReplicas, diag.Warning, f.message(t.noun())))
 	}
@@ -196,13 +196,13 @@ func (f shortfall) message(noun string) string {
 }
 
 // lossHelp replaces the help of a proof, which is meant for the first start.
-func (p *planner) lossHelp(s *state, f shortfall, noun string) string {
+func (p *planner) lossHelp(f shortfall, noun string) string {
 	g, lost := f.groups[0], f.domains[0]
 	blamed := func(c *counter) bool {
 		return c.constraint != nil && slices.ContainsFunc(f.causes, func(r diag.Related) bool { return r.Span == c.constraint.At })
 	}
 	for _, c := range g.spreads {
-		if !blamed(c) || !p.honorHelps(s, g, c.constraint, f.nodes) {
+		if !blamed(c) || !p.honorHelps(g, c.constraint, f.nodes) {
 			continue
 		}
 		if c.constraint.FromRule {
@@ -229,11 +229,11 @@ func (p *planner) lossHelp(s *state, f shortfall, noun string) string {
 }
 
 // honorHelps reports whether a workload would get its pods back if a spread left tainted nodes out.
-func (p *planner) honorHelps(s *state, g *group, spread *ir.Constraint, nodes []int) bool {
+func (p *planner) honorHelps(g *group, spread *ir.Constraint, nodes []int) bool {
 	if spread.HonorTaints || spread.Relation == relation.Max || p.timed.Spent() {
 		return false
 	}
-	changed := s.replayedOn(p.withEdited(g, []*ir.Constraint{spread}, func(c *ir.Constraint) { c.HonorTaints = true }))
+	changed := p.replayedOn(p.withEdited(g, []*ir.Constraint{spread}, func(c *ir.Constraint) { c.HonorTaints = true }))
 	shortfalls, decided := p.lose(changed, nodes)
 	return decided && !slices.ContainsFunc(shortfalls, func(f shortfall) bool { return slices.Contains(f.workloads, changed.groups[g.id].revision) })
 }

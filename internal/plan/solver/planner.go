@@ -108,11 +108,12 @@ func Plan(ctx context.Context, c Cluster, opts Options) Result {
 	case Fits:
 	}
 	result := Result{Verdict: Fits, Found: p.deadEnd(s)}
-	s.replay(o.bindings)
-	for _, b := range o.bindings {
+	p.start = o.bindings
+	s.replay(p.start)
+	for _, b := range p.start {
 		result.Placements = append(result.Placements, Placement{b.group.Workload, &c.Nodes[b.node]})
 	}
-	result.Found.Add(p.rollouts(s, o.bindings)...)
+	result.Found.Add(p.rollouts(s)...)
 	for _, key := range opts.Lose {
 		result.Found.Add(p.losses(s, key)...)
 	}
@@ -121,6 +122,7 @@ func Plan(ctx context.Context, c Cluster, opts Options) Result {
 
 type planner struct {
 	Cluster
+	start   []binding    // the placement of the first start
 	timed   *meter.Meter // spent once the timeout has passed
 	untimed *meter.Meter // for the cheap work that is done even then
 }
@@ -180,4 +182,16 @@ func (c counts) only(groups []*group) counts {
 		some[g.id] = c[g.id]
 	}
 	return some
+}
+
+// withConstraints returns a copy of the cluster in which one workload has other constraints. The groups keep their ids.
+func (c Cluster) withConstraints(r *revision, change func([]*ir.Constraint) []*ir.Constraint) Cluster {
+	c.Pods = slices.Clone(c.Pods)
+	for i, p := range c.Pods {
+		if p.At == r.At && p.String() == r.String() {
+			c.Pods[i].Workload = new(*p.Workload)
+			c.Pods[i].Constraints = change(slices.Clone(p.Constraints))
+		}
+	}
+	return c
 }

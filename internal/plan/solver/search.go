@@ -1,10 +1,15 @@
 package solver
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/meter"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 )
 
 // fingerprint tells states apart, but not two that differ only by swapping interchangeable nodes.
@@ -171,4 +176,49 @@ func (x *searcher) place(order []*group, left counts) bool {
 		}
 	}
 	return false
+}
+
+// unsatisfiableCore drops each workload without which the rest still cannot be placed.
+func (p *planner) unsatisfiableCore(s *state, wanted counts, steps int) []*group {
+	for _, r := range revisionsOf(s.having(wanted)) {
+		if p.timed.Spent() {
+			break
+		}
+		rest := wanted.only(s.withDependencies(slices.DeleteFunc(s.having(wanted), func(g *group) bool { return g.revision == r })))
+		if rest.sum() < wanted.sum() && p.refutes(s, rest, steps) {
+			wanted = rest
+		}
+	}
+	return s.having(wanted)
+}
+
+// explainSearch explains what only the search could prove, by the workloads and constraints that the proof needs.
+func (p *planner) explainSearch(s *state, wanted counts) shortage {
+	const steps = 4 * quickSteps
+	proof := shortage{groups: p.unsatisfiableCore(s, wanted, steps), help: "relax one of these constraints, lower the replicas, or add nodes"}
+	wanted = wanted.only(proof.groups)
+	cluster := p.Cluster
+	var requests []diag.Related
+	for _, r := range revisionsOf(proof.groups) {
+		for _, c := range r.Constraints {
+			if c.Preferred || c.Relation == relation.Toleration {
+				continue
+			}
+			without := cluster.withConstraints(r, func(all []*ir.Constraint) []*ir.Constraint {
+				return slices.DeleteFunc(all, func(other *ir.Constraint) bool { return other == c })
+			})
+			if !p.timed.Spent() && p.refutes(newState(without), wanted, steps) {
+				cluster = without
+			} else {
+				proof.causes = append(proof.causes, r.relatedConstraint(c))
+			}
+		}
+		if r.RequestsAt.Source != nil && slices.ContainsFunc(s.nodes, func(n Node) bool { return n.Allocatable != nil }) {
+			requests = append(requests, r.relatedRequests())
+		}
+	}
+	proof.causes = append(proof.causes, requests...)
+	proof.text = fmt.Sprintf("the %s of %s cannot all be placed on %s: every order of creation and every choice of nodes leaves one pending",
+		spell.Count(wanted.sum(), "pod"), names(proof.groups), spell.Count(len(s.nodes), "node"))
+	return proof
 }

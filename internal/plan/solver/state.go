@@ -60,7 +60,8 @@ type topology struct {
 	key     string
 	domain  []int32 // by node; -1 without the label
 	values  []string
-	perNode bool // no two nodes share a domain
+	numbers map[string]int32 // by value
+	perNode bool             // no two nodes share a domain
 }
 
 // topology returns the domains of a key. The node's name is a key too.
@@ -68,11 +69,10 @@ func (s *state) topology(key string) *topology {
 	if t := s.topologies[key]; t != nil {
 		return t
 	}
-	t := &topology{key: key, domain: make([]int32, len(s.nodes)), perNode: true}
-	numbers := map[string]int32{}
+	t := &topology{key: key, domain: make([]int32, len(s.nodes)), numbers: map[string]int32{}, perNode: true}
 	for i, labels := range s.nodeLabels {
 		value, has := labels.Get(key)
-		d, seen := numbers[value]
+		d, seen := t.numbers[value]
 		switch {
 		case !has:
 			d = -1
@@ -80,7 +80,7 @@ func (s *state) topology(key string) *topology {
 			t.perNode = false
 		default:
 			d = int32(len(t.values))
-			numbers[value] = d
+			t.numbers[value] = d
 			t.values = append(t.values, value)
 		}
 		t.domain[i] = d
