@@ -30,6 +30,7 @@ func byLabel(term func(string, string, ...string) string, key, value string) str
 
 func TestReplicasThatDiffer(t *testing.T) {
 	const name, index = podNameLabel + ":", podIndexLabel
+	const either = "queue & " + name + "queue-1, " + name + "seed-0\nrequired: seed ^ queue"
 	probe, queue := stagedPod("probe"), stagedSet("queue", 3, "")
 	for _, c := range []struct {
 		name, rules, manifests string
@@ -47,6 +48,8 @@ func TestReplicasThatDiffer(t *testing.T) {
 		{"pairs, two short", "reader & queue same " + index, queue + stagedSet("reader", 5, "ordinals: {start: 0},"), 3, "at most 3 of 5 reader pods fit: for reader (index 3), no pod"},
 		{"the first waits for the second", "queue & " + name + "queue-1", queue, 2, "no pod of queue can start…podManagementPolicy: Parallel"},
 		{"unless they start at once", "queue & " + name + "queue-1", stagedSet("queue", 3, parallel), 2, ""},
+		{"the partner that could come first is barred", either, queue + stagedSet("seed", 1, ""), 2, "the 4 pods of queue and seed cannot all be placed"},
+		{"and is not needed if they start at once", either, stagedSet("queue", 3, parallel) + stagedSet("seed", 1, ""), 2, ""},
 		{"the rest follow the first", "queue & " + name + "queue-0", queue, 2, ""},
 		{"counted as a whole", "queue ^ queue\nrequired: probe & " + name + "queue-1", queue + probe, 2, "2 of 3 queue pods fit: each needs a node of its own"},
 		{"each against the others", "queue ^ queue other " + index, queue, 2, "the pods of queue may not share a node, so they need 3, and can use 2"},
