@@ -84,6 +84,8 @@ func TestNumberedReplicasAgreeWithBruteForce(t *testing.T) {
 			}
 		})
 	}
+	// Few cases need the search to pass over a replica whose turn has not come.
+	t.Run("4402", func(t *testing.T) { newSmallCase(4402, true).compare(t) })
 	t.Log(decisive)
 	for _, kind := range []string{"fits by labels", "impossible by labels", "impossible by order"} {
 		if decisive[kind] < decisive["tried"]/100 {
