@@ -83,7 +83,7 @@ func (s *session) plan(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.printPlan(c, answer)
+	return s.printPlan(answer)
 }
 
 func checkPlanFlags(c *cli.Context, from sources) error {
