@@ -16,7 +16,9 @@ import (
 	"github.com/sclc/sclc/codegen/internal/splice"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/sema"
 )
 
@@ -131,11 +133,7 @@ func missingWorkloads(p *driver.Project) (found diag.List) {
 	if p.Broken || len(missing) == 0 {
 		return nil
 	}
-	names := make([]string, len(p.Workloads))
-	for i, w := range p.Workloads {
-		names[i] = w.Kind.Name + "/" + w.Name
-	}
-	names = slices.Compact(names)
+	names := slices.Compact(xslices.Map(p.Workloads, func(w *ir.Workload) string { return w.Kind.Name + "/" + w.Name }))
 	for _, name := range missing {
 		fault := code.NoSuchWorkload.Error(diag.Span{}, "%s is selected, but is not among the inputs", name)
 		if meant, ok := spell.Nearest(name, names...); ok {

@@ -10,6 +10,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/parallel"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
@@ -46,11 +47,8 @@ func check(ctx context.Context, p *driver.Project, linter *lint.Linter, wanted f
 			continue
 		}
 		p.Conflicts = append(p.Conflicts, c)
-		public := Conflict{Diagnostic: c.Diagnostic}
-		for _, origin := range c.Origins {
-			public.Constraints = append(public.Constraints, origin.At)
-		}
-		report.Conflicts = append(report.Conflicts, public)
+		spans := xslices.Map(c.Origins, func(o *ir.Origin) diag.Span { return o.At })
+		report.Conflicts = append(report.Conflicts, Conflict{c.Diagnostic, spans})
 		report.Diagnostics.Add(c.Diagnostic)
 	}
 	report.Diagnostics = policy.Apply(slices.Concat(p.Found, report.Diagnostics))

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/sema/internal/lint"
@@ -34,10 +35,7 @@ type Project driver.Unit
 // NewProject returns a project, whose manifests are read when it is checked. With a nil program they are judged
 // as they stand, and without manifests the rules are judged alone.
 func NewProject(p *Program, manifests []Manifest, opts Options) *Project {
-	inputs := make([]driver.Input, len(manifests))
-	for i, m := range manifests {
-		inputs[i] = driver.Input(m)
-	}
+	inputs := xslices.Map(manifests, func(m Manifest) driver.Input { return driver.Input(m) })
 	return (*Project)(driver.NewUnit((*ir.Program)(p), inputs, driver.Settings(opts)))
 }
 

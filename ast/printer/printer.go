@@ -7,6 +7,7 @@ import (
 
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/internal/base/textfile"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir/relation"
 )
 
@@ -171,9 +172,5 @@ func orStar(w *ast.Word) string {
 }
 
 func join[T any](items []T, separator string, text func(T) string) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = text(item)
-	}
-	return strings.Join(texts, separator)
+	return strings.Join(xslices.Map(items, text), separator)
 }

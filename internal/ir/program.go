@@ -7,6 +7,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
 
@@ -50,10 +51,7 @@ func NewProgram(source *diag.Source, defaultLabel string, all []*Rule, guesses [
 		id   string
 		rule *Rule
 	}
-	sorted := make([]keyed, len(all))
-	for i, r := range all {
-		sorted[i] = keyed{r.id(), r}
-	}
+	sorted := xslices.Map(all, func(r *Rule) keyed { return keyed{r.id(), r} })
 	slices.SortFunc(sorted, func(a, b keyed) int { return cmp.Or(strings.Compare(a.id, b.id), a.rule.At.Start-b.rule.At.Start) })
 	p := &Program{source: source, label: defaultLabel, guesses: guesses}
 	for i, k := range slices.CompactFunc(sorted, func(a, b keyed) bool { return a.id == b.id }) {

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir/relation"
 )
 
@@ -105,9 +106,6 @@ var PodTemplate = &Layout{
 }
 
 // PodTemplates returns a site for the pod template at each path.
-func PodTemplates(paths ...string) (sites []Site) {
-	for _, path := range paths {
-		sites = append(sites, Site{path, PodTemplate})
-	}
-	return sites
+func PodTemplates(paths ...string) []Site {
+	return xslices.Map(paths, func(path string) Site { return Site{path, PodTemplate} })
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -72,11 +73,7 @@ func number(n int32) tree.Value {
 }
 
 func listOf[T any](items []T, value func(T) tree.Value) tree.Value {
-	list := tree.ListOf()
-	for _, item := range items {
-		list.Items = append(list.Items, value(item))
-	}
-	return list
+	return tree.ListOf(xslices.Map(items, value)...)
 }
 
 func compact(v tree.Value) string {

@@ -9,6 +9,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
@@ -27,7 +28,8 @@ func Combine(list ir.List, given constraints, log *ir.Log) constraints {
 	case ir.RequiredPodAntiAffinity:
 		return dropImplied(split(join(given, log, selector.Or), log))
 	case ir.Tolerations:
-		return dropRepeated(given)
+		// Only equal ones may go: which of two comes first decides how long a pod may stay.
+		return xslices.UniqueBy(given, (*ir.Constraint).ID)
 	case ir.SpreadConstraints:
 		return combineSpreads(given, log)
 	default:
@@ -49,21 +51,8 @@ func join(given constraints, log *ir.Log, op func(...selector.Set) (selector.Set
 	if len(given) < 2 {
 		return given
 	}
-	var scopes []string
-	groups := map[string]constraints{}
-	for _, c := range given {
-		scope := c.Scope()
-		if groups[scope] == nil {
-			scopes = append(scopes, scope)
-		}
-		groups[scope] = append(groups[scope], c)
-	}
-	for _, scope := range scopes {
-		group := groups[scope]
-		sets := make([]selector.Set, len(group))
-		for i, c := range group {
-			sets[i] = c.Selector
-		}
+	for _, group := range xslices.GroupBy(given, (*ir.Constraint).Scope) {
+		sets := xslices.Map(group, func(c *ir.Constraint) selector.Set { return c.Selector })
 		switch set, err := op(sets...); {
 		case err != nil:
 			blameRules(log, err, group)
@@ -137,30 +126,12 @@ func split(given constraints, log *ir.Log) (items constraints) {
 
 // dropImplied removes each constraint that another makes needless.
 func dropImplied(given constraints) constraints {
-	if len(given) < 2 {
-		return given
-	}
 	kept := slices.Clone(given)
 	for i := len(kept) - 1; i >= 0; i-- {
 		c := kept[i]
 		implied := func(other *ir.Constraint) bool { return implies(other, c) }
 		if slices.ContainsFunc(kept[:i], implied) || slices.ContainsFunc(kept[i+1:], implied) {
 			kept = slices.Delete(kept, i, i+1)
-		}
-	}
-	return kept
-}
-
-// dropRepeated keeps the first of equal tolerations. No other may go: which of two comes first decides how long a pod may stay.
-func dropRepeated(given constraints) (kept constraints) {
-	if len(given) < 2 {
-		return given
-	}
-	seen := map[string]bool{}
-	for _, c := range given {
-		if id := c.ID(); !seen[id] {
-			seen[id] = true
-			kept = append(kept, c)
 		}
 	}
 	return kept

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/manifest"
@@ -189,11 +190,6 @@ func mergeList(t *manifest.Template, list ir.List, wanted *lowered, log *ir.Log)
 	return countMissing(stale, add)
 }
 
-func countMissing(old, now []tree.Value) (missing int) {
-	for _, v := range old {
-		if !slices.ContainsFunc(now, v.Equal) {
-			missing++
-		}
-	}
-	return missing
+func countMissing(old, now []tree.Value) int {
+	return len(xslices.Filter(old, func(v tree.Value) bool { return !slices.ContainsFunc(now, v.Equal) }))
 }

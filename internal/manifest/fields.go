@@ -99,10 +99,10 @@ func addNodeTermSpans(o *ir.Origin, term tree.Node) {
 	for _, e := range term.Get("matchExpressions").Items() {
 		key := e.Get("key")
 		addLabelSpans(o, key.Text(), key)
-		addLabelSpans(o, key.Text(), slices.Collect(e.Get("values").Target().Children())...)
+		addLabelSpans(o, key.Text(), e.Get("values").List()...)
 	}
 	for _, e := range term.Get("matchFields").Items() {
-		addLabelSpans(o, selector.NameField, slices.Collect(e.Get("values").Target().Children())...)
+		addLabelSpans(o, selector.NameField, e.Get("values").List()...)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sclc/sclc/docs"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 func (s *session) explainCommand() *cli.Command {
@@ -55,12 +56,8 @@ func plainText(markdown string) string {
 	return strings.TrimRight(out.String(), "\n")
 }
 
-func allCodes() (codes []string) {
-	for _, section := range docs.Diagnostics() {
-		codes = append(codes, section.Code)
-	}
-	slices.Sort(codes)
-	return codes
+func allCodes() []string {
+	return slices.Sorted(slices.Values(xslices.Map(docs.Diagnostics(), func(s docs.Section) string { return s.Code })))
 }
 
 // knownCodes splits lists of codes at their commas, and reports a code that does not exist.

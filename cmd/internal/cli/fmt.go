@@ -12,7 +12,9 @@ import (
 	"github.com/sclc/sclc/cmd/internal/files"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/textfile"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/parser"
+	"github.com/sclc/sclc/sema"
 )
 
 func (s *session) fmtCommand() *cli.Command {
@@ -74,20 +76,17 @@ func (s *session) formatRules(c *cli.Context) error {
 	return s.print(canonical.String())
 }
 
-func (s *session) readRulesFiles(names []string) ([]files.Input, error) {
+func (s *session) readRulesFiles(names []string) ([]sema.Manifest, error) {
 	if len(names) == 0 {
 		data, err := s.readRules(defaultRules)
-		return []files.Input{{Name: defaultRules, Data: data}}, err
+		return []sema.Manifest{{Name: defaultRules, Data: data}}, err
 	}
-	inputs := make([]files.Input, len(names))
-	for i, name := range names {
-		inputs[i].Name = name
-	}
+	inputs := xslices.Map(names, func(name string) sema.Manifest { return sema.Manifest{Name: name} })
 	return files.ReadAll(inputs, s.stdin, limit.RulesBytes)
 }
 
 // formatted returns a file's canonical text, and the same in the encoding and line ends that the file has.
-func formatted(in files.Input) (text string, saved []byte, found diag.List) {
+func formatted(in sema.Manifest) (text string, saved []byte, found diag.List) {
 	file, found := parser.Parse(in.Name, in.Data)
 	src, encoding, _ := textfile.Decode(in.Name, string(in.Data), limit.RulesBytes) // Parse has reported any fault
 	text = string(printer.Format(file))

@@ -101,9 +101,7 @@ func (s *session) load(from sources, opts sema.Options) (in inputs, err error) {
 	case in.found.HasErrors():
 		return in, findingsError(in.found)
 	}
-	for _, f := range read {
-		in.manifests = append(in.manifests, sema.Manifest(f))
-	}
+	in.manifests = read
 	return in, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/sclc/sclc/cmd/internal/plantable"
 	"github.com/sclc/sclc/cmd/internal/report"
 	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/plan"
@@ -141,11 +142,10 @@ type placementJSON struct {
 func (s *session) printPlan(a plan.Answer) (err error) {
 	s.stopProgress()
 	if s.format == report.JSON {
-		out := planJSON{a.Verdict, make([]placementJSON, len(a.Placements)), report.Diagnostics(a.Found)}
-		for i, p := range a.Placements {
-			out.Placements[i] = placementJSON{p.Workload.Namespace, p.Workload.Kind.Name, p.Workload.Name, p.Workload.Part, p.Node.Name}
-		}
-		return outcome(report.Encode(s.stdout, out), a.Found)
+		placements := xslices.Map(a.Placements, func(p solver.Placement) placementJSON {
+			return placementJSON{p.Workload.Namespace, p.Workload.Kind.Name, p.Workload.Name, p.Workload.Part, p.Node.Name}
+		})
+		return outcome(report.Encode(s.stdout, planJSON{a.Verdict, placements, report.Diagnostics(a.Found)}), a.Found)
 	}
 	if s.format == report.Text && (a.Verdict != solver.Unknown || !a.Found.HasErrors()) {
 		summary := plantable.Summary(a)

@@ -17,6 +17,7 @@ import (
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/kuscia"
+	"github.com/sclc/sclc/sema"
 )
 
 func (s *session) renderCommand() *cli.Command {
@@ -137,11 +138,11 @@ func selfIndex(self string, parties []render.Party, written []string) (int, erro
 }
 
 // renderInputs reads the arguments, and into opts the files that flags name. It returns every path too.
-func (s *session) renderInputs(c *cli.Context, opts *render.Options) (inputs []render.Input, paths []string, err error) {
+func (s *session) renderInputs(c *cli.Context, opts *render.Options) (inputs []sema.Manifest, paths []string, err error) {
 	if c.NArg() == 0 || slices.Contains(c.Args().Slice(), "") {
 		return nil, nil, usagef("name an AppImage, or the two label files")
 	}
-	read := func(path string) *render.Input {
+	read := func(path string) *sema.Manifest {
 		if path == "" || err != nil {
 			return nil
 		}
@@ -149,7 +150,7 @@ func (s *session) renderInputs(c *cli.Context, opts *render.Options) (inputs []r
 			err = usagef("standard input can be read only once")
 			return nil
 		}
-		in := &render.Input{Name: files.Name(path)}
+		in := &sema.Manifest{Name: files.Name(path)}
 		in.Data, err = files.Read(path, s.stdin, limit.ManifestBytes)
 		paths = append(paths, path)
 		return in

@@ -16,6 +16,7 @@ import (
 	"github.com/sclc/sclc/codegen"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/sema"
 )
 
@@ -175,19 +176,14 @@ func (p *plugin) write(objects []kubectl.Object) error {
 	if err := files.Write(files.Change{Name: output, New: out.Bytes()}); err != nil {
 		return err
 	}
-	var names []string
-	for _, o := range objects {
-		names = append(names, o.String())
-	}
+	names := xslices.Map(objects, kubectl.Object.String)
 	return p.print(fmt.Sprintf("wrote %s to %s\n", spell.List(names, "and"), output))
 }
 
 // noteControllers names each controller that would undo a change to one of the objects.
 func (p *plugin) noteControllers(objects []kubectl.Object) {
-	seen := map[string]bool{"": true}
-	for _, o := range objects {
-		if !seen[o.Controller] {
-			seen[o.Controller] = true
+	for _, o := range xslices.UniqueBy(objects, func(o kubectl.Object) string { return o.Controller }) {
+		if o.Controller != "" {
 			p.warn(fmt.Sprintf("note: %s is managed by %s, which may undo this: for the rules to last, put them there", o, o.Controller))
 		}
 	}

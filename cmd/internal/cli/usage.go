@@ -12,6 +12,7 @@ import (
 
 	"github.com/sclc/sclc/cmd/internal/files"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 // usageError is a mistake on the command line. Its message gets a pointer to the help.
@@ -53,10 +54,7 @@ func (l *commandLine) mistake(refused int) error {
 	if len(l.command.Subcommands) == 0 || len(l.args) == 0 {
 		return nil
 	}
-	var names []string
-	for _, sub := range l.command.Subcommands {
-		names = append(names, sub.Name)
-	}
+	names := xslices.Map(l.command.Subcommands, func(sub *cli.Command) string { return sub.Name })
 	if meant, ok := spell.Nearest(l.args[0], names...); ok {
 		return usagef("there is no command %s: did you mean %s?", spell.Quote(l.args[0]), meant)
 	}
@@ -98,14 +96,9 @@ func choice(flag, value string, allowed ...string) error {
 
 // exclusive reports flags that were given together and cannot be.
 func exclusive(c *cli.Context, names ...string) error {
-	var given []string
-	for _, name := range names {
-		if c.IsSet(name) && c.Value(name) != false {
-			given = append(given, dashed(name))
-		}
-	}
+	given := xslices.Filter(names, func(name string) bool { return c.IsSet(name) && c.Value(name) != false })
 	if len(given) > 1 {
-		return usagef("%s do not go together: choose one", spell.List(given, "and"))
+		return usagef("%s do not go together: choose one", spell.List(xslices.Map(given, dashed), "and"))
 	}
 	return nil
 }
@@ -122,28 +115,19 @@ func invalid(err error) error {
 // in a flag's Usage names the value.
 func help(line *commandLine) string {
 	command := line.command
-	var flags []string
-	for _, f := range command.Flags {
-		flags = append(flags, flagRow(f))
-	}
 	return strings.TrimSpace("Usage: "+line.name()+" "+command.ArgsUsage) + "\n\n" + command.Description + "\n" +
-		table("Commands", commandRows(command)) + table("Flags", flags)
+		table("Commands", commandRows(command)) + table("Flags", xslices.Map(command.Flags, flagRow))
 }
 
 // commandRows has the name of each subcommand, a tab, and what it does.
-func commandRows(command *cli.Command) (rows []string) {
-	for _, sub := range command.Subcommands {
-		rows = append(rows, sub.Name+"\t"+sub.Usage)
-	}
-	return rows
+func commandRows(command *cli.Command) []string {
+	return xslices.Map(command.Subcommands, func(sub *cli.Command) string { return sub.Name + "\t" + sub.Usage })
 }
 
 // flagRow has a flag's alias and name, a tab, and what it does.
 func flagRow(f cli.Flag) string {
-	var names []string
-	for _, name := range slices.Backward(f.Names()) {
-		names = append(names, dashed(name))
-	}
+	names := xslices.Map(f.Names(), dashed)
+	slices.Reverse(names)
 	row := strings.Join(names, ", ")
 	parts := strings.Split(f.(cli.DocGenerationFlag).GetUsage(), "`")
 	if len(parts) > 1 {

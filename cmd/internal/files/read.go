@@ -14,6 +14,7 @@ import (
 
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/parallel"
+	"github.com/sclc/sclc/sema"
 )
 
 // Stdin is the path that stands for standard input, and StdinName what messages call it.
@@ -133,13 +134,6 @@ func failure(verb, name string, err error) error {
 	return fmt.Errorf("cannot %s %s: %w", verb, name, err)
 }
 
-// Input is a file that has been read. It converts to sema.Manifest.
-type Input struct {
-	Name     string
-	Data     []byte
-	InFolder bool // it was found, not named
-}
-
 // HasManifestEnding reports whether the name ends in .yaml, .yml or .json.
 func HasManifestEnding(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
@@ -147,11 +141,11 @@ func HasManifestEnding(name string) bool {
 
 // Manifests reads the files that the paths stand for, each once. A folder's files do not include the output,
 // which the next run would otherwise take in again.
-func Manifests(paths []string, stdin io.Reader, output string) ([]Input, error) {
-	var inputs []Input
+func Manifests(paths []string, stdin io.Reader, output string) ([]sema.Manifest, error) {
+	var inputs []sema.Manifest
 	for _, path := range paths {
 		if path == Stdin || !IsFolder(path) {
-			inputs = append(inputs, Input{Name: path})
+			inputs = append(inputs, sema.Manifest{Name: path})
 			continue
 		}
 		names, err := walk(path)
@@ -161,7 +155,7 @@ func Manifests(paths []string, stdin io.Reader, output string) ([]Input, error) 
 		slices.SortFunc(names, func(a, b string) int { return strings.Compare(filepath.ToSlash(a), filepath.ToSlash(b)) })
 		for _, name := range names {
 			if output == "" || !Same(name, output) {
-				inputs = append(inputs, Input{Name: name, InFolder: true})
+				inputs = append(inputs, sema.Manifest{Name: name, InFolder: true})
 			}
 		}
 	}
@@ -169,7 +163,7 @@ func Manifests(paths []string, stdin io.Reader, output string) ([]Input, error) 
 }
 
 // ReadAll fills in the data of the inputs, on every core. A file that goes by several names keeps the first.
-func ReadAll(inputs []Input, stdin io.Reader, most int) ([]Input, error) {
+func ReadAll(inputs []sema.Manifest, stdin io.Reader, most int) ([]sema.Manifest, error) {
 	inputs = distinct(inputs)
 	faults := make([]error, len(inputs))
 	parallel.Each(len(inputs), func(i int) {
@@ -217,7 +211,7 @@ func isFile(name string, entry fs.DirEntry) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func distinct(inputs []Input) []Input {
+func distinct(inputs []sema.Manifest) []sema.Manifest {
 	if len(inputs) == 1 {
 		return inputs
 	}
@@ -227,7 +221,7 @@ func distinct(inputs []Input) []Input {
 			keys[i] = Resolve(inputs[i].Name)
 		}
 	})
-	var kept []Input
+	var kept []sema.Manifest
 	seen := make(map[string]int, len(inputs))
 	for i, in := range inputs {
 		if at, again := seen[keys[i]]; again {

@@ -4,6 +4,7 @@ package graph
 import (
 	"fmt"
 
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
@@ -154,15 +155,12 @@ func (b *builder) group(s selector.Set, inScope func(*ir.Workload) bool) group {
 	return group{workload: only}
 }
 
-func alternatives(s selector.Set) (each []selector.Set) {
+func alternatives(s selector.Set) []selector.Set {
 	terms := s.Split()
 	if len(terms) == 0 || len(terms) > maxAlternatives {
 		return []selector.Set{s}
 	}
-	for _, t := range terms {
-		each = append(each, selector.Set{t})
-	}
-	return each
+	return xslices.Map(terms, func(t selector.Term) selector.Set { return selector.Set{t} })
 }
 
 func (b *builder) box(s shape, g group) int {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 // DOT writes the picture for Graphviz.
@@ -12,10 +14,7 @@ func (g *Graph) DOT() string {
 	shapes := [...]string{pods: "", own: `, style=rounded, color="#777777"`, nodes: ", shape=hexagon, style=solid"}
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;") // Graphviz reads entities in plain strings too
 	quote := func(between string, lines ...string) string {
-		escaped := make([]string, len(lines))
-		for i, line := range lines {
-			escaped[i] = escape.Replace(labelText(line))
-		}
+		escaped := xslices.Map(lines, func(line string) string { return escape.Replace(labelText(line)) })
 		return `"` + strings.Join(escaped, between) + `"`
 	}
 
@@ -50,17 +49,13 @@ func (g *Graph) Mermaid() string {
 	for i, b := range g.boxes {
 		fmt.Fprintf(&out, "  n%d%s%s%s\n", i, shapes[b.shape][0], mermaidText(b.label), shapes[b.shape][1])
 	}
-	var colours []string
 	links := map[string][]string{}
 	for i, e := range g.edges {
 		fmt.Fprintf(&out, "  n%d %s|%s| n%d\n", e.from, e.link(), mermaidText(e.lines...), e.to)
-		if links[e.colour()] == nil {
-			colours = append(colours, e.colour())
-		}
 		links[e.colour()] = append(links[e.colour()], fmt.Sprint(i))
 	}
 	fmt.Fprintf(&out, "  legend[%s]\n  style legend fill:none,stroke:none\n", mermaidText(g.legend("cross")...))
-	for _, colour := range colours {
+	for _, colour := range xslices.Unique(xslices.Map(g.edges, edge.colour)) {
 		fmt.Fprintf(&out, "  linkStyle %s stroke:%s\n", strings.Join(links[colour], ","), colour)
 	}
 	return out.String()

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
@@ -26,18 +27,10 @@ type rule struct {
 
 // groupRules gives the items with equal predicates one rule, and joins the tolerations of equal primaries.
 func groupRules(items []*item, matches matchCounts) (rules []*rule) {
-	var order []predicate
-	groups := map[predicate][]*item{}
-	for _, it := range items {
-		if groups[it.predicate] == nil {
-			order = append(order, it.predicate)
-		}
-		groups[it.predicate] = append(groups[it.predicate], it)
-	}
 	lastToleration := map[string]*rule{} // by primary
-	for _, p := range order {
-		for _, r := range rulesFor(groups[p], matches) {
-			if p.relation == relation.Toleration {
+	for _, group := range xslices.GroupBy(items, func(it *item) predicate { return it.predicate }) {
+		for _, r := range rulesFor(group, matches) {
+			if r.relation == relation.Toleration {
 				if last := lastToleration[r.primary]; last != nil && len(last.rest)+len(r.rest) < maxTaintColumns {
 					last.rest += ", " + r.rest
 					last.items = append(last.items, r.items...)
@@ -54,10 +47,7 @@ func groupRules(items []*item, matches matchCounts) (rules []*rule) {
 
 // rulesFor returns the rules for items that share a predicate, and skips those that no primary can select.
 func rulesFor(items []*item, matches matchCounts) (rules []*rule) {
-	group := make([]*workload, len(items))
-	for i, it := range items {
-		group[i] = it.workload
-	}
+	group := xslices.Map(items, func(it *item) *workload { return it.workload })
 	chosen := matches.choose(slices.Compact(group))
 	byAlternative := map[string][]*item{}
 	for _, it := range items {

@@ -9,6 +9,7 @@ import (
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/codegen"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
@@ -150,8 +151,8 @@ func (im *importer) compare(ctx context.Context, compiled []sema.Manifest) (foun
 
 // equivalent reports whether two sets of constraints have the same effect in one list.
 func equivalent(list ir.List, a, b constraints) bool {
-	outside := func(c *ir.Constraint) bool { return c.List() != list }
-	a, b = slices.DeleteFunc(slices.Clone(a), outside), slices.DeleteFunc(slices.Clone(b), outside)
+	inList := func(c *ir.Constraint) bool { return c.List() == list }
+	a, b = xslices.Filter(a, inList), xslices.Filter(b, inList)
 	switch {
 	case slices.Equal(ids(a), ids(b)):
 		return true
@@ -164,18 +165,10 @@ func equivalent(list ir.List, a, b constraints) bool {
 	return slices.Equal(ids(lower.Combine(list, a, &log)), ids(lower.Combine(list, b, &log))) && len(log.Found) == 0
 }
 
-func ids(given constraints) (sorted []string) {
-	for _, c := range given {
-		sorted = append(sorted, c.ID())
-	}
-	slices.Sort(sorted)
-	return sorted
+func ids(given constraints) []string {
+	return slices.Sorted(slices.Values(xslices.Map(given, (*ir.Constraint).ID)))
 }
 
 func allowedNodes(given constraints) (selector.Set, error) {
-	sets := []selector.Set{selector.All()}
-	for _, c := range given {
-		sets = append(sets, c.Selector)
-	}
-	return selector.And(sets...)
+	return selector.And(xslices.Map(given, func(c *ir.Constraint) selector.Set { return c.Selector })...)
 }

@@ -139,10 +139,7 @@ type file struct {
 }
 
 func (l *List) results(found diag.List) []tree.Value {
-	var items []tree.Node
-	for _, item := range l.doc.Root().Get("items").Items() {
-		items = append(items, item)
-	}
+	items := l.doc.Root().Get("items").List()
 	values := make([]tree.Value, len(found))
 	for i, d := range found {
 		r := result{Message: l.message(d), Severity: string(d.Severity)}

@@ -53,14 +53,11 @@ func (c Client) Patch(ctx context.Context, o Object, patch []byte) (changed bool
 	if fault != nil {
 		return false, errors.New(fault.String())
 	}
-	text := tree.Text
-	guarded := []tree.Value{tree.MapOf(text("test").As("op"), text("/metadata/resourceVersion").As("path"), text(o.ResourceVersion).As("value"))}
-	for _, operation := range operations.Items() {
-		guarded = append(guarded, operation.Value())
-	}
-	if len(guarded) == 1 {
+	if operations.Len() == 0 {
 		return false, nil
 	}
+	guard := tree.MapOf(tree.Text("test").As("op"), tree.Text("/metadata/resourceVersion").As("path"), tree.Text(o.ResourceVersion).As("value"))
+	guarded := append([]tree.Value{guard}, operations.Value().Items...)
 	_, err = c.run(ctx, "patch "+o.String(), "patch", "--type=json", "--patch="+tree.ListOf(guarded...).JSON(), "--", o.resource)
 	return err == nil, err
 }

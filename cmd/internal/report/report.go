@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 // Format is a way to write diagnostics.
@@ -96,14 +97,10 @@ func place(at diag.Span) Place {
 
 // Diagnostics returns the findings in their JSON form. No list in it is null.
 func Diagnostics(found diag.List) []Diagnostic {
-	all := make([]Diagnostic, len(found))
-	for i, d := range found {
-		all[i] = Diagnostic{d.Code, d.Severity, d.Message, place(d.Span), make([]Related, len(d.Related)), d.Help}
-		for j, r := range d.Related {
-			all[i].Related[j] = Related{place(r.Span), r.Message}
-		}
-	}
-	return all
+	return xslices.Map(found, func(d diag.Diagnostic) Diagnostic {
+		related := xslices.Map(d.Related, func(r diag.Related) Related { return Related{place(r.Span), r.Message} })
+		return Diagnostic{d.Code, d.Severity, d.Message, place(d.Span), related, d.Help}
+	})
 }
 
 // annotation returns a GitHub Actions workflow command, which is always one line.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/textfile"
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 const (
@@ -116,11 +117,7 @@ func tail(text string, most int) string {
 
 // indentLines indents the later lines of a message, so that none passes for a diagnostic of its own.
 func indentLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = Visible(line)
-	}
-	return strings.Join(lines, "\n    ")
+	return strings.Join(xslices.Map(strings.Split(text, "\n"), Visible), "\n    ")
 }
 
 // Visible spells out the characters that a terminal would obey or hide, and turns a tab into spaces.

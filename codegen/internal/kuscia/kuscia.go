@@ -8,6 +8,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/manifest"
@@ -91,9 +92,7 @@ func (c *converter) convert(role string) tree.Value {
 			addOnce(&c.dropped, key.Text())
 		}
 	}
-	for _, n := range c.Child(c.Spec, "containers", tree.List).Items() {
-		template.Spec.Containers = append(template.Spec.Containers, c.container(n))
-	}
+	template.Spec.Containers = xslices.Map(c.Child(c.Spec, "containers", tree.List).List(), c.container)
 
 	// The affinity is taken as data, not through its type, so that it keeps its marks.
 	patch := c.Patch()

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 // maxMinimized is the most terms on which widen and prune, which are costly, are tried.
@@ -51,11 +52,7 @@ func canonical(s Set) Set {
 	for _, t := range s {
 		byID[t.ID()] = t
 	}
-	ordered := make(Set, 0, len(byID))
-	for _, id := range slices.Sorted(maps.Keys(byID)) {
-		ordered = append(ordered, byID[id])
-	}
-	return ordered
+	return xslices.Map(slices.Sorted(maps.Keys(byID)), func(id string) Term { return byID[id] })
 }
 
 // merge joins terms that differ in one key alone, until none do.
@@ -162,10 +159,7 @@ func union(reqs []Req) []Req {
 
 // absorb drops each term that lies within another. No two are equal.
 func (b Budget) absorb(s Set) Set {
-	signatures := make([]uint64, len(s))
-	for i, t := range s {
-		signatures[i] = t.signature()
-	}
+	signatures := xslices.Map(s, Term.signature)
 	var kept Set
 	for i, t := range s {
 		within, tried := false, 0
@@ -201,11 +195,7 @@ func (t Term) signature() (bits uint64) {
 func (s Set) boundingTerm() (Term, bool) {
 	var bound Term
 	for _, first := range s[0] {
-		reqs := make([]Req, len(s))
-		for i, t := range s {
-			reqs[i] = t.Get(first.Key)
-		}
-		joined := union(reqs)
+		joined := union(xslices.Map(s, func(t Term) Req { return t.Get(first.Key) }))
 		if len(joined) > 1 {
 			return nil, false
 		}

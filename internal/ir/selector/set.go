@@ -9,6 +9,7 @@ import (
 
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/meter"
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 // Set is a union of terms, its alternatives. The empty Set matches nothing.
@@ -183,9 +184,7 @@ func (b Budget) Disjoint(s Set) (Set, error) {
 		return s, nil
 	}
 	// Each term is subtracted from the later ones. A comparison cannot always be subtracted, so those go last.
-	ordered := slices.Concat(
-		slices.DeleteFunc(slices.Clone(s), Term.hasComparison),
-		slices.DeleteFunc(slices.Clone(s), func(t Term) bool { return !t.hasComparison() }))
+	ordered := slices.Concat(xslices.Partition(s, func(t Term) bool { return !t.hasComparison() }))
 	var disjoint Set
 	for i, t := range ordered {
 		pieces := Set{t}

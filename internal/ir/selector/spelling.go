@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 // Spelling writes selectors in sclang, for messages and for imported rules.
@@ -37,11 +39,7 @@ func NodeKey(key string) string {
 
 // Set writes alternatives.
 func (sp Spelling) Set(s Set) string {
-	parts := make([]string, len(s))
-	for i, t := range s {
-		parts[i] = sp.Term(t)
-	}
-	return cmp.Or(strings.Join(parts, ", "), "not *")
+	return cmp.Or(strings.Join(xslices.Map(s, sp.Term), ", "), "not *")
 }
 
 // Term writes one alternative.

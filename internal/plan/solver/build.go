@@ -11,6 +11,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
@@ -79,11 +80,7 @@ func (b *builder) addNodes(pods []Pod) {
 }
 
 func (b *builder) vector(amounts Resources) []int64 {
-	vector := make([]int64, len(b.resources))
-	for i, name := range b.resources {
-		vector[i] = amounts[name]
-	}
-	return vector
+	return xslices.Map(b.resources, func(name corev1.ResourceName) int64 { return amounts[name] })
 }
 
 func (b *builder) addRevision(p Pod, namespace kube.Namespace, hash string) *revision {
@@ -129,9 +126,7 @@ func (b *builder) matching(g *group, terms ...*ir.Constraint) (members []*group)
 		ids = append(ids, census.Candidates(t)...)
 	}
 	slices.Sort(ids)
-	for _, id := range slices.Compact(ids) {
-		members = append(members, b.groups[id])
-	}
+	members = xslices.Map(slices.Compact(ids), func(id int) *group { return b.groups[id] })
 	for _, c := range terms {
 		selection := c.In(&g.pod)
 		members = slices.DeleteFunc(members, func(m *group) bool { return selection.Selects(&m.pod) != kube.Yes })

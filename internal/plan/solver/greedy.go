@@ -8,6 +8,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 // scoring is how a greedy pass chooses among the nodes that pass.
@@ -38,8 +39,7 @@ func (p *planner) greedyWithRetries(s *state, wanted counts) (bindings []binding
 
 // moveFirst returns the groups that pass a test and then the rest, each in their order.
 func moveFirst(groups []*group, test func(*group) bool) []*group {
-	first := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return !test(g) })
-	return append(first, slices.DeleteFunc(slices.Clone(groups), test)...)
+	return slices.Concat(xslices.Partition(groups, test))
 }
 
 // hardestFirst puts the groups with the least choice first, and then the largest.
@@ -191,10 +191,7 @@ func (p *planner) deadEnd(s *state) diag.List {
 }
 
 func (s *state) explainDeadEnd(bindings []binding, stuck *group) diag.Diagnostic {
-	steps := make([]string, len(bindings))
-	for i, b := range bindings {
-		steps[i] = b.group.Name + " on " + s.nodes[b.node].Name
-	}
+	steps := xslices.Map(bindings, func(b binding) string { return b.group.Name + " on " + s.nodes[b.node].Name })
 	d := code.DeadEnd.Warning(stuck.At, "the pods fit, but the scheduler never moves one: once it has put %s, a pod of %s has nowhere to go",
 		spell.List(steps, "and"), stuck.Workload).
 		WithHelp("create %s first or give it a higher priority, steer the others away from what it needs, or add a node", stuck.Name)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
@@ -121,13 +122,6 @@ func (r *revision) merge() {
 func (g *group) required() []*counter { return slices.Concat(g.affinity, g.spreads, g.antiAffinity) }
 
 // revisionsOf returns the revision of each group, once.
-func revisionsOf(groups []*group) (all []*revision) {
-	seen := map[*revision]bool{}
-	for _, g := range groups {
-		if !seen[g.revision] {
-			seen[g.revision] = true
-			all = append(all, g.revision)
-		}
-	}
-	return all
+func revisionsOf(groups []*group) []*revision {
+	return xslices.Unique(xslices.Map(groups, func(g *group) *revision { return g.revision }))
 }

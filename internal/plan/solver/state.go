@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
@@ -236,20 +237,11 @@ func (f *filter) passes(node int) bool {
 
 // wanted returns the pods of the first start.
 func (s *state) wanted() counts {
-	wanted := make(counts, len(s.groups))
-	for i, g := range s.groups {
-		wanted[i] = g.replicas
-	}
-	return wanted
+	return xslices.Map(s.groups, func(g *group) int { return g.replicas })
 }
 
-func (s *state) having(wanted counts) (groups []*group) {
-	for _, g := range s.groups {
-		if wanted[g.id] > 0 {
-			groups = append(groups, g)
-		}
-	}
-	return groups
+func (s *state) having(wanted counts) []*group {
+	return xslices.Filter(s.groups, func(g *group) bool { return wanted[g.id] > 0 })
 }
 
 // withDependencies adds every group whose pods could help one of these to be placed, and takes each revision whole.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -95,10 +96,7 @@ func (s *splicer) blockList(n tree.Node, p *Patch) {
 
 func (s *splicer) blockMap(n tree.Node, p *Patch) {
 	slots, added := s.slots(n, p)
-	gaps := make([]int, 0, 4)
-	for _, entry := range added {
-		gaps = append(gaps, s.insertionIndex(entry.Key, slots))
-	}
+	gaps := xslices.Map(added, func(entry tree.Value) int { return s.insertionIndex(entry.Key, slots) })
 	for gap := 0; gap <= len(slots); gap++ {
 		for i := range added {
 			if gaps[i] == gap {

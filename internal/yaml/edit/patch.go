@@ -15,10 +15,9 @@ import (
 // Patch is the changes at and below one node. Indexes count the items that the list had before.
 // The zero Patch changes nothing.
 type Patch struct {
-	key        string
-	index      int // -1 under a key
-	children   []*Patch
-	firstChild [1]*Patch // backs children while there is one, which saves an allocation
+	key      string
+	index    int // -1 under a key
+	children []*Patch
 
 	add        []tree.Value
 	comment    string
@@ -44,9 +43,6 @@ func (p *Patch) Index(i int) *Patch { return p.child("", i) }
 func (p *Patch) child(key string, index int) *Patch {
 	i, found := p.search(key, index)
 	if !found {
-		if p.children == nil {
-			p.children = p.firstChild[:0]
-		}
 		p.children = slices.Insert(p.children, i, &Patch{key: key, index: index})
 	}
 	return p.children[i]
@@ -66,13 +62,7 @@ func (p *Patch) find(key string, index int) *Patch {
 }
 
 // Append adds items to the end of a list.
-func (p *Patch) Append(items ...tree.Value) {
-	if p.add == nil {
-		p.add = slices.Clip(items) // values are never changed, so workloads can share them
-	} else {
-		p.add = append(p.add, items...)
-	}
-}
+func (p *Patch) Append(items ...tree.Value) { p.add = append(p.add, items...) }
 
 // Drop removes the node, if it is there, and with it every key that this leaves empty.
 func (p *Patch) Drop() { p.drop = true }
@@ -104,7 +94,7 @@ func (p *Patch) resolve(n tree.Node, found *diag.List) {
 		p.children, p.add = nil, nil
 		return
 	}
-	items, dropped := itemsOf(n), 0
+	items, dropped := n.List(), 0
 	p.children = slices.DeleteFunc(p.children, func(child *Patch) bool {
 		if child.index >= 0 {
 			child.Keep().resolve(items[child.index], found)
@@ -144,13 +134,6 @@ func (p *Patch) resolveEntry(mapping tree.Node, found *diag.List) {
 			found.Add(fault)
 		}
 	}
-}
-
-func itemsOf(n tree.Node) (items []tree.Node) {
-	for _, item := range n.Items() {
-		items = append(items, item)
-	}
-	return items
 }
 
 // Apply returns v as the patch leaves it.

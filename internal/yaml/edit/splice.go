@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unsafe"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/textfile"
@@ -61,16 +60,9 @@ func Pieces(at diag.Span, edits []Edit, yield func(string)) {
 
 // Edited returns the text of a span with the edits made.
 func Edited(at diag.Span, edits []Edit) string {
-	text := appendEdited(nil, at, edits)
-	return unsafe.String(unsafe.SliceData(text), len(text)) // nothing else refers to these bytes
-}
-
-func appendEdited(out []byte, at diag.Span, edits []Edit) []byte {
-	size := 0
-	Pieces(at, edits, func(piece string) { size += len(piece) })
-	out = slices.Grow(out, size)
-	Pieces(at, edits, func(piece string) { out = append(out, piece...) })
-	return out
+	var pieces []string
+	Pieces(at, edits, func(piece string) { pieces = append(pieces, piece) })
+	return strings.Join(pieces, "")
 }
 
 type splicer struct {

@@ -2,24 +2,10 @@ package edit
 
 import (
 	"slices"
-	"sync"
-	"unsafe"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
-
-// verifier holds memory that is used again from one document to the next.
-type verifier struct {
-	text       []byte
-	source     diag.Source
-	old        *tree.Doc
-	edited     tree.Doc
-	hasAliases bool                  // an alias may make the same text mean something else
-	equal      map[[2]tree.Node]bool // anchored nodes, old and new, that have been compared
-}
-
-var verifierPool = sync.Pool{New: func() any { return &verifier{equal: map[[2]tree.Node]bool{}} }}
 
 // Verify parses the edited text again, and reports whether it is the old document changed just as the patch says.
 func (p *Patch) Verify(doc *tree.Doc, edits []Edit) bool {
@@ -28,33 +14,28 @@ func (p *Patch) Verify(doc *tree.Doc, edits []Edit) bool {
 			return false
 		}
 	}
-	v, _ := verifierPool.Get().(*verifier)
-	defer verifierPool.Put(v)
-	v.old, v.hasAliases = doc, len(doc.Aliases()) > 0
-	clear(v.equal)
-	v.text = appendEdited(v.text[:0], doc.Span(0, len(doc.Text)), edits)
-	v.source = diag.Source{Text: unsafe.String(unsafe.SliceData(v.text), len(v.text))} // nothing keeps it past this call
-	return v.edited.Parse(v.source.Span(0, len(v.text))) == nil && v.edited.JSON == doc.JSON && v.same(doc.Root(), v.edited.Root(), p)
-}
-
-// same reports whether edited is old with the patch applied. A nil patch changes nothing.
-func (v *verifier) same(old, edited tree.Node, p *Patch) bool {
-	switch {
-	case p == nil:
-		return v.sameText(old, edited) || v.sameShape(old, edited) || edited.Is(old.Value())
-	case p.set != nil || old.IsAlias() || old.Kind() == tree.Null:
-		return edited.Is(p.Apply(old.Value()))
-	case old.Kind() != edited.Kind():
+	source := &diag.Source{Text: Edited(doc.Span(0, len(doc.Text)), edits)}
+	v := verifier{old: doc, edited: &tree.Doc{}}
+	if v.edited.Parse(source.Span(0, len(source.Text))) != nil {
 		return false
-	case old.Kind() == tree.List:
-		return v.sameItems(old, edited, p)
 	}
-	return v.sameEntries(old, edited, p) || edited.Is(p.Apply(old.Value())) // such as when a needless override was removed
+	return v.edited.JSON == doc.JSON && v.same(doc.Root(), v.edited.Root(), p)
 }
 
-// sameText avoids decoding what was not touched. The line end after a node counts, since a block scalar holds it.
-func (v *verifier) sameText(old, edited tree.Node) bool {
-	if v.hasAliases || !edited.Exists() {
+type verifier struct{ old, edited *tree.Doc }
+
+// same reports whether edited is old with the patch, which may be nil, applied. Apply decides. The other tests only
+// save decoding what was not touched, so they may say no where the answer is yes.
+func (v verifier) same(old, edited tree.Node, p *Patch) bool {
+	if p == nil {
+		return v.sameText(old, edited) || edited.Value().Equal(old.Value())
+	}
+	return v.sameChildren(old, edited, p) || edited.Value().Equal(p.Apply(old.Value()))
+}
+
+// sameText counts the line end after a node, since a block scalar holds it.
+func (v verifier) sameText(old, edited tree.Node) bool {
+	if len(v.old.Aliases()) > 0 || !edited.Exists() { // an alias may make the same text mean something else
 		return false
 	}
 	start, end := old.Range()
@@ -62,23 +43,15 @@ func (v *verifier) sameText(old, edited tree.Node) bool {
 	return v.old.Text[start:end] == v.edited.Text[editedStart:editedEnd] && (end == len(v.old.Text)) == (editedEnd == len(v.edited.Text))
 }
 
-// sameShape compares what is written, and each anchor once however many aliases it has.
-func (v *verifier) sameShape(old, edited tree.Node) bool {
-	if old.IsAlias() || edited.IsAlias() {
-		pair := [2]tree.Node{old.Target(), edited.Target()}
-		if _, known := v.equal[pair]; !known {
-			v.equal[pair] = v.sameShape(pair[0], pair[1])
-		}
-		return v.equal[pair]
-	}
-	if !edited.Exists() || old.Kind() != edited.Kind() || old.IsMerge() != edited.IsMerge() || old.Text() != edited.Text() {
+func (v verifier) sameChildren(old, edited tree.Node, p *Patch) bool {
+	if p.set != nil || old.IsAlias() || old.Kind() != edited.Kind() {
 		return false
 	}
-	return slices.EqualFunc(slices.Collect(old.Children()), slices.Collect(edited.Children()), v.sameShape)
+	return old.Kind() == tree.List && v.sameItems(old, edited, p) || old.Kind() == tree.Map && v.sameEntries(old, edited, p)
 }
 
-func (v *verifier) sameItems(old, edited tree.Node, p *Patch) bool {
-	items := itemsOf(edited)
+func (v verifier) sameItems(old, edited tree.Node, p *Patch) bool {
+	items := edited.List()
 	for i, item := range old.Items() {
 		if child := p.find("", i); child == nil || !child.drop {
 			if len(items) == 0 || !v.same(item, items[0], child) {
@@ -87,11 +60,11 @@ func (v *verifier) sameItems(old, edited tree.Node, p *Patch) bool {
 			items = items[1:]
 		}
 	}
-	return slices.EqualFunc(items, p.add, tree.Node.Is)
+	return slices.EqualFunc(items, p.add, func(item tree.Node, added tree.Value) bool { return item.Value().Equal(added) })
 }
 
 // sameEntries walks the two mappings side by side: the old keys keep their order, with new ones among them.
-func (v *verifier) sameEntries(old, edited tree.Node, p *Patch) bool {
+func (v verifier) sameEntries(old, edited tree.Node, p *Patch) bool {
 	type entry struct{ key, value tree.Node }
 	kept := make([]entry, 0, 16)
 	missing := len(p.children)
@@ -112,7 +85,7 @@ func (v *verifier) sameEntries(old, edited tree.Node, p *Patch) bool {
 				return false
 			}
 			kept = kept[1:]
-		case child == nil || child.drop || !value.Is(child.Apply(old.Get(child.key).Value())):
+		case child == nil || child.drop || !value.Value().Equal(child.Apply(old.Get(child.key).Value())):
 			return false
 		default:
 			missing--

@@ -1,6 +1,9 @@
 package tree
 
-import "github.com/sclc/sclc/ast/diag"
+import (
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/xslices"
+)
 
 // Cause is the kind of a Fault, for a caller that handles some kinds differently.
 type Cause uint8
@@ -33,9 +36,6 @@ func (f *Faults) Add(found ...diag.Diagnostic) {
 }
 
 // Diagnostics returns the faults as they are reported.
-func (f Faults) Diagnostics() (found diag.List) {
-	for _, fault := range f {
-		found.Add(fault.Diagnostic)
-	}
-	return found
+func (f Faults) Diagnostics() diag.List {
+	return xslices.Map(f, func(fault Fault) diag.Diagnostic { return fault.Diagnostic })
 }

@@ -4,6 +4,7 @@ package tree
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
@@ -146,6 +147,14 @@ func (n Node) Items() iter.Seq2[int, Node] {
 			i++
 		}
 	}
+}
+
+// List returns the items of a list.
+func (n Node) List() []Node {
+	if !n.is(List) {
+		return nil
+	}
+	return slices.Collect(n.Target().Children())
 }
 
 // Index returns item i of a list.

@@ -11,6 +11,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 // Decoder reads nodes into Go values by their JSON tags, and reports each fault at its own place.
@@ -172,11 +173,7 @@ type field struct {
 func FieldNames[T any]() []string { return namesOf(fieldsOf(reflect.TypeFor[T]())) }
 
 func namesOf(fields []field) []string {
-	names := make([]string, len(fields))
-	for i, f := range fields {
-		names[i] = f.name
-	}
-	return names
+	return xslices.Map(fields, func(f field) string { return f.name })
 }
 
 var fieldCache sync.Map // of reflect.Type to []field

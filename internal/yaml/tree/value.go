@@ -3,6 +3,8 @@ package tree
 import (
 	"slices"
 	"strings"
+
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 // Value is YAML or JSON data apart from any text: what is to be written, or what a node stands for.
@@ -44,10 +46,7 @@ func (v Value) As(key string) Value {
 
 // WithoutComments returns v with no comment at any depth.
 func (v Value) WithoutComments() Value {
-	v.Comment, v.Items = "", slices.Clone(v.Items)
-	for i, item := range v.Items {
-		v.Items[i] = item.WithoutComments()
-	}
+	v.Comment, v.Items = "", xslices.Map(v.Items, Value.WithoutComments)
 	return v
 }
 
@@ -78,31 +77,4 @@ func (v Value) Equal(other Value) bool {
 		a, b = slices.SortedStableFunc(slices.Values(a), byKey), slices.SortedStableFunc(slices.Values(b), byKey)
 	}
 	return slices.EqualFunc(a, b, func(a, b Value) bool { return (v.Kind != Map || a.Key == b.Key) && a.Equal(b) })
-}
-
-// Is reports whether n stands for v. It is n.Value().Equal(v), without the copy where the keys are in the same order.
-func (n Node) Is(v Value) bool {
-	if n.Kind() != v.Kind {
-		return false
-	}
-	if v.Kind != Map && v.Kind != List {
-		return v.Kind == Null || n.Text() == v.Text
-	}
-	rest := v.Items
-	for _, item := range n.Items() {
-		if len(rest) == 0 || !item.Is(rest[0]) {
-			return false
-		}
-		rest = rest[1:]
-	}
-	for key, value := range n.Written() {
-		if len(rest) == 0 || key.IsMerge() || key.Text() != rest[0].Key {
-			return n.Value().Equal(v)
-		}
-		if !value.Is(rest[0]) {
-			return n.doc.merges && n.Value().Equal(v)
-		}
-		rest = rest[1:]
-	}
-	return len(rest) == 0
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
@@ -89,7 +90,7 @@ func (e explainer) steps(main *ir.Origin) (steps []string, texts map[*ir.Origin]
 
 // sortedReasons puts what brings pods together before what keeps them apart.
 func (e explainer) sortedReasons() []reason {
-	return slices.Concat(partition(e.reasons, func(r reason) bool { return r.repelled == nil || r.Preferred }))
+	return slices.Concat(xslices.Partition(e.reasons, func(r reason) bool { return r.repelled == nil || r.Preferred }))
 }
 
 // mainOrigin picks the constraint to point at: the one asked about, or else the last reason, a rule if there is one.
@@ -128,24 +129,14 @@ func (e explainer) name(p *pod) string {
 	return e.spelling.Term(p.term)
 }
 
-func (e explainer) names(pods []*pod) (names []string) {
-	seen := map[string]bool{e.name(e.pod): true}
-	for _, p := range pods {
-		if name := e.name(p); !seen[name] {
-			seen[name] = true
-			names = append(names, name)
-		}
-	}
-	return names
+// names leaves out the finding's own pod.
+func (e explainer) names(pods []*pod) []string {
+	return xslices.Filter(xslices.Unique(xslices.Map(pods, e.name)), func(name string) bool { return name != e.name(e.pod) })
 }
 
 // spellAlternatives writes a selector for a sentence, in which a comma would not read as "or".
 func spellAlternatives(spelling selector.Spelling, s selector.Set) string {
-	var names []string
-	for _, term := range s.Split() {
-		names = append(names, spelling.Term(term))
-	}
-	return cmp.Or(spell.List(names, "or"), "nothing at all")
+	return cmp.Or(spell.List(xslices.Map(s.Split(), spelling.Term), "or"), "nothing at all")
 }
 
 func (e explainer) reason(r reason, repelled []*pod) string {

@@ -3,6 +3,7 @@ package conflict
 import (
 	"slices"
 
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
@@ -54,7 +55,7 @@ func withoutRepeats(findings []*finding) (kept []*finding) {
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b *finding) int { return len(a.core) - len(b.core) })
-	errors, warnings := partition(findings, (*finding).isError)
+	errors, warnings := xslices.Partition(findings, (*finding).isError)
 	byLastOrigin := map[*ir.Origin][]*finding{}
 	for _, f := range slices.Concat(errors, warnings) {
 		if earlier := f.impliedBy(byLastOrigin); earlier == nil {
@@ -124,15 +125,8 @@ func (t *trace) addAffinity(p *pod, terms []*constraint, partners *partnerSet) {
 }
 
 // origins returns the constraints that had a part, in the order met.
-func (t *trace) origins() (origins []*ir.Origin) {
-	seen := map[*ir.Origin]bool{}
-	for _, r := range t.reasons {
-		if !seen[r.Origin] {
-			seen[r.Origin] = true
-			origins = append(origins, r.Origin)
-		}
-	}
-	return origins
+func (t *trace) origins() []*ir.Origin {
+	return xslices.Unique(xslices.Map(t.reasons, func(r reason) *ir.Origin { return r.Origin }))
 }
 
 // refute returns why the answer to a question is no, or nil if it is yes.

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
@@ -156,9 +157,7 @@ func (e *enumerator) namespaces() (list []kube.Namespace) {
 		}
 	}
 	if !own {
-		for _, t := range allowed.Split() {
-			list = append(list, kube.NamespaceSatisfying(t))
-		}
+		list = xslices.Map(allowed.Split(), kube.NamespaceSatisfying)
 	} else if labels := e.owner.Namespace.Labels(); labels.Match(allowed) != kube.No {
 		list = append(list, e.owner.Namespace)
 	}

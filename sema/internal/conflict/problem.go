@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/internal/base/meter"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
@@ -130,7 +131,7 @@ func (pb *problem) analyzeDependencies() {
 			anchors[l] += by
 		}
 	}
-	linked, _ := partition(pb.postorder, func(p *pod) bool { return p.linked })
+	linked := xslices.Filter(pb.postorder, func(p *pod) bool { return p.linked })
 	for _, p := range linked {
 		count(p, 1)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/meter"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
@@ -33,7 +34,7 @@ func prove(ctx context.Context, program *ir.Program, workloads []*ir.Workload, s
 	var gaveUpAt *ir.Origin
 	for _, input := range inputs { // one after the other, so that only one problem is in memory
 		pb := solve(ctx, &problem{program: program, workloads: input}, steps)
-		errors, warnings := partition(pb.findings, (*finding).isError)
+		errors, warnings := xslices.Partition(pb.findings, (*finding).isError)
 		gaveUpAt = cmp.Or(gaveUpAt, pb.gaveUpAt)
 		if len(errors) > 0 && pb.usesSelf { // a warning may rest on a guess at what self means, but no error
 			for _, f := range errors {
@@ -43,17 +44,12 @@ func prove(ctx context.Context, program *ir.Program, workloads []*ir.Workload, s
 				warnings = append(warnings, errors...)
 			}
 			pb = solve(ctx, &problem{program: program, workloads: input, anySelf: true}, steps)
-			errors, _ = partition(pb.findings, (*finding).isError)
+			errors = xslices.Filter(pb.findings, (*finding).isError)
 			gaveUpAt = cmp.Or(gaveUpAt, pb.gaveUpAt)
 		}
 		findings = slices.Concat(findings, errors, warnings)
 	}
 	return report(withoutRepeats(findings), gaveUpAt, program.Spelling())
-}
-
-// partition returns the items that pass a test and those that fail it, each in order.
-func partition[T any](items []T, test func(T) bool) (pass, fail []T) {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !test(item) }), slices.DeleteFunc(slices.Clone(items), test)
 }
 
 // canConflict is false for a workload that has only to find a node that nothing else is on.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/manifest"
@@ -70,11 +71,7 @@ func (s *shape) field(name string) *field {
 }
 
 func (s *shape) names() []string {
-	names := make([]string, len(s.fields))
-	for i, f := range s.fields {
-		names[i] = f.name
-	}
-	return names
+	return xslices.Map(s.fields, func(f field) string { return f.name })
 }
 
 // homes returns the shortest paths from s to the mappings under it that have a field.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/kuscia"
@@ -68,10 +69,7 @@ func (a *kusciaAffinities) report(p *project) {
 }
 
 func templateFor(party *ir.Workload, image []*ir.Workload) *ir.Workload {
-	templates := make([]kuscia.DeployTemplate, len(image))
-	for i, w := range image {
-		templates[i].Role = w.Role
-	}
+	templates := xslices.Map(image, func(w *ir.Workload) kuscia.DeployTemplate { return kuscia.DeployTemplate{Role: w.Role} })
 	if i, ok := kuscia.Select(templates, party.Role); ok {
 		return image[i]
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/kuscia/config"
 	"github.com/sclc/sclc/internal/yaml/tree"
@@ -79,10 +80,7 @@ func checkPolicy(t deployTemplate, ingresses tree.Node, found *diag.List) {
 // checkConfigPorts reports the ports that config templates ask for and the deploy templates do not declare.
 func checkConfigPorts(a *application) {
 	names := portNames(a.deploy...)
-	variables := make([]string, len(names))
-	for i, name := range names {
-		variables[i] = config.PortVariable(name)
-	}
+	variables := xslices.Map(names, config.PortVariable)
 	for _, c := range a.configs {
 		for _, ref := range c.references {
 			port, asks := portOf(ref)

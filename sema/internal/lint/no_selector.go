@@ -2,6 +2,8 @@ package lint
 
 import (
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/xslices"
+	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -31,10 +33,7 @@ func checkNoSelector(f *fields) {
 }
 
 func selectorHelp(f *fields) string {
-	var labels []tree.Value
-	for _, label := range f.template.Self.Known() {
-		labels = append(labels, tree.Text(label.Value).As(label.Key))
-	}
+	labels := xslices.Map(f.template.Self.Known(), func(l selector.Label) tree.Value { return tree.Text(l.Value).As(l.Key) })
 	if len(labels) == 0 {
 		return "say which pods are meant, under labelSelector.matchLabels"
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
@@ -16,16 +17,9 @@ const unmatchedRule code.Code = "unmatched-rule"
 var unmatchedRuleCheck = Check{Codes: []code.Code{unmatchedRule}, Compile: true, Project: checkUnmatchedRules}
 
 func checkUnmatchedRules(p *project) {
-	var unmatched []*ir.Rule
-	for _, r := range p.Program.Rules() {
-		if p.Matched[r.Number] {
-			continue
-		}
-		if p.once(unmatchedRule, r.PrimaryAt) { // one line may give several rules
-			unmatched = append(unmatched, r)
-		}
-	}
-	if len(unmatched) == 0 || len(p.MissingSelected()) > 0 { // the missing workload is the cause, and a compile reports it
+	unmatched := xslices.Filter(p.Program.Rules(), func(r *ir.Rule) bool { return !p.Matched[r.Number] })
+	unmatched = xslices.UniqueBy(unmatched, func(r *ir.Rule) diag.Span { return r.PrimaryAt }) // one line may give several rules
+	if len(unmatched) == 0 || len(p.MissingSelected()) > 0 {                                   // the missing workload is the cause, and a compile reports it
 		return
 	}
 	slices.SortFunc(unmatched, func(a, b *ir.Rule) int { return a.At.Start - b.At.Start })
@@ -50,10 +44,7 @@ func checkUnmatchedRules(p *project) {
 func summarize(unmatched []*ir.Rule) diag.Diagnostic {
 	d := unmatchedRule.Note(unmatched[0].PrimaryAt, "this rule applies to no workload in the input")
 	if len(unmatched) > 1 {
-		lines := make([]string, len(unmatched))
-		for i, r := range unmatched {
-			lines[i] = strconv.Itoa(r.At.Line())
-		}
+		lines := xslices.Map(unmatched, func(r *ir.Rule) string { return strconv.Itoa(r.At.Line()) })
 		d.Message = spell.Count(len(unmatched), "rule") + " apply to no workload in the input, on lines " + spell.List(lines, "and")
 	}
 	return d.WithHelp(`that is fine if the workloads are in other files; "sclc check" on all of them tells`)

@@ -45,7 +45,7 @@ func findAppImage(src *diag.Source, name string) (app tree.Node, found diag.List
 	roots, faults := tree.Roots(src)
 	found = faults.Diagnostics()
 	for _, root := range roots {
-		for _, object := range objects(root) {
+		for _, object := range append(root.Get("items").List(), root) { // kubectl get prints a List
 			switch {
 			case object.Get("kind").Str() != "AppImage", name != "" && object.Get("metadata", "name").Str() != name:
 			case app.Exists():
@@ -64,14 +64,6 @@ func findAppImage(src *diag.Source, name string) (app tree.Node, found diag.List
 		found.Add(code.KusciaLabel.Error(src.Line(1), "the file holds no AppImage").WithHelp("to read a Dockerfile or the output of docker inspect, use --from"))
 	}
 	return app, found
-}
-
-// objects returns the items of a List, as kubectl get prints one, and the root itself.
-func objects(root tree.Node) (all []tree.Node) {
-	for _, item := range root.Get("items").Items() {
-		all = append(all, item)
-	}
-	return append(all, root)
 }
 
 // checkShape reports what keeps n from being a T. An unknown field is carried along, so it is only a warning.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
@@ -26,9 +27,7 @@ func (r *renderer) selectTemplate(p Party) (int, bool) {
 	if !ok {
 		var roles []string
 		for _, t := range r.templates {
-			for _, role := range kuscia.Roles(t.Role) {
-				roles = append(roles, spell.Quote(role))
-			}
+			roles = append(roles, xslices.Map(kuscia.Roles(t.Role), spell.Quote)...)
 		}
 		r.found.Add(code.CannotRender.Error(r.deploys.Span(), "no deploy template fits the role %s of %s", spell.Quote(p.Role), p.Domain).
 			WithHelp("choose %s, or add a template with no role", spell.List(roles, "or")))

@@ -8,10 +8,11 @@ import (
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/textfile"
 	"github.com/sclc/sclc/internal/yaml/tree"
+	"github.com/sclc/sclc/sema"
 )
 
 // decode returns nil for no file, and for one that is not text.
-func (r *renderer) decode(in *Input) *diag.Source {
+func (r *renderer) decode(in *sema.Manifest) *diag.Source {
 	if in == nil {
 		return nil
 	}
@@ -24,7 +25,7 @@ func (r *renderer) decode(in *Input) *diag.Source {
 }
 
 // documents returns the roots of a file's documents that are not empty.
-func (r *renderer) documents(in *Input) []tree.Node {
+func (r *renderer) documents(in *sema.Manifest) []tree.Node {
 	src := r.decode(in)
 	if src == nil {
 		return nil
@@ -38,7 +39,7 @@ func (r *renderer) documents(in *Input) []tree.Node {
 }
 
 // readValue reads a file that holds one ClusterDefine or AllocatedPorts. It returns nil for no file.
-func readValue[T any](r *renderer, in *Input, read func(tree.Node) (T, diag.List)) *T {
+func readValue[T any](r *renderer, in *sema.Manifest, read func(tree.Node) (T, diag.List)) *T {
 	roots := r.documents(in)
 	if len(roots) == 0 {
 		return nil
@@ -52,7 +53,7 @@ func readValue[T any](r *renderer, in *Input, read func(tree.Node) (T, diag.List
 }
 
 // readText returns a file as a variable's value: the same, however an editor ends its lines.
-func (r *renderer) readText(in *Input) string {
+func (r *renderer) readText(in *sema.Manifest) string {
 	src := r.decode(in)
 	if src == nil {
 		return ""
@@ -60,7 +61,7 @@ func (r *renderer) readText(in *Input) string {
 	return strings.TrimRight(strings.ReplaceAll(src.Text, "\r\n", "\n"), "\n")
 }
 
-func (r *renderer) readApplication(inputs []Input) {
+func (r *renderer) readApplication(inputs []sema.Manifest) {
 	for _, in := range inputs {
 		for _, root := range r.documents(&in) {
 			r.readObject(root)

@@ -18,15 +18,10 @@ import (
 	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/kuscia/config"
 	"github.com/sclc/sclc/internal/yaml/tree"
+	"github.com/sclc/sclc/sema"
 )
 
 const mostBytes = 4 * limit.RenderedBytes // of all of a pod's files
-
-// Input is a file, in any encoding.
-type Input struct {
-	Name string
-	Data []byte
-}
 
 // Party is a domain in a role, which may be empty.
 type Party struct{ Domain, Role string }
@@ -41,7 +36,7 @@ type Options struct {
 	Vars       map[string]string // replace variables that are set; the others make the domain's config store
 	Template   string            // the one key to render, mounted or not
 
-	InputConfig, ClusterDefine, AllocatedPorts *Input
+	InputConfig, ClusterDefine, AllocatedPorts *sema.Manifest
 }
 
 // File is a rendered config template.
@@ -60,7 +55,7 @@ type renderer struct {
 
 // Files renders what the first pod of the party Self mounts. The inputs, of which there is at least one, hold an
 // AppImage or the two label files. With an error there are no files.
-func Files(inputs []Input, opts Options) ([]File, diag.List) {
+func Files(inputs []sema.Manifest, opts Options) ([]File, diag.List) {
 	r := &renderer{Options: opts}
 	files := r.run(inputs)
 	if r.found.HasErrors() {
@@ -69,7 +64,7 @@ func Files(inputs []Input, opts Options) ([]File, diag.List) {
 	return files, r.found.Sorted()
 }
 
-func (r *renderer) run(inputs []Input) []File {
+func (r *renderer) run(inputs []sema.Manifest) []File {
 	r.readApplication(inputs)
 	input := r.readText(r.InputConfig)
 	givenCluster := readValue(r, r.ClusterDefine, kuscia.ReadClusterDefine)

@@ -11,6 +11,7 @@ import (
 	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/test/testenv"
 	"github.com/sclc/sclc/internal/yaml/tree"
+	"github.com/sclc/sclc/sema"
 )
 
 func TestServiceNames(t *testing.T) {
@@ -26,7 +27,7 @@ func TestServiceNames(t *testing.T) {
 }
 
 func TestWarningsPointIntoTheScalar(t *testing.T) {
-	deploy := Input{"deploy", []byte("- {name: a, spec: {}}")}
+	deploy := sema.Manifest{"deploy", []byte("- {name: a, spec: {}}")}
 	for text, line := range map[string]int{
 		"a: | # {{.B}}\n  {{.TASK_ID}}\n\n  中 {{.NOPE}}\n":    4,
 		"a: >-\r\n  x\r\n  y {{.NOPE}}\r\n":                   3,
@@ -34,7 +35,7 @@ func TestWarningsPointIntoTheScalar(t *testing.T) {
 		"b: &b |\n  x\n  {{.NOPE}}\na: *b\n":                  3,
 		"a: 'it''s\n  {{.NOPE}}'":                             2,
 	} {
-		_, found := Files([]Input{{"config", []byte(text)}, deploy}, Options{ID: "t", Template: "a"})
+		_, found := Files([]sema.Manifest{{"config", []byte(text)}, deploy}, Options{ID: "t", Template: "a"})
 		if len(found) != 1 || found[0].Span.Line() != line || found[0].Span.Text() != "{{.NOPE}}" {
 			t.Errorf("%q gives %v", text, found)
 		}
@@ -42,10 +43,10 @@ func TestWarningsPointIntoTheScalar(t *testing.T) {
 }
 
 func TestALimitEndsTheRenderingButAnotherErrorDoesNot(t *testing.T) {
-	deploy := Input{"deploy", []byte("- {name: a, spec: {containers: [{configVolumeMounts: [{subPath: first}, {subPath: second}]}]}}")}
+	deploy := sema.Manifest{"deploy", []byte("- {name: a, spec: {containers: [{configVolumeMounts: [{subPath: first}, {subPath: second}]}]}}")}
 	for first, want := range map[string]int{`{{define "a"}}{{template "a"}}{{end}}{{template "a"}}`: 1, `{{if}}`: 2} {
-		config := Input{"config", []byte("first: '" + first + "'\nsecond: '{{end}}'")}
-		if _, found := Files([]Input{config, deploy}, Options{ID: "t"}); len(found) != want {
+		config := sema.Manifest{"config", []byte("first: '" + first + "'\nsecond: '{{end}}'")}
+		if _, found := Files([]sema.Manifest{config, deploy}, Options{ID: "t"}); len(found) != want {
 			t.Errorf("%s gives %v, want %d errors", first, found, want)
 		}
 	}
@@ -89,7 +90,7 @@ func TestFailedWriteLeavesNothing(t *testing.T) {
 
 func TestRealFiles(t *testing.T) {
 	root := filepath.Join(testenv.Data(t), "kuscia")
-	read := func(pattern string) (inputs []Input) {
+	read := func(pattern string) (inputs []sema.Manifest) {
 		paths, _ := filepath.Glob(filepath.Join(root, pattern))
 		if len(paths) == 0 {
 			t.Fatalf("there is no %s", pattern)
@@ -99,13 +100,13 @@ func TestRealFiles(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			inputs = append(inputs, Input{filepath.Base(path), data})
+			inputs = append(inputs, sema.Manifest{filepath.Base(path), data})
 		}
 		return inputs
 	}
-	sets := [][]Input{read("labels/psi-*"), read("labels/secretflow-*"), read("spec/*-templates.yaml")}
+	sets := [][]sema.Manifest{read("labels/psi-*"), read("labels/secretflow-*"), read("spec/*-templates.yaml")}
 	for _, in := range read("appimage/*") {
-		sets = append(sets, []Input{in})
+		sets = append(sets, []sema.Manifest{in})
 	}
 	refused := map[string]string{
 		"config-templates.yaml": "not indented", "kuscia-doc-reference-3.yaml": `protocol cannot be "TCP"`,
