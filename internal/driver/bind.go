@@ -22,7 +22,6 @@ type Document struct {
 	Patch     edit.Patch  // not yet settled
 }
 
-// Template is a workload with its rules.
 type Template struct {
 	*manifest.Template
 	Selected bool       // the rules are for it, and so its generated items are replaced
@@ -47,7 +46,6 @@ func (d *Document) reject(t *Template, faults tree.Faults) {
 	}
 }
 
-// compile takes one document through every stage.
 func (l *loader) compile(d *Document) {
 	faultsBefore := len(d.faults)
 	l.read(d)

@@ -37,7 +37,6 @@ type Project struct {
 	Conflicts []ir.Conflict // those to report, in order, once the project has been checked; they are not in Found
 }
 
-// MissingSelected returns the selected names that no workload has.
 func (p *Project) MissingSelected() []string {
 	return slices.DeleteFunc(slices.Clone(p.Selected), func(name string) bool {
 		return slices.ContainsFunc(p.Workloads, func(w *ir.Workload) bool { return w.IsNamed(name) })

@@ -28,7 +28,6 @@ type Settings struct {
 	Strict        bool
 }
 
-// Validate reports a setting that is malformed.
 func (s Settings) Validate() error {
 	if s.Namespace != "" && len(validation.IsDNS1123Label(s.Namespace)) > 0 {
 		return fmt.Errorf(`no namespace can be named %q: a name is lower-case letters, digits and "-"`, s.Namespace)
@@ -40,7 +39,6 @@ func (s Settings) Validate() error {
 	return err
 }
 
-// Policy returns the settings that bear on findings.
 func (s Settings) Policy() code.Policy { return code.Policy{Ignore: s.Ignore, Strict: s.Strict} }
 
 // Unit is a compilation unit: rules, the manifests that they apply to, and the passes to run over each document.
@@ -68,10 +66,8 @@ func NewUnit(program *ir.Program, inputs []Input, settings Settings) *Unit {
 // Select has the rules apply only to some workloads, each named as KIND/NAME.
 func (u *Unit) Select(names []string) { u.selected = names }
 
-// Use adds a pass to every later Load.
 func (u *Unit) Use(pass Pass) { u.passes = append(u.passes, pass) }
 
-// Project returns the result of the latest Load.
 func (u *Unit) Project() *Project { return u.project }
 
 // Collector keeps what a pass makes of the documents. The zero Collector is empty, and it is safe for concurrent use.
@@ -85,7 +81,6 @@ type collected[T any] struct {
 	value  T
 }
 
-// Add keeps values for a document.
 func (c *Collector[T]) Add(d *Document, values ...T) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()

@@ -18,7 +18,6 @@ import (
 // which makes maxSkew a cap. That is how Max is written.
 const unreachableDomains = math.MaxInt32
 
-// ReadPodTerm fills c from a term of pod affinity or anti-affinity.
 func (c *Constraint) ReadPodTerm(t *corev1.PodAffinityTerm) bool {
 	pods, podsOK := selector.FromLabelSelector(t.LabelSelector)
 	namespaces, namespacesOK := selector.FromLabelSelector(t.NamespaceSelector)
@@ -41,7 +40,6 @@ func (c *Constraint) ReadPodTerm(t *corev1.PodAffinityTerm) bool {
 	return podsOK && namespacesOK && t.TopologyKey != ""
 }
 
-// PodTerm writes pod affinity or anti-affinity.
 func (c *Constraint) PodTerm() corev1.PodAffinityTerm {
 	t := corev1.PodAffinityTerm{TopologyKey: c.TopologyKey, MatchLabelKeys: c.MatchLabelKeys, MismatchLabelKeys: c.MismatchLabelKeys}
 	if !c.ImplicitSelector {
@@ -92,7 +90,6 @@ func NamespacePieces(s selector.Set) []selector.Set {
 	return pieces
 }
 
-// ReadSpread fills c from a topology spread constraint.
 func (c *Constraint) ReadSpread(s *corev1.TopologySpreadConstraint) bool {
 	pods, ok := selector.FromLabelSelector(s.LabelSelector)
 	c.TopologyKey = s.TopologyKey
@@ -111,7 +108,6 @@ func (c *Constraint) ReadSpread(s *corev1.TopologySpreadConstraint) bool {
 	return ok && s.TopologyKey != "" && s.MaxSkew > 0 && (c.Preferred || s.WhenUnsatisfiable == corev1.DoNotSchedule)
 }
 
-// SpreadConstraint writes a Spread or a Max.
 func (c *Constraint) SpreadConstraint() corev1.TopologySpreadConstraint {
 	s := corev1.TopologySpreadConstraint{
 		MaxSkew: c.MaxSkew, TopologyKey: c.TopologyKey, WhenUnsatisfiable: corev1.DoNotSchedule,

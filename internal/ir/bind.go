@@ -5,6 +5,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
@@ -126,7 +127,7 @@ func withRevision(keys []string, label string) []string {
 	if !slices.Contains(keys, Revision) {
 		return keys
 	}
-	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return key == Revision })
+	keys = xslices.Filter(keys, func(key string) bool { return key != Revision })
 	if label != "" {
 		keys = SortedKeys(append(keys, label))
 	}
@@ -154,7 +155,7 @@ func (r *Rule) dropPinnedKeys(c *Constraint, label func(string) selector.Req, lo
 				WithHelp(`take %s out of the selector: "same %s" already asks for the pod's own value`, key, key))
 			return false
 		}
-		c.MatchLabelKeys = slices.DeleteFunc(slices.Clone(c.MatchLabelKeys), func(k string) bool { return k == key })
+		c.MatchLabelKeys = xslices.Filter(c.MatchLabelKeys, func(k string) bool { return k != key })
 	}
 	return true
 }

@@ -67,13 +67,10 @@ type SpreadPolicy struct {
 	IgnoreAffinity bool  // nodes that the pod does not select count too
 }
 
-// Requires reports whether c is a required constraint of the relation.
 func (c *Constraint) Requires(r relation.Kind) bool { return c.Relation == r && !c.Preferred }
 
-// RequiresSpread reports whether c is a required Spread or Max.
 func (c *Constraint) RequiresSpread() bool { return c.Relation.IsSpread() && !c.Preferred }
 
-// WithSelector returns a copy of c that selects something else.
 func (c *Constraint) WithSelector(s selector.Set) *Constraint {
 	d := *c
 	d.Selector = s

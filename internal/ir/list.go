@@ -8,7 +8,6 @@ import (
 // List is one of the lists in a pod spec that hold constraints.
 type List uint8
 
-// The lists.
 const (
 	RequiredNodeAffinity List = iota
 	PreferredNodeAffinity
@@ -56,7 +55,6 @@ func (l List) Blank() Constraint {
 	return Constraint{Relation: lists[l].relation, Preferred: lists[l].preferred}
 }
 
-// List returns the list that c belongs in.
 func (c *Constraint) List() List {
 	if c.Relation.IsSpread() { // required and preferred ones share a list
 		return SpreadConstraints

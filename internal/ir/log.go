@@ -32,10 +32,8 @@ type Guess struct {
 	Origin     *Origin // of the split node terms
 }
 
-// GuessKind is what a Guess suspects.
 type GuessKind uint8
 
-// The kinds of guess.
 const (
 	MisspelledLabel GuessKind = iota
 	RetiredLabel
@@ -43,20 +41,17 @@ const (
 	NoSpareDomain   // a rollout needs a domain that the cluster may lack
 )
 
-// Guess records a guess and its finding.
 func (l *Log) Guess(g Guess) {
 	l.Found.Add(g.Diagnostic)
 	l.Guesses = append(l.Guesses, g)
 }
 
-// Merge adds all that another log holds.
 func (l *Log) Merge(other *Log) {
 	l.Found.Add(other.Found...)
 	l.Guesses = append(l.Guesses, other.Guesses...)
 	l.PastLimit = l.PastLimit || other.PastLimit
 }
 
-// Limit records that the rules pass a limit.
 func (l *Log) Limit(d diag.Diagnostic) {
 	l.Found.Add(d)
 	l.PastLimit = true
@@ -70,7 +65,6 @@ func (l *Log) TooManyRules(one *Rule, related ...diag.Related) {
 	l.Limit(fault)
 }
 
-// SelectorError records a failure of the selector algebra.
 func (l *Log) SelectorError(err error, at diag.Span, related ...diag.Related) {
 	const shareALabel = "give the pods or nodes a label that they share"
 	var fault diag.Diagnostic
@@ -92,7 +86,6 @@ func (l *Log) SelectorError(err error, at diag.Span, related ...diag.Related) {
 	l.PastLimit = l.PastLimit || !errors.Is(err, selector.ErrNegation)
 }
 
-// EmptySelector records a selector that nothing can match.
 func (l *Log) EmptySelector(at diag.Span) {
 	l.Found.Add(code.EmptySelector.Error(at, "nothing can match this selector").
 		WithHelp(`a label has one value, and "and" asks for all of its parts at once; write a comma for "or"`))

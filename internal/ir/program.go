@@ -23,7 +23,6 @@ type Rule struct {
 // SelfSplit is a selector that mentions self, as what it selects among the workload's own pods and among the rest.
 type SelfSplit struct{ Own, Others selector.Set }
 
-// SelectsSelf reports whether the rule's target is self and nothing else.
 func (r *Rule) SelectsSelf() bool {
 	return r.Self != nil && r.Self.Own.IsAll() && len(r.Self.Others) == 0
 }
@@ -70,7 +69,6 @@ func (p *Program) Rules() []*Rule {
 	return p.rules
 }
 
-// Guesses returns those that the semantic pass made.
 func (p *Program) Guesses() []Guess {
 	if p == nil {
 		return nil
@@ -78,7 +76,6 @@ func (p *Program) Guesses() []Guess {
 	return p.guesses
 }
 
-// InFileOrder returns the rules as the file lists them.
 func (p *Program) InFileOrder() []*Rule {
 	return slices.SortedFunc(slices.Values(p.Rules()), func(a, b *Rule) int { return a.At.Start - b.At.Start })
 }

@@ -35,7 +35,6 @@ var (
 
 const revisionHash = "controller-revision-hash"
 
-// JobNameLabel holds the name of a pod's Job.
 const JobNameLabel = "job-name"
 
 // jobLabels takes the value of the Job's name, which a CronJob makes up for each run.

@@ -13,7 +13,6 @@ import (
 // The answers are ordered, so min is "and" and max is "or".
 type Match uint8
 
-// The answers.
 const (
 	No    Match = iota
 	Maybe       // it depends on what is not known
@@ -76,7 +75,6 @@ func (s *Selection) merge(own selector.Req, operator func(key string, values ...
 	s.Pods = merged
 }
 
-// Selects reports whether the term selects a pod.
 func (s *Selection) Selects(other *Pod) Match {
 	match := s.LooksIn(other.Namespace)
 	if match == No {
@@ -88,7 +86,6 @@ func (s *Selection) Selects(other *Pod) Match {
 	return min(match, other.Labels.Match(s.Pods))
 }
 
-// LooksIn reports whether the term looks for pods in a namespace.
 func (s *Selection) LooksIn(other Namespace) Match {
 	if !s.term.CrossNamespace {
 		return s.from.is(other)

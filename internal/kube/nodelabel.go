@@ -84,5 +84,4 @@ func Within(inner, outer string) bool {
 	return inner == outer || inner == corev1.LabelHostname || inner == corev1.LabelTopologyZone && outer == corev1.LabelTopologyRegion
 }
 
-// TaintEffects returns the effects that a taint may have.
 func TaintEffects() []string { return []string{"NoSchedule", "PreferNoSchedule", "NoExecute"} }

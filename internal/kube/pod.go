@@ -33,7 +33,6 @@ type Labels struct {
 	bounds     selector.Term // that all the labels satisfy
 }
 
-// Exactly returns labels that are known in full.
 func Exactly(labels selector.Labels) Labels { return Labels{known: labels} }
 
 // Satisfying returns labels of which nothing is known but that a term matches them.
@@ -84,7 +83,6 @@ func (l *Labels) Match(s selector.Set) Match {
 	return best
 }
 
-// MatchTerm is Match for one alternative.
 func (l *Labels) MatchTerm(t selector.Term) Match {
 	match := Yes
 	for _, wanted := range t {
@@ -137,10 +135,8 @@ func NamespaceSatisfying(term selector.Term) Namespace {
 	return Namespace{name, new(Satisfying(term))}
 }
 
-// IsNamed reports whether the namespace's real name is known.
 func (n Namespace) IsNamed() bool { return n.Name != "" && n.Name != anonymous }
 
-// Labels returns what is known of the namespace's labels.
 func (n Namespace) Labels() Labels {
 	switch {
 	case n.labels != nil:

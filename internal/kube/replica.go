@@ -15,10 +15,8 @@ type ControllerLabel struct {
 	Value LabelValue
 }
 
-// LabelValue says what the value of a ControllerLabel is.
 type LabelValue uint8
 
-// The values.
 const (
 	ObjectName LabelValue = iota
 	Generated             // something that no manifest can name, such as a uid

@@ -31,16 +31,13 @@ type Layout struct {
 	Platform *Platform // nil if the pods get the placement fields as they are
 }
 
-// DerivedLabel is a label whose value is that of a field.
 type DerivedLabel struct {
 	Key  string
 	From Path
 }
 
-// Field is a placement field of a pod spec.
 type Field uint8
 
-// The fields.
 const (
 	NodeSelector Field = iota
 	NodeAffinity
@@ -56,10 +53,8 @@ type Path struct {
 	Keys []string
 }
 
-// Anchor is where a Path starts.
 type Anchor uint8
 
-// The anchors.
 const (
 	Nowhere  Anchor = iota
 	AtSite          // the site's own mapping
@@ -67,10 +62,8 @@ const (
 	AtObject
 )
 
-// Path returns the path from the anchor along the keys.
 func (a Anchor) Path(keys ...string) Path { return Path{a, keys} }
 
-// IsSet reports whether the path leads anywhere.
 func (p Path) IsSet() bool { return p.From != Nowhere }
 
 // Platform is a system that builds the pods itself, and keeps only part of what a pod spec can say.
@@ -105,7 +98,6 @@ var PodTemplate = &Layout{
 	Selector:  AtParent.Path("selector"),
 }
 
-// PodTemplates returns a site for the pod template at each path.
 func PodTemplates(paths ...string) []Site {
 	return xslices.Map(paths, func(path string) Site { return Site{path, PodTemplate} })
 }

@@ -39,7 +39,6 @@ type AllocatedPorts struct {
 // Spelling is a way to write these types as JSON.
 type Spelling string
 
-// The spellings.
 const (
 	Camel Spelling = "camel" // today's Kuscia: "selfPartyIdx":0
 	Snake Spelling = "snake" // the access spec: "self_party_idx":"0"

@@ -4,13 +4,11 @@ package kuscia
 
 import corev1 "k8s.io/api/core/v1"
 
-// The API group and version of Kuscia's objects.
 const (
 	Group      = "kuscia.secretflow"
 	APIVersion = Group + "/v1alpha1"
 )
 
-// AppImageSpec is the spec of an AppImage.
 type AppImageSpec struct {
 	Image           Image             `json:"image"`
 	ConfigTemplates map[string]string `json:"configTemplates,omitempty"`
@@ -39,18 +37,15 @@ type NetworkPolicy struct {
 	Ingresses []Ingress `json:"ingresses"`
 }
 
-// Ingress opens ports to roles.
 type Ingress struct {
 	From  IngressFrom   `json:"from"`
 	Ports []IngressPort `json:"ports"`
 }
 
-// IngressFrom lists roles.
 type IngressFrom struct {
 	Roles []string `json:"roles"`
 }
 
-// IngressPort names a port.
 type IngressPort struct {
 	Port string `json:"port"`
 }
@@ -98,29 +93,24 @@ type Port struct {
 // Protocol is what a port speaks; HTTP if left out.
 type Protocol string
 
-// The protocols.
 const (
 	HTTP Protocol = "HTTP"
 	GRPC Protocol = "GRPC"
 )
 
-// Protocols returns the names of the protocols.
 func Protocols() []string { return []string{string(HTTP), string(GRPC)} }
 
 // Scope is who can reach a port; Local if left out.
 type Scope string
 
-// The scopes.
 const (
 	Cluster Scope = "Cluster"
 	Domain  Scope = "Domain"
 	Local   Scope = "Local"
 )
 
-// Scopes returns the names of the scopes.
 func Scopes() []string { return []string{string(Cluster), string(Domain), string(Local)} }
 
-// MetricProbe says where metrics are served.
 type MetricProbe struct {
 	Path string `json:"path,omitempty"`
 	Port string `json:"port,omitempty"` // a port's name

@@ -64,7 +64,6 @@ func kind(name, path string, layout *kube.Layout) *kube.Kind {
 	return &kube.Kind{Name: name, Groups: []string{Group}, Sites: []kube.Site{{Path: path, Layout: layout}}, Blueprint: true}
 }
 
-// IsTemplateList reports whether a document is a TemplateList.
 func IsTemplateList(root tree.Node) bool {
 	for _, item := range root.Items() {
 		hasContainers := item.Get("spec", "containers").Exists()

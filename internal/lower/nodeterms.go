@@ -8,6 +8,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/manifest"
@@ -92,7 +93,7 @@ func (m *Merger) narrowings(term manifest.Item, nodes selector.Set) (extras [][]
 		return [][]tree.Value{nil}
 	}
 	own := term.HandWritten[0] // not what other owners added, which may be removed later
-	alternatives := slices.DeleteFunc(slices.Clone(nodes), func(t selector.Term) bool { return !own.Meets(t) })
+	alternatives := xslices.Filter(nodes, own.Meets)
 	if len(alternatives) == 0 { // the term cannot be deleted, so it is made to match nothing
 		alternatives = nodes[:1]
 	}
@@ -114,7 +115,7 @@ func (m *Merger) narrowings(term manifest.Item, nodes selector.Set) (extras [][]
 // cannot be marked, the copy is not marked either: a later compile would drop the copy, but keep what the term gained.
 func (m *Merger) copyOf(term manifest.Item, base tree.Value, extra []tree.Value) tree.Value {
 	expressions := slices.Concat(base.Get(expressionsKey).Items, extra)
-	for i, e := range slices.DeleteFunc(slices.Clone(term.Expressions), func(e manifest.Item) bool { return e.Stale }) {
+	for i, e := range xslices.Filter(term.Expressions, func(e manifest.Item) bool { return !e.Stale }) {
 		expressions[i].Comment = string(e.Mark)
 	}
 	list := term.Node.Get(expressionsKey)
@@ -126,7 +127,7 @@ func (m *Merger) copyOf(term manifest.Item, base tree.Value, extra []tree.Value)
 
 func withExpressions(term tree.Value, expressions []tree.Value) tree.Value {
 	term.Kind = tree.Map
-	term.Items = slices.DeleteFunc(slices.Clone(term.Items), func(v tree.Value) bool { return v.Key == expressionsKey })
+	term.Items = xslices.Filter(term.Items, func(v tree.Value) bool { return v.Key != expressionsKey })
 	if len(expressions) > 0 {
 		term.Items = slices.Insert(term.Items, 0, tree.ListOf(expressions...).As(expressionsKey))
 	}

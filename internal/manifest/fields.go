@@ -12,7 +12,6 @@ import (
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-// Item is one item of a placement list.
 type Item struct {
 	Node tree.Node
 	Mark Mark

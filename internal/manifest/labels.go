@@ -1,17 +1,16 @@
 package manifest
 
 import (
-	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-// Labels reads a mapping of labels.
 func (r *Reader) Labels(n tree.Node) selector.Labels {
 	if !n.Exists() {
 		return nil
@@ -79,7 +78,7 @@ func (t *Template) deriveLabels() {
 func (r *Reader) self(t *Template) selector.Term {
 	labels := t.Labels
 	if t.hasGeneratedSelector() { // the labels that go with it will be made anew
-		labels = slices.DeleteFunc(slices.Clone(labels), func(l selector.Label) bool { return t.Kind.Adds(l.Key) })
+		labels = xslices.Filter(labels, func(l selector.Label) bool { return !t.Kind.Adds(l.Key) })
 	} else if term := r.ownSelector(t); len(term) > 0 {
 		return term
 	}

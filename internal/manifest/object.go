@@ -24,7 +24,6 @@ type Object struct {
 	Templates        []*Template
 }
 
-// Group returns the object's API group.
 func (o *Object) Group() string { return groupOf(o.APIVersion) }
 
 func groupOf(apiVersion string) string {
@@ -34,7 +33,6 @@ func groupOf(apiVersion string) string {
 // Fetched reports whether the object came from a cluster.
 func (o *Object) Fetched() bool { return o.Node.Get("metadata", "uid").Str() != "" }
 
-// Reader finds objects and their workloads.
 type Reader struct {
 	tree.Decoder
 	Kinds     []*kube.Kind // that the user has added
@@ -93,7 +91,6 @@ func (r *Reader) objects(found []*Object, n tree.Node, patch *edit.Patch, apiVer
 	return append(found, o)
 }
 
-// siteFinder follows the path of one site through an object.
 type siteFinder struct {
 	*Reader
 	object *Object

@@ -27,7 +27,6 @@ type Template struct {
 	steps []step
 }
 
-// Get returns the node at a path of the layout.
 func (t *Template) Get(path kube.Path) tree.Node { return t.anchor(path).Get(path.Keys...) }
 
 func (t *Template) anchor(path kube.Path) tree.Node {
@@ -55,7 +54,6 @@ func (t *Template) ListPatch(list ir.List) *edit.Patch {
 	return t.Patch().Key(field...).Key(rest...)
 }
 
-// readWorkload reads a site as its layout says.
 func (f siteFinder) readWorkload(at cursor) {
 	o, layout := f.object, f.layout
 	w := &ir.Workload{Kind: f.kind, Layout: layout, Platform: layout.Platform, Name: o.Name, Part: at.part}

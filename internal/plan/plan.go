@@ -13,7 +13,6 @@ import (
 	"github.com/sclc/sclc/internal/plan/solver"
 )
 
-// Request is the input of Plan.
 type Request struct {
 	solver.Options
 	Policy  code.Policy

@@ -99,7 +99,6 @@ func (l *commandLine) words() []string {
 
 func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' }
 
-// flagName takes one dash or two off a flag.
 func flagName(written string) string { return strings.TrimPrefix(written[1:], "-") }
 
 func dashed(name string) string {

@@ -12,7 +12,6 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-// The exit codes.
 const (
 	exitDone    = 0
 	exitFound   = 1 // the input has an error, or differs from what it should be

@@ -22,7 +22,6 @@ import (
 
 const defaultRules = "SCFile"
 
-// formatFlag sets the format of the session's diagnostics.
 func (s *session) formatFlag() cli.Flag {
 	return &cli.StringFlag{
 		Name: "format", Usage: "write diagnostics as `FORMAT`: " + spell.List(report.Formats(), "or"),
@@ -53,7 +52,6 @@ func inputOptions(c *cli.Context) (sema.Options, error) {
 	return opts, cmp.Or(err, invalid(opts.Validate()))
 }
 
-// sources names what a command is to read.
 type sources struct {
 	rules  string // empty for none
 	paths  []string
@@ -68,7 +66,6 @@ func splitArgs(args []string) sources {
 	return sources{rules: args[0], paths: args[1:]}
 }
 
-// inputs is the content of the sources.
 type inputs struct {
 	program   *sema.Program // nil without a rules file
 	manifests []sema.Manifest
@@ -113,7 +110,6 @@ func (s *session) readRules(name string) ([]byte, error) {
 	return text, err
 }
 
-// analyze parses and analyses a rules file.
 func analyze(name string, text []byte, opts sema.Options) inputs {
 	file, syntax := parser.Parse(name, text)
 	program, semantic := sema.Analyze(file)

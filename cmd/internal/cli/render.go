@@ -118,7 +118,6 @@ func renderParties(written []string) (parties []render.Party, err error) {
 	return parties, nil
 }
 
-// selfIndex returns the index of the party that --self names.
 func selfIndex(self string, parties []render.Party, written []string) (int, error) {
 	domain, role, hasRole := strings.Cut(self, ":")
 	if i := slices.Index(parties, render.Party{Domain: domain, Role: role}); i >= 0 {

@@ -59,7 +59,6 @@ func kubectlFlags() []cli.Flag {
 	}
 }
 
-// plugin is one run of kubectl scgen.
 type plugin struct {
 	*session
 	context *cli.Context
@@ -159,7 +158,6 @@ func (p *plugin) compile(objects []kubectl.Object, emit codegen.Emit) (*codegen.
 	return in.compile(p.context.Context, codegen.Options{Options: p.opts, Emit: emit})
 }
 
-// write compiles the objects into the output file.
 func (p *plugin) write(objects []kubectl.Object) error {
 	out, found, err := p.compile(objects, codegen.YAML)
 	if err != nil {

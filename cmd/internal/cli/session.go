@@ -17,7 +17,6 @@ import (
 	"github.com/sclc/sclc/cmd/internal/report"
 )
 
-// session is one run of the program.
 type session struct {
 	name           string // of the program, as the user types it
 	stdin          io.Reader
@@ -31,7 +30,6 @@ func newSession(name string, stdin io.Reader, stdout, stderr io.Writer) *session
 	return &session{name: name, stdin: stdin, stdout: stdout, stderr: stderr, diagnostics: stderr, format: report.Text, stopProgress: func() {}}
 }
 
-// print writes a result to standard output.
 func (s *session) print(text string) error {
 	s.stopProgress()
 	_, err := io.WriteString(s.stdout, text)

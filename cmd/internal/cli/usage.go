@@ -103,7 +103,6 @@ func exclusive(c *cli.Context, names ...string) error {
 	return nil
 }
 
-// invalid makes a usage error of the result of a Validate method.
 func invalid(err error) error {
 	if err == nil {
 		return nil

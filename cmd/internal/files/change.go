@@ -16,7 +16,6 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
-// Change is the new content of a file.
 type Change struct {
 	Name string
 	Old  []byte // what the file held when it was read; nil if it was not read, and need not exist

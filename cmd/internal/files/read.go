@@ -23,7 +23,6 @@ const (
 	StdinName = "<stdin>"
 )
 
-// TooLarge is the error for an input beyond its limit.
 type TooLarge struct {
 	Name string
 	Most int
@@ -81,14 +80,12 @@ func readText(from io.Reader, size int64) ([]byte, error) {
 	return data.Bytes(), err
 }
 
-// Same reports whether two paths lead to one file.
 func Same(a, b string) bool {
 	first, errA := os.Stat(a)
 	second, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
-// IsFolder reports whether the path leads to a folder.
 func IsFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
@@ -134,7 +131,6 @@ func failure(verb, name string, err error) error {
 	return fmt.Errorf("cannot %s %s: %w", verb, name, err)
 }
 
-// HasManifestEnding reports whether the name ends in .yaml, .yml or .json.
 func HasManifestEnding(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/sclc/sclc/internal/base/xslices"
 )
 
-// DOT writes the picture for Graphviz.
 func (g *Graph) DOT() string {
 	shapes := [...]string{pods: "", own: `, style=rounded, color="#777777"`, nodes: ", shape=hexagon, style=solid"}
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;") // Graphviz reads entities in plain strings too
@@ -41,7 +40,6 @@ func (g *Graph) DOT() string {
 	return out.String() + "}\n"
 }
 
-// Mermaid writes the picture as a Mermaid flowchart.
 func (g *Graph) Mermaid() string {
 	shapes := [...][2]string{pods: {"(", ")"}, own: {"([", "])"}, nodes: {"{{", "}}"}}
 	var out strings.Builder

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/manifest"
@@ -39,9 +40,8 @@ type item struct {
 // skip keeps the item out of the rules, for the first reason given. The empty reason is none.
 func (it *item) skip(why string) { it.skipReason = cmp.Or(it.skipReason, why) }
 
-// imported returns the items that are not skipped.
 func imported(items []*item) []*item {
-	return slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return it.skipReason != "" })
+	return xslices.Filter(items, func(it *item) bool { return it.skipReason == "" })
 }
 
 func (im *importer) read(ctx context.Context) (diag.List, error) {

@@ -16,7 +16,6 @@ import (
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-// Client runs kubectl.
 type Client struct {
 	Flags []string // kubectl's own, each as --name=value
 }

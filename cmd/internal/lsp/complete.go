@@ -11,7 +11,6 @@ import (
 	"github.com/sclc/sclc/lexer"
 )
 
-// completions gathers completion items, each once.
 type completions struct {
 	replace textRange
 	items   []completionItem

@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/lexer"
 )
 
-// expectation is what may come next in a line.
 type expectation int
 
 const (
@@ -185,7 +185,6 @@ func (c *cursor) taint(t token) {
 	}
 }
 
-// openClauses returns the clauses that the rule may still take.
 func (c *cursor) openClauses() []string {
-	return slices.DeleteFunc(slices.Clone(c.relation.Clauses), func(word string) bool { return slices.Contains(c.clauses, ast.ClauseKind(word)) })
+	return xslices.Filter(c.relation.Clauses, func(word string) bool { return !slices.Contains(c.clauses, ast.ClauseKind(word)) })
 }

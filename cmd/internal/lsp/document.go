@@ -99,7 +99,6 @@ func tokens(line diag.Span) (all []token) {
 	return all
 }
 
-// lineAt returns the line that holds an offset.
 func (d *document) lineAt(offset int) diag.Span {
 	return d.file.Source.Line(d.file.Source.Span(offset, offset).Line())
 }

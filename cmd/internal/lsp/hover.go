@@ -76,7 +76,6 @@ func sampleKind(primary selector.Term) *kube.Kind {
 	return &kube.Kind{Name: "workload"}
 }
 
-// sampleLabels returns labels that match one alternative of a primary.
 func sampleLabels(primary selector.Term, defaultLabel string) map[string]string {
 	labels := map[string]string{}
 	for _, r := range primary.OnLabels() {

@@ -20,7 +20,6 @@ type server struct {
 	shutDown    atomic.Bool
 }
 
-// request is a message about a document.
 type request struct {
 	params
 	conn     *jsonrpc2.Conn

@@ -13,10 +13,8 @@ import (
 	"github.com/sclc/sclc/internal/base/xslices"
 )
 
-// Format is a way to write diagnostics.
 type Format string
 
-// The formats.
 const (
 	Text   Format = "text"
 	JSON   Format = "json"
@@ -24,7 +22,6 @@ const (
 	GitHub Format = "github"
 )
 
-// Formats returns the name of every format.
 func Formats() []string { return []string{string(Text), string(JSON), string(SARIF), string(GitHub)} }
 
 // Options say how to write. The zero value is text without colour.
@@ -57,7 +54,6 @@ func Write(w io.Writer, found diag.List, opts Options) error {
 	return out.Flush()
 }
 
-// Encode writes a document as indented JSON.
 func Encode[T any](w io.Writer, document T) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
@@ -75,7 +71,6 @@ type Diagnostic struct {
 	Help    string    `json:"help"`
 }
 
-// Related is a further place that a finding involves.
 type Related struct {
 	Place
 	Message string `json:"message"`

@@ -19,7 +19,6 @@ const (
 	aroundSpan   = 40  // bytes kept on each side of the span in a longer line
 )
 
-// ANSI styles.
 const (
 	bold   = "1"
 	red    = "1;31"

@@ -25,7 +25,6 @@ func Changes(d *driver.Document) iter.Seq2[*manifest.Object, tree.Value] {
 	}
 }
 
-// BackEnd gathers the operations of each object.
 type BackEnd struct{ changes driver.Collector[change] }
 
 type change struct {
@@ -33,7 +32,6 @@ type change struct {
 	operations tree.Value
 }
 
-// Pass returns the pass that gathers them.
 func (b *BackEnd) Pass() driver.Pass {
 	return driver.Pass{AfterBind: func(d *driver.Document) {
 		for o, operations := range Changes(d) {

@@ -15,7 +15,6 @@ import (
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-// BackEnd converts workloads.
 type BackEnd struct {
 	Role      string
 	templates driver.Collector[tree.Value]
@@ -50,7 +49,6 @@ func (b *BackEnd) visit(d *driver.Document) {
 	}
 }
 
-// Finish returns the list.
 func (b *BackEnd) Finish(p *driver.Project) (string, diag.List) {
 	return tree.ListOf(b.templates.All(p)...).YAML(), nil
 }

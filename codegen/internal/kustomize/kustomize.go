@@ -12,10 +12,8 @@ import (
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-// BackEnd gathers a targeted patch for each object that changes.
 type BackEnd struct{ patches driver.Collector[tree.Value] }
 
-// Pass returns the pass that gathers them.
 func (b *BackEnd) Pass() driver.Pass { return driver.Pass{AfterBind: b.visit} }
 
 func (b *BackEnd) visit(d *driver.Document) {
@@ -36,7 +34,6 @@ func (b *BackEnd) visit(d *driver.Document) {
 	}
 }
 
-// Finish returns the Component.
 func (b *BackEnd) Finish(p *driver.Project) (string, diag.List) {
 	patches := tree.ListOf(b.patches.All(p)...)
 	return tree.MapOf(

@@ -9,10 +9,8 @@ import (
 	"github.com/sclc/sclc/internal/manifest"
 )
 
-// BackEnd turns each document's patch into edits.
 type BackEnd struct{ InPlace bool }
 
-// Pass returns the pass that adds each document's edits to its file.
 func (b BackEnd) Pass() driver.Pass { return driver.Pass{AfterBind: b.visit} }
 
 // Finish has no text to return: the output is the files with their edits.

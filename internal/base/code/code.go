@@ -124,7 +124,6 @@ func (c Code) Note(at diag.Span, format string, args ...any) diag.Diagnostic {
 	return c.At(diag.Note, at, format, args...)
 }
 
-// At makes a finding of the given severity.
 func (c Code) At(severity diag.Severity, at diag.Span, format string, args ...any) diag.Diagnostic {
 	return diag.Diagnostic{Code: string(c), Severity: severity, Span: at, Message: fmt.Sprintf(format, args...)}
 }

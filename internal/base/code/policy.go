@@ -28,7 +28,6 @@ func (p Policy) Apply(found diag.List) diag.List {
 	return kept
 }
 
-// Silences reports whether a finding is to be left out.
 func (p Policy) Silences(d diag.Diagnostic) bool {
 	if d.Severity == diag.Error && !slices.Contains(silenceable, Code(d.Code)) {
 		return false

@@ -31,7 +31,6 @@ func (m *Meter) Spend(steps int) bool {
 	return !m.Spent()
 }
 
-// Spent reports whether the work must stop.
 func (m *Meter) Spent() bool {
 	for at := m; at != nil; at = at.parent {
 		if at.left < 0 {
@@ -41,5 +40,4 @@ func (m *Meter) Spent() bool {
 	return m.ctx.Err() != nil
 }
 
-// Grant adds to the allowance.
 func (m *Meter) Grant(steps int) { m.left += steps }

@@ -7,7 +7,6 @@ import "strings"
 // Kind names a relation, and so the variant of a constraint.
 type Kind uint8
 
-// The relations.
 const (
 	PodAffinity Kind = iota
 	PodAntiAffinity
@@ -20,7 +19,6 @@ const (
 // Operand is what follows a relation's keyword.
 type Operand uint8
 
-// The operands.
 const (
 	Pods          Operand = iota // a selector of pods
 	Nodes                        // a selector of nodes
@@ -32,14 +30,12 @@ const (
 // Preference says whether a relation can be "preferred:".
 type Preference uint8
 
-// The preferences.
 const (
 	RequiredOnly Preference = iota
 	Unweighted
 	Weighted
 )
 
-// Relation is a row of the table.
 type Relation struct {
 	Keyword    string
 	Operand    Operand
@@ -70,7 +66,6 @@ func Named(keyword string) (Kind, bool) {
 	return 0, false
 }
 
-// Row returns what the table says of a relation.
 func (k Kind) Row() Relation { return table[k] }
 
 // IsPodTerm reports whether the relation becomes a term of pod affinity or anti-affinity.

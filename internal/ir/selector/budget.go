@@ -11,7 +11,6 @@ import (
 // A step is about the handling of one requirement.
 type Budget struct{ *meter.Meter }
 
-// NewBudget returns a budget of limit.SelectorSteps.
 func NewBudget(ctx context.Context) Budget { return Budget{meter.New(ctx, limit.SelectorSteps)} }
 
 // LocalBudget is for one short piece of work, which ends too soon to be worth cancelling.
@@ -25,7 +24,6 @@ func (s Set) Size() (size int) {
 	return size
 }
 
-// Size is Set.Size for one term.
 func (t Term) Size() int {
 	size := 1 + len(t)
 	for i := range t {
@@ -34,20 +32,15 @@ func (t Term) Size() int {
 	return size
 }
 
-// Or returns the union of the sets, in normal form.
+// These run one operation on a budget of its own.
+
 func Or(sets ...Set) (Set, error) { return LocalBudget().Or(sets...) }
 
-// And returns the intersection of the sets, in normal form.
 func And(sets ...Set) (Set, error) { return LocalBudget().And(sets...) }
 
-// And returns the intersection, in normal form.
 func (s Set) And(other Set) (Set, error) { return LocalBudget().product(s, other) }
 
-// Not returns the complement, in normal form.
 func (s Set) Not() (Set, error) { return LocalBudget().Not(s) }
-
-// Disjoint returns the same set as terms that do not overlap, so that what matches twice counts once.
-func (s Set) Disjoint() (Set, error) { return LocalBudget().Disjoint(s) }
 
 // Covers reports whether s matches all that t does. Where that is too costly to show, it says no.
 func (s Set) Covers(t Term) bool { return LocalBudget().Covers(s, t) }

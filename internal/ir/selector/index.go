@@ -9,7 +9,6 @@ type Index struct {
 	unindexed []int // selectors with a term that has no In requirement, which are always candidates
 }
 
-// Add files selector number id.
 func (x *Index) Add(id int, s Set) {
 	if x.byLabel == nil {
 		x.byLabel = map[Label][]int{}

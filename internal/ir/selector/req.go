@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 // Req is a requirement on one key: the set of values that it may have, "absent" being one of them.
@@ -20,7 +22,6 @@ type Req struct {
 // Range is the whole numbers from Min to Max. No label value is negative.
 type Range struct{ Min, Max int64 }
 
-// In requires one of the values.
 func In(key string, values ...string) Req { return Req{Key: key, Values: sorted(values)} }
 
 // NotIn requires none of the values, which holds where the key is missing too.
@@ -28,13 +29,10 @@ func NotIn(key string, values ...string) Req {
 	return Req{Key: key, Values: sorted(values), Except: true, Absent: true}
 }
 
-// Exists requires the key.
 func Exists(key string) Req { return Req{Key: key, Except: true} }
 
-// Missing requires that the key is not there.
 func Missing(key string) Req { return Req{Key: key, Absent: true} }
 
-// Greater requires a whole number above n.
 func Greater(key string, n int64) Req {
 	if n == math.MaxInt64 {
 		return Req{Key: key}
@@ -42,7 +40,6 @@ func Greater(key string, n int64) Req {
 	return between(key, max(n+1, 0), math.MaxInt64)
 }
 
-// Less requires a whole number below n.
 func Less(key string, n int64) Req { return between(key, 0, max(n, 0)-1) }
 
 func between(key string, low, high int64) Req {
@@ -74,7 +71,6 @@ func (r Req) Only() (string, bool) {
 	return "", false
 }
 
-// Has reports whether r allows the value.
 func (r Req) Has(value string) bool {
 	if _, listed := slices.BinarySearch(r.Values, value); listed == r.Except {
 		return false
@@ -91,7 +87,7 @@ func filter(values []string, test func(string) bool) []string {
 	if !slices.ContainsFunc(values, func(v string) bool { return !test(v) }) {
 		return values
 	}
-	return slices.DeleteFunc(slices.Clone(values), func(v string) bool { return !test(v) })
+	return xslices.Filter(values, test)
 }
 
 // Within reports whether other allows all that r does.

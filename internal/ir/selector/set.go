@@ -23,7 +23,6 @@ var (
 	ErrNegation = errors.New("a comparison cannot be negated")
 )
 
-// All matches everything.
 func All() Set { return Set{nil} }
 
 // Of returns the set in which all of the requirements hold.
@@ -52,7 +51,6 @@ func Of(reqs ...Req) Set {
 // IsAll reports whether s, in normal form, matches everything.
 func (s Set) IsAll() bool { return len(s) == 1 && len(s[0]) == 0 }
 
-// Matches reports whether the labels satisfy some alternative.
 func (s Set) Matches(labels Labels) bool {
 	return slices.ContainsFunc(s, func(t Term) bool { return t.Matches(labels) })
 }
@@ -60,7 +58,6 @@ func (s Set) Matches(labels Labels) bool {
 // Meets reports whether some labels match both s and t.
 func (s Set) Meets(t Term) bool { return slices.ContainsFunc(s, t.Meets) }
 
-// Names reports whether some alternative requires anything of the key.
 func (s Set) Names(key string) bool {
 	return slices.ContainsFunc(s, func(t Term) bool { return t.Names(key) })
 }
@@ -239,7 +236,6 @@ func (s Set) Split() Set {
 // ID returns a text that only sets with equal terms share.
 func (s Set) ID() string { return string(s.AppendID(make([]byte, 0, 128))) }
 
-// AppendID appends the ID.
 func (s Set) AppendID(id []byte) []byte {
 	for _, t := range s {
 		id = append(t.appendID(id), 5)

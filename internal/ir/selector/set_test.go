@@ -72,7 +72,7 @@ func TestNot(t *testing.T) {
 func TestDisjoint(t *testing.T) {
 	check(t, func(t *rapid.T, comparisons bool) string {
 		s, in := drawSet(t, comparisons)
-		disjoint, err := s.Disjoint()
+		disjoint, err := selector.LocalBudget().Disjoint(s)
 		if comparisons && errors.Is(err, selector.ErrNegation) {
 			return "refused"
 		}
@@ -241,8 +241,8 @@ func TestLimits(t *testing.T) {
 		"one key more":        {errOf(selector.Of(keys("a", limit.TermKeys)...).And(above)), selector.ErrTooWide},
 		"already too wide":    {errOf(selector.Of(keys("a", limit.TermKeys+1)...).And(above)), nil},
 		"negated comparison":  {errOf(above.Not()), selector.ErrNegation},
-		"two comparisons":     {errOf(slices.Concat(above, selector.Of(selector.Less("m", 5))).Disjoint()), selector.ErrNegation},
-		"one comparison":      {errOf(slices.Concat(above, selector.Of(selector.Exists("a"))).Disjoint()), nil},
+		"two comparisons":     {errOf(selector.LocalBudget().Disjoint(slices.Concat(above, selector.Of(selector.Less("m", 5))))), selector.ErrNegation},
+		"one comparison":      {errOf(selector.LocalBudget().Disjoint(slices.Concat(above, selector.Of(selector.Exists("a"))))), nil},
 		"budget of Or":        {errOf(tiny().Or(pairs)), selector.ErrBudget},
 		"budget of And":       {errOf(tiny().And(pairs, above)), selector.ErrBudget},
 		"budget of Not":       {errOf(tiny().Not(pairs)), selector.ErrBudget},

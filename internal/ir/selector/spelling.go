@@ -37,12 +37,10 @@ func NodeKey(key string) string {
 	return key
 }
 
-// Set writes alternatives.
 func (sp Spelling) Set(s Set) string {
 	return cmp.Or(strings.Join(xslices.Map(s, sp.Term), ", "), "not *")
 }
 
-// Term writes one alternative.
 func (sp Spelling) Term(t Term) string {
 	var parts []string
 	for _, r := range t {

@@ -3,25 +3,24 @@ package selector
 import (
 	"slices"
 	"strings"
+
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 // Term is requirements that must all hold, sorted by key and one to a key. The empty Term matches everything,
 // and every Term matches something.
 type Term []Req
 
-// Label is a key with its value.
 type Label struct{ Key, Value string }
 
 // Labels is what a pod or a node carries, sorted by key.
 type Labels []Label
 
-// Sort puts the labels in order, and returns them.
 func (l Labels) Sort() Labels {
 	slices.SortFunc(l, func(a, b Label) int { return strings.Compare(a.Key, b.Key) })
 	return l
 }
 
-// Get looks a key up.
 func (l Labels) Get(key string) (string, bool) {
 	for i := range l {
 		if l[i].Key == key {
@@ -31,9 +30,8 @@ func (l Labels) Get(key string) (string, bool) {
 	return "", false
 }
 
-// With returns a copy of l in which key has the value.
 func (l Labels) With(key, value string) Labels {
-	rest := slices.DeleteFunc(slices.Clone(l), func(label Label) bool { return label.Key == key })
+	rest := xslices.Filter(l, func(label Label) bool { return label.Key != key })
 	return append(rest, Label{key, value}).Sort()
 }
 
@@ -55,7 +53,6 @@ func (t Term) Get(key string) Req {
 	return NotIn(key)
 }
 
-// Names reports whether t requires anything of a key.
 func (t Term) Names(key string) bool {
 	_, ok := t.find(key)
 	return ok
@@ -90,10 +87,8 @@ func (t Term) With(r Req) Term {
 	return slices.Concat(t[:i], Term{r}, rest)
 }
 
-// Without returns t with no requirement on the key.
 func (t Term) Without(key string) Term { return t.With(NotIn(key)) }
 
-// Matches reports whether the labels satisfy t.
 func (t Term) Matches(labels Labels) bool {
 	for i := range t {
 		if value, ok := labels.Get(t[i].Key); ok && !t[i].Has(value) || !ok && !t[i].Absent {

@@ -31,7 +31,6 @@ func Builtins() []string {
 	}
 }
 
-// PortVariable returns the variable that holds a port's number.
 func PortVariable(port string) string {
 	return "KUSCIA_PORT_" + strings.ToUpper(strings.ReplaceAll(port, "-", "_")) + "_NUMBER"
 }

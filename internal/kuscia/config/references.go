@@ -71,7 +71,6 @@ func (t *Template) original(offset int) int {
 	return q.end + offset - q.newEnd
 }
 
-// Reference is a use of a variable.
 type Reference struct {
 	Offset, End int    // in the template's text; with the braces, if no space is inside them
 	Key         string // the variable

@@ -20,7 +20,6 @@ type Variables struct {
 	Store map[string]string // the domain's config store, seen only where fetched
 }
 
-// Result is a rendered template, and the quirks that it ran into.
 type Result struct {
 	Text     string
 	Warnings []Fault
@@ -105,7 +104,6 @@ const (
 	mostWidth     = 1 << 24                 // above any width that fmt accepts
 )
 
-// limitError says which limit a template has passed.
 type limitError string
 
 func (e limitError) Error() string { return "the config template " + string(e) }

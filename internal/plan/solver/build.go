@@ -18,7 +18,6 @@ import (
 	"github.com/sclc/sclc/internal/kube"
 )
 
-// builder turns constraints into counters.
 type builder struct {
 	*state
 	census      selector.Census             // of the groups
@@ -45,7 +44,7 @@ func newState(c Cluster) *state {
 	for _, g := range s.groups {
 		b.constrain(g)
 	}
-	withPorts := slices.DeleteFunc(slices.Clone(s.groups), func(g *group) bool { return len(g.Ports) == 0 })
+	withPorts := xslices.Filter(s.groups, func(g *group) bool { return len(g.Ports) > 0 })
 	for _, r := range revisionsOf(s.groups) {
 		if r.NodeName == "" {
 			b.addPorts(r, withPorts)
@@ -240,7 +239,7 @@ func (b *builder) addPorts(r *revision, withPorts []*group) {
 		clashes := func(q HostPort) bool {
 			return q.Port == p.Port && q.Protocol == p.Protocol && (q.IP == p.IP || q.IP == "" || p.IP == "")
 		}
-		clashing := slices.DeleteFunc(slices.Clone(withPorts), func(g *group) bool { return !slices.ContainsFunc(g.Ports, clashes) })
+		clashing := xslices.Filter(withPorts, func(g *group) bool { return slices.ContainsFunc(g.Ports, clashes) })
 		c := b.newCounter(r.groups[0], nil, selector.NameField, clashing)
 		c.port = &r.Ports[i]
 		for _, g := range r.groups {

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 // This file holds the counting proofs about what several groups share: resources, and domains.
@@ -34,7 +35,7 @@ func (s *state) resourceShortage(groups []*group, capacity []counts, wanted coun
 	}
 	outside := new(big.Int)
 	for _, set := range append(distinct, all) {
-		confined := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return outside.AndNot(sets[g.id], set).Sign() != 0 })
+		confined := xslices.Filter(groups, func(g *group) bool { return outside.AndNot(sets[g.id], set).Sign() == 0 })
 		var nodes []int
 		for node := range s.nodes {
 			if set.Bit(node) == 1 {
@@ -57,7 +58,7 @@ func (s *state) resourceShortage(groups []*group, capacity []counts, wanted coun
 // overcommitted returns groups that ask more of a resource than the nodes have, and the arithmetic.
 // It compares the sums, and then counts the large pods: a node holds only so many of each size.
 func (s *state) overcommitted(r int, groups []*group, nodes []int, wanted counts) ([]*group, string) {
-	groups = slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return g.requests[r] == 0 })
+	groups = xslices.Filter(groups, func(g *group) bool { return g.requests[r] > 0 })
 	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.requests[r], a.requests[r]) })
 	name, where := s.resources[r], spell.Count(len(nodes), "node")+" that they may use"
 	asked, free := 0.0, 0.0 // sums of bytes can overflow; the margin below covers the rounding

@@ -12,6 +12,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
@@ -19,7 +20,6 @@ import (
 
 const fewerRequests = "add nodes, or lower the requests or the replicas"
 
-// explain reports why the pods do not fit.
 func (p *planner) explain(s *state, o outcome) (found diag.List) {
 	if o.proofs == nil {
 		o.proofs = []shortage{p.explainSearch(s, s.wanted().only(o.stuck))}
@@ -44,7 +44,7 @@ func names(groups []*group) string {
 	var all []string
 	for _, r := range revisionsOf(groups) {
 		name := r.Name
-		if some := slices.DeleteFunc(slices.Clone(r.groups), func(g *group) bool { return !slices.Contains(groups, g) }); len(some) < len(r.groups) {
+		if some := xslices.Filter(r.groups, func(g *group) bool { return slices.Contains(groups, g) }); len(some) < len(r.groups) {
 			name += " (index " + indexes(some) + ")"
 		}
 		all = append(all, name)

@@ -126,7 +126,6 @@ func toleratesAll(tolerations []corev1.Toleration, taints []corev1.Taint) bool {
 	})
 }
 
-// reason says why a node is not available to a group.
 type reason struct {
 	kind reasonKind
 	name string // of the missing label or resource

@@ -23,7 +23,6 @@ import (
 // Resources are amounts: of CPU in thousandths, and of all else in units.
 type Resources map[corev1.ResourceName]int64
 
-// Node is a node of the cluster.
 type Node struct {
 	Name        string
 	Labels      selector.Labels
@@ -50,14 +49,12 @@ type HostPort struct {
 	At           diag.Span
 }
 
-// Cluster is what is to be planned.
 type Cluster struct {
 	Nodes      []Node
 	Pods       []Pod
 	Namespaces map[string]selector.Labels // the labels of those that are given
 }
 
-// Options say what else to ask, and for how long.
 type Options struct {
 	Timeout time.Duration
 	Lose    []string // topology keys, each of whose domains is lost in turn
@@ -66,7 +63,6 @@ type Options struct {
 // Verdict is the outcome of the first start.
 type Verdict string
 
-// The verdicts.
 const (
 	Fits       Verdict = "fits"
 	Impossible Verdict = "impossible"
@@ -79,7 +75,6 @@ type Placement struct {
 	Node     *Node
 }
 
-// Result is the answer.
 type Result struct {
 	Verdict    Verdict
 	Placements []Placement // in an order of creation that the scheduler accepts

@@ -121,7 +121,6 @@ func (r *revision) merge() {
 
 func (g *group) required() []*counter { return slices.Concat(g.affinity, g.spreads, g.antiAffinity) }
 
-// revisionsOf returns the revision of each group, once.
 func revisionsOf(groups []*group) []*revision {
 	return xslices.Unique(xslices.Map(groups, func(g *group) *revision { return g.revision }))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/meter"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 )
@@ -139,7 +140,7 @@ func (p *planner) forEveryPlacement(s *state, later *group, wanted counts, holds
 		if !x.visit() {
 			return x.gaveUp
 		}
-		left := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return g.placed == wanted[g.id] })
+		left := xslices.Filter(groups, func(g *group) bool { return g.placed != wanted[g.id] })
 		if len(left) == 0 {
 			return !holds()
 		}
@@ -226,7 +227,7 @@ func explainSameRevision(g *group, terms []*ir.Constraint) string {
 
 // recreates reports whether the new pods fit once all the old ones have gone.
 func (p *planner) recreates(s *state, g *group) bool {
-	old := slices.DeleteFunc(slices.Clone(p.start), func(m binding) bool { return m.group != g })
+	old := xslices.Filter(p.start, func(m binding) bool { return m.group == g })
 	s.undo(old)
 	defer s.replay(old)
 	wanted := make(counts, len(s.groups))

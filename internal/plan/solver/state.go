@@ -235,7 +235,6 @@ func (f *filter) passes(node int) bool {
 	return true
 }
 
-// wanted returns the pods of the first start.
 func (s *state) wanted() counts {
 	return xslices.Map(s.groups, func(g *group) int { return g.replicas })
 }

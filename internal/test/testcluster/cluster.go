@@ -85,7 +85,6 @@ func (c *Cluster) StartControllers() {
 	})
 }
 
-// Await polls until done reports true.
 func (c *Cluster) Await(what string, done func() bool) {
 	c.t.Helper()
 	c.must(c.await(what, done))

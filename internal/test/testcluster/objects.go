@@ -18,10 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 )
 
-// Option changes how the API server treats a new object.
 type Option string
 
-// The options.
 const (
 	DryRun Option = "dryRun=All"             // validate it, and store nothing
 	Strict Option = "fieldValidation=Strict" // refuse unknown and repeated fields

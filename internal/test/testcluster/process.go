@@ -7,7 +7,6 @@ import (
 	"runtime"
 )
 
-// process is one program of the control plane.
 type process struct {
 	cmd    *exec.Cmd
 	log    string

@@ -28,7 +28,6 @@ type Placement struct {
 	Path   string // of the pod, for Read and Delete
 }
 
-// Bound reports whether the pod got a node.
 func (p Placement) Bound() bool { return p.Node != "" }
 
 // pin is a resource that one node alone has. Unlike a node selector, a request for it does not change
@@ -40,7 +39,6 @@ func pin(node string) corev1.ResourceName {
 // anyNode is a resource that every node has, but for the one that Sync uses.
 const anyNode corev1.ResourceName = "sclc.test/node"
 
-// AddNodes creates nodes.
 func (c *Cluster) AddNodes(nodes ...Node) {
 	c.t.Helper()
 	for _, n := range nodes {

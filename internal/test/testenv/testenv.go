@@ -92,7 +92,6 @@ func sharedDir(t testing.TB, stop func()) string {
 	return dir
 }
 
-// Root returns the folder that holds go.mod.
 func Root(t testing.TB) string {
 	t.Helper()
 	out, err := exec.Command("go", "env", "GOMOD").Output()

@@ -61,7 +61,6 @@ func firstList(n tree.Node) (mapping, list tree.Node) {
 	return tree.Node{}, tree.Node{}
 }
 
-// lineAfter returns the start of the line that follows a node.
 func (s *splicer) lineAfter(n tree.Node) int {
 	_, end := n.Range()
 	return tree.NextLine(s.text, end)

@@ -36,7 +36,6 @@ func (p *Patch) Key(path ...string) *Patch {
 	return p
 }
 
-// Index returns the patch for an item of a list.
 func (p *Patch) Index(i int) *Patch { return p.child("", i) }
 
 // child finds or adds a child, and keeps them sorted. Items come in rising order, so a long list costs no more than its length.
@@ -61,7 +60,6 @@ func (p *Patch) find(key string, index int) *Patch {
 	return nil
 }
 
-// Append adds items to the end of a list.
 func (p *Patch) Append(items ...tree.Value) { p.add = append(p.add, items...) }
 
 // Drop removes the node, if it is there, and with it every key that this leaves empty.

@@ -10,7 +10,6 @@ import (
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-// Edit replaces a range of a file's text.
 type Edit struct {
 	Start, End int
 	Text       string
@@ -58,7 +57,6 @@ func Pieces(at diag.Span, edits []Edit, yield func(string)) {
 	yield(at.Source.Text[start:at.End])
 }
 
-// Edited returns the text of a span with the edits made.
 func Edited(at diag.Span, edits []Edit) string {
 	var pieces []string
 	Pieces(at, edits, func(piece string) { pieces = append(pieces, piece) })

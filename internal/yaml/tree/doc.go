@@ -117,7 +117,6 @@ func (d *Doc) setValue(i int, value string) {
 	d.nodes[i].ref = int32(len(d.values))
 }
 
-// StartsAsJSON reports whether a text opens with a brace or a bracket.
 func StartsAsJSON(text string) bool {
 	i := skipBlanks(text, 0)
 	return i < len(text) && (text[i] == '{' || text[i] == '[')

@@ -8,7 +8,6 @@ import (
 // Cause is the kind of a Fault, for a caller that handles some kinds differently.
 type Cause uint8
 
-// The causes.
 const (
 	OtherCause   Cause = iota // such as a value of the wrong type, or a limit
 	BadSyntax                 // the text is not YAML or JSON
@@ -18,7 +17,6 @@ const (
 	MissingKey                // a mapping lacks a required key
 )
 
-// Fault is something wrong with a document.
 type Fault struct {
 	diag.Diagnostic
 	Cause Cause
@@ -35,7 +33,6 @@ func (f *Faults) Add(found ...diag.Diagnostic) {
 	}
 }
 
-// Diagnostics returns the faults as they are reported.
 func (f Faults) Diagnostics() diag.List {
 	return xslices.Map(f, func(fault Fault) diag.Diagnostic { return fault.Diagnostic })
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 )
 
-// Kind is the type of a node or a value.
 type Kind uint8
 
 // The kinds. A Node that is an alias has the kind of what it refers to.
@@ -61,7 +60,6 @@ func (n Node) Target() Node {
 	return n
 }
 
-// Kind returns the type of n.
 func (n Node) Kind() Kind {
 	if n.doc == nil {
 		return Null
@@ -133,7 +131,6 @@ func (n Node) Children() iter.Seq[Node] {
 	}
 }
 
-// Items yields the items of a list.
 func (n Node) Items() iter.Seq2[int, Node] {
 	return func(yield func(int, Node) bool) {
 		if !n.is(List) {
@@ -149,7 +146,6 @@ func (n Node) Items() iter.Seq2[int, Node] {
 	}
 }
 
-// List returns the items of a list.
 func (n Node) List() []Node {
 	if !n.is(List) {
 		return nil
@@ -157,7 +153,6 @@ func (n Node) List() []Node {
 	return slices.Collect(n.Target().Children())
 }
 
-// Index returns item i of a list.
 func (n Node) Index(i int) Node {
 	for j, item := range n.Items() {
 		if j == i {

@@ -169,7 +169,6 @@ type field struct {
 	optional bool
 }
 
-// FieldNames returns the JSON names of a struct's fields.
 func FieldNames[T any]() []string { return namesOf(fieldsOf(reflect.TypeFor[T]())) }
 
 func namesOf(fields []field) []string {

@@ -24,7 +24,6 @@ func SkipSpace(text string, i int) int {
 	return i
 }
 
-// LineStart returns the start of the line that holds offset i.
 func LineStart(text string, i int) int { return strings.LastIndexByte(text[:i], '\n') + 1 }
 
 // LineEnd returns the end of the line that holds offset i, before its line break.

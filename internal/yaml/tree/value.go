@@ -29,22 +29,17 @@ func (n Node) Value() Value {
 	return v
 }
 
-// Text makes a string.
 func Text(text string) Value { return Value{Kind: String, Text: text} }
 
-// MapOf makes a mapping of values that have keys.
 func MapOf(entries ...Value) Value { return Value{Kind: Map, Items: entries} }
 
-// ListOf makes a list.
 func ListOf(items ...Value) Value { return Value{Kind: List, Items: items} }
 
-// As returns v with a key.
 func (v Value) As(key string) Value {
 	v.Key = key
 	return v
 }
 
-// WithoutComments returns v with no comment at any depth.
 func (v Value) WithoutComments() Value {
 	v.Comment, v.Items = "", xslices.Map(v.Items, Value.WithoutComments)
 	return v

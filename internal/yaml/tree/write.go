@@ -65,7 +65,6 @@ func (s Style) block(out []byte, v Value, indent int, comment string) []byte {
 	return out
 }
 
-// Inset returns by how much a collection is indented under its key.
 func (s Style) Inset(kind Kind) int {
 	if kind == List {
 		return s.ListPad

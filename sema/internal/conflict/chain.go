@@ -1,8 +1,7 @@
 package conflict
 
 import (
-	"slices"
-
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
 )
@@ -55,7 +54,7 @@ func (c *chain) nextLink(p *pod, key string, budget selector.Budget) *link {
 		l.previousMayHit = last
 	}
 	if !kube.Within(key, "") {
-		others := slices.DeleteFunc(slices.Clone(l.wideTies), func(tie *link) bool { return tie.key == key })
+		others := xslices.Filter(l.wideTies, func(tie *link) bool { return tie.key != key })
 		l.wideTies = append(others, l)
 	}
 	return l
@@ -95,7 +94,7 @@ func nodesInSameDomain(nodes selector.Set, key string, budget selector.Budget) s
 	}
 	shared := make([]selector.Set, len(nodes))
 	for i, t := range nodes {
-		shared[i] = selector.Set{slices.DeleteFunc(slices.Clone(t), func(r selector.Req) bool { return !kube.Within(key, r.Key) })}
+		shared[i] = selector.Set{xslices.Filter(t, func(r selector.Req) bool { return kube.Within(key, r.Key) })}
 	}
 	union, err := budget.Or(shared...)
 	if err != nil {

@@ -16,13 +16,11 @@ import (
 	"github.com/sclc/sclc/internal/kube"
 )
 
-// codes holds the diagnostic code of each kind of finding.
 var codes = [...]code.Code{
 	neverPlaced: code.Conflict, tooManyReplicas: code.Conflict, limitedReplicas: code.SingleReplica, waitsForJob: code.WaitsForJob,
 	orderDependent: code.OrderDependent, deadAlternative: code.DeadAlternative, unmetPreference: code.UnmetWish,
 }
 
-// report turns findings into diagnostics, and warns if a search gave up.
 func report(findings []*finding, gaveUpAt *ir.Origin, spelling selector.Spelling) (found Result) {
 	for _, f := range findings {
 		if e := (explainer{f, spelling}); f.isError() {
@@ -224,7 +222,6 @@ func (e explainer) otherPods() (text string) {
 	return text
 }
 
-// help suggests a fix.
 func (e explainer) help() string {
 	switch {
 	case e.kind == waitsForJob:

@@ -8,7 +8,6 @@ import (
 	"github.com/sclc/sclc/internal/ir/selector"
 )
 
-// findingKind says which question was answered no.
 type findingKind uint8
 
 const (
@@ -167,7 +166,7 @@ func (as assumptions) core(ask question) *trace {
 		if long && essential[o] || !slices.Contains(origins, o) {
 			continue
 		}
-		rest := slices.DeleteFunc(slices.Clone(origins), func(other *ir.Origin) bool { return other == o })
+		rest := xslices.Filter(origins, func(other *ir.Origin) bool { return other != o })
 		if smaller := as.restrictedTo(rest).refute(ask); smaller != nil {
 			t, origins = smaller, smaller.origins()
 		}

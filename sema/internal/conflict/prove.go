@@ -14,7 +14,6 @@ import (
 	"github.com/sclc/sclc/internal/ir/selector"
 )
 
-// Result is what a proof found.
 type Result struct {
 	Conflicts []ir.Conflict
 	Warnings  diag.List
@@ -70,7 +69,6 @@ func canConflict(w *ir.Workload) bool {
 	return nodeRules > 1
 }
 
-// solve makes the pods of a problem, and returns it with its findings.
 func solve(ctx context.Context, pb *problem, steps int) *problem {
 	pb.steps, pb.algebra = meter.New(ctx, steps), selector.NewBudget(ctx)
 	pb.symbolicPods, pb.partnerSets = map[string]*pod{}, map[string]*partnerSet{}

@@ -46,7 +46,6 @@ type application struct {
 	configs    []configTemplate
 }
 
-// mention is a name and where it is written.
 type mention struct {
 	name string
 	at   diag.Span
@@ -179,7 +178,6 @@ func (o *kusciaObject) addParties(parent tree.Node) {
 	}
 }
 
-// joinApplications makes one application of all the bare templates.
 func joinApplications(parts []application, found *diag.List) *application {
 	all := &application{found: found, env: map[string]bool{}}
 	for _, part := range parts {

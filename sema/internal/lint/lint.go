@@ -40,7 +40,6 @@ func (h hook[T]) call(args ...T) {
 	}
 }
 
-// Linter runs the checks over one project.
 type Linter struct {
 	compiling bool
 	checks    []Check
@@ -159,7 +158,6 @@ func (c constraint) withOwner(d diag.Diagnostic) diag.Diagnostic {
 
 func (c constraint) report(d diag.Diagnostic) { c.log.Found.Add(c.withOwner(d)) }
 
-// targetSpan is where the constraint says what it selects.
 func (c constraint) targetSpan() diag.Span {
 	if r := c.rules[c.Origin]; r != nil && r.TargetAt.Source != nil {
 		return r.TargetAt

@@ -19,7 +19,6 @@ func newNoMatchingPodCheck() Check {
 	return Check{Codes: []code.Code{noMatchingPod, otherNamespace}, Compile: true, Constraint: m.match, Project: m.report}
 }
 
-// podMatcher looks for the pods that each constraint selects.
 type podMatcher struct {
 	inOrder  []*matches
 	byOrigin map[*ir.Origin]*matches

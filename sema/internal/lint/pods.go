@@ -7,12 +7,12 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
 )
 
-// podIndex finds the workloads whose pods a selector may match.
 type podIndex struct {
 	census    selector.Census
 	openEnded []*ir.Workload            // those whose pods may get any label
@@ -49,7 +49,7 @@ func (p *project) mayGetLabel(key string) []*ir.Workload {
 				pool = p.Workloads
 			}
 		}
-		index.mayGet[key] = slices.DeleteFunc(slices.Clone(pool), func(w *ir.Workload) bool { return !w.AnyPod().Labels.Get(key).Except })
+		index.mayGet[key] = xslices.Filter(pool, func(w *ir.Workload) bool { return w.AnyPod().Labels.Get(key).Except })
 	}
 	return index.mayGet[key]
 }

@@ -15,7 +15,6 @@ import (
 
 var suspectNodeLabelCheck = Check{Codes: []code.Code{code.SuspectKey, code.RetiredKey}, Fields: checkNodeKeys}
 
-// keyRole is what a pod spec uses a key for.
 type keyRole uint8
 
 const (
@@ -24,7 +23,6 @@ const (
 	asTaint // the empty key stands for every taint
 )
 
-// nodeKey is one mention of a node's label or taint.
 type nodeKey struct {
 	tree.Node
 	role      keyRole

@@ -64,7 +64,7 @@ var unknownNamespaceCheck = Check{Codes: []code.Code{unknownNamespace}, Compile:
 
 // checkUnknownNamespaces reports the rules whose match depends on a namespace that is not known.
 func checkUnknownNamespaces(p *project) {
-	byNamespace := slices.DeleteFunc(slices.Clone(p.Program.Rules()), func(r *ir.Rule) bool { return !r.Primary.Names(selector.NamespaceField) })
+	byNamespace := xslices.Filter(p.Program.Rules(), func(r *ir.Rule) bool { return r.Primary.Names(selector.NamespaceField) })
 	if len(byNamespace) == 0 {
 		return
 	}
@@ -95,7 +95,7 @@ func checkUnknownNamespaces(p *project) {
 
 // undecided returns a workload that a primary matches in some namespaces but not in all, or -1.
 func undecided(primary selector.Set, census *selector.Census, identities []selector.Labels) int {
-	regardless := slices.DeleteFunc(slices.Clone(primary), func(t selector.Term) bool { return t.Names(selector.NamespaceField) })
+	regardless := xslices.Filter(primary, func(t selector.Term) bool { return !t.Names(selector.NamespaceField) })
 	for _, t := range primary {
 		if !t.Names(selector.NamespaceField) {
 			continue

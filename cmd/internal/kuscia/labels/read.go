@@ -34,7 +34,6 @@ func ParseImage(ref string) (kuscia.Image, error) {
 	return image, nil
 }
 
-// label is a value and where it was set.
 type label struct {
 	value
 	at diag.Span
@@ -178,7 +177,6 @@ func (l label) relocate(key string, fault tree.Fault) diag.Diagnostic {
 	return d
 }
 
-// identify fills in the name and the image.
 func (img image) identify(opts *Options, found *diag.List) {
 	at := img.at
 	if opts.Image.Name == "" {

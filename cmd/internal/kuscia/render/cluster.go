@@ -21,7 +21,6 @@ const (
 	shortPrefix         = 41 // bytes of the prefix and the port's name together, in a shortened service name
 )
 
-// selectTemplate returns the index of a party's deploy template.
 func (r *renderer) selectTemplate(p Party) (int, bool) {
 	i, ok := kuscia.Select(r.templates, p.Role)
 	if !ok {
@@ -119,7 +118,6 @@ func (r *renderer) portSets(template, ports, used int) int {
 	return 0
 }
 
-// endpoint returns the address of a pod's port.
 func (r *renderer) endpoint(party Party, pod int, p kuscia.Port) string {
 	prefix := r.ID
 	if party.Role != "" {

@@ -27,7 +27,7 @@ func TestServiceNames(t *testing.T) {
 }
 
 func TestWarningsPointIntoTheScalar(t *testing.T) {
-	deploy := sema.Manifest{"deploy", []byte("- {name: a, spec: {}}")}
+	deploy := sema.Manifest{Name: "deploy", Data: []byte("- {name: a, spec: {}}")}
 	for text, line := range map[string]int{
 		"a: | # {{.B}}\n  {{.TASK_ID}}\n\n  中 {{.NOPE}}\n":    4,
 		"a: >-\r\n  x\r\n  y {{.NOPE}}\r\n":                   3,
@@ -35,7 +35,7 @@ func TestWarningsPointIntoTheScalar(t *testing.T) {
 		"b: &b |\n  x\n  {{.NOPE}}\na: *b\n":                  3,
 		"a: 'it''s\n  {{.NOPE}}'":                             2,
 	} {
-		_, found := Files([]sema.Manifest{{"config", []byte(text)}, deploy}, Options{ID: "t", Template: "a"})
+		_, found := Files([]sema.Manifest{{Name: "config", Data: []byte(text)}, deploy}, Options{ID: "t", Template: "a"})
 		if len(found) != 1 || found[0].Span.Line() != line || found[0].Span.Text() != "{{.NOPE}}" {
 			t.Errorf("%q gives %v", text, found)
 		}
@@ -43,9 +43,9 @@ func TestWarningsPointIntoTheScalar(t *testing.T) {
 }
 
 func TestALimitEndsTheRenderingButAnotherErrorDoesNot(t *testing.T) {
-	deploy := sema.Manifest{"deploy", []byte("- {name: a, spec: {containers: [{configVolumeMounts: [{subPath: first}, {subPath: second}]}]}}")}
+	deploy := sema.Manifest{Name: "deploy", Data: []byte("- {name: a, spec: {containers: [{configVolumeMounts: [{subPath: first}, {subPath: second}]}]}}")}
 	for first, want := range map[string]int{`{{define "a"}}{{template "a"}}{{end}}{{template "a"}}`: 1, `{{if}}`: 2} {
-		config := sema.Manifest{"config", []byte("first: '" + first + "'\nsecond: '{{end}}'")}
+		config := sema.Manifest{Name: "config", Data: []byte("first: '" + first + "'\nsecond: '{{end}}'")}
 		if _, found := Files([]sema.Manifest{config, deploy}, Options{ID: "t"}); len(found) != want {
 			t.Errorf("%s gives %v, want %d errors", first, found, want)
 		}
@@ -100,7 +100,7 @@ func TestRealFiles(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			inputs = append(inputs, sema.Manifest{filepath.Base(path), data})
+			inputs = append(inputs, sema.Manifest{Name: filepath.Base(path), Data: data})
 		}
 		return inputs
 	}
