@@ -20,7 +20,7 @@ import (
 // It always returns a tree, in which a line with a syntax error is an *ast.Bad.
 func Parse(name string, data []byte) (*ast.File, diag.List) {
 	src, _, found := textfile.Decode(name, string(data), limit.RulesBytes)
-	if fault, stray := textfile.StrayReturn(src.Span(0, len(src.Text))); stray { // it could hide a rule in a comment
+	if fault, stray := textfile.FindLoneCR(src.Span(0, len(src.Text))); stray { // it could hide a rule in a comment
 		found.Add(fault)
 	}
 	lines := strings.Count(src.Text, "\n") + 1

@@ -55,7 +55,7 @@ type Conflict struct {
 // It takes them for a whole deployment. It fails only if the context ends.
 func (p *Project) Check(ctx context.Context) (*Report, error) {
 	linter := lint.ForCheck()
-	settle := driver.Pass{AfterBind: func(d *driver.Document) { d.Found.Add(d.Patch.Settle(d.Tree.Root())...) }}
+	settle := driver.Pass{AfterBind: func(d *driver.Document) { d.Found.Add(d.Patch.Resolve(d.Tree.Root())...) }}
 	loaded, err := (*driver.Unit)(p).Load(ctx, driver.RejectFaultyFields, driver.Pass{AfterBind: linter.Document}, settle)
 	if err != nil {
 		return nil, err

@@ -98,7 +98,7 @@ func (a *analyzer) nodeKey(w ast.Word) string {
 	if key, ok := selector.Shorthand(w.Text); ok {
 		return key
 	}
-	if meant, near := kube.MeantWord(w.Text); near {
+	if meant, near := kube.NearestShorthand(w.Text); near {
 		guess := ir.GuessMisspelled(w.Text, meant, w.Span)
 		guess.Help = fmt.Sprintf("did you mean %s? Write %q in quotes if your nodes do have this label", meant, w.Text)
 		a.Guess(guess)

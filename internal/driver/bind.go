@@ -101,7 +101,7 @@ func (l *loader) bind(d *Document, t *Template) {
 	if len(t.Rules) > 0 { // a duplicate key is reported later, and only if it lies on the way to a change
 		d.reject(t, slices.DeleteFunc(t.faults, func(f tree.Fault) bool { return f.Cause == tree.DuplicateKey }))
 	}
-	b := binder{Template: t.Template, nameKey: l.program.Spelling().Bare, log: &d.Log}
+	b := binder{Template: t.Template, nameKey: l.program.Spelling().NameKey, log: &d.Log}
 	b.adaptHandWritten()
 	defer b.adaptToPlatform()
 	if !t.Selected || t.rejected {

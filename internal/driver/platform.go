@@ -54,7 +54,7 @@ func (b binder) selectsOnlyItself(pods selector.Set) bool {
 	term := pods[0]
 	_, named := term.Anchor()
 	if b.Layout.Labels.IsSet() { // a label of the user's own may be on workloads that are not in sight
-		named = term.Get(b.nameKey).Lists() || b.Self != nil && term.Within(b.Self)
+		named = term.Get(b.nameKey).IsIn() || b.Self != nil && term.SubsetOf(b.Self)
 	}
 	return named && !slices.ContainsFunc(b.Object.Templates, func(other *manifest.Template) bool {
 		return other != b.Template && other.Namespace == b.Namespace && ir.PickedBy(term, other.Labels)

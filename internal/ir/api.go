@@ -67,7 +67,7 @@ func namespaceSelector(t selector.Term) *metav1.LabelSelector {
 }
 
 func isNames(t selector.Term) bool {
-	return len(t) == 1 && t[0].Key == corev1.LabelMetadataName && t[0].Lists()
+	return len(t) == 1 && t[0].Key == corev1.LabelMetadataName && t[0].IsIn()
 }
 
 // NamespacePieces cuts a set of namespaces into pieces that one term can hold: a list of names and one selector.

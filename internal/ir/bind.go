@@ -61,7 +61,7 @@ func (r *Rule) BindSymbolic(pod selector.Term, log *Log) *Constraint {
 	if r.IsConstant() {
 		return &r.Constraint
 	}
-	self := pod.OnLabels()
+	self := pod.WithoutFields()
 	if _, named := self.Anchor(); !named && r.Self != nil {
 		return nil
 	}
@@ -69,12 +69,12 @@ func (r *Rule) BindSymbolic(pod selector.Term, log *Log) *Constraint {
 	if c == nil {
 		return nil
 	}
-	if slices.Contains(c.MatchLabelKeys, Revision) && !c.Selector.Meets(self) {
+	if slices.Contains(c.MatchLabelKeys, Revision) && !c.Selector.Intersects(self) {
 		log.Found.Add(r.foreignRevision())
 	}
 	// A pod whose value for a key is unknown may well have the one that the selector pins.
 	mayBePinned := func(key string) bool {
-		_, known := self.Get(key).Only()
+		_, known := self.Get(key).SingleValue()
 		return !known && pins(c.Selector, key)
 	}
 	if !slices.ContainsFunc(c.MatchLabelKeys, mayBePinned) {
@@ -110,7 +110,7 @@ func (s *SelfSplit) resolve(self selector.Set) (selector.Set, error) {
 	if err != nil || len(s.Others) == 0 {
 		return own, err
 	}
-	if s.Others.Within(s.Own) {
+	if s.Others.SubsetOf(s.Own) {
 		return selector.Or(own, s.Others)
 	}
 	others, err := self.Not()
@@ -135,7 +135,7 @@ func withRevision(keys []string, label string) []string {
 }
 
 func pins(pods selector.Set, key string) bool {
-	return !slices.ContainsFunc(pods, func(t selector.Term) bool { _, one := t.Get(key).Only(); return !one })
+	return !slices.ContainsFunc(pods, func(t selector.Term) bool { _, one := t.Get(key).SingleValue(); return !one })
 }
 
 // dropPinnedKeys handles a key that is both after "same" and in the selector, which Kubernetes refuses on the pod.
@@ -146,11 +146,11 @@ func (r *Rule) dropPinnedKeys(c *Constraint, label func(string) selector.Req, lo
 			log.Found.Add(code.KeyInSelector.Error(r.At, `no pod has both the same and another %s`, key).WithHelp(`keep "same" or "other"`))
 			return false
 		}
-		if !c.Selector.Names(key) {
+		if !c.Selector.HasKey(key) {
 			continue
 		}
 		own := label(key)
-		if _, known := own.Only(); !known || !c.Selector.Within(selector.Of(own)) {
+		if _, known := own.SingleValue(); !known || !c.Selector.SubsetOf(selector.Of(own)) {
 			log.Found.Add(code.KeyInSelector.Error(r.At, `%s is both in the selector and after "same", which Kubernetes refuses`, key).
 				WithHelp(`take %s out of the selector: "same %s" already asks for the pod's own value`, key, key))
 			return false

@@ -95,7 +95,7 @@ func (l *Log) EmptySelector(at diag.Span) {
 func GuessNodeLabel(key string, at diag.Span) (Guess, bool) {
 	successor, retired := kube.Successor(key)
 	if !retired {
-		meant, misspelled := kube.Meant(key)
+		meant, misspelled := kube.NearestLabel(key)
 		return GuessMisspelled(key, meant, at), misspelled
 	}
 	d := code.RetiredKey.Warning(at, "the node label %s is deprecated, and nodes may not have it", key).WithHelp("use %s", successor)

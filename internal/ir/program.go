@@ -83,9 +83,9 @@ func (p *Program) InFileOrder() []*Rule {
 // Spelling writes selectors of pods as this file would.
 func (p *Program) Spelling() selector.Spelling {
 	if p == nil {
-		return selector.Spelling{Bare: "app"}
+		return selector.Spelling{NameKey: "app"}
 	}
-	return selector.Spelling{Bare: p.label}
+	return selector.Spelling{NameKey: p.label}
 }
 
 // Involves reports whether a finding points into the file.
@@ -101,7 +101,7 @@ func (p *Program) Matching(w *Workload) (matching []*Rule) {
 	}
 	identity := w.Identity()
 	picks := func(t selector.Term) bool { // a patch has no labels to go by, so a rule must name it
-		return PickedBy(t, identity) && (!w.IsPatch || t.Get(selector.NameField).Lists())
+		return PickedBy(t, identity) && (!w.IsPatch || t.Get(selector.NameField).IsIn())
 	}
 	for _, i := range p.index.Candidates(identity) {
 		if len(matching) > limit.WorkloadRules {
@@ -121,7 +121,7 @@ func (p *Program) Implied(pod selector.Term, budget selector.Budget) (implied []
 		return nil
 	}
 	const podSteps, ruleSteps = 40, 8
-	candidates := p.index.Candidates(pod.Known())
+	candidates := p.index.Candidates(pod.FixedLabels())
 	budget.Spend(podSteps + pod.Size() + len(candidates))
 	for _, i := range candidates {
 		r := p.rules[i]

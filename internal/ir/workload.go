@@ -59,7 +59,7 @@ func PickedBy(t selector.Term, identity selector.Labels) bool {
 				continue
 			}
 			values++
-			if wanted.Has(label.Value) {
+			if wanted.Allows(label.Value) {
 				allowed++
 			}
 		}

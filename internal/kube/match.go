@@ -62,9 +62,9 @@ func (t *Term) Spread(owner *Pod) Selection {
 }
 
 func (s *Selection) merge(own selector.Req, operator func(key string, values ...string) selector.Req) {
-	value, known := own.Only()
+	value, known := own.SingleValue()
 	if !known {
-		s.Exact = s.Exact && own.Within(selector.Missing(own.Key))
+		s.Exact = s.Exact && own.SubsetOf(selector.Missing(own.Key))
 		return
 	}
 	merged, err := s.Pods.And(selector.Of(operator(own.Key, value)))

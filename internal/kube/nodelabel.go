@@ -39,8 +39,8 @@ func Successor(key string) (string, bool) {
 	return "", false
 }
 
-// Meant returns the well-known label that a key is probably a misspelling of.
-func Meant(key string) (string, bool) {
+// NearestLabel returns the well-known label that a key is probably a misspelling of.
+func NearestLabel(key string) (string, bool) {
 	if _, retired := Successor(key); retired || slices.Contains(wellKnown, key) {
 		return "", false
 	}
@@ -67,8 +67,8 @@ func Meant(key string) (string, bool) {
 	return "", false
 }
 
-// MeantWord returns the shorthand that a bare word is probably a misspelling of.
-func MeantWord(word string) (string, bool) {
+// NearestShorthand returns the shorthand that a bare word is probably a misspelling of.
+func NearestShorthand(word string) (string, bool) {
 	switch strings.ToLower(word) {
 	case "host", "hosts", "hostname", "nodename", "machine":
 		return "node", true

@@ -37,7 +37,7 @@ func Exactly(labels selector.Labels) Labels { return Labels{known: labels} }
 
 // Satisfying returns labels of which nothing is known but that a term matches them.
 func Satisfying(term selector.Term) Labels {
-	return Labels{known: term.Known(), open: true, bounds: term}
+	return Labels{known: term.FixedLabels(), open: true, bounds: term}
 }
 
 // FromTemplate returns the labels of any pod that a kind's controller makes from a template. If the template is
@@ -88,16 +88,16 @@ func (l *Labels) MatchTerm(t selector.Term) Match {
 	for _, wanted := range t {
 		value, known := l.known.Get(wanted.Key)
 		if known || !l.mayHave(wanted.Key) {
-			if known && !wanted.Has(value) || !known && !wanted.Absent {
+			if known && !wanted.Allows(value) || !known && !wanted.Absent {
 				return No
 			}
 			continue
 		}
 		possible := l.bounds.Get(wanted.Key)
-		if !possible.Meets(wanted) {
+		if !possible.Intersects(wanted) {
 			return No
 		}
-		if !possible.Within(wanted) {
+		if !possible.SubsetOf(wanted) {
 			match = Maybe
 		}
 	}
@@ -128,7 +128,7 @@ func NamespaceWith(name string, labels selector.Labels) Namespace {
 
 // NamespaceSatisfying returns some namespace that a term matches.
 func NamespaceSatisfying(term selector.Term) Namespace {
-	name, named := term.Get(corev1.LabelMetadataName).Only()
+	name, named := term.Get(corev1.LabelMetadataName).SingleValue()
 	if !named {
 		name = anonymous
 	}

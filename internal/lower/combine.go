@@ -150,8 +150,8 @@ func selectsWithin(narrow, wide *ir.Constraint) bool {
 	subset := func(few, many []string) bool {
 		return !slices.ContainsFunc(few, func(key string) bool { return !slices.Contains(many, key) })
 	}
-	return (wide.Namespaces.IsAll() || narrow.CrossNamespace == wide.CrossNamespace && narrow.Namespaces.Within(wide.Namespaces)) &&
-		subset(wide.MatchLabelKeys, narrow.MatchLabelKeys) && subset(wide.MismatchLabelKeys, narrow.MismatchLabelKeys) && narrow.Selector.Within(wide.Selector)
+	return (wide.Namespaces.IsAll() || narrow.CrossNamespace == wide.CrossNamespace && narrow.Namespaces.SubsetOf(wide.Namespaces)) &&
+		subset(wide.MatchLabelKeys, narrow.MatchLabelKeys) && subset(wide.MismatchLabelKeys, narrow.MismatchLabelKeys) && narrow.Selector.SubsetOf(wide.Selector)
 }
 
 // combineSpreads keeps one required and one preferred constraint to a topology key, which is all that Kubernetes takes.

@@ -44,7 +44,7 @@ func Fields(w *ir.Workload, bound []Bound, log *ir.Log) tree.Value {
 	t := &manifest.Template{Workload: w, Object: &manifest.Object{Patch: &edit.Patch{}}}
 	new(Merger).Merge(t, bound, log)
 	patch := t.Patch()
-	patch.Settle(tree.Node{})
+	patch.Resolve(tree.Node{})
 	return patch.Apply(tree.Value{})
 }
 

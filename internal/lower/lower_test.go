@@ -48,7 +48,7 @@ func merge(t failer, text, owner string, constraints ...ir.Constraint) (string, 
 	pod := new(manifest.Reader).Objects(root, &patch)[0].Templates[0]
 	pod.ReadFields(merger.Mark)
 	removed := merger.Merge(pod, bind(constraints), &log)
-	patch.Settle(root)
+	patch.Resolve(root)
 	return patch.Apply(root.Value()).YAML(), removed, log
 }
 

@@ -76,7 +76,7 @@ func patchTerm(patch *edit.Patch, term manifest.Item, gains []tree.Value) {
 		patch.Drop()
 		return
 	}
-	patch.Recomment(string(term.NewOwner))
+	patch.SetComment(string(term.NewOwner))
 	for j, e := range term.Expressions {
 		if e.Stale {
 			patch.Key(expressionsKey).Index(j).Drop()
@@ -89,18 +89,18 @@ func patchTerm(patch *edit.Patch, term manifest.Item, gains []tree.Value) {
 // A term that needs none gets one empty set of them. That includes an empty term, which matches no node
 // and must go on doing so.
 func (m *Merger) narrowings(term manifest.Item, nodes selector.Set) (extras [][]tree.Value) {
-	if term.HandWritten.Within(nodes) {
+	if term.HandWritten.SubsetOf(nodes) {
 		return [][]tree.Value{nil}
 	}
 	own := term.HandWritten[0] // not what other owners added, which may be removed later
-	alternatives := xslices.Filter(nodes, own.Meets)
+	alternatives := xslices.Filter(nodes, own.Intersects)
 	if len(alternatives) == 0 { // the term cannot be deleted, so it is made to match nothing
 		alternatives = nodes[:1]
 	}
 	for _, t := range alternatives {
 		var extra []tree.Value
 		for _, r := range t {
-			if !own.Within(selector.Term{r}) {
+			if !own.SubsetOf(selector.Term{r}) {
 				for _, e := range (selector.Term{r}).NodeExpressions() {
 					extra = append(extra, m.marked(tree.ValueOf(e)))
 				}

@@ -58,7 +58,7 @@ func (t *Template) dropPodState() {
 				term, patch = term.Get("podAffinityTerm"), patch.Key("podAffinityTerm")
 			}
 			for _, j := range t.mergedExpressions(term) {
-				patch.Key("labelSelector").Keep().Key("matchExpressions").Index(j).Drop()
+				patch.Key("labelSelector").KeepIfEmpty().Key("matchExpressions").Index(j).Drop()
 			}
 		}
 	}

@@ -95,7 +95,7 @@ spec:
 		t.Fatalf("read %v, with %v", pool.Constraints, faults)
 	}
 	pool.ListPatch(ir.RequiredPodAntiAffinity).Append(tree.Text("term"))
-	pool.Object.Patch.Settle(pool.Object.Node)
+	pool.Object.Patch.Resolve(pool.Object.Node)
 	where := pool.Object.Patch.Apply(pool.Object.Node.Value()).Get("spec").Get("pools").Items[0].Get("where")
 	if len(where.Get("apart").Get(ir.RequiredKey).Items) != 1 {
 		t.Errorf("wrote:\n%s", where.YAML())

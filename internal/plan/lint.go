@@ -95,7 +95,7 @@ func (l *nodeLinter) constraint(c *ir.Constraint) {
 		switch known := l.values[r.Key]; {
 		case known == nil && (r.Except || !r.Absent):
 			l.unknown(c, r.Key, r.Key, maps.Keys(l.values), "the label "+r.Key)
-		case r.Lists() && !slices.ContainsFunc(r.Values, func(v string) bool { return known[v] }):
+		case r.IsIn() && !slices.ContainsFunc(r.Values, func(v string) bool { return known[v] }):
 			l.unknown(c, r.Key, r.Values[0], maps.Keys(known), selector.Spelling{Nodes: true}.Term(selector.Term{r}))
 		}
 	}
@@ -132,7 +132,7 @@ func (l *nodeLinter) advice(word string, known []string) string {
 		return "made-up nodes have only a hostname, zone, region, os and arch of their own; give your nodes with --nodes"
 	}
 	known = slices.DeleteFunc(known, func(key string) bool { return key == selector.NameField })
-	for _, guess := range []func(string) (string, bool){kube.Successor, kube.Meant, func(word string) (string, bool) { return spell.Nearest(word, known...) }} {
+	for _, guess := range []func(string) (string, bool){kube.Successor, kube.NearestLabel, func(word string) (string, bool) { return spell.Nearest(word, known...) }} {
 		if meant, ok := guess(word); ok && slices.Contains(known, meant) {
 			return "did you mean " + meant + "?"
 		}

@@ -57,7 +57,7 @@ type builder struct {
 	Graph
 	spelling  selector.Spelling
 	workloads []*ir.Workload
-	byLabel   selector.Census
+	byLabel   selector.ObjectIndex
 	index     map[boxKey]int
 	conflicts map[*ir.Origin][]string // for each constraint, the numbers of the conflicts that it is part of
 }

@@ -32,7 +32,7 @@ func caption(c *ir.Constraint, anyOne bool, conflicts []string) (lines []string)
 		lines = append(lines, "with any one")
 	}
 	if c.CrossNamespace {
-		lines = append(lines, "in namespace "+selectorText(selector.Spelling{Bare: corev1.LabelMetadataName}, c.Namespaces))
+		lines = append(lines, "in namespace "+selectorText(selector.Spelling{NameKey: corev1.LabelMetadataName}, c.Namespaces))
 	}
 	lines = slices.Concat(lines, keysClause("same", c.MatchLabelKeys), keysClause("other", c.MismatchLabelKeys))
 	if c.FromRule {

@@ -118,7 +118,7 @@ func candidatesOf(w *workload, defaultKey string) (c candidates) {
 		for _, key := range keys {
 			value, ok := w.Labels.Get(key)
 			if ok && len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(value)) == 0 {
-				atoms = append(atoms, selector.Spelling{Bare: defaultKey}.Term(selector.Term{selector.In(key, value)}))
+				atoms = append(atoms, selector.Spelling{NameKey: defaultKey}.Term(selector.Term{selector.In(key, value)}))
 			}
 		}
 		return atoms

@@ -148,7 +148,7 @@ func stripDocument(d *driver.Document, items map[location][]*item) {
 		for _, it := range items[locationOf(t.Workload)] {
 			it.comments = nil // from an earlier attempt
 			dropped = append(dropped, it)
-			list := t.ListPatch(it.List()).Keep() // so that it is filled again where it stands
+			list := t.ListPatch(it.List()).KeepIfEmpty() // so that it is filled again where it stands
 			for _, i := range it.indexes {
 				list.Index(i).Drop()
 			}
@@ -157,7 +157,7 @@ func stripDocument(d *driver.Document, items map[location][]*item) {
 	if len(dropped) == 0 {
 		return
 	}
-	if faults := d.Patch.Settle(d.Tree.Root()); len(faults) == 0 {
+	if faults := d.Patch.Resolve(d.Tree.Root()); len(faults) == 0 {
 		if edits := d.Patch.Splice(d.Tree).Edits; d.Patch.Verify(d.Tree, edits) {
 			d.Edits = append(d.Edits, edits...)
 			carryComments(d.File.Source.Text, edits, dropped)

@@ -27,7 +27,7 @@ func (im *importer) translate(w *workload) {
 	for _, it := range imported(w.items) {
 		it.skip(whyInexpressible(it.Constraint))
 		if it.skipReason == "" {
-			it.predicate = predicateOf(it.Constraint, w.Workload, selector.Spelling{Bare: im.label})
+			it.predicate = predicateOf(it.Constraint, w.Workload, selector.Spelling{NameKey: im.label})
 			it.skip(im.checkRoundTrip(it))
 		}
 	}
@@ -90,7 +90,7 @@ func clauses(c *ir.Constraint, w *ir.Workload) (words []string) {
 		words = append(words, string(ast.Per), selector.NodeKey(c.TopologyKey))
 	}
 	if c.CrossNamespace {
-		words = append(words, string(ast.In), selector.Spelling{Bare: corev1.LabelMetadataName}.Set(c.Namespaces))
+		words = append(words, string(ast.In), selector.Spelling{NameKey: corev1.LabelMetadataName}.Set(c.Namespaces))
 	}
 	for _, key := range c.MatchLabelKeys {
 		words = append(words, string(ast.Same), podKey(key, w))

@@ -104,7 +104,7 @@ func (im *importer) checkRoundTrip(it *item) string {
 		return "its rule would be an error: " + log.Found[i].Message
 	case len(bound) != 1 || !equivalent(it.List(), bound, constraints{it.Constraint}):
 		return "no rule says just this"
-	case it.Relation == relation.NodeAffinity && selector.All().Within(bound[0].Selector):
+	case it.Relation == relation.NodeAffinity && selector.All().SubsetOf(bound[0].Selector):
 		return "it tells no node from another"
 	}
 	return ""
@@ -159,7 +159,7 @@ func equivalent(list ir.List, a, b constraints) bool {
 	case list == ir.RequiredNodeAffinity:
 		these, errA := allowedNodes(a)
 		those, errB := allowedNodes(b)
-		return errA == nil && errB == nil && these.Within(those) && those.Within(these)
+		return errA == nil && errB == nil && these.SubsetOf(those) && those.SubsetOf(these)
 	}
 	var log ir.Log
 	return slices.Equal(ids(lower.Combine(list, a, &log)), ids(lower.Combine(list, b, &log))) && len(log.Found) == 0

@@ -70,7 +70,7 @@ func (l *List) Answer(compiled []byte, found diag.List) ([]byte, diag.List) {
 	}
 	var patch edit.Patch
 	patch.Key("results").Append(l.results(found)...)
-	if faults := patch.Settle(out.doc.Root()); faults.HasErrors() {
+	if faults := patch.Resolve(out.doc.Root()); faults.HasErrors() {
 		return nil, faults
 	}
 	whole := out.source.Span(0, len(out.source.Text))

@@ -141,7 +141,7 @@ func objectsOf(d *driver.Document) (objects []Object, err error) {
 		o.DropRuntimeState()
 		dropStaleMetadata(o)
 	}
-	if faults := d.Patch.Settle(d.Tree.Root()); len(faults) > 0 {
+	if faults := d.Patch.Resolve(d.Tree.Root()); len(faults) > 0 {
 		return nil, errors.New(faults[0].String())
 	}
 	for _, o := range d.Objects {

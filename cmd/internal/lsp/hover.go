@@ -36,7 +36,7 @@ func (d *document) hover(offset int) *hover {
 // preview lowers the rules of one line for a sample workload that suits their primary.
 func preview(program *ir.Program) string {
 	first := program.Rules()[0]
-	labels := sampleLabels(first.Primary[0], program.Spelling().Bare)
+	labels := sampleLabels(first.Primary[0], program.Spelling().NameKey)
 	sample := &ir.Workload{Kind: sampleKind(first.Primary[0]), Layout: kube.PodTemplate}
 	for key, value := range labels {
 		sample.Labels = sample.Labels.With(key, value)
@@ -69,7 +69,7 @@ func preview(program *ir.Program) string {
 // sampleKind prefers a kind with a revision label, which is all that a rule's fields take from a kind.
 func sampleKind(primary selector.Term) *kube.Kind {
 	for _, kind := range kube.Kinds {
-		if kind.RevisionLabel != "" && primary.Get(selector.KindField).Has(strings.ToLower(kind.Name)) {
+		if kind.RevisionLabel != "" && primary.Get(selector.KindField).Allows(strings.ToLower(kind.Name)) {
 			return kind
 		}
 	}
@@ -78,7 +78,7 @@ func sampleKind(primary selector.Term) *kube.Kind {
 
 func sampleLabels(primary selector.Term, defaultLabel string) map[string]string {
 	labels := map[string]string{}
-	for _, r := range primary.OnLabels() {
+	for _, r := range primary.WithoutFields() {
 		if !r.Absent {
 			labels[r.Key] = sampleValue(r)
 		}
@@ -99,7 +99,7 @@ func sampleValue(r selector.Req) string {
 		return r.Values[0]
 	}
 	value := "example"
-	for n := 2; !r.Has(value); n++ {
+	for n := 2; !r.Allows(value); n++ {
 		value = fmt.Sprint("example", n)
 	}
 	return value

@@ -16,7 +16,7 @@ import (
 // Changes yields each object of a document that changes, with its operations.
 func Changes(d *driver.Document) iter.Seq2[*manifest.Object, tree.Value] {
 	return func(yield func(*manifest.Object, tree.Value) bool) {
-		d.Found.Add(d.Patch.Settle(d.Tree.Root())...)
+		d.Found.Add(d.Patch.Resolve(d.Tree.Root())...)
 		for _, o := range d.Objects {
 			if !o.Patch.IsEmpty() && !yield(o, tree.ListOf(o.Patch.Operations(o.Node)...)) {
 				return

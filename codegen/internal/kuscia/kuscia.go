@@ -94,7 +94,7 @@ func (c *converter) convert(role string) tree.Value {
 
 	// The affinity is taken as data, not through its type, so that it keeps its marks.
 	patch := c.Patch()
-	c.Faults.Add(patch.Settle(c.Spec)...)
+	c.Faults.Add(patch.Resolve(c.Spec)...)
 	value := tree.ValueOf(template)
 	if affinity := patch.Apply(c.Spec.Value()).Get("affinity"); len(affinity.Items) > 0 {
 		spec := &value.Items[value.IndexOf("spec")]

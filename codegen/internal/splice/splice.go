@@ -25,14 +25,14 @@ func (b BackEnd) visit(d *driver.Document) {
 		}
 	}
 	root := d.Tree.Root()
-	faults := d.Patch.Settle(root)
+	faults := d.Patch.Resolve(root)
 	d.Found.Add(faults...)
 	if len(faults) > 0 || d.Patch.IsEmpty() {
 		return
 	}
 	spliced := d.Patch.Splice(d.Tree)
-	if (b.InPlace || !spliced.Routine) && !d.Patch.Verify(d.Tree, spliced.Edits) {
-		if fault, stray := textfile.StrayReturn(d.Tree.Span(0, len(d.Tree.Text))); stray {
+	if (b.InPlace || !spliced.InsertsLinesOnly) && !d.Patch.Verify(d.Tree, spliced.Edits) {
+		if fault, stray := textfile.FindLoneCR(d.Tree.Span(0, len(d.Tree.Text))); stray {
 			d.Found.Add(fault)
 			return
 		}
@@ -41,11 +41,11 @@ func (b BackEnd) visit(d *driver.Document) {
 		return
 	}
 	d.Edits = append(d.Edits, spliced.Edits...)
-	for _, alias := range spliced.Expanded {
+	for _, alias := range spliced.ExpandedAliases {
 		d.Found.Add(code.AliasExpanded.Note(alias, "the anchor of this alias is being changed, so the alias is written out as it was"))
 	}
-	if b.InPlace && spliced.Unmarked.Source != nil {
-		d.Found.Add(code.Unmarked.Warning(spliced.Unmarked, "JSON and flow style have no room for marks, so a later compile cannot take out what this one adds").
+	if b.InPlace && spliced.CommentLost.Source != nil {
+		d.Found.Add(code.Unmarked.Warning(spliced.CommentLost, "JSON and flow style have no room for marks, so a later compile cannot take out what this one adds").
 			WithHelp("keep this file as the source and compile with -o, or write it in block YAML"))
 	}
 }

@@ -105,9 +105,9 @@ func (e Encoding) Encode(text string) string {
 	return text
 }
 
-// StrayReturn reports a carriage return that ends a line on its own, in a text whose other lines end in a line feed.
+// FindLoneCR reports a carriage return that ends a line on its own, in a text whose other lines end in a line feed.
 // An editor shows two lines there, where sclc sees one.
-func StrayReturn(in diag.Span) (diag.Diagnostic, bool) {
+func FindLoneCR(in diag.Span) (diag.Diagnostic, bool) {
 	at := in.Start
 	for line := range strings.Lines(in.Text()) {
 		if i := strings.IndexByte(strings.TrimRight(line, " \t\r\n"), '\r'); i >= 0 {

@@ -118,7 +118,7 @@ func TestWhatIsReadIsWrittenBackByteForByte(t *testing.T) {
 
 func TestStrayReturn(t *testing.T) {
 	for text, want := range map[string]int{"a\r\nb\r\n": -1, "a \r \r\n": -1, "a\nb\rc\n": 3} {
-		fault, stray := textfile.StrayReturn((&diag.Source{Text: text}).Span(0, len(text)))
+		fault, stray := textfile.FindLoneCR((&diag.Source{Text: text}).Span(0, len(text)))
 		if stray != (want >= 0) || stray && fault.Span.Start != want {
 			t.Errorf("%q: got %t at %d, want %d", text, stray, fault.Span.Start, want)
 		}

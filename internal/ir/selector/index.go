@@ -18,7 +18,7 @@ func (x *Index) Add(id int, s Set) {
 		var anchor Req
 		least := -1
 		for _, r := range t {
-			if !r.Lists() {
+			if !r.IsIn() {
 				continue
 			}
 			if load := len(x.byLabel[Label{r.Key, r.Values[0]}]); least < 0 || load < least {
@@ -44,14 +44,14 @@ func (x *Index) Candidates(labels Labels) []int {
 	return slices.Compact(found)
 }
 
-// Census finds, among many labelled objects, the few that a term could match. The zero Census is empty.
-type Census struct {
+// ObjectIndex finds, among many labelled objects, the few that a term could match. The zero ObjectIndex is empty.
+type ObjectIndex struct {
 	byLabel map[Label][]int
 	all     []int
 }
 
 // Add files object number id. The numbers must rise.
-func (c *Census) Add(id int, labels Labels, more ...Label) {
+func (c *ObjectIndex) Add(id int, labels Labels, more ...Label) {
 	if c.byLabel == nil {
 		c.byLabel = map[Label][]int{}
 	}
@@ -65,7 +65,7 @@ func (c *Census) Add(id int, labels Labels, more ...Label) {
 
 // Candidates returns, in order, every object that t matches, and perhaps some that it does not.
 // The caller must not change the result.
-func (c *Census) Candidates(t Term) []int {
+func (c *ObjectIndex) Candidates(t Term) []int {
 	var best Req
 	fewest := len(c.all)
 	for _, r := range t {
@@ -73,7 +73,7 @@ func (c *Census) Candidates(t Term) []int {
 		for _, v := range r.Values {
 			count += len(c.byLabel[Label{r.Key, v}])
 		}
-		if r.Lists() && count < fewest {
+		if r.IsIn() && count < fewest {
 			best, fewest = r, count
 		}
 	}

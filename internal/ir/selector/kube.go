@@ -40,7 +40,7 @@ func (t Term) LabelSelector() *metav1.LabelSelector {
 
 func (r Req) expressions(add func(op corev1.NodeSelectorOperator, values ...string)) {
 	switch {
-	case r.Lists():
+	case r.IsIn():
 		add(corev1.NodeSelectorOpIn, r.Values...)
 	case !r.Except:
 		add(corev1.NodeSelectorOpDoesNotExist)

@@ -111,7 +111,7 @@ func mergeOn(key string, s Set) Set {
 	var merged, rests Set
 	reqs := map[string][]Req{}
 	for _, t := range s {
-		if !t.Names(key) {
+		if !t.HasKey(key) {
 			merged = append(merged, t)
 			continue
 		}
@@ -135,7 +135,7 @@ func union(reqs []Req) []Req {
 	var listed []string // gathered first, so that a list of n names takes n log n
 	var others, joined []Req
 	for _, r := range reqs {
-		if r.Lists() {
+		if r.IsIn() {
 			listed = append(listed, r.Values...)
 		} else {
 			others = append(others, r)
@@ -165,7 +165,7 @@ func (b Budget) absorb(s Set) Set {
 		within, tried := false, 0
 		for j := 0; j < len(s) && !within; j++ {
 			if signatures[j]&^signatures[i] == 0 && j != i {
-				within = t.Within(s[j])
+				within = t.SubsetOf(s[j])
 				tried++
 			}
 		}
@@ -184,7 +184,7 @@ func (t Term) signature() (bits uint64) {
 	for _, r := range t {
 		key := hash(r.Key)
 		bits |= 1 << (key % 64)
-		if value, ok := r.Only(); ok {
+		if value, ok := r.SingleValue(); ok {
 			bits |= 1 << ((key ^ hash(value)) % 64)
 		}
 	}

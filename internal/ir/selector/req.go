@@ -56,22 +56,22 @@ func sorted(values []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(values)))
 }
 
-func (r Req) lacks(value string) bool { return !r.Has(value) }
+func (r Req) lacks(value string) bool { return !r.Allows(value) }
 func (r Req) isNone() bool            { return !r.Except && !r.Absent && len(r.Values) == 0 }
 func (r Req) isAll() bool             { return r.Except && r.Absent && len(r.Values) == 0 }
 
-// Lists reports whether r is an In: it allows only the values that it names.
-func (r Req) Lists() bool { return !r.Except && !r.Absent }
+// IsIn reports whether r is an In: it allows only the values that it names.
+func (r Req) IsIn() bool { return !r.Except && !r.Absent }
 
-// Only returns the one value that r allows, if it allows just one.
-func (r Req) Only() (string, bool) {
-	if r.Lists() && len(r.Values) == 1 {
+// SingleValue returns the one value that r allows, if it allows just one.
+func (r Req) SingleValue() (string, bool) {
+	if r.IsIn() && len(r.Values) == 1 {
 		return r.Values[0], true
 	}
 	return "", false
 }
 
-func (r Req) Has(value string) bool {
+func (r Req) Allows(value string) bool {
 	if _, listed := slices.BinarySearch(r.Values, value); listed == r.Except {
 		return false
 	}
@@ -90,8 +90,8 @@ func filter(values []string, test func(string) bool) []string {
 	return xslices.Filter(values, test)
 }
 
-// Within reports whether other allows all that r does.
-func (r Req) Within(other Req) bool {
+// SubsetOf reports whether other allows all that r does.
+func (r Req) SubsetOf(other Req) bool {
 	switch {
 	case r.Absent && !other.Absent:
 		return false
@@ -102,18 +102,18 @@ func (r Req) Within(other Req) bool {
 	case other.Range != nil && (r.Range == nil || r.Range.Min < other.Range.Min || r.Range.Max > other.Range.Max):
 		return false
 	}
-	return !slices.ContainsFunc(other.Values, r.Has)
+	return !slices.ContainsFunc(other.Values, r.Allows)
 }
 
-// Meets reports whether some value is allowed by both.
-func (r Req) Meets(other Req) bool {
+// Intersects reports whether some value is allowed by both.
+func (r Req) Intersects(other Req) bool {
 	switch {
 	case r.Absent && other.Absent:
 		return true
 	case !r.Except && (other.Except || len(r.Values) <= len(other.Values)):
-		return slices.ContainsFunc(r.Values, other.Has)
+		return slices.ContainsFunc(r.Values, other.Allows)
 	case !other.Except:
-		return slices.ContainsFunc(other.Values, r.Has)
+		return slices.ContainsFunc(other.Values, r.Allows)
 	}
 	return !r.and(other).isNone()
 }
@@ -122,24 +122,24 @@ func (r Req) and(other Req) Req {
 	absent := r.Absent && other.Absent
 	switch {
 	case !r.Except:
-		return Req{Key: r.Key, Values: filter(r.Values, other.Has), Absent: absent}
+		return Req{Key: r.Key, Values: filter(r.Values, other.Allows), Absent: absent}
 	case !other.Except:
-		return Req{Key: r.Key, Values: filter(other.Values, r.Has), Absent: absent}
+		return Req{Key: r.Key, Values: filter(other.Values, r.Allows), Absent: absent}
 	}
 	both := Req{Key: r.Key, Except: true, Absent: absent, Range: cmp.Or(r.Range, other.Range)}
 	if r.Range != nil && other.Range != nil {
 		both = between(r.Key, max(r.Range.Min, other.Range.Min), min(r.Range.Max, other.Range.Max))
 	}
-	both.Values = filter(sorted(slices.Concat(r.Values, other.Values)), both.Has)
+	both.Values = filter(sorted(slices.Concat(r.Values, other.Values)), both.Allows)
 	return both
 }
 
 // or returns the union, if one Req can express it.
 func (r Req) or(other Req) (Req, bool) {
 	switch {
-	case r.Within(other):
+	case r.SubsetOf(other):
 		return other, true
-	case other.Within(r):
+	case other.SubsetOf(r):
 		return r, true
 	case r.Range != nil || other.Range != nil:
 		return r.orRange(other)

@@ -55,17 +55,17 @@ func (s Set) Matches(labels Labels) bool {
 	return slices.ContainsFunc(s, func(t Term) bool { return t.Matches(labels) })
 }
 
-// Meets reports whether some labels match both s and t.
-func (s Set) Meets(t Term) bool { return slices.ContainsFunc(s, t.Meets) }
+// Intersects reports whether some labels match both s and t.
+func (s Set) Intersects(t Term) bool { return slices.ContainsFunc(s, t.Intersects) }
 
-func (s Set) Names(key string) bool {
-	return slices.ContainsFunc(s, func(t Term) bool { return t.Names(key) })
+func (s Set) HasKey(key string) bool {
+	return slices.ContainsFunc(s, func(t Term) bool { return t.HasKey(key) })
 }
 
 // Covers is Set.Covers on a budget.
 func (b Budget) Covers(s Set, t Term) bool {
 	b.Spend(len(s) / 2)
-	if slices.ContainsFunc(s, t.Within) {
+	if slices.ContainsFunc(s, t.SubsetOf) {
 		return true
 	}
 	if len(s) < 2 || b.Spent() {
@@ -82,7 +82,7 @@ func (s Set) covers(t Term, steps *meter.Meter) bool {
 		if !steps.Spend(1 + len(other)/4) {
 			return false
 		}
-		if !t.Meets(other) {
+		if !t.Intersects(other) {
 			continue
 		}
 		steps.Spend(len(other) * (t.Size() + other.Size()) / 2)
@@ -93,8 +93,8 @@ func (s Set) covers(t Term, steps *meter.Meter) bool {
 	return false
 }
 
-// Within reports whether other matches all that s does.
-func (s Set) Within(other Set) bool {
+// SubsetOf reports whether other matches all that s does.
+func (s Set) SubsetOf(other Set) bool {
 	return !slices.ContainsFunc(s, func(t Term) bool { return !other.Covers(t) })
 }
 
@@ -216,7 +216,7 @@ func (s Set) Split() Set {
 		parts := Set{t}
 		for _, r := range t {
 			count := len(parts) * len(r.Values)
-			if !r.Lists() || len(r.Values) == 1 || len(parts) > 1 && count > limit.Terms || count*len(t) > room {
+			if !r.IsIn() || len(r.Values) == 1 || len(parts) > 1 && count > limit.Terms || count*len(t) > room {
 				continue
 			}
 			room -= count * len(t)

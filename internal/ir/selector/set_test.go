@@ -105,7 +105,7 @@ func TestCoversWithinMeets(t *testing.T) {
 	check(t, func(t *rapid.T, comparisons bool) string {
 		a, inA := drawSet(t, comparisons)
 		b, inB := drawSet(t, comparisons)
-		if got, want := a.Within(b), inA.within(inB); got != want && (got || !comparisons) {
+		if got, want := a.SubsetOf(b), inA.within(inB); got != want && (got || !comparisons) {
 			t.Fatalf("%s within %s: %t", show(a), show(b), got)
 		}
 		outcome := "not covered"
@@ -113,15 +113,15 @@ func TestCoversWithinMeets(t *testing.T) {
 			in := extentOf(a[i : i+1])
 			if got, want := b.Covers(term), in.within(inB); got != want && (got || !comparisons) {
 				t.Fatalf("%s covers %s: %t", show(b), show(a[i:i+1]), got)
-			} else if got && !slices.ContainsFunc(b, term.Within) {
+			} else if got && !slices.ContainsFunc(b, term.SubsetOf) {
 				outcome = "covered only by several terms"
 			}
-			if b.Meets(term) != in.and(inB).any() {
-				t.Fatalf("%s meets %s: %t", show(b), show(a[i:i+1]), b.Meets(term))
+			if b.Intersects(term) != in.and(inB).any() {
+				t.Fatalf("%s meets %s: %t", show(b), show(a[i:i+1]), b.Intersects(term))
 			}
 			for j, other := range b {
-				if term.Within(other) != in.within(extentOf(b[j:j+1])) {
-					t.Fatalf("%s within %s: %t", show(a[i:i+1]), show(b[j:j+1]), term.Within(other))
+				if term.SubsetOf(other) != in.within(extentOf(b[j:j+1])) {
+					t.Fatalf("%s within %s: %t", show(a[i:i+1]), show(b[j:j+1]), term.SubsetOf(other))
 				}
 			}
 		}
@@ -181,16 +181,16 @@ func TestIndexMissesNoSelector(t *testing.T) {
 }
 
 func TestCensusMissesNoObject(t *testing.T) {
-	var census selector.Census
+	var index selector.ObjectIndex
 	for id, object := range objects {
-		census.Add(id, object[:len(object)/2], object[len(object)/2:]...)
+		index.Add(id, object[:len(object)/2], object[len(object)/2:]...)
 	}
 	check(t, func(t *rapid.T, comparisons bool) string {
 		s, in := drawTerm(t, comparisons)
 		if len(s) == 0 {
 			return "no term"
 		}
-		found := census.Candidates(s[0])
+		found := index.Candidates(s[0])
 		if !rising(found) || !in.within(where(func(i int) bool { return slices.Contains(found, i) })) {
 			t.Fatalf("the candidates for %s are %v", show(s), found)
 		}

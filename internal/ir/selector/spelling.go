@@ -12,8 +12,8 @@ import (
 
 // Spelling writes selectors in sclang, for messages and for imported rules.
 type Spelling struct {
-	Bare  string // the key that a bare name stands for
-	Nodes bool   // node, zone and region stand for their well-known labels
+	NameKey string // the key that a bare name stands for
+	Nodes   bool   // node, zone and region stand for their well-known labels
 }
 
 var shorthands = map[string]string{"node": corev1.LabelHostname, "zone": corev1.LabelTopologyZone, "region": corev1.LabelTopologyRegion}
@@ -47,7 +47,7 @@ func (sp Spelling) Term(t Term) string {
 		r.expressions(func(op corev1.NodeSelectorOperator, values ...string) {
 			parts = append(parts, sp.expression(r.Key, op, values, len(t) > 1))
 		})
-		if r.Key == sp.Bare { // a bare name comes first
+		if r.Key == sp.NameKey { // a bare name comes first
 			parts = slices.Concat(parts[len(parts)-1:], parts[:len(parts)-1])
 		}
 	}
@@ -77,7 +77,7 @@ func (sp Spelling) expression(key string, op corev1.NodeSelectorOperator, values
 			atoms[i] = strings.Trim(key, "()") + "(" + v + ")"
 		case v == "":
 			atoms[i] = written + `:""`
-		case key == sp.Bare && !sp.Nodes && readsAsName(v):
+		case key == sp.NameKey && !sp.Nodes && readsAsName(v):
 			atoms[i] = v
 		default:
 			atoms[i] = written + ":" + v

@@ -53,7 +53,7 @@ func (t Term) Get(key string) Req {
 	return NotIn(key)
 }
 
-func (t Term) Names(key string) bool {
+func (t Term) HasKey(key string) bool {
 	_, ok := t.find(key)
 	return ok
 }
@@ -91,7 +91,7 @@ func (t Term) Without(key string) Term { return t.With(NotIn(key)) }
 
 func (t Term) Matches(labels Labels) bool {
 	for i := range t {
-		if value, ok := labels.Get(t[i].Key); ok && !t[i].Has(value) || !ok && !t[i].Absent {
+		if value, ok := labels.Get(t[i].Key); ok && !t[i].Allows(value) || !ok && !t[i].Absent {
 			return false
 		}
 	}
@@ -106,7 +106,7 @@ func (t Term) And(other Term) (Term, bool) {
 	if len(other) == 0 {
 		return t, true
 	}
-	if !t.Meets(other) {
+	if !t.Intersects(other) {
 		return nil, false
 	}
 	both := make(Term, 0, len(t)+len(other))
@@ -126,20 +126,20 @@ func (t Term) And(other Term) (Term, bool) {
 	return append(both, t...), true
 }
 
-// Meets reports whether some labels match both terms.
-func (t Term) Meets(other Term) bool {
+// Intersects reports whether some labels match both terms.
+func (t Term) Intersects(other Term) bool {
 	for _, r := range other {
-		if i, ok := t.find(r.Key); ok && !t[i].Meets(r) {
+		if i, ok := t.find(r.Key); ok && !t[i].Intersects(r) {
 			return false
 		}
 	}
 	return true
 }
 
-// Within reports whether other matches all that t does.
-func (t Term) Within(other Term) bool {
+// SubsetOf reports whether other matches all that t does.
+func (t Term) SubsetOf(other Term) bool {
 	for _, r := range other {
-		if i, ok := t.find(r.Key); !ok || !t[i].Within(r) {
+		if i, ok := t.find(r.Key); !ok || !t[i].SubsetOf(r) {
 			return false
 		}
 	}
@@ -149,7 +149,7 @@ func (t Term) Within(other Term) bool {
 // Anchor returns the In requirement with the fewest values, if t has any. An index files t under it.
 func (t Term) Anchor() (best Req, ok bool) {
 	for _, r := range t {
-		if r.Lists() && (!ok || len(r.Values) < len(best.Values)) {
+		if r.IsIn() && (!ok || len(r.Values) < len(best.Values)) {
 			best, ok = r, true
 		}
 	}
@@ -158,7 +158,7 @@ func (t Term) Anchor() (best Req, ok bool) {
 
 // minus returns disjoint terms that match what t does and other does not.
 func (t Term) minus(other Term) ([]Term, bool) {
-	if !t.Meets(other) {
+	if !t.Intersects(other) {
 		return []Term{t}, true
 	}
 	var outside []Term
@@ -190,11 +190,11 @@ func (t Term) appendID(id []byte) []byte {
 	return id
 }
 
-// Known returns the labels that everything t matches has.
-func (t Term) Known() Labels {
+// FixedLabels returns the labels that everything t matches has.
+func (t Term) FixedLabels() Labels {
 	known := make(Labels, 0, len(t))
 	for _, r := range t {
-		if value, ok := r.Only(); ok {
+		if value, ok := r.SingleValue(); ok {
 			known = append(known, Label{r.Key, value})
 		}
 	}
@@ -204,15 +204,15 @@ func (t Term) Known() Labels {
 // sample returns labels with one value from each of t's In requirements.
 func (t Term) sample() (labels Labels) {
 	for _, r := range t {
-		if r.Lists() && len(r.Values) > 0 {
+		if r.IsIn() && len(r.Values) > 0 {
 			labels = append(labels, Label{r.Key, r.Values[0]})
 		}
 	}
 	return labels
 }
 
-// OnLabels returns t without what it requires of kind, name and namespace.
-func (t Term) OnLabels() Term {
+// WithoutFields returns t without what it requires of kind, name and namespace.
+func (t Term) WithoutFields() Term {
 	for len(t) > 0 && t[0].Key[0] == '(' { // "(" sorts before all that a key can start with
 		t = t[1:]
 	}

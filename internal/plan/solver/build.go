@@ -20,8 +20,8 @@ import (
 
 type builder struct {
 	*state
-	census      selector.Census             // of the groups
-	pending     selector.Census             // of those that are not running yet
+	byLabel     selector.ObjectIndex        // of the groups
+	pending     selector.ObjectIndex        // of those that are not running yet
 	filtered    map[string]*revision        // the first with each set of node constraints
 	nodeMatches map[string][]bool           // by node selector, which many revisions share
 	terms       map[*ir.Constraint]*counter // the latest for each
@@ -94,7 +94,7 @@ func (b *builder) addRevision(p Pod, namespace kube.Namespace, hash string) *rev
 		}
 		r.groups = append(r.groups, g)
 		b.groups = append(b.groups, g)
-		b.census.Add(g.id, labels)
+		b.byLabel.Add(g.id, labels)
 		if p.NodeName == "" {
 			b.pending.Add(g.id, labels)
 		}
@@ -116,13 +116,13 @@ func (b *builder) newCounter(owner *group, constraint *ir.Constraint, key string
 
 // matching returns the groups that all of some terms of g select. A running pod's term matters only to pending pods.
 func (b *builder) matching(g *group, terms ...*ir.Constraint) (members []*group) {
-	census := &b.census
+	byLabel := &b.byLabel
 	if g.NodeName != "" {
-		census = &b.pending
+		byLabel = &b.pending
 	}
 	var ids []int
 	for _, t := range terms[0].In(&g.pod).Pods {
-		ids = append(ids, census.Candidates(t)...)
+		ids = append(ids, byLabel.Candidates(t)...)
 	}
 	slices.Sort(ids)
 	members = xslices.Map(slices.Compact(ids), func(id int) *group { return b.groups[id] })

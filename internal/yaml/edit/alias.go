@@ -60,7 +60,7 @@ func (s *splicer) expandAliases(n tree.Node, removed []tree.Node) {
 		switch {
 		case slices.Contains(removed, at.value):
 		case at.value.IsAlias() && s.changed[at.value.Target()]:
-			s.Expanded = append(s.Expanded, at.value.Span())
+			s.ExpandedAliases = append(s.ExpandedAliases, at.value.Span())
 			s.replace(at, at.value.Value())
 		case !at.value.IsAlias():
 			s.expandAliases(at.value, removed)

@@ -28,13 +28,13 @@ func styleOf(root tree.Node, p *Patch) tree.Style {
 			break
 		}
 	}
-	style.ListPad = style.Step
+	style.ListIndent = style.Step
 	mapping, list := podSpec, podSpec.Get("containers")
 	if !isBlock(list) || !podSpec.Contains(list) {
 		mapping, list = firstList(root)
 	}
 	if list.Kind() == tree.List {
-		style.ListPad = max(list.Indent()-mapping.Indent(), 0)
+		style.ListIndent = max(list.Indent()-mapping.Indent(), 0)
 		if item := list.Index(0); isBlock(item) && item.Span().Start-list.Span().Start == item.Indent()-list.Indent() {
 			style.Dash = max(item.Indent()-list.Indent(), 2)
 		}
@@ -198,7 +198,7 @@ func (s *splicer) replace(at slot, v tree.Value) {
 		if start < end {
 			s.edit(len(strings.TrimRight(s.text[:start], " \t\r\n")), end, "")
 		}
-		s.insertLines(s.lineAfter(at.value), v, at.parent.Indent()+s.style.Inset(v.Kind))
+		s.insertLines(s.lineAfter(at.value), v, at.parent.Indent()+s.style.IndentOf(v.Kind))
 	default: // an item starts on the line of its dash, and what followed the old value stays on that line
 		s.style.EOL = s.lineEndAt(start)
 		first, rest, _ := strings.Cut(string(s.style.AppendBlock(nil, v, at.value.Indent())), s.style.EOL)

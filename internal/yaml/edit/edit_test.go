@@ -24,7 +24,7 @@ func parse(t fataler, text string) *tree.Doc {
 func splice(t fataler, text string, change func(*edit.Patch)) (*tree.Doc, *edit.Patch, edit.Spliced) {
 	doc, p := parse(t, text), new(edit.Patch)
 	change(p)
-	if found := p.Settle(doc.Root()); len(found) > 0 {
+	if found := p.Resolve(doc.Root()); len(found) > 0 {
 		t.Fatalf("%q: %v", text, found)
 	}
 	return doc, p, p.Splice(doc)
@@ -67,13 +67,13 @@ func TestSplice(t *testing.T) {
 		{"a last block scalar gains no line end", "a: |\n  text", add("z"), "z:\n  - new # note\na: |\n  text"},
 		{"a block scalar keeps its line end", "a: |\n  text\nb: 2", drop("b"), "a: |\n  text\n"},
 		{"mixed line ends", "a: 1\nl:\r\n- a\r\nz: 1\n", add("l"), "a: 1\nl:\r\n- a\r\n- new # note\r\nz: 1\n"},
-		{"a comment is replaced", "l:\n- 'a # b' # old\n", func(p *edit.Patch) { p.Key("l").Index(0).Recomment("new") }, "l:\n- 'a # b' # new\n"},
+		{"a comment is replaced", "l:\n- 'a # b' # old\n", func(p *edit.Patch) { p.Key("l").Index(0).SetComment("new") }, "l:\n- 'a # b' # new\n"},
 
 		{"an item is dropped", "l:\n- a\n- b: 1 # gone\n  c: 2\n# stays\n- d\n", dropItems(1), "l:\n- a\n# stays\n- d\n"},
 		{"a missing key is dropped", "a: 1\n", drop("b", "c"), "a: 1\n"},
 		{"emptied keys go", "a: 1\ns:\n  t:\n    u: 1\n", drop("s", "t", "u"), "a: 1\n"},
 		{"emptied keys leave comments", "a: 1\nl: # one\n# two\n- b\n", dropItems(0), "a: 1\n# one\n# two\n"},
-		{"a kept key stays", "l:\n- b\n", func(p *edit.Patch) { p.Key("l").Keep().Index(0).Drop() }, "l: []\n"},
+		{"a kept key stays", "l:\n- b\n", func(p *edit.Patch) { p.Key("l").KeepIfEmpty().Index(0).Drop() }, "l: []\n"},
 		{"an emptied item stays", "l:\n- a: 1\n", func(p *edit.Patch) { drop("a")(p.Key("l").Index(0)) }, "l:\n- {}\n"},
 		{"the dash outlives its key", "l:\n- a: 1\n  b: 2\n", func(p *edit.Patch) { drop("a")(p.Key("l").Index(0)) }, "l:\n-\n  b: 2\n"},
 
@@ -125,10 +125,10 @@ func TestWhatSpliceReports(t *testing.T) {
 	} {
 		_, _, got := splice(t, text, add("l"))
 		unmarked := ""
-		if got.Unmarked.Source != nil {
-			unmarked = got.Unmarked.Text()
+		if got.CommentLost.Source != nil {
+			unmarked = got.CommentLost.Text()
 		}
-		if got.Routine != want.routine || unmarked != want.unmarked || len(got.Expanded) != want.expanded {
+		if got.InsertsLinesOnly != want.routine || unmarked != want.unmarked || len(got.ExpandedAliases) != want.expanded {
 			t.Errorf("%q: got %+v, want %+v", text, got, want)
 		}
 	}
@@ -138,7 +138,7 @@ func TestOnlyADuplicateOnTheWayIsReported(t *testing.T) {
 	for key, want := range map[string]int{"l": 1, "m": 0} {
 		var p edit.Patch
 		add(key)(&p)
-		if found := p.Settle(parse(t, "l: [a]\nl: [b]\nm: []\n").Root()); len(found) != want {
+		if found := p.Resolve(parse(t, "l: [a]\nl: [b]\nm: []\n").Root()); len(found) != want {
 			t.Errorf("a change to %s: got %v", key, found)
 		}
 	}

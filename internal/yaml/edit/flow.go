@@ -119,8 +119,8 @@ func (s *splicer) replaceInline(at slot, v tree.Value) {
 }
 
 func (s *splicer) noteUnmarked(n tree.Node, values ...tree.Value) {
-	if s.Unmarked.Source == nil && slices.ContainsFunc(values, hasComment) {
-		s.Unmarked = n.Span()
+	if s.CommentLost.Source == nil && slices.ContainsFunc(values, hasComment) {
+		s.CommentLost = n.Span()
 	}
 }
 

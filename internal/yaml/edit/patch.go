@@ -23,7 +23,7 @@ type Patch struct {
 	comment    string
 	drop, keep bool
 
-	// Set by Settle.
+	// Set by Resolve.
 	emptied bool        // dropped because all within it is
 	set     *tree.Value // replaces a node that may not be dropped
 }
@@ -65,24 +65,24 @@ func (p *Patch) Append(items ...tree.Value) { p.add = append(p.add, items...) }
 // Drop removes the node, if it is there, and with it every key that this leaves empty.
 func (p *Patch) Drop() { p.drop = true }
 
-// Keep has the node stay, as {} or [], even if all within it is dropped.
-func (p *Patch) Keep() *Patch {
+// KeepIfEmpty has the node stay, as {} or [], even if all within it is dropped.
+func (p *Patch) KeepIfEmpty() *Patch {
 	p.keep = true
 	return p
 }
 
-// Recomment replaces the comment on the first line of an item.
-func (p *Patch) Recomment(text string) { p.comment = text }
+// SetComment replaces the comment on the first line of an item.
+func (p *Patch) SetComment(text string) { p.comment = text }
 
-// IsEmpty reports whether the patch, after Settle, changes nothing.
+// IsEmpty reports whether the patch, after Resolve, changes nothing.
 func (p *Patch) IsEmpty() bool {
 	return !p.drop && p.set == nil && p.comment == "" && len(p.add) == 0 && len(p.children) == 0
 }
 
-// Settle fits the patch to its node, and must come before any use of it. It reports a key that is
+// Resolve fits the patch to its node, and must come before any use of it. It reports a key that is
 // there twice on the way to a change, since there is no telling which of the two to change.
-func (p *Patch) Settle(n tree.Node) (found diag.List) {
-	p.Keep().resolve(n, &found)
+func (p *Patch) Resolve(n tree.Node) (found diag.List) {
+	p.KeepIfEmpty().resolve(n, &found)
 	return found
 }
 
@@ -95,7 +95,7 @@ func (p *Patch) resolve(n tree.Node, found *diag.List) {
 	items, dropped := n.List(), 0
 	p.children = slices.DeleteFunc(p.children, func(child *Patch) bool {
 		if child.index >= 0 {
-			child.Keep().resolve(items[child.index], found)
+			child.KeepIfEmpty().resolve(items[child.index], found)
 		} else {
 			child.resolveEntry(n, found)
 		}
@@ -117,7 +117,7 @@ func (p *Patch) resolve(n tree.Node, found *diag.List) {
 
 func (p *Patch) resolveEntry(mapping tree.Node, found *diag.List) {
 	// Dropping a key would bring back the one that a merge key offers.
-	inherited, _ := mapping.Inherited(p.key)
+	inherited, _ := mapping.MergedEntry(p.key)
 	p.keep = p.keep || inherited.Exists()
 	value := mapping.Get(p.key)
 	p.resolve(value, found)

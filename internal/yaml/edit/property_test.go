@@ -155,7 +155,7 @@ func drawPatch(t *rapid.T, p *edit.Patch, data any) {
 		}
 	}
 	if rapid.IntRange(0, 5).Draw(t, "keep") == 5 {
-		p.Keep()
+		p.KeepIfEmpty()
 	}
 }
 
@@ -194,12 +194,12 @@ func TestSpliceOperationsAndApplyAgree(t *testing.T) {
 			var got any
 			result := edited(doc, spliced.Edits)
 			right := yaml.Unmarshal([]byte(result), &got) == nil && reflect.DeepEqual(got, want)
-			if verified := p.Verify(doc, spliced.Edits); verified != right || spliced.Routine && !right {
-				t.Fatalf("%q\nspliced by %s is %q\nright: %t, verified: %t, routine: %t", text, operations, result, right, verified, spliced.Routine)
+			if verified := p.Verify(doc, spliced.Edits); verified != right || spliced.InsertsLinesOnly && !right {
+				t.Fatalf("%q\nspliced by %s is %q\nright: %t, verified: %t, routine: %t", text, operations, result, right, verified, spliced.InsertsLinesOnly)
 			}
 			seen[fmt.Sprint("right: ", right)]++
 			for feature, has := range map[string]bool{
-				"JSON": doc.JSON, "CRLF": strings.Contains(text, "\r"), "routine": spliced.Routine, "expanded": len(spliced.Expanded) > 0,
+				"JSON": doc.JSON, "CRLF": strings.Contains(text, "\r"), "routine": spliced.InsertsLinesOnly, "expanded": len(spliced.ExpandedAliases) > 0,
 				"merge": strings.Contains(text, "<<"), "remove": strings.Contains(operations, `"remove"`), "replace": strings.Contains(operations, `"replace"`),
 			} {
 				if has {

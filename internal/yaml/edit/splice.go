@@ -17,14 +17,14 @@ type Edit struct {
 
 // Spliced is a patch as edits to the text.
 type Spliced struct {
-	Edits    []Edit    // in order, with offsets in the file
-	Unmarked diag.Span // the first place where flow style left no room for a comment
-	// Routine says that the edits only add whole lines between the lines of plain block YAML, which cannot go wrong.
-	Routine  bool
-	Expanded []diag.Span // aliases that were written out because their anchor changes
+	Edits       []Edit    // in order, with offsets in the file
+	CommentLost diag.Span // the first place where flow style left no room for a comment
+	// InsertsLinesOnly says that the edits only add whole lines between the lines of plain block YAML, which cannot go wrong.
+	InsertsLinesOnly bool
+	ExpandedAliases  []diag.Span // aliases that were written out because their anchor changes
 }
 
-// Splice turns the patch, after Settle, into edits.
+// Splice turns the patch, after Resolve, into edits.
 func (p *Patch) Splice(doc *tree.Doc) Spliced {
 	memory, _ := scratchPool.Get().(*scratch)
 	defer scratchPool.Put(memory)
@@ -37,9 +37,9 @@ func (p *Patch) Splice(doc *tree.Doc) Spliced {
 	}
 	s.keepNoFinalNewline()
 	base := doc.Span(0, 0).Start
-	s.Routine = doc.Plain && s.Unmarked.Source == nil && strings.HasSuffix(s.text, "\n")
+	s.InsertsLinesOnly = doc.PlainBlock && s.CommentLost.Source == nil && strings.HasSuffix(s.text, "\n")
 	for i, e := range s.Edits {
-		s.Routine = s.Routine && e.Start == e.End && e.Start > 0 && s.text[e.Start-1] == '\n' && strings.HasSuffix(e.Text, "\n")
+		s.InsertsLinesOnly = s.InsertsLinesOnly && e.Start == e.End && e.Start > 0 && s.text[e.Start-1] == '\n' && strings.HasSuffix(e.Text, "\n")
 		s.Edits[i].Start += base
 		s.Edits[i].End += base
 	}
@@ -118,11 +118,11 @@ func (s *splicer) slots(n tree.Node, p *Patch) (slots []slot, added []tree.Value
 	for i, item := range n.Items() {
 		s.slotStack = append(s.slotStack, slot{parent: n, value: item, patch: p.find("", i)})
 	}
-	for key, value := range n.Written() {
+	for key, value := range n.OwnEntries() {
 		child := p.find(key.Text(), -1)
 		if child != nil && !child.drop {
 			// A key that comes to equal the merged value that it overrides is not needed.
-			if _, inherited := n.Inherited(child.key); inherited.Exists() && inherited.Value().Equal(child.Apply(value.Value())) {
+			if _, inherited := n.MergedEntry(child.key); inherited.Exists() && inherited.Value().Equal(child.Apply(value.Value())) {
 				child = &Patch{drop: true}
 			}
 		}

@@ -68,7 +68,7 @@ func (v verifier) sameEntries(old, edited tree.Node, p *Patch) bool {
 	type entry struct{ key, value tree.Node }
 	kept := make([]entry, 0, 16)
 	missing := len(p.children)
-	for key, value := range old.Written() {
+	for key, value := range old.OwnEntries() {
 		child := p.find(key.Text(), -1)
 		if child != nil {
 			missing--
@@ -77,7 +77,7 @@ func (v verifier) sameEntries(old, edited tree.Node, p *Patch) bool {
 			kept = append(kept, entry{key, value})
 		}
 	}
-	for key, value := range edited.Written() {
+	for key, value := range edited.OwnEntries() {
 		child := p.find(key.Text(), -1)
 		switch {
 		case len(kept) > 0 && kept[0].key.Text() == key.Text():

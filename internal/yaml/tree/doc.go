@@ -13,9 +13,9 @@ import (
 
 // Doc is one parsed document. Parsing another reuses its memory, and invalidates its nodes.
 type Doc struct {
-	Text  string // with its "---" line and its comments
-	JSON  bool
-	Plain bool // it is plain block YAML, with no anchors or tags
+	Text       string // with its "---" line and its comments
+	JSON       bool
+	PlainBlock bool // it is plain block YAML, with no anchors or tags
 
 	at       diag.Span
 	nodes    []node
@@ -38,7 +38,7 @@ func (d *Doc) Parse(at diag.Span) *Fault {
 	}
 	stop, ok := d.scan()
 	if ok {
-		d.Plain = true
+		d.PlainBlock = true
 		return nil
 	}
 	if len(d.Text) > limit.FullYAMLBytes { // yaml.v3 takes some thirty times a document's size

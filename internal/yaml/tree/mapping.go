@@ -8,8 +8,8 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 )
 
-// Written yields the keys and values that stand in a mapping itself, merge keys and duplicates included.
-func (n Node) Written() iter.Seq2[Node, Node] {
+// OwnEntries yields the keys and values that stand in a mapping itself, merge keys and duplicates included.
+func (n Node) OwnEntries() iter.Seq2[Node, Node] {
 	return func(yield func(key, value Node) bool) {
 		if !n.is(Map) {
 			return
@@ -31,7 +31,7 @@ func (n Node) merged() (sources []Node) {
 	if n.doc == nil || !n.doc.merges {
 		return nil
 	}
-	for key, value := range n.Written() {
+	for key, value := range n.OwnEntries() {
 		if key.IsMerge() && value.is(Map) {
 			sources = append(sources, value)
 		} else if key.IsMerge() {
@@ -44,7 +44,7 @@ func (n Node) merged() (sources []Node) {
 // Entries yields the keys and values of a mapping, those that it merges in last.
 func (n Node) Entries() iter.Seq2[Node, Node] {
 	return func(yield func(key, value Node) bool) {
-		for key, value := range n.Written() {
+		for key, value := range n.OwnEntries() {
 			if !key.IsMerge() && !yield(key, value) {
 				return
 			}
@@ -62,7 +62,7 @@ func (n Node) inheritedKeys() (keys []Node) {
 		return nil
 	}
 	seen := map[string]bool{}
-	for key := range n.Written() {
+	for key := range n.OwnEntries() {
 		seen[key.Text()] = true
 	}
 	for _, source := range n.merged() {
@@ -81,7 +81,7 @@ func (n Node) Entry(name string) (key, value Node) {
 	if last, _ := n.find(name); last > 0 {
 		return Node{n.doc, last}, Node{n.doc, n.doc.nodes[last].next}
 	}
-	return n.Inherited(name)
+	return n.MergedEntry(name)
 }
 
 // find returns the index of the last written key of that name, or 0, and how many there are.
@@ -102,8 +102,8 @@ func (n Node) find(name string) (last int32, count int) {
 	return last, count
 }
 
-// Inherited returns the key and value that a mapping's merge keys offer for a name.
-func (n Node) Inherited(name string) (key, value Node) {
+// MergedEntry returns the key and value that a mapping's merge keys offer for a name.
+func (n Node) MergedEntry(name string) (key, value Node) {
 	for _, source := range n.merged() {
 		if key, value := source.Entry(name); key.Exists() {
 			return key, value
@@ -135,10 +135,10 @@ func (n Node) Duplicate(name string) (diag.Diagnostic, bool) {
 		return diag.Diagnostic{}, false
 	}
 	var first Node
-	for key := range n.Written() {
+	for key := range n.OwnEntries() {
 		again := key.Text() == name
 		if first.Exists() && key.IsMerge() {
-			inherited, _ := n.Inherited(name)
+			inherited, _ := n.MergedEntry(name)
 			again = inherited.Exists()
 		}
 		if again && first.Exists() {

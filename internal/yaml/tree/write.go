@@ -9,14 +9,14 @@ import (
 
 // Style is how a file lays out block YAML.
 type Style struct {
-	Step    int // by which a nested mapping is indented
-	ListPad int // by which a list's dashes are indented under its key
-	Dash    int // from a dash to its item
-	EOL     string
+	Step       int // by which a nested mapping is indented
+	ListIndent int // by which a list's dashes are indented under its key
+	Dash       int // from a dash to its item
+	EOL        string
 }
 
 // DefaultStyle is for files that sclc writes from nothing.
-var DefaultStyle = Style{Step: 2, ListPad: 2, Dash: 2, EOL: "\n"}
+var DefaultStyle = Style{Step: 2, ListIndent: 2, Dash: 2, EOL: "\n"}
 
 // YAML returns a mapping or a list as a document in the default style.
 func (v Value) YAML() string {
@@ -55,7 +55,7 @@ func (s Style) block(out []byte, v Value, indent int, comment string) []byte {
 		}
 		switch {
 		case len(item.Items) > 0:
-			out = s.AppendBlock(s.endLine(out, comment), *item, indent+s.Inset(item.Kind))
+			out = s.AppendBlock(s.endLine(out, comment), *item, indent+s.IndentOf(item.Kind))
 		case item.Kind == String && fitsLiteral(item.Text):
 			out = s.literal(out, item.Text, indent+s.Step, comment)
 		default:
@@ -65,9 +65,9 @@ func (s Style) block(out []byte, v Value, indent int, comment string) []byte {
 	return out
 }
 
-func (s Style) Inset(kind Kind) int {
+func (s Style) IndentOf(kind Kind) int {
 	if kind == List {
-		return s.ListPad
+		return s.ListIndent
 	}
 	return s.Step
 }

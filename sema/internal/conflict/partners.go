@@ -89,7 +89,7 @@ func (e *enumerator) enumerate(term selector.Term, matched []int) {
 			e.tooMany = true
 			return
 		}
-		if term.Meets(alternative) {
+		if term.Intersects(alternative) {
 			both, _ := term.And(alternative)
 			e.enumerate(both, append(matched, i))
 		}
@@ -134,7 +134,7 @@ func (e *enumerator) workloadsMeant(c *constraint, alternative selector.Term) (m
 	}
 	one, best := c.Selection, kube.No
 	one.Pods, one.Exact = selector.Set{alternative}, e.owner.knowsTarget(c)
-	for _, i := range e.census.Candidates(query) {
+	for _, i := range e.byLabel.Candidates(query) {
 		if match := one.Selects(&e.workloadPods[i].Pod); match != kube.No {
 			matching = append(matching, i)
 			best = max(best, match)

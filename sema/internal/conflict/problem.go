@@ -20,7 +20,7 @@ type problem struct {
 	roots        []*pod // the pods that the user wants to run, each after those that it needs
 	postorder    []*pod // every pod that the roots lead to
 	workloadPods []*pod
-	census       selector.Census // of workloadPods
+	byLabel      selector.ObjectIndex // of workloadPods
 	symbolicPods map[string]*pod
 	partnerSets  map[string]*partnerSet
 
@@ -46,7 +46,7 @@ func (pb *problem) addSymbolicRoots() {
 				pb.firstRuleLeftOut = r.Origin
 				return
 			}
-			name, _ := term.Get(selector.NamespaceField).Only()
+			name, _ := term.Get(selector.NamespaceField).SingleValue()
 			p := pb.symbolicPod(term, kube.Namespace{Name: name})
 			if !p.isRoot() {
 				pb.roots = append(pb.roots, p)
@@ -98,7 +98,7 @@ func (pb *problem) addWorkloads() {
 		}
 		pb.register(p)
 		pb.workloadPods = append(pb.workloadPods, p)
-		pb.census.Add(i, w.Labels, selector.Label{Key: selector.NamespaceField, Value: w.Namespace})
+		pb.byLabel.Add(i, w.Labels, selector.Label{Key: selector.NamespaceField, Value: w.Namespace})
 	}
 	pb.roots = pb.workloadPods
 }

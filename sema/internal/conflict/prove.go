@@ -60,7 +60,7 @@ func canConflict(w *ir.Workload) bool {
 		}
 		if c.Relation == relation.NodeAffinity {
 			nodeRules++
-			boundsDomains := func(other *ir.Constraint) bool { return c.Selector.Names(other.TopologyKey) }
+			boundsDomains := func(other *ir.Constraint) bool { return c.Selector.HasKey(other.TopologyKey) }
 			if len(c.Selector) == 0 || !c.Preferred && slices.ContainsFunc(w.Constraints, boundsDomains) {
 				return true
 			}

@@ -81,7 +81,7 @@ func (s *search) place(p *pod, key string) (end *pod, failedAt int) {
 		return nil, other.depth
 	}
 	// The chain that p was placed with before still works, if nothing ahead of p can be in its way.
-	if end := s.chainEnd[p]; end != nil && (depth == 0 || l.previousMayHit == nil && (l.inherited.IsAll() || s.placedOn[p].Within(l.nodes))) {
+	if end := s.chainEnd[p]; end != nil && (depth == 0 || l.previousMayHit == nil && (l.inherited.IsAll() || s.placedOn[p].SubsetOf(l.nodes))) {
 		return end, depth
 	}
 	if s.triedBefore(l) {
@@ -193,7 +193,7 @@ func (s *search) triedBefore(l *link) bool {
 				}
 			}
 		}
-		return l.nodes.Within(old.nodes)
+		return l.nodes.SubsetOf(old.nodes)
 	})
 }
 

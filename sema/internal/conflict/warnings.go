@@ -59,7 +59,7 @@ func (s *search) replicasShareDomain(p *pod, key string) bool {
 func listedDomains(nodes selector.Set, key string) int {
 	var values []string
 	for _, t := range nodes {
-		if !t.Get(key).Lists() {
+		if !t.Get(key).IsIn() {
 			return 0
 		}
 		values = append(values, t.Get(key).Values...)

@@ -50,7 +50,7 @@ func meantForSelf(c constraint) bool {
 		return self != nil && len(self.Others) == 0
 	}
 	t := c.Selector[0]
-	return len(t) > 0 && c.owner.Self.Within(t) && !slices.ContainsFunc(t, func(r selector.Req) bool { _, one := r.Only(); return !one })
+	return len(t) > 0 && c.owner.Self.SubsetOf(t) && !slices.ContainsFunc(t, func(r selector.Req) bool { _, one := r.SingleValue(); return !one })
 }
 
 // repelledBy leaves out the workloads that repel the same pods as c does: they are a group by design.
@@ -79,7 +79,7 @@ func (cache repelledCache) repelledBy(c constraint) []*ir.Workload {
 
 // narrowingHelp names a label that would leave the other workload out.
 func narrowingHelp(c constraint, other *ir.Workload) string {
-	for _, label := range slices.Concat(c.owner.Self.Known(), c.owner.Labels) { // those of the selector are the stable ones
+	for _, label := range slices.Concat(c.owner.Self.FixedLabels(), c.owner.Labels) { // those of the selector are the stable ones
 		if value, has := other.Labels.Get(label.Key); !has || value != label.Value {
 			return c.wording(`add "and `+label.Key+":"+label.Value+`" after self`, `add "`+label.Key+": "+label.Value+`" to the selector`)
 		}

@@ -188,7 +188,7 @@ func (f *fields) walk(m *mapping) bool {
 
 func (f *fields) expectDistinctKeys(n tree.Node) bool {
 	seen := make(map[string]bool, 8)
-	for key := range n.Written() {
+	for key := range n.OwnEntries() {
 		if seen[key.Text()] && !key.IsMerge() {
 			if fault, twice := n.Duplicate(key.Text()); twice {
 				f.log.Found.Add(fault)

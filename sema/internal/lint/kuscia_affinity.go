@@ -82,7 +82,7 @@ func checkDisplaced(p *project, party, template *ir.Workload) {
 		WithHelp("write rules that give the party those constraints too; a primary of appimage:%s matches both", template.Name)
 	for _, c := range template.Constraints {
 		if !slices.ContainsFunc(party.Constraints, func(own *ir.Constraint) bool {
-			return own.Scope() == c.Scope() && (c.ImplicitSelector || own.Selector.Within(c.Selector))
+			return own.Scope() == c.Scope() && (c.ImplicitSelector || own.Selector.SubsetOf(c.Selector))
 		}) {
 			fault = fault.WithRelated(c.At, "this would be lost")
 		}

@@ -33,7 +33,7 @@ func checkNoSelector(f *fields) {
 }
 
 func selectorHelp(f *fields) string {
-	labels := xslices.Map(f.template.Self.Known(), func(l selector.Label) tree.Value { return tree.Text(l.Value).As(l.Key) })
+	labels := xslices.Map(f.template.Self.FixedLabels(), func(l selector.Label) tree.Value { return tree.Text(l.Value).As(l.Key) })
 	if len(labels) == 0 {
 		return "say which pods are meant, under labelSelector.matchLabels"
 	}

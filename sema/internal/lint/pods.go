@@ -14,7 +14,7 @@ import (
 )
 
 type podIndex struct {
-	census    selector.Census
+	byLabel   selector.ObjectIndex
 	openEnded []*ir.Workload            // those whose pods may get any label
 	kinds     map[*kube.Kind]bool       // of the others
 	mayGet    map[string][]*ir.Workload // by key: those whose controller may add that label
@@ -28,7 +28,7 @@ func (p *project) index() *podIndex {
 	if p.pods == nil {
 		p.pods = &podIndex{kinds: map[*kube.Kind]bool{}, mayGet: map[string][]*ir.Workload{}}
 		for i, w := range p.Workloads {
-			p.pods.census.Add(i, w.Labels, selector.Label{Key: selector.NamespaceField, Value: w.Namespace})
+			p.pods.byLabel.Add(i, w.Labels, selector.Label{Key: selector.NamespaceField, Value: w.Namespace})
 			if w.Kind.Custom || w.IsPatch {
 				p.pods.openEnded = append(p.pods.openEnded, w)
 			} else {
@@ -56,11 +56,11 @@ func (p *project) mayGetLabel(key string) []*ir.Workload {
 
 // candidates returns the numbers of the workloads that have the labels of t where c looks, and perhaps of some others.
 func (c constraint) candidates(t selector.Term) []int {
-	all := c.index().census.Candidates(t)
+	all := c.index().byLabel.Candidates(t)
 	if len(all) < 2 || c.CrossNamespace || c.owner.Namespace == "" {
 		return all
 	}
-	return c.index().census.Candidates(t.With(selector.In(selector.NamespaceField, c.owner.Namespace, "")))
+	return c.index().byLabel.Candidates(t.With(selector.In(selector.NamespaceField, c.owner.Namespace, "")))
 }
 
 // find returns a workload that s may match in the namespaces where c looks.
@@ -68,7 +68,7 @@ func (c constraint) find(s selector.Set) *ir.Workload { return c.search(s, c.can
 
 // findAnywhere returns a workload that s may match in any namespace.
 func (p *project) findAnywhere(s selector.Set) *ir.Workload {
-	return p.search(s, p.index().census.Candidates, func(t selector.Term, w *ir.Workload) bool { return w.AnyPod().Labels.MatchTerm(t) != kube.No })
+	return p.search(s, p.index().byLabel.Candidates, func(t selector.Term, w *ir.Workload) bool { return w.AnyPod().Labels.MatchTerm(t) != kube.No })
 }
 
 func (p *project) search(s selector.Set, candidates func(selector.Term) []int, matches func(selector.Term, *ir.Workload) bool) *ir.Workload {
@@ -156,14 +156,14 @@ func closest(r selector.Req, labels selector.Labels) (best selector.Label, score
 	for _, label := range labels {
 		here := 0
 		switch {
-		case label.Key == r.Key && r.Has(label.Value):
+		case label.Key == r.Key && r.Allows(label.Value):
 			return label, exact
-		case label.Key == r.Key && r.Lists() && slices.ContainsFunc(r.Values, func(v string) bool { return isTypo(v, label.Value) }):
+		case label.Key == r.Key && r.IsIn() && slices.ContainsFunc(r.Values, func(v string) bool { return isTypo(v, label.Value) }):
 			here = misspelled
 		case label.Key == r.Key:
 			here = sameKey
-		case r.Absent || !r.Has(label.Value):
-		case r.Lists() && !isFlag(label.Value), isTypo(r.Key, label.Key): // the right value under another key
+		case r.Absent || !r.Allows(label.Value):
+		case r.IsIn() && !isFlag(label.Value), isTypo(r.Key, label.Key): // the right value under another key
 			here = misspelled
 		}
 		if here > score {

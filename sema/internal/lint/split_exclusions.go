@@ -40,7 +40,7 @@ func checkSplitExclusions(f *fields) {
 	terms = slices.DeleteFunc(terms, func(term manifest.Item) bool {
 		return slices.ContainsFunc(term.HandWritten[0], func(r selector.Req) bool { return !isExclusion(r) })
 	})
-	if len(terms) > 1 && !terms[0].HandWritten.Within(terms[1].HandWritten) && !terms[1].HandWritten.Within(terms[0].HandWritten) {
+	if len(terms) > 1 && !terms[0].HandWritten.SubsetOf(terms[1].HandWritten) && !terms[1].HandWritten.SubsetOf(terms[0].HandWritten) {
 		report(diag.Note, terms[0], terms[1], "a node is kept out only if both this term and an earlier one exclude it")
 	}
 }

@@ -65,7 +65,7 @@ func (k nodeKey) guess() (ir.Guess, bool) {
 		return ir.GuessMisspelled(key, corev1.LabelHostname, at), true
 	}
 	_, retired := kube.Successor(key)
-	if _, misspelled := kube.Meant(key); !retired && !misspelled || key == rkeControlPlane {
+	if _, misspelled := kube.NearestLabel(key); !retired && !misspelled || key == rkeControlPlane {
 		return ir.Guess{}, false // before any message is built, since nearly every key ends here
 	}
 	guess, _ := ir.GuessNodeLabel(key, at)

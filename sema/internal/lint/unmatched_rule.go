@@ -64,20 +64,20 @@ var unknownNamespaceCheck = Check{Codes: []code.Code{unknownNamespace}, Compile:
 
 // checkUnknownNamespaces reports the rules whose match depends on a namespace that is not known.
 func checkUnknownNamespaces(p *project) {
-	byNamespace := xslices.Filter(p.Program.Rules(), func(r *ir.Rule) bool { return r.Primary.Names(selector.NamespaceField) })
+	byNamespace := xslices.Filter(p.Program.Rules(), func(r *ir.Rule) bool { return r.Primary.HasKey(selector.NamespaceField) })
 	if len(byNamespace) == 0 {
 		return
 	}
-	var census selector.Census // of the workloads with no namespace
+	var index selector.ObjectIndex // of the workloads with no namespace
 	identities := make([]selector.Labels, len(p.Workloads))
 	for i, w := range p.Workloads {
 		if identity := p.selectedIdentity(w); identity != nil && w.Namespace == "" && !w.IsPatch {
 			identities[i] = identity
-			census.Add(i, identity)
+			index.Add(i, identity)
 		}
 	}
 	for _, r := range byNamespace {
-		i := undecided(r.Primary, &census, identities)
+		i := undecided(r.Primary, &index, identities)
 		if i < 0 {
 			continue
 		}
@@ -94,14 +94,14 @@ func checkUnknownNamespaces(p *project) {
 }
 
 // undecided returns a workload that a primary matches in some namespaces but not in all, or -1.
-func undecided(primary selector.Set, census *selector.Census, identities []selector.Labels) int {
-	regardless := xslices.Filter(primary, func(t selector.Term) bool { return !t.Names(selector.NamespaceField) })
+func undecided(primary selector.Set, index *selector.ObjectIndex, identities []selector.Labels) int {
+	regardless := xslices.Filter(primary, func(t selector.Term) bool { return !t.HasKey(selector.NamespaceField) })
 	for _, t := range primary {
-		if !t.Names(selector.NamespaceField) {
+		if !t.HasKey(selector.NamespaceField) {
 			continue
 		}
 		rest := t.Without(selector.NamespaceField)
-		for _, i := range census.Candidates(rest) {
+		for _, i := range index.Candidates(rest) {
 			if rest.Matches(identities[i]) && !regardless.Matches(identities[i]) {
 				return i
 			}
