@@ -1,8 +1,11 @@
 version: "2"
 linters:
   default: standard
-  enable: [errorlint, forbidigo, misspell, revive, unparam, unused]
+  enable: [errorlint, exhaustive, forbidigo, misspell, revive, unparam, unused]
   settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+      ignore-enum-members: (/ir\.Lists|/participle/v2/lexer\.EOF)$ # a count, and the one token type that the library names
     forbidigo:
       analyze-types: true
       forbid:

@@ -36,7 +36,7 @@ type variable struct {
 }
 
 func newAnalyzer(file *ast.File) *analyzer {
-	a := &analyzer{label: "app", per: corev1.LabelHostname, variables: map[string]*variable{}, budget: selector.LocalBudget()}
+	a := &analyzer{label: ir.DefaultLabel, per: corev1.LabelHostname, variables: map[string]*variable{}, budget: selector.LocalBudget()}
 	defaults := map[string]*ast.Default{}
 	var lets []*variable
 	for _, line := range file.Lines {

@@ -84,7 +84,7 @@ func (l *loader) read(d *Document) {
 		for _, found := range o.Templates {
 			t := &Template{Template: found}
 			var mark manifest.Mark
-			if l.program != nil && (len(l.selected) == 0 || slices.ContainsFunc(l.selected, t.IsNamed)) {
+			if l.program != ir.NoRules && (len(l.selected) == 0 || slices.ContainsFunc(l.selected, t.IsNamed)) {
 				t.Selected = true
 				t.Rules = l.program.Matching(t.Workload)
 				mark = l.merger.Mark

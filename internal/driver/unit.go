@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -44,7 +45,7 @@ func (s Settings) Policy() code.Policy { return code.Policy{Ignore: s.Ignore, St
 // Unit is a compilation unit: rules, the manifests that they apply to, and the passes to run over each document.
 // It is sema.Project too, so it exports no field.
 type Unit struct {
-	program  *ir.Program // nil to take the manifests as they stand
+	program  *ir.Program
 	inputs   []Input
 	settings Settings
 	selected []string
@@ -58,9 +59,9 @@ type Pass struct {
 	AfterBind  func(*Document) // once the rules are bound and lowered, unless the document is broken
 }
 
-// NewUnit reads nothing yet.
+// NewUnit reads nothing yet. With a nil program, the manifests are taken as they stand.
 func NewUnit(program *ir.Program, inputs []Input, settings Settings) *Unit {
-	return &Unit{program: program, inputs: inputs, settings: settings}
+	return &Unit{program: cmp.Or(program, ir.NoRules), inputs: inputs, settings: settings}
 }
 
 // Select has the rules apply only to some workloads, each named as KIND/NAME.

@@ -95,8 +95,10 @@ func (l *Log) EmptySelector(at diag.Span) {
 func GuessNodeLabel(key string, at diag.Span) (Guess, bool) {
 	successor, retired := kube.Successor(key)
 	if !retired {
-		meant, misspelled := kube.NearestLabel(key)
-		return GuessMisspelled(key, meant, at), misspelled
+		if meant, misspelled := kube.NearestLabel(key); misspelled {
+			return GuessMisspelled(key, meant, at), true
+		}
+		return Guess{}, false
 	}
 	d := code.RetiredKey.Warning(at, "the node label %s is deprecated, and nodes may not have it", key).WithHelp("use %s", successor)
 	if key == kube.Master {

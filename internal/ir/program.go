@@ -35,7 +35,7 @@ func (r *Rule) id() string {
 	return id
 }
 
-// Program is the rules of one file. The nil Program is no file at all.
+// Program is the rules of one file.
 type Program struct {
 	source  *diag.Source
 	label   string
@@ -43,6 +43,12 @@ type Program struct {
 	index   selector.Index
 	guesses []Guess
 }
+
+// NoRules stands for no file at all, which unlike an empty one leaves generated items alone.
+var NoRules = &Program{label: DefaultLabel}
+
+// DefaultLabel is the key that a bare name stands for, unless the file says otherwise.
+const DefaultLabel = "app"
 
 // NewProgram puts the rules in an order that does not depend on the file's, and counts a repeated one once.
 func NewProgram(source *diag.Source, defaultLabel string, all []*Rule, guesses []Guess) *Program {
@@ -62,43 +68,25 @@ func NewProgram(source *diag.Source, defaultLabel string, all []*Rule, guesses [
 }
 
 // Rules returns every rule. The caller must not change the result.
-func (p *Program) Rules() []*Rule {
-	if p == nil {
-		return nil
-	}
-	return p.rules
-}
+func (p *Program) Rules() []*Rule { return p.rules }
 
-func (p *Program) Guesses() []Guess {
-	if p == nil {
-		return nil
-	}
-	return p.guesses
-}
+func (p *Program) Guesses() []Guess { return p.guesses }
 
 func (p *Program) InFileOrder() []*Rule {
 	return slices.SortedFunc(slices.Values(p.Rules()), func(a, b *Rule) int { return a.At.Start - b.At.Start })
 }
 
 // Spelling writes selectors of pods as this file would.
-func (p *Program) Spelling() selector.Spelling {
-	if p == nil {
-		return selector.Spelling{NameKey: "app"}
-	}
-	return selector.Spelling{NameKey: p.label}
-}
+func (p *Program) Spelling() selector.Spelling { return selector.Spelling{NameKey: p.label} }
 
 // Involves reports whether a finding points into the file.
 func (p *Program) Involves(d diag.Diagnostic) bool {
-	return p != nil && (d.Span.Source == p.source ||
+	return p.source != nil && (d.Span.Source == p.source ||
 		slices.ContainsFunc(d.Related, func(r diag.Related) bool { return r.Span.Source == p.source }))
 }
 
 // Matching returns the rules that apply to a workload. It stops at one more than limit.WorkloadRules.
 func (p *Program) Matching(w *Workload) (matching []*Rule) {
-	if p == nil {
-		return nil
-	}
 	identity := w.Identity()
 	picks := func(t selector.Term) bool { // a patch has no labels to go by, so a rule must name it
 		return PickedBy(t, identity) && (!w.IsPatch || t.Get(selector.NameField).IsIn())
@@ -117,9 +105,6 @@ func (p *Program) Matching(w *Workload) (matching []*Rule) {
 // Implied returns the rules that apply to every pod that a term matches, and stops as Matching does.
 // It charges the budget for finding them and for binding them to the pod.
 func (p *Program) Implied(pod selector.Term, budget selector.Budget) (implied []*Rule) {
-	if p == nil {
-		return nil
-	}
 	const podSteps, ruleSteps = 40, 8
 	candidates := p.index.Candidates(pod.FixedLabels())
 	budget.Spend(podSteps + pod.Size() + len(candidates))

@@ -20,23 +20,19 @@ var wellKnown = []string{
 	corev1.LabelOSStable, corev1.LabelArchStable, corev1.LabelInstanceTypeStable, corev1.LabelWindowsBuild, ControlPlane,
 }
 
-// Successor returns the label that has replaced a retired one.
+// successors has the label that has replaced each retired one.
+var successors = map[string]string{
+	Master:                              ControlPlane,
+	corev1.LabelFailureDomainBetaZone:   corev1.LabelTopologyZone,
+	corev1.LabelFailureDomainBetaRegion: corev1.LabelTopologyRegion,
+	corev1.LabelInstanceType:            corev1.LabelInstanceTypeStable,
+	"beta.kubernetes.io/os":             corev1.LabelOSStable,
+	"beta.kubernetes.io/arch":           corev1.LabelArchStable,
+}
+
 func Successor(key string) (string, bool) {
-	switch key {
-	case Master:
-		return ControlPlane, true
-	case corev1.LabelFailureDomainBetaZone:
-		return corev1.LabelTopologyZone, true
-	case corev1.LabelFailureDomainBetaRegion:
-		return corev1.LabelTopologyRegion, true
-	case corev1.LabelInstanceType:
-		return corev1.LabelInstanceTypeStable, true
-	case "beta.kubernetes.io/os":
-		return corev1.LabelOSStable, true
-	case "beta.kubernetes.io/arch":
-		return corev1.LabelArchStable, true
-	}
-	return "", false
+	successor, retired := successors[key]
+	return successor, retired
 }
 
 // NearestLabel returns the well-known label that a key is probably a misspelling of.

@@ -39,6 +39,8 @@ type lowered struct {
 	log    ir.Log
 }
 
+var noRules = &lowered{}
+
 // Fields returns the placement fields that the rules give a workload which has none.
 func Fields(w *ir.Workload, bound []Bound, log *ir.Log) tree.Value {
 	t := &manifest.Template{Workload: w, Object: &manifest.Object{Patch: &edit.Patch{}}}
@@ -57,11 +59,8 @@ func (m *Merger) Merge(t *manifest.Template, bound []Bound, log *ir.Log) (remove
 	}
 	for list := range ir.Lists {
 		wanted := m.lowerCached(list, bound, t.Items[list])
-		if wanted == nil && len(t.Items[list]) == 0 {
+		if len(t.Items[list]) == 0 && wanted == noRules {
 			continue
-		}
-		if wanted == nil {
-			wanted = &lowered{}
 		}
 		log.Merge(&wanted.log)
 		if list == ir.RequiredNodeAffinity {
@@ -73,7 +72,7 @@ func (m *Merger) Merge(t *manifest.Template, bound []Bound, log *ir.Log) (remove
 	return removed
 }
 
-// lowerCached lowers the rules of one list, once for all workloads if they are constant. It returns nil for no rules.
+// lowerCached lowers the rules of one list, once for all workloads if they are constant.
 func (m *Merger) lowerCached(list ir.List, bound []Bound, existing []manifest.Item) *lowered {
 	var given constraints
 	key, constant := make([]byte, 0, 32), true
@@ -87,7 +86,7 @@ func (m *Merger) lowerCached(list ir.List, bound []Bound, existing []manifest.It
 		constant = constant && b.Constraint == &b.Rule.Constraint
 	}
 	if len(given) == 0 {
-		return nil
+		return noRules
 	}
 	if !constant {
 		return m.lower(list, given)
@@ -111,9 +110,7 @@ func (m *Merger) lower(list ir.List, given constraints) *lowered {
 	l := &lowered{}
 	l.items = Combine(list, given, &l.log)
 	if list != ir.RequiredNodeAffinity {
-		for _, c := range l.items {
-			l.values = append(l.values, m.marked(valueOf(c)))
-		}
+		l.values = xslices.Map(l.items, func(c *ir.Constraint) tree.Value { return m.marked(valueOf(c)) })
 	}
 	return l
 }

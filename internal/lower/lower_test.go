@@ -37,7 +37,7 @@ func bind(constraints []ir.Constraint) (bound []lower.Bound) {
 }
 
 // merge lowers constraints into a pod, and returns its text and how many generated items went.
-func merge(t failer, text, owner string, constraints ...ir.Constraint) (string, int, ir.Log) {
+func merge(t failer, text, owner string, constraints ...ir.Constraint) (string, int) {
 	root, fault := tree.ParseText("pod.yaml", text)
 	if fault != nil {
 		t.Fatalf("%v in:\n%s", fault, text)
@@ -48,8 +48,10 @@ func merge(t failer, text, owner string, constraints ...ir.Constraint) (string, 
 	pod := new(manifest.Reader).Objects(root, &patch)[0].Templates[0]
 	pod.ReadFields(merger.Mark)
 	removed := merger.Merge(pod, bind(constraints), &log)
-	patch.Resolve(root)
-	return patch.Apply(root.Value()).YAML(), removed, log
+	if found := append(log.Found, patch.Resolve(root)...); len(found) > 0 {
+		t.Fatalf("%v in:\n%s", found, text)
+	}
+	return patch.Apply(root.Value()).YAML(), removed
 }
 
 func specOf(t failer, text string) corev1.PodSpec {
@@ -81,7 +83,7 @@ func TestEveryRelationIsLoweredAndReadBack(t *testing.T) {
 			if preferred && row.Preference == relation.Weighted {
 				c.Weight = 7
 			}
-			text, _, _ := merge(t, emptyPod, "", c)
+			text, _ := merge(t, emptyPod, "", c)
 			specOf(t, text)
 			root, _ := tree.ParseText("pod.yaml", text)
 			pod := new(manifest.Reader).Objects(root, &edit.Patch{})[0].Templates[0]
@@ -140,9 +142,9 @@ func TestMergeReplacesOnlyItsOwnItems(t *testing.T) {
 		c.Toleration = &corev1.Toleration{Key: key, Operator: "Exists"}
 		return c
 	}
-	text, _, _ := merge(t, emptyPod+"  tolerations:\n  - {key: hand, operator: Exists}\n", "ops", tolerate("theirs"))
-	text, _, _ = merge(t, text, "", tolerate("old"))
-	text, removed, _ := merge(t, text, "", tolerate("hand"), tolerate("new"))
+	text, _ := merge(t, emptyPod+"  tolerations:\n  - {key: hand, operator: Exists}\n", "ops", tolerate("theirs"))
+	text, _ = merge(t, text, "", tolerate("old"))
+	text, removed := merge(t, text, "", tolerate("hand"), tolerate("new"))
 	var keys []string
 	for _, toleration := range specOf(t, text).Tolerations {
 		keys = append(keys, toleration.Key)
@@ -196,7 +198,7 @@ func TestOwnersShareTheNodeTerms(t *testing.T) {
 					rules = []ir.Constraint{constraint(relation.NodeAffinity, "", nodes)}
 				}
 			}
-			text, _, _ = merge(t, text, owner, rules...)
+			text, _ = merge(t, text, owner, rules...)
 		}
 		for n := range 8 {
 			node := map[string]string{"a": "pq"[n&1:][:1], "b": "pq"[n>>1&1:][:1], "c": "pq"[n>>2:][:1]}

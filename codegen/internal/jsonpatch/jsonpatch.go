@@ -7,6 +7,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/manifest"
@@ -48,15 +49,12 @@ func (b *BackEnd) Finish(p *driver.Project) (text string, found diag.List) {
 	}
 	first := changes[0].workload
 	if len(changes) > 1 {
-		names := []string{first.String()}
-		var others []diag.Related
-		for _, c := range changes[1:] {
-			names = append(names, c.workload.String())
-			others = append(others, diag.Related{Span: c.workload.At, Message: c.workload.String() + " changes too"})
-		}
+		names := xslices.Map(changes, func(c change) string { return c.workload.String() })
 		fault := code.SeveralWorkloads.Error(first.At, "a JSON Patch is for one object, but several change: %s", spell.List(names, "and")).
 			WithHelp("pick one with --select %s/%s, or use --emit kustomize", first.Kind.Name, first.Name)
-		fault.Related = others
+		fault.Related = xslices.Map(changes[1:], func(c change) diag.Related {
+			return diag.Related{Span: c.workload.At, Message: c.workload.String() + " changes too"}
+		})
 		found.Add(fault)
 	} else if first.Kind.ImmutablePlacement {
 		found.Add(code.Immutable.Note(first.At, "the placement of a live %s cannot be patched", first.Kind.Name).

@@ -56,10 +56,8 @@ func (c *ObjectIndex) Add(id int, labels Labels, more ...Label) {
 		c.byLabel = map[Label][]int{}
 	}
 	c.all = append(c.all, id)
-	for _, list := range []Labels{labels, more} {
-		for _, label := range list {
-			c.byLabel[label] = append(c.byLabel[label], id)
-		}
+	for _, label := range slices.Concat(labels, more) {
+		c.byLabel[label] = append(c.byLabel[label], id)
 	}
 }
 

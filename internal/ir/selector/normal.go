@@ -132,15 +132,12 @@ func mergeOn(key string, s Set) Set {
 
 // union joins requirements on one key into as few as can be written.
 func union(reqs []Req) []Req {
+	ins, others := xslices.Partition(reqs, Req.IsIn)
 	var listed []string // gathered first, so that a list of n names takes n log n
-	var others, joined []Req
-	for _, r := range reqs {
-		if r.IsIn() {
-			listed = append(listed, r.Values...)
-		} else {
-			others = append(others, r)
-		}
+	for _, r := range ins {
+		listed = append(listed, r.Values...)
 	}
+	var joined []Req
 	if listed != nil {
 		others = append(others, In(reqs[0].Key, listed...))
 	}

@@ -37,12 +37,7 @@ func (l Labels) With(key, value string) Labels {
 
 // Term returns the term that asks for all of these labels.
 func (l Labels) Term() Term {
-	term, values := make(Term, len(l)), make([]string, len(l))
-	for i, label := range l {
-		values[i] = label.Value
-		term[i] = Req{Key: label.Key, Values: values[i : i+1 : i+1]}
-	}
-	return term
+	return xslices.Map(l, func(label Label) Req { return In(label.Key, label.Value) })
 }
 
 // Get returns what t requires of a key, which may be nothing.
