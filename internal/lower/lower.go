@@ -122,16 +122,16 @@ func (m *Merger) marked(v tree.Value) tree.Value {
 
 // valueOf returns the list item that says a constraint.
 func valueOf(c *ir.Constraint) tree.Value {
-	switch c.Relation {
-	case relation.Toleration:
+	switch c.Relation.Row().Operand {
+	case relation.Taints:
 		return tree.ValueOf(c.Toleration)
-	case relation.Spread, relation.Max:
+	case relation.Count, relation.OptionalCount:
 		return tree.ValueOf(c.SpreadConstraint())
-	case relation.NodeAffinity:
+	case relation.Nodes:
 		return tree.ValueOf(corev1.PreferredSchedulingTerm{
 			Weight: c.Weight, Preference: corev1.NodeSelectorTerm{MatchExpressions: c.Selector[0].NodeExpressions()},
 		})
-	case relation.PodAffinity, relation.PodAntiAffinity:
+	case relation.Pods:
 		if c.Preferred {
 			return tree.ValueOf(corev1.WeightedPodAffinityTerm{Weight: c.Weight, PodAffinityTerm: c.PodTerm()})
 		}
