@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"runtime"
 	"sync"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/cmd/internal/files"
 	"github.com/sclc/sclc/cmd/internal/report"
 )
 
@@ -43,22 +43,16 @@ func (s *session) warn(line string) {
 
 // outputError words a failure to write a result. A closed pipe is not a failure: the reader has all that it wants.
 func outputError(err error) error {
-	if err == nil || errors.Is(err, syscall.EPIPE) {
+	if errors.Is(err, syscall.EPIPE) {
 		return nil
 	}
-	if inner, ok := errors.AsType[*fs.PathError](err); ok {
-		err = inner.Err
-	}
-	return fmt.Errorf("cannot write the output: %w", err)
+	return files.Failure("write", "the output", err)
 }
 
 // report prints findings as --format asks, and returns errFound if one is an error. A run calls it once.
 func (s *session) report(found diag.List) error {
 	s.stopProgress()
-	opts := report.Options{Format: s.format, Colour: os.Getenv("NO_COLOR") == "" && isTerminal(s.diagnostics)}
-	if s.format == report.SARIF {
-		opts.Version = Version()
-	}
+	opts := report.Options{Format: s.format, Colour: os.Getenv("NO_COLOR") == "" && isTerminal(s.diagnostics), Version: Version()}
 	return outcome(report.Write(s.diagnostics, found, opts), found)
 }
 

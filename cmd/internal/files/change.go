@@ -14,6 +14,8 @@ import (
 	"syscall"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 type Change struct {
@@ -108,7 +110,7 @@ var (
 // and the error says which files were written. A file that would not change is not touched.
 func Write(changes ...Change) error {
 	if len(changes) == 1 && changes[0].Old == nil && isStream(changes[0].Name) {
-		return failure("write", changes[0].Name, writeStream(changes[0]))
+		return Failure("write", changes[0].Name, writeStream(changes[0]))
 	}
 	ctx, stop := catchSignals()
 	defer stop()
@@ -144,7 +146,7 @@ type staged struct {
 }
 
 func (d disk) write(ctx context.Context, changes []Change) error {
-	all := make([]staged, len(changes))
+	all := xslices.Map(changes, func(c Change) staged { return staged{Change: c, target: Resolve(c.Name)} })
 	defer func() {
 		for _, s := range all {
 			if s.temp != "" {
@@ -152,7 +154,7 @@ func (d disk) write(ctx context.Context, changes []Change) error {
 			}
 		}
 	}()
-	if err := d.prepare(ctx, changes, all); err != nil {
+	if err := d.prepare(ctx, all); err != nil {
 		return fmt.Errorf("%w\nno file was changed", err)
 	}
 	// Renames are quick, so an interrupt from here on lets them finish.
@@ -163,9 +165,9 @@ func (d disk) write(ctx context.Context, changes []Change) error {
 		}
 		if err := d.rename(s.temp, s.target); err != nil {
 			if len(written) == 0 {
-				return fmt.Errorf("%w\nno file was changed", failure("write", s.Name, err))
+				return fmt.Errorf("%w\nno file was changed", Failure("write", s.Name, err))
 			}
-			return fmt.Errorf("%w\nonly these were written: %s", failure("write", s.Name, err), strings.Join(written, ", "))
+			return fmt.Errorf("%w\nonly these were written: %s", Failure("write", s.Name, err), strings.Join(written, ", "))
 		}
 		all[i].temp = ""
 		written = append(written, s.Name)
@@ -174,11 +176,10 @@ func (d disk) write(ctx context.Context, changes []Change) error {
 }
 
 // prepare does all that can be done without touching a file.
-func (d disk) prepare(ctx context.Context, changes []Change, all []staged) error {
-	for i, c := range changes {
-		all[i] = staged{Change: c, target: Resolve(c.Name)}
+func (d disk) prepare(ctx context.Context, all []staged) error {
+	for i, s := range all {
 		if err := d.stage(&all[i]); err != nil {
-			return failure("write", c.Name, err)
+			return Failure("write", s.Name, err)
 		}
 		if ctx.Err() != nil {
 			return errInterrupted
@@ -186,7 +187,7 @@ func (d disk) prepare(ctx context.Context, changes []Change, all []staged) error
 	}
 	for _, s := range all {
 		if s.temp != "" && s.Old != nil && !hasContent(s.target, s.Old) {
-			return failure("write", s.Name, errChanged)
+			return Failure("write", s.Name, errChanged)
 		}
 	}
 	if ctx.Err() != nil {

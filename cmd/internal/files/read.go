@@ -46,7 +46,7 @@ func Read(path string, stdin io.Reader, most int) ([]byte, error) {
 	if path != Stdin {
 		f, err := os.Open(path)
 		if err != nil {
-			return nil, failure("read", path, err)
+			return nil, Failure("read", path, err)
 		}
 		defer func() { _ = f.Close() }() // it was only read
 		from = f
@@ -59,7 +59,7 @@ func Read(path string, stdin io.Reader, most int) ([]byte, error) {
 	}
 	if size <= int64(most) {
 		if data, err := readText(io.LimitReader(from, int64(most)+1), size); len(data) <= most {
-			return data, failure("read", Name(path), err)
+			return data, Failure("read", Name(path), err)
 		}
 	}
 	return nil, &TooLarge{Name(path), most}
@@ -118,8 +118,8 @@ func Resolve(path string) string {
 	return path
 }
 
-// failure describes an error, if there is one, with the name that the user gave, not that of a system call or a temporary file.
-func failure(verb, name string, err error) error {
+// Failure describes an error, if there is one, with the name that the user gave, not that of a system call or a temporary file.
+func Failure(verb, name string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -176,7 +176,7 @@ func ReadAll(inputs []sema.Manifest, stdin io.Reader, most int) ([]sema.Manifest
 func walk(folder string) ([]string, error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
-		return nil, failure("read", folder, err)
+		return nil, Failure("read", folder, err)
 	}
 	if !os.IsPathSeparator(folder[len(folder)-1]) {
 		folder += string(filepath.Separator) // filepath.Join would misread ".." after a symlink
@@ -208,9 +208,6 @@ func isFile(name string, entry fs.DirEntry) bool {
 }
 
 func distinct(inputs []sema.Manifest) []sema.Manifest {
-	if len(inputs) == 1 {
-		return inputs
-	}
 	keys := make([]string, len(inputs))
 	parallel.Each(len(inputs), func(i int) {
 		if inputs[i].Name != Stdin {

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -75,7 +74,7 @@ func Write(changes []files.Change) (err error) {
 		}
 		for _, dir := range slices.Backward(missing) {
 			if err := os.Mkdir(dir, 0o777); err != nil {
-				return fmt.Errorf("cannot make the folder %s: %w\nno file was changed", dir, errors.Unwrap(err))
+				return fmt.Errorf("%w\nno file was changed", files.Failure("make the folder", dir, err))
 			}
 			defer func() {
 				if err != nil {
