@@ -3,15 +3,16 @@ package krm
 
 import (
 	"cmp"
-	"fmt"
 	"sort"
 	"strconv"
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/cmd/internal/report"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/textfile"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/yaml/edit"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
@@ -68,8 +69,10 @@ func (l *List) Answer(compiled []byte, found diag.List) ([]byte, diag.List) {
 	if out == nil {
 		return nil, faults
 	}
+	items := l.doc.Root().Get("items").List()
+	results := xslices.Map(found, func(d diag.Diagnostic) tree.Value { return tree.ValueOf(l.result(d, items)) })
 	var patch edit.Patch
-	patch.Key("results").Append(l.results(found)...)
+	patch.Key("results").Append(results...)
 	if faults := patch.Resolve(out.doc.Root()); faults.HasErrors() {
 		return nil, faults
 	}
@@ -117,13 +120,11 @@ func (l *List) Config() (Config, diag.List) {
 }
 
 type result struct {
-	Message     string       `json:"message"`
-	Severity    string       `json:"severity"`
-	ResourceRef *resourceRef `json:"resourceRef,omitempty"`
-	File        *file        `json:"file,omitempty"`
-	Tags        struct {
-		Code string `json:"code"`
-	} `json:"tags"`
+	Message     string            `json:"message"`
+	Severity    string            `json:"severity"`
+	ResourceRef *resourceRef      `json:"resourceRef,omitempty"`
+	File        *file             `json:"file,omitempty"`
+	Tags        map[string]string `json:"tags"`
 }
 
 type resourceRef struct {
@@ -138,36 +139,21 @@ type file struct {
 	Index int32  `json:"index,omitempty"`
 }
 
-func (l *List) results(found diag.List) []tree.Value {
-	items := l.doc.Root().Get("items").List()
-	values := make([]tree.Value, len(found))
-	for i, d := range found {
-		r := result{Message: l.message(d), Severity: string(d.Severity)}
-		r.Tags.Code = d.Code
-		if d.Severity == diag.Note {
-			r.Severity = "info"
-		}
-		if object := l.subject(d, items); object.Exists() {
-			r.ResourceRef = reference(object)
-			r.File = origin(object)
-		} else if l.inRules(d.Span) {
-			r.File = &file{Path: d.Span.File()}
-		}
-		values[i] = tree.ValueOf(r)
+// result puts a position in the rules into the message, having no field for it. One in the ResourceList would not help a user.
+func (l *List) result(d diag.Diagnostic, items []tree.Node) result {
+	r := result{Message: d.Message + report.Help("; ", d), Severity: string(d.Severity), Tags: map[string]string{"code": d.Code}}
+	if d.Severity == diag.Note {
+		r.Severity = "info"
 	}
-	return values
-}
-
-// message includes a position in the rules, for which a result has no field. One in the ResourceList would not help a user.
-func (l *List) message(d diag.Diagnostic) string {
-	text := d.Message
 	if l.inRules(d.Span) {
-		text = fmt.Sprintf("%s:%d:%d: %s", d.Span.File(), d.Span.Line(), d.Span.Column(), text)
+		r.Message = report.Position(d.Span) + r.Message
+		r.File = &file{Path: d.Span.File()}
 	}
-	if d.Help != "" {
-		text += "; help: " + d.Help
+	if object := l.subject(d, items); object.Exists() {
+		r.ResourceRef = reference(object)
+		r.File = origin(object)
 	}
-	return text
+	return r
 }
 
 func (l *List) inRules(at diag.Span) bool { return at.Source != nil && at.File() != l.source.Name }
@@ -188,7 +174,7 @@ func (l *List) subject(d diag.Diagnostic, items []tree.Node) tree.Node {
 			return config
 		}
 	}
-	if d.Span.Source != nil && d.Span.File() == InlineName {
+	if d.Span.File() == InlineName {
 		return config
 	}
 	return tree.Node{}

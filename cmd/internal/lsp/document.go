@@ -12,6 +12,7 @@ import (
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/ast/printer"
+	"github.com/sclc/sclc/cmd/internal/report"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/textfile"
@@ -45,19 +46,17 @@ func (d *document) diagnostics(ctx context.Context) ([]diagnostic, error) {
 	program, found := sema.Analyze(d.file)
 	found = code.Policy{}.Apply(slices.Concat(d.syntax, found))
 	if !found.HasErrors() {
-		report, err := sema.NewProject(program, nil, sema.Options{}).Check(ctx)
+		checked, err := sema.NewProject(program, nil, sema.Options{}).Check(ctx)
 		if err != nil {
 			return nil, err
 		}
-		found = slices.Concat(found, report.Diagnostics).Sorted()
+		found = slices.Concat(found, checked.Diagnostics).Sorted()
 	}
 	severities := map[diag.Severity]int{diag.Error: 1, diag.Warning: 2, diag.Note: 3} // as the protocol numbers them
 	all := make([]diagnostic, len(found))
 	for i, f := range found {
-		all[i] = diagnostic{Range: d.rangeOf(f.Span), Severity: severities[f.Severity], Code: f.Code, Source: "sclc", Message: f.Message}
-		if f.Help != "" {
-			all[i].Message += "\nhelp: " + f.Help
-		}
+		message := f.Message + report.Help("\n", f)
+		all[i] = diagnostic{Range: d.rangeOf(f.Span), Severity: severities[f.Severity], Code: f.Code, Source: "sclc", Message: message}
 		for _, r := range f.Related {
 			all[i].Related = append(all[i].Related, related{location{d.uri, d.rangeOf(r.Span)}, r.Message})
 		}

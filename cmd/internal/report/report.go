@@ -40,16 +40,9 @@ func Write(w io.Writer, found diag.List, opts Options) error {
 	case SARIF:
 		return Encode(w, newSARIF(found, opts.Version))
 	case GitHub:
-		for _, d := range found {
-			_, _ = out.WriteString(annotation(d))
-		}
+		_, _ = out.WriteString(strings.Join(xslices.Map(found, annotation), ""))
 	default:
-		for i, d := range found {
-			if i > 0 {
-				_ = out.WriteByte('\n')
-			}
-			_, _ = out.WriteString(painter(opts.Colour).diagnostic(d))
-		}
+		_, _ = out.WriteString(strings.Join(xslices.Map(found, painter(opts.Colour).diagnostic), "\n"))
 	}
 	return out.Flush()
 }
@@ -114,12 +107,17 @@ func annotation(d diag.Diagnostic) string {
 	}
 	message := d.Message
 	for _, r := range d.Related {
-		message += "\n" + position(r.Span) + r.Message
+		message += "\n" + Position(r.Span) + r.Message
 	}
-	if d.Help != "" {
-		message += "\nhelp: " + d.Help
+	return fmt.Sprintf("::%s %stitle=%s::%s\n", level, properties, d.Code, escapeData(message+Help("\n", d)))
+}
+
+// Help returns the separator and a finding's fix, to go after its message. It is empty if there is no fix.
+func Help(separator string, d diag.Diagnostic) string {
+	if d.Help == "" {
+		return ""
 	}
-	return fmt.Sprintf("::%s %stitle=%s::%s\n", level, properties, d.Code, escapeData(message))
+	return separator + "help: " + d.Help
 }
 
 var escapeData = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A").Replace

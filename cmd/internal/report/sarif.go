@@ -74,10 +74,7 @@ func newSARIF(found diag.List, version string) sarifLog {
 		if !slices.ContainsFunc(run.Tool.Driver.Rules, func(r sarifRule) bool { return r.ID == d.Code }) {
 			run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{d.Code, sarifText{help[d.Code], help[d.Code]}})
 		}
-		result := sarifResult{RuleID: d.Code, Level: d.Severity, Message: sarifText{Text: d.Message}}
-		if d.Help != "" {
-			result.Message.Text += "\nhelp: " + d.Help
-		}
+		result := sarifResult{RuleID: d.Code, Level: d.Severity, Message: sarifText{Text: d.Message + Help("\n", d)}}
 		if d.Span.Source != nil {
 			result.Locations = []sarifLocation{{Physical: physical(d.Span)}}
 		}

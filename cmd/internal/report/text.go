@@ -48,10 +48,10 @@ func (p painter) diagnostic(d diag.Diagnostic) string {
 	gutter := len(strconv.Itoa(last)) + 2
 
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s%s %s [%s]\n", p.paint(bold, Visible(position(d.Span))), p.paint(style, string(d.Severity)+":"), indentLines(d.Message), d.Code)
+	fmt.Fprintf(&out, "%s%s %s [%s]\n", p.paint(bold, Visible(Position(d.Span))), p.paint(style, string(d.Severity)+":"), indentLines(d.Message), d.Code)
 	out.WriteString(p.snippet(d.Span, gutter, style, "^"))
 	for i, r := range d.Related {
-		fmt.Fprintf(&out, "  %s%s\n", p.paint(bold, Visible(position(r.Span))), indentLines(r.Message))
+		fmt.Fprintf(&out, "  %s%s\n", p.paint(bold, Visible(Position(r.Span))), indentLines(r.Message))
 		if i < mostSnippets {
 			out.WriteString(p.snippet(r.Span, gutter, blue, "-"))
 		}
@@ -62,7 +62,8 @@ func (p painter) diagnostic(d diag.Diagnostic) string {
 	return out.String()
 }
 
-func position(at diag.Span) string {
+// Position returns "file:line:column: ", or nothing for no place.
+func Position(at diag.Span) string {
 	if at.Source == nil {
 		return ""
 	}
