@@ -3,6 +3,7 @@ package graph
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
@@ -138,21 +139,14 @@ func (b *builder) target(from group, c *ir.Constraint, s selector.Set) int {
 
 // group returns the workload that a selector matches, if it matches just one in scope, and otherwise the selector.
 func (b *builder) group(s selector.Set, inScope func(*ir.Workload) bool) group {
-	var only *ir.Workload
 	if len(s) == 1 && !s.IsAll() {
-		for _, i := range b.byLabel.Candidates(s[0]) {
-			if w := b.workloads[i]; inScope(w) && ir.PickedBy(s[0], w.Identity()) {
-				if only != nil {
-					return group{selector: selectorText(b.spelling, s)}
-				}
-				only = w
-			}
+		matches := func(i int) bool { return inScope(b.workloads[i]) && ir.PickedBy(s[0], b.workloads[i].Identity()) }
+		candidates := b.byLabel.Candidates(s[0])
+		if first := slices.IndexFunc(candidates, matches); first >= 0 && !slices.ContainsFunc(candidates[first+1:], matches) {
+			return group{workload: b.workloads[candidates[first]]}
 		}
 	}
-	if only == nil {
-		return group{selector: selectorText(b.spelling, s)}
-	}
-	return group{workload: only}
+	return group{selector: selectorText(b.spelling, s)}
 }
 
 func alternatives(s selector.Set) []selector.Set {

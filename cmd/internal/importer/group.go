@@ -76,19 +76,13 @@ var (
 
 // defaultLabel returns the key that names most of the workloads that have something to import.
 func defaultLabel(workloads []*workload) string {
-	best, most := "app", 0
-	for _, key := range namingKeys {
-		count := 0
-		for _, w := range workloads {
-			if _, ok := w.Labels.Get(key); ok && len(w.items) > 0 {
-				count++
-			}
-		}
-		if count > most {
-			best, most = key, count
+	uses := map[string]int{}
+	for _, w := range xslices.Filter(workloads, func(w *workload) bool { return len(w.items) > 0 }) {
+		for _, label := range w.Labels {
+			uses[label.Key]++
 		}
 	}
-	return best
+	return slices.MaxFunc(namingKeys, func(a, b string) int { return uses[a] - uses[b] })
 }
 
 // candidates are the alternatives of a primary that match one workload, the most natural first.

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/ast"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
@@ -130,14 +131,11 @@ func taint(t *corev1.Toleration) string {
 
 // skipRepeatedPreferences skips those that are written twice: they score twice, and a rule written twice counts once.
 func (w *workload) skipRepeatedPreferences() {
-	first := map[predicate]*item{}
-	for _, it := range imported(w.items) {
-		if earlier := first[it.predicate]; earlier == nil {
-			first[it.predicate] = it
-		} else if it.Preferred {
-			const why = "the same wish is there twice, and a rule would count once"
-			it.skip(why)
-			earlier.skip(why)
+	for _, same := range xslices.GroupBy(imported(w.items), func(it *item) predicate { return it.predicate }) {
+		for _, it := range same {
+			if it.Preferred && len(same) > 1 {
+				it.skip("the same wish is there twice, and a rule would count once")
+			}
 		}
 	}
 }

@@ -36,14 +36,9 @@ func parseDraft(rules []*rule, label string) *draft {
 		text = fmt.Appendf(text, "default label %s\n\n", label)
 	}
 	for _, r := range rules {
-		written := map[string]bool{}
-		for _, it := range r.items {
-			for _, comment := range it.comments {
-				if !written[comment] {
-					text = fmt.Appendln(text, comment)
-				}
-				written[comment] = true
-			}
+		comments := xslices.Map(r.items, func(it *item) []string { return it.comments })
+		for _, comment := range xslices.Unique(slices.Concat(comments...)) {
+			text = fmt.Appendln(text, comment)
 		}
 		// The level is padded as far as the printer ever does, so the parser's limits on size hold for the printed text too.
 		text = fmt.Appendf(text, "%-*s %s %s %s\n", len("preferred:100"), r.level, r.primary, r.relation.Row().Keyword, r.rest)

@@ -78,13 +78,10 @@ func (c Client) run(ctx context.Context, task string, args ...string) ([]byte, e
 
 // withoutLog drops the log lines, as in "E0102 15:04:05.0 7 memcache.go:265] ...", that kubectl prints ahead of its message.
 func withoutLog(stderr string) string {
-	var kept strings.Builder
-	for line := range strings.Lines(stderr) {
-		if isLog := len(line) > 5 && strings.Trim(line[1:5], "0123456789") == "" && strings.Contains(line, ".go:"); !isLog {
-			kept.WriteString(line)
-		}
-	}
-	return strings.TrimSpace(cmp.Or(kept.String(), stderr))
+	kept := slices.DeleteFunc(strings.SplitAfter(stderr, "\n"), func(line string) bool {
+		return len(line) > 5 && strings.Trim(line[1:5], "0123456789") == "" && strings.Contains(line, ".go:")
+	})
+	return strings.TrimSpace(cmp.Or(strings.Join(kept, ""), stderr))
 }
 
 const notFoundAdvice = "check the spelling, and name the namespace with -n"

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
@@ -14,15 +15,11 @@ import (
 type completions struct {
 	replace textRange
 	items   []completionItem
-	seen    map[string]bool
 }
 
 func (list *completions) add(kind int, detail string, labels ...string) {
 	for _, label := range labels {
-		if !list.seen[label] {
-			list.seen[label] = true
-			list.items = append(list.items, completionItem{label, kind, detail, textEdit{list.replace, label}})
-		}
+		list.items = append(list.items, completionItem{label, kind, detail, textEdit{list.replace, label}})
 	}
 }
 
@@ -40,12 +37,12 @@ func (d *document) complete(offset int) []completionItem {
 	for _, t := range before {
 		at.advance(t)
 	}
-	list := &completions{replace: d.rangeOf(typed), items: []completionItem{}, seen: map[string]bool{}}
+	list := &completions{replace: d.rangeOf(typed)}
 	list.builtins(at)
 	for i := range d.file.Lines {
 		list.namesIn(src.Line(i+1), at, typed)
 	}
-	return list.items
+	return xslices.UniqueBy(list.items, func(item completionItem) string { return item.Label })
 }
 
 func isWord(t token) bool {

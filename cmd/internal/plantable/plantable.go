@@ -4,7 +4,6 @@ package plantable
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/sclc/sclc/cmd/internal/report"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/plan"
 	"github.com/sclc/sclc/internal/plan/solver"
 )
@@ -28,9 +28,6 @@ func Summary(a plan.Answer) string {
 	_, _ = fmt.Fprintln(table, "ZONE\tNODE\tPODS") // a Builder does not fail
 	lastZone := ""
 	for _, r := range rowsOf(a) {
-		if r.more > 0 {
-			r.node += fmt.Sprintf(" and %d more", r.more)
-		}
 		zone := ""
 		if r.zone != lastZone {
 			zone, lastZone = r.zone, r.zone
@@ -41,14 +38,7 @@ func Summary(a plan.Answer) string {
 	return text.String()
 }
 
-// content is what a row says of its nodes.
-type content struct{ zone, pods string }
-
-type row struct {
-	content
-	node string
-	more int // how many further nodes share the row
-}
+type row struct{ zone, node, pods string }
 
 // rowsOf has a row to a node. In a large cluster, the nodes of a zone that hold the same pods share one.
 func rowsOf(a plan.Answer) (rows []row) {
@@ -58,43 +48,44 @@ func rowsOf(a plan.Answer) (rows []row) {
 		running[p.NodeName] += p.Replicas
 		nameUses[p.Name]++
 	}
-	placed := map[string]map[string]int{} // by node, and then by workload
-	for _, n := range a.Cluster.Nodes {
-		placed[n.Name] = map[string]int{}
-	}
+	placed := map[string][]string{} // by node, the workload of each pod
 	for _, p := range a.Placements {
 		name := p.Workload.Name
 		if nameUses[name] > 1 {
 			name = p.Workload.Namespace + "/" + p.Workload.String()
 		}
-		placed[p.Node.Name][name]++
+		placed[p.Node.Name] = append(placed[p.Node.Name], name)
 	}
-	rowOf := map[content]int{}
 	for _, n := range a.Cluster.Nodes {
 		zone, _ := n.Labels.Get(corev1.LabelTopologyZone)
 		cells := counted(placed[n.Name])
 		if running[n.Name] > 0 {
 			cells = append(cells, fmt.Sprintf("(%d already running)", running[n.Name]))
 		}
-		c := content{cmp.Or(zone, "-"), cmp.Or(strings.Join(cells, ", "), "-")}
-		if i, seen := rowOf[c]; seen && len(a.Cluster.Nodes) > smallCluster {
-			rows[i].more++
-			continue
-		}
-		rowOf[c] = len(rows)
-		rows = append(rows, row{content: c, node: n.Name})
+		rows = append(rows, row{cmp.Or(zone, "-"), n.Name, cmp.Or(strings.Join(cells, ", "), "-")})
+	}
+	if len(rows) > smallCluster {
+		rows = xslices.Map(xslices.GroupBy(rows, func(r row) row { return row{zone: r.zone, pods: r.pods} }), merged)
 	}
 	slices.SortStableFunc(rows, func(a, b row) int { return strings.Compare(a.zone, b.zone) })
 	return rows
 }
 
-// counted lists each name once, with its count if that is more than one.
-func counted(counts map[string]int) []string {
-	cells := slices.Sorted(maps.Keys(counts))
-	for i, name := range cells {
-		if counts[name] > 1 {
-			cells[i] += fmt.Sprintf(" x%d", counts[name])
-		}
+func merged(alike []row) row {
+	r := alike[0]
+	if len(alike) > 1 {
+		r.node += fmt.Sprintf(" and %d more", len(alike)-1)
 	}
-	return cells
+	return r
+}
+
+// counted lists each name once, in order, with its count if that is more than one.
+func counted(names []string) []string {
+	slices.Sort(names)
+	return xslices.Map(xslices.GroupBy(names, func(name string) string { return name }), func(same []string) string {
+		if len(same) == 1 {
+			return same[0]
+		}
+		return fmt.Sprintf("%s x%d", same[0], len(same))
+	})
 }
