@@ -3,7 +3,6 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/cmd/internal/graph"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/sema"
@@ -26,18 +25,14 @@ Examples:
 
 func (s *session) check(c *cli.Context) error {
 	s.diagnostics = s.stdout
-	_, found, err := s.checkArguments(c)
-	if err != nil {
-		return err
-	}
-	return s.report(found)
+	return s.checkArguments(c, nil)
 }
 
-// checkArguments checks what the arguments name, or ./SCFile if there are none.
-func (s *session) checkArguments(c *cli.Context) (*driver.Project, diag.List, error) {
+// checkArguments checks what the arguments name, or ./SCFile if there are none. Given a notation, it prints the graph too.
+func (s *session) checkArguments(c *cli.Context, notation func(*graph.Graph) string) error {
 	opts, err := inputOptions(c)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	from := splitArgs(c.Args().Slice())
 	if from.rules == "" && len(from.paths) == 0 {
@@ -45,15 +40,21 @@ func (s *session) checkArguments(c *cli.Context) (*driver.Project, diag.List, er
 	}
 	in, err := s.load(from, opts)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	s.showProgress("checking")
 	project := sema.NewProject(in.program, in.manifests, opts)
 	checked, err := project.Check(c.Context)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	return (*driver.Unit)(project).Project(), in.with(checked.Diagnostics), nil
+	loaded := (*driver.Unit)(project).Project()
+	if notation != nil && !loaded.Broken { // a picture with workloads missing would mislead
+		if err := s.print(notation(graph.New(loaded))); err != nil {
+			return err
+		}
+	}
+	return s.report(in.with(checked.Diagnostics))
 }
 
 func (s *session) graphCommand() *cli.Command {
@@ -71,17 +72,11 @@ Examples:
 }
 
 func (s *session) graph(c *cli.Context) error {
-	notations := map[string]func(*graph.Graph) string{"dot": (*graph.Graph).DOT, "mermaid": (*graph.Graph).Mermaid}
-	write, ok := notations[c.String("format")]
-	if !ok {
-		return choice("format", c.String("format"), "dot", "mermaid")
+	switch c.String("format") {
+	case "dot":
+		return s.checkArguments(c, (*graph.Graph).DOT)
+	case "mermaid":
+		return s.checkArguments(c, (*graph.Graph).Mermaid)
 	}
-	project, found, err := s.checkArguments(c)
-	if err == nil && !project.Broken { // a picture with workloads missing would mislead
-		err = s.print(write(graph.New(project)))
-	}
-	if err != nil {
-		return err
-	}
-	return s.report(found)
+	return choice("format", c.String("format"), "dot", "mermaid")
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/cmd/internal/files"
 	"github.com/sclc/sclc/codegen"
-	"github.com/sclc/sclc/sema"
 )
 
 func (s *session) compileCommand() *cli.Command {
@@ -60,7 +59,11 @@ func (s *session) compile(c *cli.Context) error {
 	case c.Bool("diff"):
 		return s.printDiffs(changes(out))
 	case from.output != "":
-		return files.Write(outputChange(from.output, out, in.manifests))
+		change := files.Change{Name: from.output, New: out.Bytes()}
+		if len(in.manifests) == 1 && files.Same(in.manifests[0].Name, from.output) {
+			change.Old = in.manifests[0].Data // like -w, do not overwrite an input that has changed since it was read
+		}
+		return files.Write(change)
 	}
 	_, err = out.WriteTo(s.stdout)
 	return outputError(err)
@@ -111,15 +114,6 @@ func changes(out *codegen.Output) (all []files.Change) {
 		}
 	}
 	return all
-}
-
-// outputChange is the change that -o makes. Like -w, it does not overwrite an input that has changed since it was read.
-func outputChange(name string, out *codegen.Output, manifests []sema.Manifest) files.Change {
-	change := files.Change{Name: name, New: out.Bytes()}
-	if len(manifests) == 1 && files.Same(manifests[0].Name, name) {
-		change.Old = manifests[0].Data
-	}
-	return change
 }
 
 // printDiffs returns errFound if there is any change to print.

@@ -30,12 +30,8 @@ func (s *session) explain(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	var pages []string
-	for _, section := range docs.Diagnostics() {
-		if slices.Contains(codes, section.Code) {
-			pages = append(pages, section.Code+"\n\n"+plainText(section.Text)+"\n")
-		}
-	}
+	asked := xslices.Filter(docs.Diagnostics(), func(section docs.Section) bool { return slices.Contains(codes, section.Code) })
+	pages := xslices.Map(asked, func(section docs.Section) string { return section.Code + "\n\n" + plainText(section.Text) + "\n" })
 	return s.print(strings.Join(pages, "\n"))
 }
 

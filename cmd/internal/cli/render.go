@@ -15,6 +15,7 @@ import (
 	"github.com/sclc/sclc/cmd/internal/report"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/sema"
@@ -74,7 +75,7 @@ func (s *session) render(c *cli.Context) error {
 	case len(rendered) == 1 && opts.Template != "":
 		return s.print(rendered[0].Text)
 	}
-	return s.print(withMountPathHeaders(rendered))
+	return s.print(strings.Join(xslices.Map(rendered, withMountPathHeader), "\n"))
 }
 
 func renderOptions(c *cli.Context) (opts render.Options, err error) {
@@ -165,16 +166,9 @@ func (s *session) renderInputs(c *cli.Context, opts *render.Options) (inputs []s
 	return inputs, paths, err
 }
 
-func withMountPathHeaders(rendered []render.File) string {
-	var out strings.Builder
-	for i, f := range rendered {
-		if i > 0 {
-			out.WriteString("\n")
-		}
-		fmt.Fprintf(&out, "==> %s (container %s) <==\n%s", report.Visible(f.MountPath), report.Visible(f.Container), f.Text)
-		if f.Text != "" && !strings.HasSuffix(f.Text, "\n") {
-			out.WriteString("\n")
-		}
+func withMountPathHeader(f render.File) string {
+	if f.Text != "" && !strings.HasSuffix(f.Text, "\n") {
+		f.Text += "\n"
 	}
-	return out.String()
+	return fmt.Sprintf("==> %s (container %s) <==\n%s", report.Visible(f.MountPath), report.Visible(f.Container), f.Text)
 }

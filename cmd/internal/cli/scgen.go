@@ -152,9 +152,7 @@ func (p *plugin) fetch() ([]kubectl.Object, error) {
 
 func (p *plugin) compile(objects []kubectl.Object, emit codegen.Emit) (*codegen.Output, diag.List, error) {
 	in := p.rules
-	for _, o := range objects {
-		in.manifests = append(in.manifests, sema.Manifest{Name: o.String(), Data: o.Manifest})
-	}
+	in.manifests = xslices.Map(objects, func(o kubectl.Object) sema.Manifest { return sema.Manifest{Name: o.String(), Data: o.Manifest} })
 	return in.compile(p.context.Context, codegen.Options{Options: p.opts, Emit: emit})
 }
 

@@ -63,7 +63,7 @@ func Read(src *diag.Source, opts Options) (string, diag.List) {
 	if found.HasErrors() {
 		return "", found
 	}
-	img.identify(&opts, &found)
+	found.Add(img.identify(&opts))
 	if found.HasErrors() {
 		return "", found
 	}
@@ -177,22 +177,20 @@ func (l label) relocate(key string, fault tree.Fault) diag.Diagnostic {
 	return d
 }
 
-func (img image) identify(opts *Options, found *diag.List) {
+// identify fills in the name and the image. It returns a note of them, or an error.
+func (img image) identify(opts *Options) diag.Diagnostic {
 	at := img.at
 	if opts.Image.Name == "" {
-		tagged, err := ParseImage(img.tag.Str())
-		if err != nil {
-			found.Add(code.KusciaLabel.Error(at, "an AppImage names its image, and this file gives no tag").WithHelp("add --image NAME:TAG"))
-			return
+		var err error
+		if opts.Image, err = ParseImage(img.tag.Str()); err != nil {
+			return code.KusciaLabel.Error(at, "an AppImage names its image, and this file gives no tag").WithHelp("add --image NAME:TAG")
 		}
-		opts.Image = tagged
 		at = img.tag.Span()
 	}
 	opts.Name = cmp.Or(opts.Name, strings.ReplaceAll(path.Base(opts.Image.Name), "_", "-"))
 	if len(validation.IsDNS1123Subdomain(opts.Name)) > 0 {
-		found.Add(code.KusciaLabel.Error(at, "%q cannot be the name of an AppImage", opts.Name).WithHelp(`give --name one of lower-case letters, digits, "-" and "."`))
-		return
+		return code.KusciaLabel.Error(at, "%q cannot be the name of an AppImage", opts.Name).WithHelp(`give --name one of lower-case letters, digits, "-" and "."`)
 	}
-	found.Add(code.KusciaLabel.Note(at, "labels hold no name or image: using the name %s and the image %s:%s", opts.Name, opts.Image.Name, opts.Image.Tag).
-		WithHelp("--name and --image set them"))
+	return code.KusciaLabel.Note(at, "labels hold no name or image: using the name %s and the image %s:%s", opts.Name, opts.Image.Name, opts.Image.Tag).
+		WithHelp("--name and --image set them")
 }

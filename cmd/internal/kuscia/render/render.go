@@ -74,7 +74,6 @@ func (r *renderer) run(inputs []sema.Manifest) []File {
 	}
 	if len(r.Parties) == 0 {
 		r.Parties = []Party{{Domain: "alice"}}
-		r.Self = 0
 		if givenCluster != nil {
 			own := givenCluster.Parties[givenCluster.SelfPartyIdx]
 			r.Parties[0] = Party{own.Name, own.Role}
