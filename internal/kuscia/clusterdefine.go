@@ -1,8 +1,6 @@
 package kuscia
 
 import (
-	"bytes"
-	"encoding/json"
 	"slices"
 	"strconv"
 
@@ -56,15 +54,15 @@ func (c ClusterDefine) JSON(spelling Spelling) string {
 		})
 		return tree.MapOf(tree.Text(p.Name).As("name"), tree.Text(p.Role).As("role"), services.As("services"))
 	})
-	return compact(tree.MapOf(parties.As("parties"), party, endpoint))
+	return tree.MapOf(parties.As("parties"), party, endpoint).CompactJSON()
 }
 
 // JSON returns a on one line. The two spellings agree on it.
 func (a AllocatedPorts) JSON() string {
-	return compact(tree.MapOf(listOf(a.Ports, func(p Port) tree.Value {
+	return tree.MapOf(listOf(a.Ports, func(p Port) tree.Value {
 		return tree.MapOf(tree.Text(p.Name).As("name"), number(p.Port).As("port"),
 			tree.Text(string(p.Scope)).As("scope"), tree.Text(string(p.Protocol)).As("protocol"))
-	}).As("ports")))
+	}).As("ports")).CompactJSON()
 }
 
 func number(n int32) tree.Value {
@@ -73,12 +71,6 @@ func number(n int32) tree.Value {
 
 func listOf[T any](items []T, value func(T) tree.Value) tree.Value {
 	return tree.ListOf(xslices.Map(items, value)...)
-}
-
-func compact(v tree.Value) string {
-	var out bytes.Buffer
-	_ = json.Compact(&out, v.AppendJSON(nil, "", "")) // it has just been written as JSON
-	return out.String()
 }
 
 // ReadClusterDefine reads either spelling.

@@ -2,7 +2,12 @@
 // Kuscia's CRD requires.
 package kuscia
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
 
 const (
 	Group      = "kuscia.secretflow"
@@ -30,6 +35,22 @@ type DeployTemplate struct {
 	Replicas      *int32         `json:"replicas,omitempty"`
 	NetworkPolicy *NetworkPolicy `json:"networkPolicy,omitempty"`
 	Spec          PodSpec        `json:"spec"`
+}
+
+// Roles splits a template's role as Kuscia does: spaces are kept, and no role is the one role "".
+func Roles(role string) []string { return strings.Split(strings.Trim(role, ","), ",") }
+
+// Select returns the index of the template that a party with the role gets.
+func Select(templates []DeployTemplate, role string) (int, bool) {
+	if i := slices.IndexFunc(templates, func(t DeployTemplate) bool { return slices.Contains(Roles(t.Role), role) }); i >= 0 {
+		return i, true
+	}
+	for i, t := range slices.Backward(templates) {
+		if t.Role == "" {
+			return i, true
+		}
+	}
+	return 0, role == "" && len(templates) > 0
 }
 
 // NetworkPolicy says which roles may reach which ports.

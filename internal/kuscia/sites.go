@@ -1,6 +1,8 @@
 package kuscia
 
 import (
+	"slices"
+
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/kube"
@@ -65,12 +67,9 @@ func kind(name, path string, layout *kube.Layout) *kube.Kind {
 }
 
 func IsTemplateList(root tree.Node) bool {
-	for _, item := range root.Items() {
+	return slices.ContainsFunc(root.List(), func(item tree.Node) bool {
 		hasContainers := item.Get("spec", "containers").Exists()
 		hasNameAndSpec := item.Get("name").Exists() && item.Get("spec").Kind() == tree.Map
-		if !item.Get("kind").Exists() && (hasContainers || hasNameAndSpec) {
-			return true
-		}
-	}
-	return false
+		return !item.Get("kind").Exists() && (hasContainers || hasNameAndSpec)
+	})
 }

@@ -170,6 +170,8 @@ func appendQuoted(out []byte, text string) []byte {
 // JSON returns v as indented JSON, with a final line end.
 func (v Value) JSON() string { return string(v.AppendJSON(nil, "\n", "  ")) + "\n" }
 
+func (v Value) CompactJSON() string { return string(v.AppendJSON(nil, "", "")) }
+
 // AppendJSON appends v as JSON. Each nested line starts with the margin and more steps; with no margin, all is on one line.
 func (v Value) AppendJSON(out []byte, margin, step string) []byte {
 	switch v.Kind {
