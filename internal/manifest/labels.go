@@ -41,7 +41,7 @@ func (r *Reader) readPodLabels(t *Template) {
 		r.suspectKeys(t.Object.Node, t.Parent, t.Node, t.Node.Get("metadata"))
 	}
 	for _, label := range t.Labels {
-		if isASCII(label.Key) && isASCII(label.Value) {
+		if !strings.ContainsFunc(label.Key, beyondASCII) && !strings.ContainsFunc(label.Value, beyondASCII) {
 			continue
 		}
 		if key, value := labels.Entry(label.Key); !r.suspectText(key, "label") {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/kuscia"
@@ -80,12 +81,11 @@ func (r *Reader) objects(found []*Object, n tree.Node, patch *edit.Patch, apiVer
 	}
 	r.Child(n, "kind", tree.String) // a second one is the sign of a forgotten "---"
 	r.Child(n, "metadata", tree.Map)
-	var paths []string
 	for _, site := range k.Sites {
 		siteFinder{r, o, k, site.Layout}.walk(cursor{node: n}, site.Path)
-		paths = append(paths, site.Path)
 	}
 	if k.Groups == nil && len(o.Templates) == 0 {
+		paths := xslices.Map(k.Sites, func(site kube.Site) string { return site.Path })
 		r.suspect(n.Get("kind"), "check the path given to --template-path", "this %s has no pod template at %s, so no rule applies to it", kind, strings.Join(paths, " or "))
 	}
 	return append(found, o)
@@ -146,10 +146,5 @@ func (f siteFinder) walk(at cursor, path string) {
 }
 
 func partName(item tree.Node, i int) string {
-	for _, key := range []string{"name", "groupName", "domainID"} {
-		if name := item.Get(key).Str(); name != "" {
-			return name
-		}
-	}
-	return "#" + strconv.Itoa(i+1)
+	return cmp.Or(item.Get("name").Str(), item.Get("groupName").Str(), item.Get("domainID").Str(), "#"+strconv.Itoa(i+1))
 }

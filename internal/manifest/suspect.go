@@ -21,19 +21,12 @@ func (r *Reader) suspect(at tree.Node, help, format string, args ...any) {
 	r.Warnings.Add(code.SuspectWorkload.Warning(at.Span(), format, args...).WithHelp("%s", help))
 }
 
-func isASCII(text string) bool {
-	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
-}
+func beyondASCII(c rune) bool { return c >= utf8.RuneSelf }
 
 // toASCII returns text with plain letters for full-width ones, and without any other character beyond ASCII.
 func toASCII(text string) string {
 	return strings.Map(func(c rune) rune {
-		if c >= utf8.RuneSelf {
+		if beyondASCII(c) {
 			return -1
 		}
 		return c
@@ -43,14 +36,15 @@ func toASCII(text string) string {
 // suspectText reports a word that Kubernetes takes only in ASCII, and is not.
 func (r *Reader) suspectText(n tree.Node, what string) bool {
 	text := n.Text()
-	if isASCII(text) {
+	i := strings.IndexFunc(text, beyondASCII)
+	if i < 0 {
 		return false
 	}
 	help := "retype it in plain letters and digits"
 	if strings.ContainsAny(text, "“”‘’") {
 		help = `curly quotes are not quotes in YAML; use "straight" ones, or none`
 	}
-	odd, _ := utf8.DecodeRuneInString(text[strings.IndexFunc(text, func(c rune) bool { return c >= utf8.RuneSelf }):])
+	odd, _ := utf8.DecodeRuneInString(text[i:])
 	r.suspect(n, help, "this %s holds %#U, so Kubernetes would refuse it and no rule can name it", what, odd)
 	return true
 }
@@ -60,7 +54,7 @@ func (r *Reader) suspectKeys(mappings ...tree.Node) {
 	for _, n := range mappings {
 		for key := range n.Entries() {
 			text := key.Text()
-			if first, _ := utf8.DecodeRuneInString(text); first >= utf8.RuneSelf && unicode.IsSpace(first) {
+			if first, _ := utf8.DecodeRuneInString(text); beyondASCII(first) && unicode.IsSpace(first) {
 				r.suspect(key, "indent with plain spaces", "this line is indented with a no-break or full-width space, which YAML takes as part of the key")
 				return
 			}

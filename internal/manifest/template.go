@@ -148,10 +148,7 @@ func rollingUpdate(apiVersion string, strategy tree.Node) *kube.RollingUpdate {
 		byDefault = "1"
 	}
 	bound := func(key string) intstr.IntOrString {
-		if text := strategy.Get("rollingUpdate", key).Str(); text != "" {
-			return intstr.Parse(text)
-		}
-		return intstr.Parse(byDefault)
+		return intstr.Parse(cmp.Or(strategy.Get("rollingUpdate", key).Str(), byDefault))
 	}
 	return &kube.RollingUpdate{MaxSurge: bound("maxSurge"), MaxUnavailable: bound("maxUnavailable")}
 }
