@@ -17,7 +17,7 @@ func (s *splicer) visitWithAliases(root slot) {
 	// An expanded alias ends where an outer insertion may start, and its lines must come first.
 	others := s.Edits
 	s.Edits = nil
-	s.expandAliases(root.value, slices.Clone(s.removed))
+	s.expandAliases(root.value, root.patch)
 	s.Edits = append(s.Edits, others...)
 	slices.SortStableFunc(s.Edits, func(a, b Edit) int { return cmp.Compare(a.Start, b.Start) })
 }
@@ -54,16 +54,16 @@ func (s *splicer) override(at slot) tree.Value {
 	return tree.MapOf(slices.Insert(own, 0, tree.Value{Kind: tree.Alias, Text: n.Span().Text()})...)
 }
 
-func (s *splicer) expandAliases(n tree.Node, removed []tree.Node) {
-	slots, _ := s.slots(n, &Patch{})
+func (s *splicer) expandAliases(n tree.Node, p *Patch) {
+	slots, _ := s.slots(n, p)
 	for _, at := range slots {
-		switch {
-		case slices.Contains(removed, at.value):
-		case at.value.IsAlias() && s.changed[at.value.Target()]:
+		switch child := cmp.Or(at.patch, &Patch{}); {
+		case child.drop || child.set != nil: // its text is gone
+		case !at.value.IsAlias():
+			s.expandAliases(at.value, child)
+		case at.patch == nil && s.changed[at.value.Target()]: // visit has replaced an alias that has a patch
 			s.ExpandedAliases = append(s.ExpandedAliases, at.value.Span())
 			s.replace(at, at.value.Value())
-		case !at.value.IsAlias():
-			s.expandAliases(at.value, removed)
 		}
 	}
 }

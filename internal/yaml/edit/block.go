@@ -79,7 +79,6 @@ func (s *splicer) blockList(n tree.Node, p *Patch) {
 	slots, added := s.slots(n, p)
 	for _, at := range slots {
 		if at.dropped() {
-			s.removed = append(s.removed, at.value)
 			s.edit(n.ItemLine(at.value), s.lineAfter(at.value), "")
 		} else if at.patch != nil {
 			if start, end := n.CommentRange(at.value); at.patch.comment != "" && end > 0 {
@@ -164,7 +163,6 @@ func (s *splicer) insertionOffset(slots []slot, gap int) int {
 
 func (s *splicer) dropEntry(at slot, last bool) {
 	line := s.keyLine(at)
-	s.removed = append(s.removed, at.value)
 	switch indent := at.parent.Indent(); {
 	case s.sharesLine(at) && !last:
 		s.edit(line+indent-1, s.lineAfter(at.value)-len(s.lineEndAt(s.lineAfter(at.value))), "") // the dash keeps its line
@@ -185,7 +183,6 @@ func (s *splicer) dropEntry(at slot, last bool) {
 // replace writes a new value in place of an alias, a null or an empty collection, or an empty one in place of a full one.
 func (s *splicer) replace(at slot, v tree.Value) {
 	start, end := at.value.Range()
-	s.removed = append(s.removed, at.value)
 	switch inFlow := !at.parent.Exists() || at.parent.IsFlow(); {
 	case inFlow || len(v.Items) == 0 && (!at.key.Exists() || !isBlock(at.value)):
 		s.replaceInline(at, v)

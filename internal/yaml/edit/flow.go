@@ -14,7 +14,6 @@ func (s *splicer) flow(n tree.Node, p *Patch) {
 	kept := -1 // the last slot that stays
 	for i, at := range slots {
 		if at.dropped() {
-			s.removed = append(s.removed, at.value)
 			continue
 		}
 		if kept+1 < i { // dropped slots go with the commas after them
@@ -110,7 +109,7 @@ func (s *splicer) replaceInline(at slot, v tree.Value) {
 	case step != "":
 		s.edit(start, end, string(v.AppendJSON(nil, s.margin(start), step)))
 	case s.doc.JSON:
-		s.edit(start, end, string(v.AppendJSON(nil, "", "")))
+		s.edit(start, end, v.CompactJSON())
 	case start == end:
 		s.edit(start, end, " "+string(v.AppendFlow(nil)))
 	default:

@@ -145,10 +145,6 @@ func (p *Patch) Apply(v tree.Value) tree.Value {
 	if len(p.add) == 0 && len(p.children) == 0 {
 		return v
 	}
-	if len(v.Items)+len(p.children) == 0 {
-		v.Kind, v.Items = tree.List, p.add
-		return v
-	}
 	old := v
 	v.Kind, v.Items = tree.Map, make([]tree.Value, 0, len(old.Items)+len(p.add)+len(p.children))
 	if len(p.add) > 0 || p.children[0].index >= 0 {

@@ -69,7 +69,6 @@ type splicer struct {
 	text    string
 	style   tree.Style
 	changed map[tree.Node]bool // written nodes whose value changes, so that their aliases must be expanded
-	removed []tree.Node        // written nodes whose text is removed
 	*scratch
 }
 

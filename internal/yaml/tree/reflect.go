@@ -55,15 +55,11 @@ func (d *Decoder) Expect(n Node, name string, want Kind) bool {
 
 // Child returns the value under a key if it has the wanted kind, and reports a key that is there twice.
 func (d *Decoder) Child(parent Node, name string, want Kind) Node {
-	child := parent.Get(name)
-	if !child.Exists() {
+	d.ExpectOnce(parent, name)
+	if child := parent.Get(name); d.Expect(child, name, want) {
 		return child
 	}
-	d.ExpectOnce(parent, name)
-	if !d.Expect(child, name, want) {
-		return Node{}
-	}
-	return child
+	return Node{}
 }
 
 func (d *Decoder) decode(n Node, name string, v reflect.Value) {

@@ -78,10 +78,6 @@ func (s *scanner) nextLine() bool {
 
 // endLine moves to the next token, if nothing but a comment is left on this line.
 func (s *scanner) endLine() bool {
-	if s.at(s.pos) == '\n' {
-		s.pos++
-		return s.nextLine()
-	}
 	return s.restIsEmpty() && s.skipLine() && s.nextLine()
 }
 
