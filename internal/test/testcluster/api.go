@@ -2,14 +2,11 @@ package testcluster
 
 import (
 	"bytes"
-	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -35,18 +32,11 @@ func (c *Cluster) Read(path string, into any) {
 
 // Patch applies a JSON merge patch to the object at an API path.
 func (c *Cluster) Patch(path, patch string) error {
-	c.stale = true
 	return c.do(http.MethodPatch, path, json.RawMessage(patch), nil)
 }
 
 // Delete removes the object at an API path at once, if it is there.
 func (c *Cluster) Delete(path string) {
-	c.t.Helper()
-	c.stale = true
-	c.remove(path)
-}
-
-func (c *Cluster) remove(path string) {
 	c.t.Helper()
 	now := metav1.DeleteOptions{GracePeriodSeconds: new(int64), PropagationPolicy: new(metav1.DeletePropagationBackground)}
 	if err := c.do(http.MethodDelete, path, now, nil); !notFound(err) {
@@ -54,26 +44,23 @@ func (c *Cluster) remove(path string) {
 	}
 }
 
-// connect trusts the certificate that the API server makes for itself as it starts.
-func (p *plane) connect() error {
-	certificate, err := os.ReadFile(p.path("apiserver.crt"))
-	if err != nil {
-		return err
-	}
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(certificate)
-	if p.client != nil {
-		p.client.CloseIdleConnections()
-	}
-	p.client = &http.Client{Timeout: patience, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
-	return nil
-}
-
 func (p *plane) do(method, path string, in, out any) error {
-	request, err := p.request(method, path, in)
+	var sent bytes.Buffer
+	if in != nil {
+		if err := json.NewEncoder(&sent).Encode(in); err != nil {
+			return err
+		}
+	}
+	request, err := http.NewRequest(method, p.url+path, &sent)
 	if err != nil {
 		return err
 	}
+	request.Header.Set("Authorization", "Bearer "+p.token)
+	request.Header.Set("Content-Type", "application/json")
+	if method == http.MethodPatch {
+		request.Header.Set("Content-Type", "application/merge-patch+json")
+	}
+	p.stale = p.stale || method != http.MethodGet
 	response, err := p.client.Do(request)
 	if err != nil {
 		return err
@@ -93,23 +80,4 @@ func (p *plane) do(method, path string, in, out any) error {
 		return nil
 	}
 	return json.Unmarshal(body, out)
-}
-
-func (p *plane) request(method, path string, in any) (*http.Request, error) {
-	var body bytes.Buffer
-	if in != nil {
-		if err := json.NewEncoder(&body).Encode(in); err != nil {
-			return nil, err
-		}
-	}
-	request, err := http.NewRequest(method, p.url+path, &body)
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Authorization", "Bearer "+p.token)
-	request.Header.Set("Content-Type", "application/json")
-	if method == http.MethodPatch {
-		request.Header.Set("Content-Type", "application/merge-patch+json")
-	}
-	return request, nil
 }

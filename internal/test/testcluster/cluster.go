@@ -7,6 +7,7 @@ package testcluster
 import (
 	"crypto/rand"
 	"crypto/rsa"
+	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
@@ -121,7 +122,9 @@ func (p *plane) start() error {
 		return err
 	}
 	store, peer := "http://127.0.0.1:"+ports[0], "http://127.0.0.1:"+ports[1]
-	p.url, p.client = "https://127.0.0.1:"+ports[2], nil
+	p.url = "https://127.0.0.1:" + ports[2]
+	roots := x509.NewCertPool()
+	p.client = &http.Client{Timeout: patience, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
 	if err := errors.Join(os.RemoveAll(p.path("etcd")), p.writeCredentials()); err != nil {
 		return err
 	}
@@ -140,7 +143,7 @@ func (p *plane) start() error {
 	if err != nil {
 		return err
 	}
-	if err := p.await("the API server to start", p.ready); err != nil {
+	if err := p.await("the API server to start", func() bool { return p.ready(roots) }); err != nil {
 		return err
 	}
 	return p.run("kube-scheduler", p.clientFlags()...)
@@ -150,8 +153,10 @@ func (p *plane) clientFlags() []string {
 	return []string{"--kubeconfig=" + p.Kubeconfig(), "--leader-elect=false", "--secure-port=0", "--kube-api-qps=1000", "--kube-api-burst=1000"}
 }
 
-func (p *plane) ready() bool {
-	return p.connect() == nil && p.do(http.MethodGet, "/readyz", nil, nil) == nil &&
+// ready adds to the trusted roots the certificate that the API server makes for itself as it starts.
+func (p *plane) ready(roots *x509.CertPool) bool {
+	certificate, err := os.ReadFile(p.path("apiserver.crt"))
+	return err == nil && roots.AppendCertsFromPEM(certificate) && p.do(http.MethodGet, "/readyz", nil, nil) == nil &&
 		p.do(http.MethodGet, "/api/v1/namespaces/default", nil, nil) == nil
 }
 

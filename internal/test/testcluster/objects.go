@@ -1,7 +1,6 @@
 package testcluster
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
@@ -41,20 +40,16 @@ func (r resource) collection(namespace string) string {
 // Documents returns each object of a YAML or JSON stream as JSON, read as kubectl reads it.
 func Documents(t testing.TB, stream []byte) (objects [][]byte) {
 	t.Helper()
-	reader := yaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(stream)))
+	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(stream), len(stream))
 	for {
-		text, err := reader.Read()
-		if errors.Is(err, io.EOF) {
+		var object json.RawMessage
+		switch err := decoder.Decode(&object); {
+		case errors.Is(err, io.EOF):
 			return objects
-		}
-		if err == nil {
-			text, err = yaml.ToJSON(text)
-		}
-		if err != nil {
+		case err != nil:
 			t.Fatalf("%v in:\n%s", err, stream)
-		}
-		if string(text) != "null" {
-			objects = append(objects, text)
+		case len(object) > 0 && string(object) != "null":
+			objects = append(objects, object)
 		}
 	}
 }
@@ -92,7 +87,6 @@ func (c *Cluster) create(object json.RawMessage, query string) error {
 	if err := c.do(http.MethodPost, collection+query, object, &head); err != nil || strings.Contains(query, string(DryRun)) {
 		return err
 	}
-	c.stale = true
 	switch head.Kind {
 	case "Namespace":
 	case "CustomResourceDefinition":
@@ -150,7 +144,6 @@ func (p *plane) discover(kind metav1.TypeMeta) (resource, error) {
 // AddNamespace makes a namespace exist with these labels alone, beside the one that holds its name.
 func (c *Cluster) AddNamespace(name string, labels map[string]string) {
 	c.t.Helper()
-	c.stale = true
 	namespace := corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels}}
 	err := c.do(http.MethodPut, "/api/v1/namespaces/"+name, namespace, nil)
 	if notFound(err) {
@@ -170,9 +163,9 @@ func (c *Cluster) needNamespace(name string) {
 // labels, and so do custom resource definitions.
 func (c *Cluster) Reset() {
 	c.t.Helper()
-	c.stale = true
+	c.stale = true // the last test may have used kubectl
 	for _, path := range c.created {
-		c.remove(path)
+		c.Delete(path)
 	}
 	c.created = nil
 	const apps, batch, core = "/apis/apps/v1", "/apis/batch/v1", "/api/v1"
@@ -185,7 +178,7 @@ func (c *Cluster) Reset() {
 			if len(object.Finalizers) > 0 {
 				c.must(c.Patch(path, `{"metadata": {"finalizers": null}}`))
 			}
-			c.remove(path)
+			c.Delete(path)
 		}
 	}
 	for _, namespace := range c.list("/api/v1/namespaces") {

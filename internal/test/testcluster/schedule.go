@@ -31,13 +31,10 @@ type Placement struct {
 func (p Placement) Bound() bool { return p.Node != "" }
 
 // pin is a resource that one node alone has. Unlike a node selector, a request for it does not change
-// which domains a spread constraint counts.
+// which domains a spread constraint counts. Every node has the pin of "", but for the one that Sync uses.
 func pin(node string) corev1.ResourceName {
 	return corev1.ResourceName(fmt.Sprintf("sclc.test/n%.8x", sha256.Sum256([]byte(node))))
 }
-
-// anyNode is a resource that every node has, but for the one that Sync uses.
-const anyNode corev1.ResourceName = "sclc.test/node"
 
 func (c *Cluster) AddNodes(nodes ...Node) {
 	c.t.Helper()
@@ -46,7 +43,7 @@ func (c *Cluster) AddNodes(nodes ...Node) {
 		maps.Copy(labels, n.Labels)
 		ample := quantity.MustParse("1000")
 		room := corev1.ResourceList{"cpu": ample, "pods": ample, "memory": quantity.MustParse("1Pi"),
-			"ephemeral-storage": quantity.MustParse("1Pi"), anyNode: ample, pin(n.Name): ample}
+			"ephemeral-storage": quantity.MustParse("1Pi"), pin(""): ample, pin(n.Name): ample}
 		maps.Copy(room, n.Room)
 		c.addNode(n.Name, labels, corev1.NodeSpec{Taints: n.Taints, Unschedulable: n.Cordoned}, room)
 	}
@@ -54,7 +51,6 @@ func (c *Cluster) AddNodes(nodes ...Node) {
 
 func (c *Cluster) addNode(name string, labels map[string]string, spec corev1.NodeSpec, room corev1.ResourceList) {
 	c.t.Helper()
-	c.stale = true
 	c.must(c.do(http.MethodPost, "/api/v1/nodes", corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels},
 		Spec:       spec,
@@ -69,15 +65,13 @@ func (c *Cluster) addNode(name string, labels map[string]string, spec corev1.Nod
 func (c *Cluster) Schedule(pod *corev1.Pod, node string) Placement {
 	c.t.Helper()
 	c.needNamespace(pod.Namespace)
-	if pod.Spec.NodeName != "" {
-		c.stale = true
-	} else if c.stale {
+	assigned := pod.Spec.NodeName != ""
+	if c.stale && !assigned {
 		c.Sync()
 	}
-	if node == "" {
-		return c.place(pod, anyNode)
-	}
-	return c.place(pod, pin(node))
+	placement := c.place(pod, node)
+	c.stale = assigned // the scheduler knows of the pods that it places itself
+	return placement
 }
 
 // Fits reports whether the scheduler would put a pod on a node, or on any if node is empty. It leaves no pod behind.
@@ -90,12 +84,12 @@ func (c *Cluster) Fits(pod *corev1.Pod, node string) bool {
 	return placement.Bound()
 }
 
-func (c *Cluster) place(pod *corev1.Pod, needs corev1.ResourceName) Placement {
+func (c *Cluster) place(pod *corev1.Pod, node string) Placement {
 	c.t.Helper()
 	pod = pod.DeepCopy()
 	pod.Name = c.unique(cmp.Or(pod.Name, "pod"))
 	pod.Spec.Containers = append(pod.Spec.Containers, corev1.Container{Name: "sclc-test", Image: "none",
-		Resources: corev1.ResourceRequirements{Limits: corev1.ResourceList{needs: quantity.MustParse("1")}}})
+		Resources: corev1.ResourceRequirements{Limits: corev1.ResourceList{pin(node): quantity.MustParse("1")}}})
 	pods := resource{"/api/v1", "pods", true}.collection(pod.Namespace)
 	c.must(c.do(http.MethodPost, pods, pod, nil))
 
@@ -112,7 +106,7 @@ func (c *Cluster) place(pod *corev1.Pod, needs corev1.ResourceName) Placement {
 		return answer.Bound() || answer.Reason != ""
 	})
 	if !answer.Bound() {
-		c.remove(answer.Path)
+		c.Delete(answer.Path)
 	}
 	return answer
 }
@@ -134,7 +128,7 @@ func (c *Cluster) Sync() {
 	marker := c.place(&corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Labels: labels},
 		Spec:       corev1.PodSpec{NodeName: name},
-	}, pin(name))
+	}, name)
 
 	marked := &metav1.LabelSelector{MatchLabels: labels}
 	probe := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace}, Spec: corev1.PodSpec{
@@ -145,11 +139,11 @@ func (c *Cluster) Sync() {
 	}}
 	var placed Placement
 	c.Await("the scheduler to catch up", func() bool {
-		placed = c.place(probe, pin(name))
+		placed = c.place(probe, name)
 		return placed.Bound()
 	})
-	c.remove(placed.Path)
-	c.remove(marker.Path)
-	c.remove("/api/v1/nodes/" + name)
+	c.Delete(placed.Path)
+	c.Delete(marker.Path)
+	c.Delete("/api/v1/nodes/" + name)
 	c.stale = false
 }

@@ -1,7 +1,9 @@
 package testenv
 
 import (
+	"errors"
 	"flag"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -16,14 +18,9 @@ func Check(t *testing.T, property func(*rapid.T)) {
 	rapid.Check(t, property)
 }
 
-func fixSeed() error {
-	process.Lock()
-	defer process.Unlock()
+var fixSeed = sync.OnceValue(func() error {
 	if flag.Lookup("rapid.seed").Value.String() != "0" {
 		return nil
 	}
-	if err := flag.Set("rapid.nofailfile", "true"); err != nil {
-		return err
-	}
-	return flag.Set("rapid.seed", "1")
-}
+	return errors.Join(flag.Set("rapid.nofailfile", "true"), flag.Set("rapid.seed", "1"))
+})

@@ -49,7 +49,6 @@ var process struct {
 	sync.Mutex
 	running  bool
 	cleanups []func()
-	commands string
 }
 
 // Run runs a package's tests and then releases what they shared. A package that uses Commands or a cluster needs
@@ -65,17 +64,12 @@ func Run(m *testing.M) int {
 	return m.Run()
 }
 
-// SharedDir returns a new folder that lasts until the package's last test has ended. Then stop, if any, is
+// SharedDir returns a new folder that lasts until the package's last test has ended. Then stop is
 // called and the folder is removed.
 func SharedDir(t testing.TB, stop func()) string {
 	t.Helper()
 	process.Lock()
 	defer process.Unlock()
-	return sharedDir(t, stop)
-}
-
-func sharedDir(t testing.TB, stop func()) string {
-	t.Helper()
 	if !process.running {
 		t.Fatal("this package needs: func TestMain(m *testing.M) { os.Exit(testenv.Run(m)) }")
 	}
@@ -84,9 +78,7 @@ func sharedDir(t testing.TB, stop func()) string {
 		t.Fatal(err)
 	}
 	process.cleanups = append(process.cleanups, func() {
-		if stop != nil {
-			stop()
-		}
+		stop()
 		_ = os.RemoveAll(dir) // nobody is left to tell
 	})
 	return dir
@@ -101,22 +93,27 @@ func Root(t testing.TB) string {
 	return filepath.Dir(strings.TrimSpace(string(out)))
 }
 
+var commands struct {
+	sync.Mutex
+	dir string
+}
+
 // Commands builds ./cmd/... once, and returns the folder that holds the programs.
 func Commands(t testing.TB) string {
 	t.Helper()
-	process.Lock()
-	defer process.Unlock()
-	if process.commands == "" {
-		dir := sharedDir(t, nil)
+	commands.Lock()
+	defer commands.Unlock()
+	if commands.dir == "" {
+		dir := SharedDir(t, func() {})
 		build := exec.Command("go", "build", "-buildvcs=false", "-o", dir, "./cmd/...")
 		build.Dir = Root(t)
 		if out, err := build.CombinedOutput(); err != nil {
 			t.Fatalf("go build: %v\n%s", err, out)
 		}
 		watchSources(t, build.Dir)
-		process.commands = dir
+		commands.dir = dir
 	}
-	return process.commands
+	return commands.dir
 }
 
 // watchSources makes the test cache depend on the module's Go files, which only a child process has read.
