@@ -68,6 +68,7 @@ func TestEveryKindIsPatchedAtItsTemplate(t *testing.T) {
 		"jobset.x-k8s.io/v1alpha2 JobSet":             "spec: {replicatedJobs: [{template: {spec: {template: @}}}]}",
 		"leaderworkerset.x-k8s.io/v1 LeaderWorkerSet": "spec: {leaderWorkerTemplate: {leaderTemplate: @, workerTemplate: @}}",
 		"example.com/v1 Mine":                         "spec: {pods: [{t: @}]}",
+		"example.com/v1 Keyed":                        `spec: {"": @, "0": @}`,
 		"v1 PodList":                                  "items: [@, @]",
 	} {
 		t.Run(kind, func(t *testing.T) {
@@ -77,7 +78,7 @@ func TestEveryKindIsPatchedAtItsTemplate(t *testing.T) {
 				return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata: {name: web}\n", apiVersion, kind) +
 					strings.ReplaceAll(cmp.Or(body, "spec: {template: @}"), "@", template)
 			}
-			opts := codegen.Options{Options: sema.Options{TemplatePaths: []string{"Mine=spec.pods[].t"}}}
+			opts := codegen.Options{Options: sema.Options{TemplatePaths: []string{"Mine=spec.pods[].t", "Keyed=spec.*"}}}
 			got := compileWith(t, "required: web tolerates gpu", with(""), opts)
 			sameText(t, "not patched", got, with(", tolerations: [{key: gpu, operator: Exists}]"))
 		})

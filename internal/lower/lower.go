@@ -43,9 +43,8 @@ var noRules = &lowered{}
 
 // Fields returns the placement fields that the rules give a workload which has none.
 func Fields(w *ir.Workload, bound []Bound, log *ir.Log) tree.Value {
-	t := &manifest.Template{Workload: w, Object: &manifest.Object{Patch: &edit.Patch{}}}
-	new(Merger).Merge(t, bound, log)
-	patch := t.Patch()
+	patch := &edit.Patch{}
+	new(Merger).Merge(&manifest.Template{Workload: w, Patch: patch}, bound, log)
 	patch.Resolve(tree.Node{})
 	return patch.Apply(tree.Value{})
 }

@@ -42,7 +42,7 @@ func (o *Object) DropRuntimeState() {
 func (t *Template) IsLivePod() bool { return t.Kind.Bare && t.Object.Fetched() }
 
 func (t *Template) dropPodState() {
-	spec := t.Patch()
+	spec := t.Patch
 	spec.Key("nodeName").Drop()
 	spec.Key("ephemeralContainers").Drop()
 	dropInjected(t.Spec.Get("volumes"), spec.Key("volumes"))

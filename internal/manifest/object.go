@@ -3,7 +3,6 @@ package manifest
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -49,7 +48,7 @@ func (r *Reader) Objects(root tree.Node, patch *edit.Patch) []*Object {
 		o := &Object{Node: root, Patch: patch}
 		for i, item := range root.Items() {
 			if r.Expect(item, "a deploy template", tree.Map) {
-				siteFinder{r, o, kuscia.TemplateList, kuscia.TemplateList.Sites[0].Layout}.readWorkload(cursor{node: root}.into(item, step{index: i}, ""))
+				siteFinder{r, o, kuscia.TemplateList, kuscia.TemplateList.Sites[0].Layout}.readWorkload(cursor{node: root, patch: patch}.into(item, patch.Index(i), ""))
 			}
 		}
 		return []*Object{o}
@@ -82,7 +81,7 @@ func (r *Reader) objects(found []*Object, n tree.Node, patch *edit.Patch, apiVer
 	r.Child(n, "kind", tree.String) // a second one is the sign of a forgotten "---"
 	r.Child(n, "metadata", tree.Map)
 	for _, site := range k.Sites {
-		siteFinder{r, o, k, site.Layout}.walk(cursor{node: n}, site.Path)
+		siteFinder{r, o, k, site.Layout}.walk(cursor{node: n, patch: patch}, site.Path)
 	}
 	if k.Groups == nil && len(o.Templates) == 0 {
 		paths := xslices.Map(k.Sites, func(site kube.Site) string { return site.Path })
@@ -100,19 +99,13 @@ type siteFinder struct {
 
 // cursor is a node on the way to a site.
 type cursor struct {
-	node, parent tree.Node
-	steps        []step // from the object
-	part         string // the name of the site, in a kind that has several
+	node, parent       tree.Node
+	patch, parentPatch *edit.Patch
+	part               string // the name of the site, in a kind that has several
 }
 
-// step is a key, or an index if the key is empty.
-type step struct {
-	key   string
-	index int
-}
-
-func (c cursor) into(n tree.Node, s step, part string) cursor {
-	return cursor{node: n, parent: c.node, steps: append(slices.Clip(c.steps), s), part: cmp.Or(part, c.part)}
+func (c cursor) into(n tree.Node, patch *edit.Patch, part string) cursor {
+	return cursor{node: n, parent: c.node, patch: patch, parentPatch: c.patch, part: cmp.Or(part, c.part)}
 }
 
 // walk follows the rest of a path, and reads the workload at each of its ends.
@@ -123,7 +116,7 @@ func (f siteFinder) walk(at cursor, path string) {
 	}
 	key, rest, _ := strings.Cut(path, ".")
 	into := func(key string, want tree.Kind, part string) cursor {
-		return at.into(f.Child(at.node, key, want), step{key: key}, part)
+		return at.into(f.Child(at.node, key, want), at.patch.Key(key), part)
 	}
 	namesPart := strings.HasSuffix(key, "Spec") || strings.HasSuffix(key, "Template") && rest == "" // as headGroupSpec and leaderTemplate do
 	switch key, each := strings.CutSuffix(key, "[]"); {
@@ -135,7 +128,7 @@ func (f siteFinder) walk(at cursor, path string) {
 		list := into(key, tree.List, "")
 		for i, item := range list.node.Items() {
 			if f.Expect(item, "an item of "+key, tree.Map) {
-				f.walk(list.into(item, step{index: i}, partName(item, i)), rest)
+				f.walk(list.into(item, list.patch.Index(i), partName(item, i)), rest)
 			}
 		}
 	case namesPart && len(f.kind.Sites) > 1:

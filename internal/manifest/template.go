@@ -17,14 +17,13 @@ import (
 type Template struct {
 	*ir.Workload
 	Object *Object
-	Parent tree.Node // the mapping that holds the site
-	Node   tree.Node // the site
-	Spec   tree.Node // the mapping that holds the placement fields
+	Parent tree.Node   // the mapping that holds the site
+	Node   tree.Node   // the site
+	Spec   tree.Node   // the mapping that holds the placement fields
+	Patch  *edit.Patch // for Spec
 
 	// Filled by ReadFields.
 	Items [ir.Lists][]Item
-
-	steps []step
 }
 
 func (t *Template) Get(path kube.Path) tree.Node { return t.anchor(path).Get(path.Keys...) }
@@ -33,32 +32,19 @@ func (t *Template) anchor(path kube.Path) tree.Node {
 	return [...]tree.Node{kube.Nowhere: {}, kube.AtSite: t.Node, kube.AtParent: t.Parent, kube.AtObject: t.Object.Node}[path.From]
 }
 
-// Patch returns the patch for the mapping that holds the placement fields.
-func (t *Template) Patch() *edit.Patch {
-	placement := t.Layout.Placement
-	depth := [...]int{kube.AtSite: len(t.steps), kube.AtParent: len(t.steps) - 1, kube.AtObject: 0}[placement.From]
-	p := t.Object.Patch
-	for _, s := range t.steps[:depth] {
-		if s.key == "" {
-			p = p.Index(s.index)
-		} else {
-			p = p.Key(s.key)
-		}
-	}
-	return p.Key(placement.Keys...)
-}
-
 // ListPatch returns the patch for one of the placement lists.
 func (t *Template) ListPatch(list ir.List) *edit.Patch {
 	field, rest := list.Path(t.Layout)
-	return t.Patch().Key(field...).Key(rest...)
+	return t.Patch.Key(field...).Key(rest...)
 }
 
 func (f siteFinder) readWorkload(at cursor) {
 	o, layout := f.object, f.layout
 	w := &ir.Workload{Kind: f.kind, Layout: layout, Platform: layout.Platform, Name: o.Name, Part: at.part}
-	t := &Template{Workload: w, Object: o, Parent: at.parent, Node: at.node, steps: at.steps}
+	t := &Template{Workload: w, Object: o, Parent: at.parent, Node: at.node}
 	t.Spec = f.mapping(t.anchor(layout.Placement), layout.Placement.Keys)
+	patches := [...]*edit.Patch{kube.AtSite: at.patch, kube.AtParent: at.parentPatch, kube.AtObject: o.Patch}
+	t.Patch = patches[layout.Placement.From].Key(layout.Placement.Keys...)
 	w.Namespace = t.Get(layout.Namespace).Str()
 	if layout.Namespace.From == kube.AtObject {
 		w.Namespace = cmp.Or(w.Namespace, f.Namespace)

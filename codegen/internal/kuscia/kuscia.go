@@ -93,10 +93,9 @@ func (c *converter) convert(role string) tree.Value {
 	template.Spec.Containers = xslices.Map(c.Child(c.Spec, "containers", tree.List).List(), c.container)
 
 	// The affinity is taken as data, not through its type, so that it keeps its marks.
-	patch := c.Patch()
-	c.Faults.Add(patch.Resolve(c.Spec)...)
+	c.Faults.Add(c.Patch.Resolve(c.Spec)...)
 	value := tree.ValueOf(template)
-	if affinity := patch.Apply(c.Spec.Value()).Get("affinity"); len(affinity.Items) > 0 {
+	if affinity := c.Patch.Apply(c.Spec.Value()).Get("affinity"); len(affinity.Items) > 0 {
 		spec := &value.Items[value.IndexOf("spec")]
 		spec.Items = slices.Insert(spec.Items, 0, c.withoutLabelKeys(affinity))
 	}
