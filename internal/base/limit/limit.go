@@ -22,6 +22,7 @@ const (
 	YAMLNesting     = 200
 	AliasNodes      = 1_000_000 // that the aliases of one document stand for
 	Replicas        = 200_000   // pods in one plan
+	ReplicaCuts     = 4000      // groups that one plan adds to tell replicas apart; their memory can grow by the square
 	Nodes           = 50_000    // in a made-up cluster
 	RenderedBytes   = 16 << 20  // of one config template
 	RenderSteps     = 1_000_000 // loop turns and template calls in one config template

@@ -5,14 +5,12 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
 )
-
-// mostCuts bounds the groups that split adds, since their counters can take memory by the square of their number.
-const mostCuts = 4000
 
 // split cuts each numbered workload into runs of replicas that no constraint tells apart. It is done once, so that
 // the groups keep their ids when a constraint is changed to try a fix.
@@ -32,8 +30,8 @@ func (c Cluster) split() (Cluster, diag.List) {
 			c.Pods[i].cuts = p.cutsFor(terms)
 			total += len(c.Pods[i].cuts)
 		}
-		if total > mostCuts {
-			return c, diag.List{code.Limit.Error(p.At, "with %s the constraints tell more than %d replicas apart", p.Workload, mostCuts).WithHelp("plan fewer at once")}
+		if total > limit.ReplicaCuts {
+			return c, diag.List{code.Limit.Error(p.At, "with %s the constraints tell more than %d replicas apart", p.Workload, limit.ReplicaCuts).WithHelp("plan fewer at once")}
 		}
 	}
 	return c, nil
