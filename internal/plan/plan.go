@@ -8,6 +8,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/plan/solver"
@@ -66,9 +67,7 @@ func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 		}
 	}
 	a.Found.Add(slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return withdrawn[idOf(d)] })...)
-	for _, f := range linter.found {
-		a.Found.Add(f.Diagnostic)
-	}
+	a.Found.Add(xslices.Map(linter.found, func(f nodeFinding) diag.Diagnostic { return f.Diagnostic })...)
 	a.Found = r.Policy.Apply(a.Found)
 	return a, ctx.Err()
 }

@@ -2,14 +2,12 @@ package solver
 
 import (
 	"fmt"
-	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/ir"
-	"github.com/sclc/sclc/internal/ir/relation"
 )
 
 // shortage is a proof by counting that some groups do not fit.
@@ -179,18 +177,12 @@ func (s *state) spreadBound(c *counter, others []*group, capacity, wanted counts
 			reach[d] += min(room, wanted[m.id])
 		}
 	}
-	minimum, domains := math.MaxInt32, int32(0)
-	for d, nodes := range c.eligibleNodes {
-		domains += min(nodes, 1)
-		if full := int(c.count[d]) + reach[d]; nodes > 0 && full < minimum {
-			minimum, blocker = full, d
-		}
+	for d, pods := range c.count {
+		reach[d] += int(pods)
 	}
-	if c.constraint.Relation == relation.Max || domains < max(c.constraint.MinDomains, 1) {
-		minimum, blocker = 0, -1
-	}
+	most, blocker := mostInDomain(c, reach)
 	for d, room := range own {
-		bound += min(room, max(minimum+int(c.constraint.MaxSkew)-int(c.count[d]), 0))
+		bound += min(room, max(most-int(c.count[d]), 0))
 	}
 	return bound, blocker
 }

@@ -218,12 +218,8 @@ func (b *builder) addSpread(g *group, c *counter) {
 	g.spreads = append(g.spreads, c)
 	c.eligible, c.eligibleNodes = make([]bool, len(b.nodes)), make([]int32, len(c.values))
 	tolerations := g.tolerations()
-	var needed []*topology
-	for _, other := range g.Constraints {
-		if other.RequiresSpread() {
-			needed = append(needed, b.topology(other.TopologyKey))
-		}
-	}
+	spreads := xslices.Filter(g.Constraints, (*ir.Constraint).RequiresSpread)
+	needed := xslices.Map(spreads, func(spread *ir.Constraint) *topology { return b.topology(spread.TopologyKey) })
 	for i := range b.nodes {
 		if !slices.ContainsFunc(needed, func(t *topology) bool { return t.domain[i] < 0 }) && (c.constraint.IgnoreAffinity || g.selected[i]) &&
 			(!c.constraint.HonorTaints || toleratesAll(tolerations, b.nodes[i].Taints)) {

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/xslices"
 )
@@ -18,21 +19,16 @@ import (
 // resourceShortage takes each set of nodes that some group is confined to, and all the groups confined to it.
 func (s *state) resourceShortage(groups []*group, capacity []counts, wanted counts) []shortage {
 	sets := make([]*big.Int, len(s.groups))
-	all, seen := new(big.Int), map[string]bool{}
-	var distinct []*big.Int
+	all := new(big.Int)
 	for _, g := range groups {
 		words := make([]big.Word, len(s.nodes)/bits.UintSize+1)
 		for node, room := range capacity[g.id] {
 			words[node/bits.UintSize] |= big.Word(min(room, 1)) << (node % bits.UintSize)
 		}
-		set := new(big.Int).SetBits(words)
-		sets[g.id] = set
-		if id := string(set.Bytes()); !seen[id] {
-			seen[id] = true
-			distinct = append(distinct, set)
-		}
-		all.Or(all, set)
+		sets[g.id] = new(big.Int).SetBits(words)
+		all.Or(all, sets[g.id])
 	}
+	distinct := xslices.UniqueBy(xslices.Map(groups, func(g *group) *big.Int { return sets[g.id] }), func(set *big.Int) string { return string(set.Bytes()) })
 	outside := new(big.Int)
 	for _, set := range append(distinct, all) {
 		confined := xslices.Filter(groups, func(g *group) bool { return outside.AndNot(sets[g.id], set).Sign() == 0 })
@@ -44,11 +40,8 @@ func (s *state) resourceShortage(groups []*group, capacity []counts, wanted coun
 		}
 		for r := range s.resources {
 			if some, text := s.overcommitted(r, confined, nodes, wanted); some != nil {
-				proof := shortage{groups: some, text: text, help: fewerRequests}
-				for _, revision := range revisionsOf(some) {
-					proof.causes = append(proof.causes, s.relatedRequest(revision, r))
-				}
-				return []shortage{proof}
+				causes := xslices.Map(revisionsOf(some), func(of *revision) diag.Related { return s.relatedRequest(of, r) })
+				return []shortage{{groups: some, text: text, causes: causes, help: fewerRequests}}
 			}
 		}
 	}

@@ -20,14 +20,13 @@ import (
 
 const fewerRequests = "add nodes, or lower the requests or the replicas"
 
-func (p *planner) explain(s *state, o outcome) (found diag.List) {
+func (p *planner) explain(s *state, o outcome) diag.List {
 	if o.proofs == nil {
 		o.proofs = []shortage{p.explainSearch(s, s.wanted().only(o.stuck))}
 	}
-	for _, proof := range o.proofs {
-		found.Add(proof.diagnostic(code.NoFit, diag.Error, proof.count+proof.text))
-	}
-	return found
+	return xslices.Map(o.proofs, func(proof shortage) diag.Diagnostic {
+		return proof.diagnostic(code.NoFit, diag.Error, proof.count+proof.text)
+	})
 }
 
 func (proof shortage) diagnostic(c code.Code, severity diag.Severity, message string) diag.Diagnostic {
@@ -243,12 +242,14 @@ func explainAffinity(g *group, c *counter, partners int) shortage {
 func (m *matching) explain(clique []*group, needs counts, t *topology) shortage {
 	var proof shortage
 	needed, reached := map[*revision]int{}, map[int]bool{}
+	total := 0
 	for i, g := range clique {
 		if !m.visited[i] {
 			continue
 		}
 		proof.groups = append(proof.groups, g)
 		needed[g.revision] += needs[i]
+		total += needs[i]
 		for d, room := range m.capacity[i] {
 			if room > 0 {
 				reached[d] = true
@@ -262,12 +263,7 @@ func (m *matching) explain(clique []*group, needs counts, t *topology) shortage 
 			}
 		}
 	}
-	var terms []string
-	total := 0
-	for _, r := range revisionsOf(proof.groups) {
-		terms = append(terms, fmt.Sprint(needed[r]))
-		total += needed[r]
-	}
+	terms := xslices.Map(revisionsOf(proof.groups), func(r *revision) string { return fmt.Sprint(needed[r]) })
 	if len(terms) > 8 {
 		terms = append(terms[:7], "…")
 	}

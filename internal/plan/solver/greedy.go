@@ -37,9 +37,9 @@ func (p *planner) greedyWithRetries(s *state, wanted counts) (bindings []binding
 	return nil, stuck
 }
 
-// moveFirst returns the groups that pass a test and then the rest, each in their order.
-func moveFirst(groups []*group, test func(*group) bool) []*group {
-	return slices.Concat(xslices.Partition(groups, test))
+// moveFirst returns the items that pass a test and then the rest, each in their order.
+func moveFirst[T any](items []T, test func(T) bool) []T {
+	return slices.Concat(xslices.Partition(items, test))
 }
 
 // hardestFirst puts the groups with the least choice first, and then the largest.
@@ -195,10 +195,6 @@ func (s *state) explainDeadEnd(bindings []binding, stuck *group) diag.Diagnostic
 	d := code.DeadEnd.Warning(stuck.At, "the pods fit, but the scheduler never moves one: once it has put %s, a pod of %s has nowhere to go",
 		spell.List(steps, "and"), stuck.Workload).
 		WithHelp("create %s first or give it a higher priority, steer the others away from what it needs, or add a node", stuck.Name)
-	for _, c := range stuck.required() {
-		if related := c.related(); !slices.Contains(d.Related, related) {
-			d.Related = append(d.Related, related)
-		}
-	}
+	d.Related = xslices.Unique(xslices.Map(stuck.required(), (*counter).related))
 	return d
 }

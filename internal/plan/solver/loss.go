@@ -10,6 +10,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
@@ -180,11 +181,8 @@ func (f shortfall) message(noun string) string {
 	}
 	left := fmt.Sprintf("%s with %d of its %d replicas", w.Workload, w.Replicas-f.missing, w.Replicas)
 	if len(f.workloads) > 1 {
-		var groups []*group
-		for _, r := range f.workloads {
-			groups = append(groups, r.groups...)
-		}
-		left = names(groups) + " unable to get all their replicas back"
+		all := xslices.Map(f.workloads, func(r *revision) string { return r.Name })
+		left = spell.List(slices.Compact(all), "and") + " unable to get all their replicas back"
 	} else if f.missing == w.Replicas {
 		left = w.String() + " with no pod"
 	}

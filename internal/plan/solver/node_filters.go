@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
@@ -85,10 +86,7 @@ func (b *builder) filterNodes(r *revision) {
 func (b *builder) nodesOf(s selector.Set) []bool {
 	id := s.ID()
 	if b.nodeMatches[id] == nil {
-		b.nodeMatches[id] = make([]bool, len(b.nodes))
-		for i, labels := range b.nodeLabels {
-			b.nodeMatches[id][i] = s.Matches(labels)
-		}
+		b.nodeMatches[id] = xslices.Map(b.nodeLabels, s.Matches)
 	}
 	return b.nodeMatches[id]
 }
@@ -135,6 +133,7 @@ type reasonKind uint8
 
 const (
 	noReason reasonKind = iota
+	excluded            // whatever pods are on it; whyUnavailable tells why
 	notSelected
 	missingLabel
 	nodeLost
@@ -145,8 +144,11 @@ const (
 	portInUse
 )
 
-// whyUnavailable returns the first reason against a node, and the constraint behind it, if there is one.
+// whyUnavailable is rejection, with the first reason for which a node is excluded.
 func (s *state) whyUnavailable(g *group, node int) (reason, *ir.Constraint) {
+	if why, c := s.rejection(g, node); why.kind != excluded {
+		return why, c
+	}
 	for _, c := range g.Constraints {
 		if c.Requires(relation.NodeAffinity) && !c.Selector.Matches(s.nodeLabels[node]) {
 			return reason{kind: notSelected}, c
@@ -160,20 +162,6 @@ func (s *state) whyUnavailable(g *group, node int) (reason, *ir.Constraint) {
 		return reason{kind: nodeLost}, nil
 	case !toleratesAll(g.tolerations(), s.nodes[node].Taints):
 		return reason{kind: tainted}, nil
-	case !g.allowed[node]:
-		return reason{kind: cordoned}, nil
 	}
-	for r, amount := range g.requests {
-		if amount > 0 && amount > s.free[node][r] {
-			return reason{insufficient, string(s.resources[r])}, nil
-		}
-	}
-	for _, c := range g.antiAffinity {
-		if c.at(node) > 0 && c.constraint != nil {
-			return reason{kind: antiAffine}, c.constraint
-		} else if c.at(node) > 0 {
-			return reason{kind: portInUse}, nil
-		}
-	}
-	return reason{}, nil
+	return reason{kind: cordoned}, nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/meter"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
@@ -105,9 +106,7 @@ func Plan(ctx context.Context, c Cluster, opts Options) Result {
 	result := Result{Verdict: Fits, Found: p.deadEnd(s)}
 	p.start = o.bindings
 	s.replay(p.start)
-	for _, b := range p.start {
-		result.Placements = append(result.Placements, Placement{b.group.Workload, &c.Nodes[b.node]})
-	}
+	result.Placements = xslices.Map(p.start, func(b binding) Placement { return Placement{b.group.Workload, &c.Nodes[b.node]} })
 	result.Found.Add(p.rollouts(s)...)
 	for _, key := range opts.Lose {
 		result.Found.Add(p.losses(s, key)...)
@@ -143,8 +142,8 @@ func (p *planner) solve(s *state, wanted counts) outcome {
 		return outcome{verdict: Fits, bindings: bindings}
 	}
 	// If a few groups cannot fit then all cannot, and a few are quicker to search.
-	withAvoided := slices.DeleteFunc(slices.Clone(s.groups), func(other *group) bool {
-		return other != stuck[0] && !slices.ContainsFunc(stuck[0].antiAffinity, func(c *counter) bool { return c.has(other) })
+	withAvoided := xslices.Filter(s.groups, func(other *group) bool {
+		return other == stuck[0] || slices.ContainsFunc(stuck[0].antiAffinity, func(c *counter) bool { return c.has(other) })
 	})
 	for _, part := range [][]*group{s.withDependencies(stuck[:1]), s.withDependencies(withAvoided)} {
 		if some := wanted.only(part); some.sum() < wanted.sum() && p.refutes(s, some, quickSteps) {

@@ -88,12 +88,8 @@ func (s *state) blockers(g *group) (causes []diag.Related) {
 			}
 		}
 	}
-	for _, own := range []bool{true, false} {
-		for _, c := range g.antiAffinity {
-			if (c.owner.Workload == g.Workload) == own {
-				blame(c.related(), func(node int) bool { return c.at(node) > 0 })
-			}
-		}
+	for _, c := range moveFirst(g.antiAffinity, func(c *counter) bool { return c.owner.Workload == g.Workload }) {
+		blame(c.related(), func(node int) bool { return c.at(node) > 0 })
 	}
 	f := s.filter(g)
 	for i, c := range g.spreads {
@@ -194,12 +190,10 @@ func (p *planner) fixes(s *state, g *group, surge, unavailable int) string {
 // sameRevision returns the terms that let the rollout finish if they count only pods of the same revision.
 // A term that selects another workload too is left alone, as it would cease to hold against that one.
 func (p *planner) sameRevision(g *group, works func(Cluster) bool) []*ir.Constraint {
-	var terms []*ir.Constraint
-	for _, c := range slices.Concat(g.next.antiAffinity, g.next.spreads) {
-		if c.constraint != nil && c.owner == g.next && c.has(g) && c.has(g.next) && len(c.members) == 2 {
-			terms = append(terms, c.constraint)
-		}
-	}
+	own := xslices.Filter(slices.Concat(g.next.antiAffinity, g.next.spreads), func(c *counter) bool {
+		return c.constraint != nil && c.owner == g.next && c.has(g) && c.has(g.next) && len(c.members) == 2
+	})
+	terms := xslices.Map(own, func(c *counter) *ir.Constraint { return c.constraint })
 	enough := func(terms []*ir.Constraint) bool {
 		return len(terms) > 0 && works(p.withEdited(g, terms, func(c *ir.Constraint) { c.MatchLabelKeys = append(slices.Clip(c.MatchLabelKeys), g.Kind.RevisionLabel) }))
 	}

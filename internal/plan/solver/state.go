@@ -129,24 +129,29 @@ func (c *counter) isAffinity() bool {
 
 // spreadLimit returns the most pods that a domain may hold already, if the spread is to let in one more of g.
 func (c *counter) spreadLimit(g *group) int {
-	limit := int(c.constraint.MaxSkew)
+	limit, _ := mostInDomain(c, c.count)
 	if c.has(g) {
 		limit--
 	}
-	if c.constraint.Relation == relation.Max {
-		return limit
-	}
-	least, domains := int32(math.MaxInt32), int32(0)
-	for d, nodes := range c.eligibleNodes {
-		if nodes > 0 {
-			least = min(least, c.count[d])
-			domains++
+	return limit
+}
+
+// mostInDomain returns the most pods that a spread lets one domain hold, given so many in each: the skew above the
+// emptiest domain. That domain is -1 if the global minimum is taken to be 0.
+func mostInDomain[N int | int32](c *counter, pods []N) (most, emptiest int) {
+	least, domains := N(math.MaxInt32), int32(0)
+	if c.constraint.Relation != relation.Max {
+		for d, nodes := range c.eligibleNodes {
+			domains += min(nodes, 1)
+			if nodes > 0 && pods[d] < least {
+				least, emptiest = pods[d], d
+			}
 		}
 	}
 	if domains < max(c.constraint.MinDomains, 1) {
-		return limit
+		least, emptiest = 0, -1
 	}
-	return limit + int(least)
+	return int(least) + int(c.constraint.MaxSkew), emptiest
 }
 
 // add puts a pod on a node, or with -1 takes it off.
@@ -181,22 +186,30 @@ func (s *state) undo(bindings []binding) {
 	}
 }
 
-// available applies the filters that more pods can only make stricter.
-func (s *state) available(g *group, node int) bool {
+// rejection applies the filters that more pods can only make stricter. It returns the first that the node fails,
+// and the constraint behind it, if there is one.
+func (s *state) rejection(g *group, node int) (reason, *ir.Constraint) {
 	if !g.allowed[node] || s.lost[node] {
-		return false
+		return reason{kind: excluded}, nil
 	}
 	for r, amount := range g.requests {
 		if amount > 0 && amount > s.free[node][r] {
-			return false
+			return reason{insufficient, string(s.resources[r])}, nil
 		}
 	}
 	for _, c := range g.antiAffinity {
-		if c.at(node) > 0 {
-			return false
+		if taken := c.at(node) > 0; taken && c.constraint != nil {
+			return reason{kind: antiAffine}, c.constraint
+		} else if taken {
+			return reason{kind: portInUse}, nil
 		}
 	}
-	return true
+	return reason{}, nil
+}
+
+func (s *state) available(g *group, node int) bool {
+	why, _ := s.rejection(g, node)
+	return why.kind == noReason
 }
 
 // filter is all of the scheduler's filters for the next pod of a group. It holds until the state changes.
@@ -208,14 +221,8 @@ type filter struct {
 }
 
 func (s *state) filter(g *group) filter {
-	f := filter{state: s, group: g, alone: g.selfAffine}
-	for _, c := range g.affinity {
-		f.alone = f.alone && c.total == 0
-	}
-	for _, c := range g.spreads {
-		f.limits = append(f.limits, c.spreadLimit(g))
-	}
-	return f
+	alone := g.selfAffine && !slices.ContainsFunc(g.affinity, func(c *counter) bool { return c.total > 0 })
+	return filter{s, g, alone, xslices.Map(g.spreads, func(c *counter) int { return c.spreadLimit(g) })}
 }
 
 func (f *filter) passes(node int) bool {
