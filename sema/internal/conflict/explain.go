@@ -253,12 +253,8 @@ func (e explainer) help() string {
 }
 
 func (e explainer) cycleHelp() string {
-	var members []string
-	for _, r := range e.reasons {
-		if r.owner.workload == nil && !slices.Contains(members, e.name(r.owner)) && len(members) <= 4 {
-			members = append(members, e.name(r.owner))
-		}
-	}
+	symbolic := xslices.Filter(e.reasons, func(r reason) bool { return r.owner.workload == nil })
+	members := xslices.Unique(xslices.Map(symbolic, func(r reason) string { return e.name(r.owner) }))
 	if len(members) < 2 || len(members) > 4 {
 		return "drop one of these or make it preferred; or give all the pods one term that matches them all, so that any may be first"
 	}

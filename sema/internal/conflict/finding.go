@@ -54,9 +54,8 @@ func withoutRepeats(findings []*finding) (kept []*finding) {
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b *finding) int { return len(a.core) - len(b.core) })
-	errors, warnings := xslices.Partition(findings, (*finding).isError)
 	byLastOrigin := map[*ir.Origin][]*finding{}
-	for _, f := range slices.Concat(errors, warnings) {
+	for _, f := range slices.Concat(xslices.Partition(findings, (*finding).isError)) { // the errors first
 		if earlier := f.impliedBy(byLastOrigin); earlier == nil {
 			last := f.core[len(f.core)-1]
 			kept = append(kept, f)

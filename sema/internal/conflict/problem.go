@@ -87,10 +87,8 @@ func (pb *problem) symbolicPod(term selector.Term, ns kube.Namespace) *pod {
 func (pb *problem) addWorkloads() {
 	const stepsEach = 1000
 	pb.algebra.Grant(stepsEach * len(pb.workloads))
-	pods := make([]pod, len(pb.workloads))
 	for i, w := range pb.workloads {
-		p := &pods[i]
-		*p = pod{workload: w, Pod: *w.AnyPod()}
+		p := &pod{workload: w, Pod: *w.AnyPod()}
 		for _, c := range w.Constraints {
 			if w.NodeName == "" || w.Recreated || c.Requires(relation.PodAntiAffinity) { // a bound pod still keeps others out
 				p.add(c, c.In(&p.Pod))

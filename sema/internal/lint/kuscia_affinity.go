@@ -52,9 +52,11 @@ func (a *kusciaAffinities) report(p *project) {
 	for _, w := range p.Workloads {
 		if w.Kind == kuscia.Deployment && len(w.Constraints) > 0 {
 			ref, _ := w.Labels.Get(kuscia.AppImageLabel)
-			if template := templateFor(w, images[ref]); template != nil {
-				noDefault[w] = len(template.Constraints) > 0
-				checkDisplaced(p, w, template)
+			image := images[ref]
+			roles := xslices.Map(image, func(t *ir.Workload) kuscia.DeployTemplate { return kuscia.DeployTemplate{Role: t.Role} })
+			if i, ok := kuscia.Select(roles, w.Role); ok {
+				noDefault[w] = len(image[i].Constraints) > 0
+				checkDisplaced(p, w, image[i])
 			}
 		}
 	}
@@ -66,14 +68,6 @@ func (a *kusciaAffinities) report(p *project) {
 		p.log.Found.Add(kusciaAffinity.Note(bound[i].At, "the first affinity that a template gets replaces Kuscia's default, which is a wish to keep replicas on different nodes").
 			WithHelp(`to keep that wish, add a rule such as "preferred:100 * ^ self"`))
 	}
-}
-
-func templateFor(party *ir.Workload, image []*ir.Workload) *ir.Workload {
-	templates := xslices.Map(image, func(w *ir.Workload) kuscia.DeployTemplate { return kuscia.DeployTemplate{Role: w.Role} })
-	if i, ok := kuscia.Select(templates, party.Role); ok {
-		return image[i]
-	}
-	return nil
 }
 
 func checkDisplaced(p *project, party, template *ir.Workload) {

@@ -1,13 +1,14 @@
 package lint
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/kuscia"
 )
 
@@ -74,12 +75,10 @@ func checkSelectable(o *kusciaObject, t deployTemplate) {
 
 // matchParties says nothing if no AppImage was given.
 func (r *roleMatcher) matchParties(p *project) {
-	var names []string
+	images := r.images.All(p.Project)
+	names := xslices.Unique(xslices.Map(images, func(image namedImage) string { return image.name }))
 	versions := map[string][]namedImage{}
-	for _, image := range r.images.All(p.Project) {
-		if versions[image.name] == nil {
-			names = append(names, image.name)
-		}
+	for _, image := range images {
 		versions[image.name] = append(versions[image.name], image)
 	}
 	for _, party := range r.parties.All(p.Project) {
@@ -104,6 +103,5 @@ func checkRole(p *project, role mention, versions []namedImage) {
 		}
 	}
 	d := kusciaRole.Error(role.at, "the AppImage %s has no template for the role %s", spell.Quote(versions[0].name), spell.Quote(role.name))
-	slices.Sort(roles)
-	p.log.Found.Add(suggest(d.WithRelated(versions[0].at, "the AppImage"), role.name, slices.Compact(roles), "roles", "add a template for it"))
+	p.log.Found.Add(suggest(d.WithRelated(versions[0].at, "the AppImage"), role.name, ir.SortedKeys(roles), "roles", "add a template for it"))
 }

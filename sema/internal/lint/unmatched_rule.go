@@ -95,11 +95,8 @@ func checkUnknownNamespaces(p *project) {
 
 // undecided returns a workload that a primary matches in some namespaces but not in all, or -1.
 func undecided(primary selector.Set, index *selector.ObjectIndex, identities []selector.Labels) int {
-	regardless := xslices.Filter(primary, func(t selector.Term) bool { return !t.HasKey(selector.NamespaceField) })
-	for _, t := range primary {
-		if !t.HasKey(selector.NamespaceField) {
-			continue
-		}
+	byNamespace, regardless := xslices.Partition(primary, func(t selector.Term) bool { return t.HasKey(selector.NamespaceField) })
+	for _, t := range byNamespace {
 		rest := t.Without(selector.NamespaceField)
 		for _, i := range index.Candidates(rest) {
 			if rest.Matches(identities[i]) && !regardless.Matches(identities[i]) {
