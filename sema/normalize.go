@@ -10,6 +10,7 @@ import (
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
@@ -196,12 +197,9 @@ func (a *analyzer) noteNodeLabel(r reading, key, text string, w ast.Word) {
 }
 
 func pick(p *ast.Pick) normalForm {
-	values := make([]string, len(p.Values))
-	for i, v := range p.Values {
-		values[i] = v.Text
-		if p.Field == "kind" {
-			values[i] = strings.ToLower(v.Text)
-		}
+	values := xslices.Map(p.Values, func(v ast.Word) string { return v.Text })
+	if p.Field == "kind" {
+		values = xslices.Map(values, strings.ToLower)
 	}
 	return normalForm{set: selector.Of(selector.In("("+p.Field+")", values...))}
 }

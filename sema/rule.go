@@ -12,6 +12,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
@@ -152,8 +153,8 @@ func (a *analyzer) clauses(s *ast.Rule, r *ir.Rule) bool {
 			r.MismatchLabelKeys = append(r.MismatchLabelKeys, podKey(c.Key))
 		}
 	}
-	r.MatchLabelKeys = ir.SortedKeys(r.MatchLabelKeys)
-	r.MismatchLabelKeys = ir.SortedKeys(r.MismatchLabelKeys)
+	r.MatchLabelKeys = xslices.SortedUnique(r.MatchLabelKeys)
+	r.MismatchLabelKeys = xslices.SortedUnique(r.MismatchLabelKeys)
 	return ok
 }
 
@@ -165,12 +166,8 @@ func podKey(w ast.Word) string {
 }
 
 func strayClause(op ast.Op, c ast.Clause) diag.Diagnostic {
-	var takers []string
-	for _, row := range relation.All() {
-		if takes(row, c.Kind) {
-			takers = append(takers, strconv.Quote(row.Keyword))
-		}
-	}
+	rows := xslices.Filter(relation.All(), func(row relation.Relation) bool { return takes(row, c.Kind) })
+	takers := xslices.Map(rows, func(row relation.Relation) string { return strconv.Quote(row.Keyword) })
 	return code.InvalidRule.Error(c.Span, "%q takes no %q", op, c.Kind).WithHelp("remove it; it goes with %s", spell.List(takers, "and"))
 }
 

@@ -67,7 +67,6 @@ func (l *loader) compile(d *Document) {
 	}
 }
 
-// read finds the document's workloads, their constraints and their rules.
 func (l *loader) read(d *Document) {
 	reader := manifest.Reader{Kinds: l.kinds, Namespace: l.settings.Namespace}
 	d.Objects = reader.Objects(d.Tree.Root(), &d.Patch)

@@ -56,7 +56,6 @@ func (f *File) Edited() []byte {
 	return []byte(f.Encoding.Encode(edit.Edited(f.Source.Span(0, len(f.Source.Text)), f.Edits)))
 }
 
-// Results are gathered from documents, in their order.
 type Results struct {
 	ir.Log
 	Workloads []*ir.Workload
@@ -107,6 +106,7 @@ func (u *Unit) Load(ctx context.Context, first ...Pass) (*Project, error) {
 		return u.project, nil
 	}
 	l := &loader{Unit: u, passes: slices.Concat(first, u.passes), merger: lower.Merger{Mark: manifest.MarkOf(u.settings.Owner)}}
+	l.trees.New = func() any { return new(tree.Doc) }
 	l.kinds, _ = manifest.ParseKinds(u.settings.TemplatePaths) // Validate has seen them
 
 	files, documents := make([]*File, len(u.inputs)), make([][]diag.Span, len(u.inputs))
@@ -139,10 +139,7 @@ func decode(in Input) *File {
 }
 
 func (l *loader) run(ctx context.Context, b *batch) {
-	doc, ok := l.trees.Get().(*tree.Doc)
-	if !ok {
-		doc = &tree.Doc{}
-	}
+	doc, _ := l.trees.Get().(*tree.Doc)
 	defer l.trees.Put(doc)
 	const mostUnparsed = 8 // of a batch's documents; a file with more is no manifest, and not worth reading on
 	unparsed := 0

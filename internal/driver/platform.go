@@ -17,7 +17,6 @@ type binder struct {
 	log     *ir.Log
 }
 
-// rewrites reports whether the platform replaces the selector of a constraint.
 func (b binder) rewrites(c *ir.Constraint) bool {
 	return b.Platform != nil && b.Platform.OwnSelector != "" && c.Relation.IsPodTerm()
 }

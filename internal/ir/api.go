@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
@@ -35,7 +36,7 @@ func (c *Constraint) ReadPodTerm(t *corev1.PodAffinityTerm) bool {
 	c.TopologyKey = t.TopologyKey
 	c.Term = kube.Term{
 		Selector: pods, CrossNamespace: len(t.Namespaces) > 0 || t.NamespaceSelector != nil, Namespaces: namespaces,
-		MatchLabelKeys: SortedKeys(t.MatchLabelKeys), MismatchLabelKeys: SortedKeys(t.MismatchLabelKeys),
+		MatchLabelKeys: xslices.SortedUnique(t.MatchLabelKeys), MismatchLabelKeys: xslices.SortedUnique(t.MismatchLabelKeys),
 	}
 	return podsOK && namespacesOK && t.TopologyKey != ""
 }
@@ -93,7 +94,7 @@ func NamespacePieces(s selector.Set) []selector.Set {
 func (c *Constraint) ReadSpread(s *corev1.TopologySpreadConstraint) bool {
 	pods, ok := selector.FromLabelSelector(s.LabelSelector)
 	c.TopologyKey = s.TopologyKey
-	c.Term = kube.Term{Selector: pods, MatchLabelKeys: SortedKeys(s.MatchLabelKeys)}
+	c.Term = kube.Term{Selector: pods, MatchLabelKeys: xslices.SortedUnique(s.MatchLabelKeys)}
 	c.Preferred = s.WhenUnsatisfiable == corev1.ScheduleAnyway
 	c.MaxSkew = s.MaxSkew
 	switch {

@@ -129,7 +129,7 @@ func withRevision(keys []string, label string) []string {
 	}
 	keys = xslices.Filter(keys, func(key string) bool { return key != Revision })
 	if label != "" {
-		keys = SortedKeys(append(keys, label))
+		keys = xslices.SortedUnique(append(keys, label))
 	}
 	return keys
 }

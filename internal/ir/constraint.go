@@ -4,7 +4,6 @@ package ir
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
@@ -26,7 +25,6 @@ type Origin struct {
 	NodeLabels       []LabelSpan // each key and value of a node label that it names, the topology key included
 }
 
-// LabelSpan is where the key of a node label, or one of its values, is written.
 type LabelSpan struct {
 	Key, Text string // Text is the key again, or the value
 	At        diag.Span
@@ -59,7 +57,6 @@ type Constraint struct {
 	Toleration   *corev1.Toleration // of Toleration
 }
 
-// SpreadPolicy is how a spread constraint counts.
 type SpreadPolicy struct {
 	MaxSkew        int32 // for Max, the most pods in a domain
 	MinDomains     int32 // of Spread alone; 0 for the default
@@ -133,12 +130,4 @@ func DomainNoun(key string) string {
 		return word
 	}
 	return key + " domain"
-}
-
-// SortedKeys returns label keys in order, once each.
-func SortedKeys(keys []string) []string {
-	if len(keys) < 2 {
-		return keys
-	}
-	return slices.Compact(slices.Sorted(slices.Values(keys)))
 }

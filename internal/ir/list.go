@@ -22,7 +22,6 @@ const (
 // Lists is how many lists there are.
 const Lists = List(len(lists))
 
-// The keys under each kind of affinity.
 const (
 	RequiredKey  = "requiredDuringSchedulingIgnoredDuringExecution"
 	PreferredKey = "preferredDuringSchedulingIgnoredDuringExecution"

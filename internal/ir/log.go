@@ -57,7 +57,6 @@ func (l *Log) Limit(d diag.Diagnostic) {
 	l.PastLimit = true
 }
 
-// TooManyRules records that more rules apply to one workload than may, at one of them.
 func (l *Log) TooManyRules(one *Rule, related ...diag.Related) {
 	fault := code.Limit.Error(one.PrimaryAt, "more than %d rules apply to one workload, this among them", limit.WorkloadRules).
 		WithHelp(`narrow the primaries, or join rules into one with a list, as in "a ^ b, c"; each tolerated taint counts as a rule`)

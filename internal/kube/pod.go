@@ -68,7 +68,6 @@ func (l *Labels) mayHave(key string) bool {
 	return l.open || l.controller != nil && l.controller.Adds(key)
 }
 
-// Match reports whether a selector matches the labels.
 func (l *Labels) Match(s selector.Set) Match {
 	best := No
 	for _, alternative := range s {

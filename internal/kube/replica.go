@@ -24,13 +24,11 @@ const (
 	Ordinal
 )
 
-// Ordinals numbers the pods of a StatefulSet or an indexed Job.
 type Ordinals struct {
 	Start   int
 	InOrder bool // a pod is created only once the one before it runs
 }
 
-// Replica picks one pod of a workload.
 type Replica struct {
 	Name     string // of the workload's object
 	Revision string // stands in for hashes and uids: a value that no other workload or revision has
@@ -70,7 +68,6 @@ func (k *Kind) DiffersByOrdinal(key string) bool {
 	return slices.Contains(k.ControllerLabels, ControllerLabel{key, PodName}) || slices.Contains(k.ControllerLabels, ControllerLabel{key, Ordinal})
 }
 
-// RollingUpdate is the strategy of a Deployment that is updated pod by pod.
 type RollingUpdate struct{ MaxSurge, MaxUnavailable intstr.IntOrString }
 
 // Bounds returns how many pods may be added and how many may be missing, rounded as the Deployment controller does.

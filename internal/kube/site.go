@@ -77,7 +77,6 @@ type Platform struct {
 	Advice                 string    // what to write in place of an unsupported rule
 }
 
-// PodSpecFields are the placement fields as a pod spec has them.
 var PodSpecFields = map[Field][]string{
 	NodeSelector:              {"nodeSelector"},
 	NodeAffinity:              {"affinity", "nodeAffinity"},

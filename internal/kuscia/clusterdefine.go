@@ -23,13 +23,11 @@ type ClusterParty struct {
 	Services   []Service
 }
 
-// Service is the addresses of one port.
 type Service struct {
 	PortName  string
 	Endpoints []string
 }
 
-// AllocatedPorts is the ports that one pod must listen on.
 type AllocatedPorts struct {
 	Ports []Port
 }
@@ -73,7 +71,6 @@ func listOf[T any](items []T, value func(T) tree.Value) tree.Value {
 	return tree.ListOf(xslices.Map(items, value)...)
 }
 
-// ReadClusterDefine reads either spelling.
 func ReadClusterDefine(root tree.Node) (c ClusterDefine, found diag.List) {
 	var r protoReader
 	r.object(root, "a ClusterDefine", "parties", "selfPartyIdx", "self_party_idx", "selfEndpointIdx", "self_endpoint_idx")

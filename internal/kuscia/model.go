@@ -20,7 +20,6 @@ type AppImageSpec struct {
 	DeployTemplates []DeployTemplate  `json:"deployTemplates"`
 }
 
-// Image is what every container of the application runs.
 type Image struct {
 	Name string `json:"name"`
 	Tag  string `json:"tag"`
@@ -53,22 +52,15 @@ func Select(templates []DeployTemplate, role string) (int, bool) {
 	return 0, role == "" && len(templates) > 0
 }
 
-// NetworkPolicy says which roles may reach which ports.
 type NetworkPolicy struct {
-	Ingresses []Ingress `json:"ingresses"`
-}
-
-type Ingress struct {
-	From  IngressFrom   `json:"from"`
-	Ports []IngressPort `json:"ports"`
-}
-
-type IngressFrom struct {
-	Roles []string `json:"roles"`
-}
-
-type IngressPort struct {
-	Port string `json:"port"`
+	Ingresses []struct {
+		From struct {
+			Roles []string `json:"roles"`
+		} `json:"from"`
+		Ports []struct {
+			Port string `json:"port"`
+		} `json:"ports"`
+	} `json:"ingresses"`
 }
 
 // PodSpec is all that Kuscia keeps of a pod spec.

@@ -26,13 +26,10 @@ type Bound struct {
 
 // Merger merges under one mark. It is safe for concurrent use.
 type Merger struct {
-	Mark manifest.Mark
-
-	mutex sync.RWMutex
-	cache map[string]*lowered // by the numbers of rules that are constant
+	Mark  manifest.Mark
+	cache sync.Map // of *lowered, by the numbers of rules that are constant
 }
 
-// lowered is what some rules add to one list.
 type lowered struct {
 	items  constraints
 	values []tree.Value
@@ -42,7 +39,9 @@ type lowered struct {
 var noRules = &lowered{}
 
 // Fields returns the placement fields that the rules give a workload which has none.
-func Fields(w *ir.Workload, bound []Bound, log *ir.Log) tree.Value {
+func Fields(w *ir.Workload, rules []*ir.Rule, log *ir.Log) tree.Value {
+	bound := xslices.Map(rules, func(r *ir.Rule) Bound { return Bound{r, r.Bind(w, log)} })
+	bound = slices.DeleteFunc(bound, func(b Bound) bool { return b.Constraint == nil })
 	patch := &edit.Patch{}
 	new(Merger).Merge(&manifest.Template{Workload: w, Patch: patch}, bound, log)
 	patch.Resolve(tree.Node{})
@@ -90,19 +89,12 @@ func (m *Merger) lowerCached(list ir.List, bound []Bound, existing []manifest.It
 	if !constant {
 		return m.lower(list, given)
 	}
-	m.mutex.RLock()
-	l := m.cache[string(key)]
-	m.mutex.RUnlock()
-	if l == nil {
+	l, known := m.cache.Load(string(key))
+	if !known {
 		l = m.lower(list, given)
-		m.mutex.Lock()
-		defer m.mutex.Unlock()
-		if m.cache == nil {
-			m.cache = map[string]*lowered{}
-		}
-		m.cache[string(key)] = l
+		m.cache.Store(string(key), l)
 	}
-	return l
+	return l.(*lowered)
 }
 
 func (m *Merger) lower(list ir.List, given constraints) *lowered {
@@ -119,7 +111,6 @@ func (m *Merger) marked(v tree.Value) tree.Value {
 	return v
 }
 
-// valueOf returns the list item that says a constraint.
 func valueOf(c *ir.Constraint) tree.Value {
 	switch c.Relation.Row().Operand {
 	case relation.Taints:

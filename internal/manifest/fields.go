@@ -81,7 +81,6 @@ func (r *Reader) readNodeSelector(t *Template, parent tree.Node, key string) {
 	t.Constraints = append(t.Constraints, &c)
 }
 
-// addLabelSpans records where a node label's key, or its values, are written.
 func addLabelSpans(o *ir.Origin, key string, scalars ...tree.Node) {
 	for _, n := range scalars {
 		at := n.Span()

@@ -51,7 +51,6 @@ func (r *Reader) readPodLabels(t *Template) {
 	t.IsPatch = t.Object.APIVersion == "apps/v1" && len(t.Labels) == 0 && t.Get(t.Layout.Selector).Kind() == tree.Null
 }
 
-// deriveLabels adds the labels that the layout makes from other fields.
 func (t *Template) deriveLabels() {
 	add := func(key, value string) {
 		if value != "" {

@@ -97,7 +97,6 @@ type siteFinder struct {
 	layout *kube.Layout
 }
 
-// cursor is a node on the way to a site.
 type cursor struct {
 	node, parent       tree.Node
 	patch, parentPatch *edit.Patch

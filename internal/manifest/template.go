@@ -32,7 +32,6 @@ func (t *Template) anchor(path kube.Path) tree.Node {
 	return [...]tree.Node{kube.Nowhere: {}, kube.AtSite: t.Node, kube.AtParent: t.Parent, kube.AtObject: t.Object.Node}[path.From]
 }
 
-// ListPatch returns the patch for one of the placement lists.
 func (t *Template) ListPatch(list ir.List) *edit.Patch {
 	field, rest := list.Path(t.Layout)
 	return t.Patch.Key(field...).Key(rest...)

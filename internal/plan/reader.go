@@ -37,7 +37,6 @@ type collectedPod struct {
 	controller identity
 }
 
-// Pass returns the pass to run while the project is loaded.
 func (r *Reader) Pass() driver.Pass { return driver.Pass{AfterBind: r.visit} }
 
 func (r *Reader) visit(d *driver.Document) {

@@ -62,7 +62,6 @@ func (l *commandLine) takeCommand(words []string) (rest []string) {
 	return rest
 }
 
-// takeFlag takes a flag with its value, and returns the words that are left.
 func (l *commandLine) takeFlag(word string, rest []string) []string {
 	written, value, attached := strings.Cut(word, "=")
 	name := flagName(written)

@@ -24,7 +24,6 @@ var (
 	errNoCommand = errors.New("no command is named")
 )
 
-// rootCommand lists the commands, in the order of the help.
 func (s *session) rootCommand() *cli.Command {
 	return &cli.Command{
 		Name: s.name, ArgsUsage: "COMMAND [arguments]",
@@ -55,7 +54,6 @@ func versionFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "version", Aliases: []string{"v"}, Usage: "print the version"}
 }
 
-// run runs a program, and returns its exit code.
 func (s *session) run(root *cli.Command, args []string) (exit int) {
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -77,7 +75,6 @@ func (s *session) run(root *cli.Command, args []string) (exit int) {
 	return s.exit(err)
 }
 
-// exit prints what went wrong, and returns the exit code.
 func (s *session) exit(err error) int {
 	s.stopProgress()
 	found, err := splitFindings(err)

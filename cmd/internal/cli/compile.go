@@ -10,6 +10,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/cmd/internal/files"
 	"github.com/sclc/sclc/codegen"
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 func (s *session) compileCommand() *cli.Command {
@@ -107,13 +108,9 @@ func compileRequest(c *cli.Context) (sources, codegen.Options, error) {
 	return from, opts, err
 }
 
-func changes(out *codegen.Output) (all []files.Change) {
-	for _, f := range out.Files {
-		if f.Changed() {
-			all = append(all, files.Change{Name: f.Name, Old: f.Old(), New: f.Bytes()})
-		}
-	}
-	return all
+func changes(out *codegen.Output) []files.Change {
+	changed := xslices.Filter(out.Files, codegen.File.Changed)
+	return xslices.Map(changed, func(f codegen.File) files.Change { return files.Change{Name: f.Name, Old: f.Old(), New: f.Bytes()} })
 }
 
 // printDiffs returns errFound if there is any change to print.

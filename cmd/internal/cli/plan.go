@@ -49,7 +49,7 @@ func (s *session) plan(c *cli.Context) error {
 		return err
 	}
 	request := plan.Request{Policy: driver.Settings(opts).Policy(), Real: c.IsSet("nodes"), Options: solver.Options{Timeout: c.Duration("timeout")}}
-	for _, what := range slices.Compact(slices.Sorted(slices.Values(c.StringSlice("lose")))) {
+	for _, what := range xslices.SortedUnique(c.StringSlice("lose")) {
 		key, _ := selector.Shorthand(what)
 		request.Lose = append(request.Lose, key)
 	}

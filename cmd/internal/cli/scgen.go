@@ -20,7 +20,6 @@ import (
 	"github.com/sclc/sclc/sema"
 )
 
-// Scgen runs the kubectl plugin, as Main runs sclc.
 func Scgen(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	s := newSession("kubectl scgen", stdin, stdout, stderr)
 	return s.run(s.scgenCommand(), args)

@@ -18,7 +18,6 @@ const (
 	maxTaintColumns = 100
 )
 
-// rule is one line of the SCFile, and the items that it says.
 type rule struct {
 	primary string
 	predicate
@@ -100,7 +99,7 @@ func countMatches(workloads []*workload) matchCounts {
 	matches := matchCounts{}
 	for _, w := range workloads {
 		all := slices.Concat(w.candidates.shared, w.candidates.own)
-		for _, alternative := range slices.Compact(slices.Sorted(slices.Values(all))) {
+		for _, alternative := range xslices.SortedUnique(all) {
 			matches[alternative]++
 		}
 	}

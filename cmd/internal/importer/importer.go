@@ -4,7 +4,6 @@ package importer
 import (
 	"bytes"
 	"context"
-	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/ast/printer"
@@ -14,7 +13,6 @@ import (
 	"github.com/sclc/sclc/sema"
 )
 
-// Result is an import that has been proved.
 type Result struct {
 	Rules   []byte         // the SCFile; empty if there is nothing to import
 	Changes []files.Change // the manifests as a compile of the rules leaves them
@@ -101,17 +99,6 @@ func (im *importer) attempt(ctx context.Context, rules []*rule) (*Result, diag.L
 func (im *importer) load(ctx context.Context, manifests []sema.Manifest, visit func(*driver.Document)) (*driver.Project, error) {
 	unit := (*driver.Unit)(sema.NewProject(nil, manifests, im.opts))
 	return unit.Load(ctx, driver.RejectFaultyFields, driver.Pass{AfterBind: visit})
-}
-
-// replaced returns the manifests with new data for some, by name.
-func replaced(manifests []sema.Manifest, data map[string][]byte) []sema.Manifest {
-	manifests = slices.Clone(manifests)
-	for i, m := range manifests {
-		if edited, ok := data[m.Name]; ok {
-			manifests[i].Data = edited
-		}
-	}
-	return manifests
 }
 
 func (im *importer) importedCount() (count int) {

@@ -55,6 +55,7 @@ func (im *importer) read(ctx context.Context) (diag.List, error) {
 		return nil, err
 	}
 	im.workloads = workloads.All(project)
+	im.manifests = xslices.Map(project.Files, func(f *driver.File) sema.Manifest { return sema.Manifest(f.Input) }) // without those passed over
 	return project.Found, nil
 }
 
@@ -133,13 +134,7 @@ func (im *importer) strip(ctx context.Context) ([]sema.Manifest, diag.List, erro
 	if err != nil {
 		return nil, nil, err
 	}
-	data := map[string][]byte{}
-	for _, f := range project.Files {
-		if len(f.Edits) > 0 {
-			data[f.Name] = f.Edited()
-		}
-	}
-	return replaced(im.manifests, data), project.Found, nil
+	return xslices.Map(project.Files, func(f *driver.File) sema.Manifest { return sema.Manifest{Name: f.Name, Data: f.Edited()} }), project.Found, nil
 }
 
 func stripDocument(d *driver.Document, items map[location][]*item) {

@@ -23,7 +23,6 @@ type predicate struct {
 	rest     string // the operand and the clauses
 }
 
-// translate gives each item of a workload its predicate, or skips it.
 func (im *importer) translate(w *workload) {
 	for _, it := range imported(w.items) {
 		it.skip(whyInexpressible(it.Constraint))

@@ -110,13 +110,7 @@ func (im *importer) compile(ctx context.Context, p *sema.Program, manifests []se
 	if out == nil {
 		return nil, found, err
 	}
-	data := map[string][]byte{}
-	for _, f := range out.Files {
-		if f.Changed() {
-			data[f.Name] = f.Bytes()
-		}
-	}
-	return replaced(manifests, data), found, nil
+	return xslices.Map(out.Files, func(f codegen.File) sema.Manifest { return sema.Manifest{Name: f.Name, Data: f.Bytes()} }), found, nil
 }
 
 // compare reads the compiled manifests, and skips the items of each list that no longer means what it did.

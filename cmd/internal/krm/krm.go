@@ -17,7 +17,6 @@ import (
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-// List is a ResourceList.
 type List struct {
 	source   *diag.Source
 	encoding textfile.Encoding

@@ -104,7 +104,6 @@ func advice(message string) string {
 	return ""
 }
 
-// Object is a workload from a cluster.
 type Object struct {
 	Kind, Name         string
 	ResourceVersion    string

@@ -49,7 +49,6 @@ func isWord(t token) bool {
 	return t.kind == lexer.Word || t.kind == lexer.Number || t.kind == lexer.Variable || t.kind == lexer.Invalid && t.text == "$"
 }
 
-// builtins adds the words of sclang and of Kubernetes.
 func (list *completions) builtins(at cursor) {
 	switch at.next {
 	case statement:

@@ -157,7 +157,6 @@ func (c *cursor) connective(t token) {
 	}
 }
 
-// enter moves on to the operand of a relation.
 func (c *cursor) enter(r relation.Relation) {
 	c.relation = r
 	switch r.Operand {

@@ -16,6 +16,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/textfile"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/lexer"
 	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
@@ -57,9 +58,7 @@ func (d *document) diagnostics(ctx context.Context) ([]diagnostic, error) {
 	for i, f := range found {
 		message := f.Message + report.Help("\n", f)
 		all[i] = diagnostic{Range: d.rangeOf(f.Span), Severity: severities[f.Severity], Code: f.Code, Source: "sclc", Message: message}
-		for _, r := range f.Related {
-			all[i].Related = append(all[i].Related, related{location{d.uri, d.rangeOf(r.Span)}, r.Message})
-		}
+		all[i].Related = xslices.Map(f.Related, func(r diag.Related) related { return related{location{d.uri, d.rangeOf(r.Span)}, r.Message} })
 	}
 	return all, nil
 }
@@ -77,7 +76,6 @@ func (d *document) format() []textEdit {
 	return []textEdit{{textRange{End: d.text.position(len(d.text.all))}, canonical}}
 }
 
-// token is one token of the source, with its plain text.
 type token struct {
 	kind plex.TokenType
 	text string

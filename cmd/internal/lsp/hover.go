@@ -44,13 +44,7 @@ func preview(program *ir.Program) string {
 	sample.Self = sample.Labels.Term()
 
 	var log ir.Log
-	var bound []lower.Bound
-	for _, r := range program.Rules() {
-		if c := r.Bind(sample, &log); c != nil {
-			bound = append(bound, lower.Bound{Rule: r, Constraint: c})
-		}
-	}
-	fields := lower.Fields(sample, bound, &log)
+	fields := lower.Fields(sample, program.Rules(), &log)
 
 	where := "In the pod spec"
 	if !first.IsConstant() {

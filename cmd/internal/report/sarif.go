@@ -3,11 +3,11 @@ package report
 import (
 	"net/url"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/docs"
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 // The part of SARIF 2.1.0 that diagnostics need.
@@ -70,10 +70,10 @@ func newSARIF(found diag.List, version string) sarifLog {
 	for _, section := range docs.Diagnostics() {
 		help[section.Code] = section.Text
 	}
+	for _, code := range xslices.Unique(xslices.Map(found, func(d diag.Diagnostic) string { return d.Code })) {
+		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{code, sarifText{help[code], help[code]}})
+	}
 	for i, d := range found {
-		if !slices.ContainsFunc(run.Tool.Driver.Rules, func(r sarifRule) bool { return r.ID == d.Code }) {
-			run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{d.Code, sarifText{help[d.Code], help[d.Code]}})
-		}
 		result := sarifResult{RuleID: d.Code, Level: d.Severity, Message: sarifText{Text: d.Message + Help("\n", d)}}
 		if d.Span.Source != nil {
 			result.Locations = []sarifLocation{{Physical: physical(d.Span)}}

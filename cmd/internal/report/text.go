@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/textfile"
@@ -99,20 +98,14 @@ func head(text string, most int) string {
 	if len(text) <= most {
 		return text
 	}
-	for most > 0 && !utf8.RuneStart(text[most]) {
-		most--
-	}
-	return text[:most] + "..."
+	return strings.ToValidUTF8(text[:most], "") + "..."
 }
 
 func tail(text string, most int) string {
 	if len(text) <= most {
 		return text
 	}
-	for most > 0 && !utf8.RuneStart(text[len(text)-most]) {
-		most--
-	}
-	return "..." + text[len(text)-most:]
+	return "..." + strings.ToValidUTF8(text[len(text)-most:], "")
 }
 
 // indentLines indents the later lines of a message, so that none passes for a diagnostic of its own.

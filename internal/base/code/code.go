@@ -8,7 +8,6 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 )
 
-// Code is the stable name of a kind of finding.
 type Code string
 
 // Reading input.

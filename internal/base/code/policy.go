@@ -11,7 +11,6 @@ import (
 // silenced; every other error means that there is no output to write.
 var silenceable = []Code{Conflict, MisplacedField, UnknownField, Refused}
 
-// Policy is which findings the user wants, and how severe.
 type Policy struct {
 	Ignore []string // codes to drop
 	Strict bool     // warnings become errors

@@ -11,17 +11,8 @@ import (
 // A panic in one of them is raised again on the caller's goroutine, where it can be recovered.
 func Each(n int, do func(i int)) {
 	var next atomic.Int64
-	work := func() {
-		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
-			do(int(i))
-		}
-	}
-	workers := min(n, runtime.GOMAXPROCS(0))
-	if workers <= 1 {
-		work()
-		return
-	}
 	var group sync.WaitGroup
+	workers := min(n, runtime.GOMAXPROCS(0))
 	panics := make(chan any, workers)
 	for range workers {
 		group.Go(func() {
@@ -30,7 +21,9 @@ func Each(n int, do func(i int)) {
 					panics <- p
 				}
 			}()
-			work()
+			for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
+				do(int(i))
+			}
 		})
 	}
 	group.Wait()

@@ -1,7 +1,10 @@
 // Package xslices has what the standard package slices lacks. No function changes its argument.
 package xslices
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Map returns what f makes of each item. The result is never nil, so JSON has [] for it.
 func Map[T, U any](items []T, f func(T) U) []U {
@@ -43,3 +46,11 @@ func UniqueBy[T any, K comparable](items []T, key func(T) K) []T {
 
 // Unique returns the items without their repeats.
 func Unique[T comparable](items []T) []T { return UniqueBy(items, func(item T) T { return item }) }
+
+// SortedUnique returns the items in order, once each. Fewer than two come back as they are, not as a copy.
+func SortedUnique[T cmp.Ordered](items []T) []T {
+	if len(items) < 2 {
+		return items
+	}
+	return slices.Compact(slices.Sorted(slices.Values(items)))
+}

@@ -71,7 +71,6 @@ func (k Kind) Row() Relation { return table[k] }
 // IsPodTerm reports whether the relation becomes a term of pod affinity or anti-affinity.
 func (k Kind) IsPodTerm() bool { return table[k].Operand == Pods }
 
-// IsSpread reports whether the relation becomes a topology spread constraint.
 func (k Kind) IsSpread() bool { return table[k].Operand == Count || table[k].Operand == OptionalCount }
 
 // SelectsPods reports whether the relation is about pods, and not about nodes or their taints.

@@ -16,7 +16,6 @@ const (
 	NamespaceField = "(namespace)"
 )
 
-// NodeExpressions writes t as the expressions of a node selector term.
 func (t Term) NodeExpressions() []corev1.NodeSelectorRequirement {
 	out := make([]corev1.NodeSelectorRequirement, 0, len(t))
 	for _, r := range t {

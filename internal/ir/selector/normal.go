@@ -46,7 +46,6 @@ func (b Budget) normalize(s Set) (Set, error) {
 	return s, nil
 }
 
-// canonical sorts the terms by ID, and drops duplicates.
 func canonical(s Set) Set {
 	byID := make(map[string]Term, len(s))
 	for _, t := range s {

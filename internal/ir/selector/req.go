@@ -22,11 +22,11 @@ type Req struct {
 // Range is the whole numbers from Min to Max. No label value is negative.
 type Range struct{ Min, Max int64 }
 
-func In(key string, values ...string) Req { return Req{Key: key, Values: sorted(values)} }
+func In(key string, values ...string) Req { return Req{Key: key, Values: xslices.SortedUnique(values)} }
 
 // NotIn requires none of the values, which holds where the key is missing too.
 func NotIn(key string, values ...string) Req {
-	return Req{Key: key, Values: sorted(values), Except: true, Absent: true}
+	return Req{Key: key, Values: xslices.SortedUnique(values), Except: true, Absent: true}
 }
 
 func Exists(key string) Req { return Req{Key: key, Except: true} }
@@ -47,13 +47,6 @@ func between(key string, low, high int64) Req {
 		return Req{Key: key}
 	}
 	return Req{Key: key, Except: true, Range: &Range{low, high}}
-}
-
-func sorted(values []string) []string {
-	if len(values) < 2 {
-		return values
-	}
-	return slices.Compact(slices.Sorted(slices.Values(values)))
 }
 
 func (r Req) lacks(value string) bool { return !r.Allows(value) }
@@ -130,7 +123,7 @@ func (r Req) and(other Req) Req {
 	if r.Range != nil && other.Range != nil {
 		both = between(r.Key, max(r.Range.Min, other.Range.Min), min(r.Range.Max, other.Range.Max))
 	}
-	both.Values = filter(sorted(slices.Concat(r.Values, other.Values)), both.Allows)
+	both.Values = filter(xslices.SortedUnique(slices.Concat(r.Values, other.Values)), both.Allows)
 	return both
 }
 
@@ -144,7 +137,7 @@ func (r Req) or(other Req) (Req, bool) {
 	case r.Range != nil || other.Range != nil:
 		return r.orRange(other)
 	}
-	all := sorted(slices.Concat(r.Values, other.Values))
+	all := xslices.SortedUnique(slices.Concat(r.Values, other.Values))
 	either := Req{Key: r.Key, Values: all, Except: r.Except || other.Except, Absent: r.Absent || other.Absent}
 	if either.Except {
 		either.Values = filter(all, func(v string) bool { return r.lacks(v) && other.lacks(v) })

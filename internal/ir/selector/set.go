@@ -48,7 +48,6 @@ func Of(reqs ...Req) Set {
 	return Set{kept}
 }
 
-// IsAll reports whether s, in normal form, matches everything.
 func (s Set) IsAll() bool { return len(s) == 1 && len(s[0]) == 0 }
 
 func (s Set) Matches(labels Labels) bool {

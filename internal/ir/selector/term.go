@@ -2,6 +2,7 @@ package selector
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/sclc/sclc/internal/base/xslices"
@@ -54,19 +55,7 @@ func (t Term) HasKey(key string) bool {
 }
 
 func (t Term) find(key string) (int, bool) {
-	low, high := 0, len(t) // by hand, since slices.BinarySearchFunc would copy each Req that it looks at
-	for low < high {
-		middle := (low + high) / 2
-		switch order := strings.Compare(t[middle].Key, key); {
-		case order == 0:
-			return middle, true
-		case order < 0:
-			low = middle + 1
-		default:
-			high = middle
-		}
-	}
-	return low, false
+	return sort.Find(len(t), func(i int) int { return strings.Compare(key, t[i].Key) }) // slices.BinarySearchFunc would copy each Req
 }
 
 // With returns t with r in place of what it required of r's key.

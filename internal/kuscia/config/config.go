@@ -81,7 +81,6 @@ func Parse(text string) (*Template, *Fault) {
 	return t, nil
 }
 
-// References returns each use of a variable, in the order of the text.
 func (t *Template) References() []Reference { return slices.Clone(t.references) }
 
 // Fetches reports whether any reference makes Kuscia ask the domain's config store for the key.

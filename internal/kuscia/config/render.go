@@ -25,7 +25,6 @@ type Result struct {
 	Warnings []Fault
 }
 
-// rendering is one execution of a template.
 type rendering struct {
 	*Template
 	limiter

@@ -116,7 +116,6 @@ func (r *rendering) misquoted(ref Reference) *Fault {
 	return f
 }
 
-// unquoted reports whether no double quote precedes a reference on its line.
 func (t *Template) unquoted(ref Reference) bool {
 	i := strings.LastIndexAny(t.text[:ref.Offset], "\"\n")
 	return i < 0 || t.text[i] == '\n'

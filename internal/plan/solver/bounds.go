@@ -19,7 +19,6 @@ type shortage struct {
 	help   string
 }
 
-// shortages runs the counting proofs, the most specific first.
 func (s *state) shortages(wanted counts) (proofs []shortage) {
 	groups := s.having(wanted)
 	capacity := make([]counts, len(s.groups))

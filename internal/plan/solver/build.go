@@ -213,7 +213,6 @@ func (b *builder) repel(g *group, term *ir.Constraint, id string, selected []*gr
 	}
 }
 
-// addSpread works out which nodes a spread counts.
 func (b *builder) addSpread(g *group, c *counter) {
 	g.spreads = append(g.spreads, c)
 	c.eligible, c.eligibleNodes = make([]bool, len(b.nodes)), make([]int32, len(c.values))

@@ -61,7 +61,6 @@ type Options struct {
 	Lose    []string // topology keys, each of whose domains is lost in turn
 }
 
-// Verdict is the outcome of the first start.
 type Verdict string
 
 const (
@@ -70,7 +69,6 @@ const (
 	Unknown    Verdict = "unknown"
 )
 
-// Placement is one replica on its node.
 type Placement struct {
 	Workload *ir.Workload
 	Node     *Node
@@ -124,7 +122,6 @@ type planner struct {
 // quickSteps bounds a search that is only a shortcut, or only shortens a message.
 const quickSteps = 50_000
 
-// outcome is a verdict with its evidence.
 type outcome struct {
 	verdict  Verdict
 	bindings []binding  // if it fits

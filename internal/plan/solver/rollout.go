@@ -209,13 +209,12 @@ func (p *planner) sameRevision(g *group, works func(Cluster) bool) []*ir.Constra
 }
 
 func explainSameRevision(g *group, terms []*ir.Constraint) string {
-	edits := make([]string, len(terms))
-	for i, c := range terms {
-		edits[i] = fmt.Sprintf(`"matchLabelKeys: [%s]" to the term on line %d`, g.Kind.RevisionLabel, c.At.Line())
+	edits := xslices.Map(terms, func(c *ir.Constraint) string {
 		if c.FromRule {
-			edits[i] = fmt.Sprintf(`"same revision" to the rule on line %d`, c.At.Line())
+			return fmt.Sprintf(`"same revision" to the rule on line %d`, c.At.Line())
 		}
-	}
+		return fmt.Sprintf(`"matchLabelKeys: [%s]" to the term on line %d`, g.Kind.RevisionLabel, c.At.Line())
+	})
 	return "add " + spell.List(slices.Compact(edits), "and")
 }
 

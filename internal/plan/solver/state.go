@@ -105,7 +105,6 @@ type counter struct {
 	eligibleNodes []int32 // of a spread, by domain
 }
 
-// binding is one pod on its node.
 type binding struct {
 	group *group
 	node  int

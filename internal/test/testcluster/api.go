@@ -30,7 +30,6 @@ func (c *Cluster) Read(path string, into any) {
 	c.must(c.do(http.MethodGet, path, nil, into))
 }
 
-// Patch applies a JSON merge patch to the object at an API path.
 func (c *Cluster) Patch(path, patch string) error {
 	return c.do(http.MethodPatch, path, json.RawMessage(patch), nil)
 }

@@ -33,7 +33,6 @@ type Cluster struct {
 	*plane
 }
 
-// plane is the running control plane.
 type plane struct {
 	dir, url, token string
 	client          *http.Client
@@ -71,7 +70,6 @@ func Get(t testing.TB) *Cluster {
 	return c
 }
 
-// Kubeconfig returns the path of a file that points kubectl at the cluster.
 func (p *plane) Kubeconfig() string { return p.path("kubeconfig") }
 
 // StartControllers runs the workload controllers until the test ends.

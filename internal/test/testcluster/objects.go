@@ -24,7 +24,6 @@ const (
 	Strict Option = "fieldValidation=Strict" // refuse unknown and repeated fields
 )
 
-// resource says where the objects of one kind live.
 type resource struct {
 	prefix, name string
 	namespaced   bool

@@ -12,7 +12,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Node describes a node with room for any test's pods.
 type Node struct {
 	Name     string
 	Labels   map[string]string // the hostname label is added
@@ -21,7 +20,6 @@ type Node struct {
 	Room     corev1.ResourceList // replaces the ample default of each resource that it names
 }
 
-// Placement is the scheduler's answer about a pod.
 type Placement struct {
 	Node   string // empty if the pod is unschedulable
 	Reason string // why it is

@@ -130,7 +130,6 @@ func watchSources(t testing.TB, root string) {
 	}
 }
 
-// Command returns the path of one of the programs that Commands builds.
 func Command(t testing.TB, name string) string {
 	t.Helper()
 	if runtime.GOOS == "windows" {

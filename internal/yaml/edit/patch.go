@@ -170,7 +170,6 @@ func (p *Patch) Apply(v tree.Value) tree.Value {
 	return v
 }
 
-// Operations returns the patch as the operations of an RFC 6902 JSON Patch.
 func (p *Patch) Operations(n tree.Node) []tree.Value { return p.operations(nil, n, "") }
 
 func (p *Patch) operations(ops []tree.Value, n tree.Node, path string) []tree.Value {

@@ -15,7 +15,6 @@ type Edit struct {
 	Text       string
 }
 
-// Spliced is a patch as edits to the text.
 type Spliced struct {
 	Edits       []Edit    // in order, with offsets in the file
 	CommentLost diag.Span // the first place where flow style left no room for a comment

@@ -88,7 +88,6 @@ func (d *Doc) Root() Node {
 // Aliases returns every alias in the document. The caller must not change the result.
 func (d *Doc) Aliases() []Node { return d.aliases }
 
-// Span returns a range of the document's text as a span of its file.
 func (d *Doc) Span(start, end int) diag.Span {
 	return d.at.Source.Span(d.at.Start+start, d.at.Start+end)
 }

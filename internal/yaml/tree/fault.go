@@ -23,7 +23,6 @@ type Fault struct {
 	Key   string // the key that is missing, for MissingKey
 }
 
-// Faults are in the order in which they were found.
 type Faults []Fault
 
 // Add records faults that no caller needs to tell apart.

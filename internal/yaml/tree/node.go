@@ -46,7 +46,6 @@ type Node struct {
 
 func (n Node) raw() *node { return &n.doc.nodes[n.i] }
 
-// Exists reports whether n is in the document, even as a null.
 func (n Node) Exists() bool { return n.doc != nil }
 
 // IsAlias reports whether n is written as *name.

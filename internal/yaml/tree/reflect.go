@@ -119,7 +119,6 @@ func (d *Decoder) decodeMap(n Node, name string, v reflect.Value) {
 	}
 }
 
-// ExpectOnce reports a key that a mapping has twice.
 func (d *Decoder) ExpectOnce(mapping Node, key string) {
 	if found, twice := mapping.Duplicate(key); twice {
 		d.Faults = append(d.Faults, Fault{Diagnostic: found, Cause: DuplicateKey})
@@ -150,7 +149,6 @@ func (d *Decoder) decodeStruct(n Node, name string, v reflect.Value) {
 	}
 }
 
-// UnknownField reports a key that is none of the known ones.
 func UnknownField(key Node, in string, known []string) diag.Diagnostic {
 	fault := code.UnknownField.Error(key.Span(), "%s has no field %s", in, spell.Quote(key.Text()))
 	if meant, ok := spell.Nearest(key.Text(), known...); ok {

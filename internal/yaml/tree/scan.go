@@ -111,7 +111,6 @@ func (s *scanner) closeBlock(i, last, indent int) bool {
 	return s.indent <= indent
 }
 
-// key reads a scalar and its colon.
 func (s *scanner) key() bool {
 	start, line := s.pos, s.line
 	if !s.scalar(false) || s.line != line {

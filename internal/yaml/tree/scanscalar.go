@@ -56,7 +56,6 @@ func (s *scanner) skipUntil(class uint8) bool {
 	}
 }
 
-// skipLine moves to the start of the next line.
 func (s *scanner) skipLine() bool {
 	if !s.skipUntil(stopsLine) {
 		return false

@@ -111,7 +111,6 @@ func (n Node) Int() (int64, bool) {
 	}
 }
 
-// True reports whether n is the boolean true.
 func (n Node) True() bool { return n.Kind() == Bool && isTrue(n.Text()) }
 
 func isTrue(text string) bool {

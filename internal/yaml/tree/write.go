@@ -7,7 +7,6 @@ import (
 	"unicode"
 )
 
-// Style is how a file lays out block YAML.
 type Style struct {
 	Step       int // by which a nested mapping is indented
 	ListIndent int // by which a list's dashes are indented under its key
@@ -26,7 +25,6 @@ func (v Value) YAML() string {
 	return string(DefaultStyle.AppendBlock(nil, v, 0))
 }
 
-// AppendBlock appends the lines of a mapping or a list that is not empty.
 func (s Style) AppendBlock(out []byte, v Value, indent int) []byte {
 	return s.block(appendSpaces(out, indent), v, indent, "")
 }

@@ -42,7 +42,6 @@ type antiAffinityTerm struct {
 	term *constraint
 }
 
-// nextLink returns a link that would follow the chain's end.
 func (c *chain) nextLink(p *pod, key string, budget selector.Budget) *link {
 	if len(c.links) == 0 {
 		return &link{pod: p, inherited: selector.All()}

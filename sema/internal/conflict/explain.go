@@ -154,13 +154,11 @@ func (e explainer) reason(r reason, repelled []*pod) string {
 	case r.repelled == nil:
 		return fmt.Sprintf("%s %s avoid the %s of %s", who, verb, domain, spellAlternatives(e.spelling, r.Selector))
 	}
-	var names []string
-	for _, p := range repelled {
-		name := e.name(p)
+	names := xslices.Map(repelled, e.name)
+	for i, name := range names {
 		if name == who {
-			name = "any other " + who
+			names[i] = "any other " + who
 		}
-		names = append(names, name)
 	}
 	return fmt.Sprintf("%s %s avoid the %s of %s", who, verb, domain, spell.List(slices.Compact(names), "and"))
 }

@@ -85,7 +85,6 @@ func (f *finding) impliedBy(byLastOrigin map[*ir.Origin][]*finding) *finding {
 // question asks a search for something that the user wants. Dropping a constraint never turns a yes into a no.
 type question func(*search) bool
 
-// reason is one constraint's part in a failure.
 type reason struct {
 	*constraint
 	owner    *pod

@@ -6,7 +6,6 @@ import (
 
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/xslices"
-	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
 )
@@ -56,7 +55,7 @@ func (pb *problem) partners(p *pod, terms []*constraint) *partnerSet {
 		}
 	}
 	if len(set.topologyKeys) > 1 {
-		pb.unrelatedKeys = ir.SortedKeys(slices.Concat(pb.unrelatedKeys, set.topologyKeys))
+		pb.unrelatedKeys = xslices.SortedUnique(slices.Concat(pb.unrelatedKeys, set.topologyKeys))
 	}
 	e := enumerator{problem: pb, partnerSet: set, owner: p, terms: terms}
 	e.enumerate(nil, nil)

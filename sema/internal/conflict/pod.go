@@ -43,7 +43,6 @@ func (p *pod) isJob() bool { return p.workload != nil && p.workload.Kind.RunsToC
 
 func (p *pod) hasAffinity() bool { return len(p.affinity)+len(p.nodeAffinity) > 0 }
 
-// constraint is a constraint of one pod, with what it selects there.
 type constraint struct {
 	*ir.Constraint
 	kube.Selection

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
@@ -64,7 +64,7 @@ func listedDomains(nodes selector.Set, key string) int {
 		}
 		values = append(values, t.Get(key).Values...)
 	}
-	return len(ir.SortedKeys(values))
+	return len(xslices.SortedUnique(values))
 }
 
 // checkReplicas reports whether it found that p's replicas cannot all run, or that only one can.

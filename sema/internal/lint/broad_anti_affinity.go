@@ -16,7 +16,6 @@ func newBroadAntiAffinityCheck() Check {
 	return Check{Codes: []code.Code{broadAntiAffinity}, Compile: true, Constraint: repelledCache{}.check}
 }
 
-// repelledCache holds the workloads that each anti-affinity repels.
 type repelledCache map[query][]*ir.Workload
 
 // check reports a required anti-affinity that is meant for a workload's own replicas, and repels others too.

@@ -134,7 +134,6 @@ func walkTemplates(d *driver.Document) (all []*fields) {
 	return all
 }
 
-// walkAffinity walks the value of an affinity field that is in no pod spec.
 func walkAffinity(n tree.Node) *fields {
 	f := &fields{log: &ir.Log{}}
 	f.walk(&mapping{Node: n, field: field{"affinity", &affinity}})

@@ -20,7 +20,6 @@ func newKusciaAffinityCheck() Check {
 	return Check{Codes: []code.Code{kusciaAffinity, kusciaDisplacedAffinity}, Compile: true, Incomplete: true, Document: a.collect, Project: a.report}
 }
 
-// kusciaAffinities holds the templates to which the rules give an affinity.
 type kusciaAffinities struct {
 	driver.Collector[boundTemplate]
 }

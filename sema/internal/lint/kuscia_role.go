@@ -8,7 +8,6 @@ import (
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
-	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/kuscia"
 )
 
@@ -103,5 +102,5 @@ func checkRole(p *project, role mention, versions []namedImage) {
 		}
 	}
 	d := kusciaRole.Error(role.at, "the AppImage %s has no template for the role %s", spell.Quote(versions[0].name), spell.Quote(role.name))
-	p.log.Found.Add(suggest(d.WithRelated(versions[0].at, "the AppImage"), role.name, ir.SortedKeys(roles), "roles", "add a template for it"))
+	p.log.Found.Add(suggest(d.WithRelated(versions[0].at, "the AppImage"), role.name, xslices.SortedUnique(roles), "roles", "add a template for it"))
 }

@@ -115,7 +115,6 @@ func (l *Linter) workload(p *project, w *ir.Workload) {
 	}
 }
 
-// project is what the Constraint and Project hooks share.
 type project struct {
 	*driver.Project
 	compiling bool
@@ -141,7 +140,6 @@ func (p *project) once(c code.Code, at diag.Span) bool {
 	return true
 }
 
-// constraint is a rule or a hand-written term, on one workload.
 type constraint struct {
 	*ir.Constraint
 	owner *ir.Workload

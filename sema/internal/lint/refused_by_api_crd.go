@@ -65,7 +65,6 @@ type (
 // crdValidator checks what the types of Kuscia's CRDs cannot say.
 type crdValidator struct{ found diag.List }
 
-// checkCRD reports what the API server would refuse in one of Kuscia's objects.
 func checkCRD(o *kusciaObject) {
 	var v crdValidator
 	for _, f := range o.decoder.Faults {

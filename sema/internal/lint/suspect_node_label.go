@@ -57,19 +57,16 @@ func checkNodeKeys(f *fields) {
 	}
 }
 
-// guess reports whether the key is retired or looks misspelled.
 func (k nodeKey) guess() (ir.Guess, bool) {
 	const rkeControlPlane = "node-role.kubernetes.io/controlplane" // no typo, but what Rancher's RKE calls the role
 	key, at := k.Str(), k.Span()
 	if k.role == asTopology && strings.EqualFold(key, "hostname") {
 		return ir.GuessMisspelled(key, corev1.LabelHostname, at), true
 	}
-	_, retired := kube.Successor(key)
-	if _, misspelled := kube.NearestLabel(key); !retired && !misspelled || key == rkeControlPlane {
-		return ir.Guess{}, false // before any message is built, since nearly every key ends here
-	}
-	guess, _ := ir.GuessNodeLabel(key, at)
-	switch {
+	guess, suspect := ir.GuessNodeLabel(key, at)
+	switch retired := guess.Kind == ir.RetiredLabel; {
+	case !suspect || key == rkeControlPlane:
+		return guess, false
 	case k.role == asTaint && guess.Meant != kube.ControlPlane: // no other well-known label is a taint too
 		return guess, false
 	case k.role == asTaint && retired:

@@ -82,7 +82,6 @@ func (w *word) piece(quoted bool) value {
 // variableName matches digits, one of the shell's special characters, or an identifier, which may be empty.
 var variableName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\p{Nd}+|[-@*#?$!]|[_\pL\p{Nd}]*)`) })
 
-// variable reads what follows a "$".
 func (w *word) variable() value {
 	braced := w.take("{")
 	name := variableName().FindString(w.rest)

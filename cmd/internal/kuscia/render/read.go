@@ -24,7 +24,6 @@ func (r *renderer) decode(in *sema.Manifest) *diag.Source {
 	return src
 }
 
-// documents returns the roots of a file's documents that are not empty.
 func (r *renderer) documents(in *sema.Manifest) []tree.Node {
 	src := r.decode(in)
 	if src == nil {

@@ -39,7 +39,6 @@ type Options struct {
 	InputConfig, ClusterDefine, AllocatedPorts *sema.Manifest
 }
 
-// File is a rendered config template.
 type File struct {
 	Container, MountPath, SubPath, Text string
 	At                                  diag.Span // of the subPath
