@@ -55,8 +55,8 @@ type Conflict struct {
 // It takes them for a whole deployment. It fails only if the context ends.
 func (p *Project) Check(ctx context.Context) (*Report, error) {
 	linter := lint.ForCheck()
-	settle := driver.Pass{AfterBind: func(d *driver.Document) { d.Found.Add(d.Patch.Resolve(d.Tree.Root())...) }}
-	loaded, err := (*driver.Unit)(p).Load(ctx, driver.RejectFaultyFields, driver.Pass{AfterBind: linter.Document}, settle)
+	resolve := driver.Pass{AfterBind: func(d *driver.Document) { d.Found.Add(d.Patch.Resolve(d.Tree.Root())...) }}
+	loaded, err := (*driver.Unit)(p).Load(ctx, driver.RejectFaultyFields, driver.Pass{AfterBind: linter.Document}, resolve)
 	if err != nil {
 		return nil, err
 	}

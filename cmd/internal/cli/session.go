@@ -52,7 +52,10 @@ func outputError(err error) error {
 // report prints findings as --format asks, and returns errFound if one is an error. A run calls it once.
 func (s *session) report(found diag.List) error {
 	s.stopProgress()
-	opts := report.Options{Format: s.format, Colour: os.Getenv("NO_COLOR") == "" && isTerminal(s.diagnostics), Version: Version()}
+	opts := report.Options{Format: s.format, Colour: os.Getenv("NO_COLOR") == "" && isTerminal(s.diagnostics)}
+	if s.format == report.SARIF {
+		opts.Version = Version()
+	}
 	return outcome(report.Write(s.diagnostics, found, opts), found)
 }
 

@@ -32,7 +32,7 @@ type draft struct {
 
 func parseDraft(rules []*rule, label string) *draft {
 	var text []byte
-	if label != "app" {
+	if label != ir.DefaultLabel {
 		text = fmt.Appendf(text, "default label %s\n\n", label)
 	}
 	for _, r := range rules {

@@ -41,7 +41,14 @@ func GroupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
 
 // UniqueBy returns the first item with each key.
 func UniqueBy[T any, K comparable](items []T, key func(T) K) []T {
-	return Map(GroupBy(items, key), func(group []T) T { return group[0] })
+	unique, seen := []T{}, map[K]bool{}
+	for _, item := range items {
+		if k := key(item); !seen[k] {
+			seen[k] = true
+			unique = append(unique, item)
+		}
+	}
+	return unique
 }
 
 // Unique returns the items without their repeats.

@@ -19,7 +19,7 @@ func (c Cluster) split() (Cluster, diag.List) {
 	for _, p := range c.Pods {
 		for _, term := range p.Constraints {
 			if selectsByOrdinal(term) || hasLabelKey(term, isOrdinalLabel) {
-				terms = append(terms, ordinalTerm{term, p, term.Affinity(p.anyReplica())})
+				terms = append(terms, ordinalTerm{term, p, term.Affinity(p.AnyPod())})
 			}
 		}
 	}
@@ -47,7 +47,7 @@ type ordinalTerm struct {
 // cutsFor gives a group of its own to each replica that a term singles out.
 func (p Pod) cutsFor(terms []ordinalTerm) (cuts []int) {
 	every, named := false, map[selector.Label]bool{}
-	pod := p.anyReplica()
+	pod := p.AnyPod()
 	for _, t := range terms {
 		selected := t.selection.Selects(pod) != kube.No
 		if selected || t.owner.Workload == p.Workload {
@@ -70,12 +70,6 @@ func (p Pod) cutsFor(terms []ordinalTerm) (cuts []int) {
 		}
 	}
 	return cuts
-}
-
-// anyReplica is AnyPod without the labels of the template that the controller overwrites with an ordinal.
-func (p Pod) anyReplica() *kube.Pod {
-	labels := slices.DeleteFunc(slices.Clone(p.Labels), func(l selector.Label) bool { return p.Ordinals != nil && p.Kind.DiffersByOrdinal(l.Key) })
-	return &kube.Pod{Labels: kube.FromTemplate(p.Kind, labels, false), Namespace: kube.Namespace{Name: p.Namespace}}
 }
 
 // variesByOrdinal reports whether a term would select other pods in each replica of the workload.
