@@ -24,6 +24,8 @@ type Options struct {
 	TemplatePaths []string // further kinds of workload, each as KIND=spec.x.template
 	Ignore        []string // codes of findings to leave out
 	Strict        bool     // warnings are errors
+	KubeVersion   string   // of the cluster, as in 1.30 or v1.30.4-eks-1234; it wins over "target kubernetes"
+	Admission     []string // the cluster's admission plugins, besides those of "target admission"
 }
 
 // Validate reports an option that is malformed.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/manifest"
 )
 
@@ -27,6 +28,8 @@ type Settings struct {
 	TemplatePaths []string
 	Ignore        []string
 	Strict        bool
+	KubeVersion   string
+	Admission     []string
 }
 
 func (s Settings) Validate() error {
@@ -35,6 +38,9 @@ func (s Settings) Validate() error {
 	}
 	if len(validation.IsValidLabelValue(s.Owner)) > 0 {
 		return fmt.Errorf(`the owner %q would not fit in a mark: use at most 63 letters, digits and "-_."`, s.Owner)
+	}
+	if _, err := (kube.Target{}).With(s.KubeVersion, s.Admission); err != nil {
+		return err
 	}
 	_, err := manifest.ParseKinds(s.TemplatePaths)
 	return err
