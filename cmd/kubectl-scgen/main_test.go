@@ -225,12 +225,14 @@ func TestApplyKeepsAnEditThatCameBetween(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		testenv.Skip(t, "the wrapper is a shell script")
 	}
-	u := newUser(t, "required: web ^ db", web)
-	u.save("edit.yaml", "spec: {template: {spec: {affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: theirs}]}}}}}")
-	u.save("kubectl", fmt.Sprintf("#!/bin/sh\n[ $1 = patch ] && %[1]q patch deploy/web --patch-file edit.yaml\nexec %[1]q \"$@\"\n", testenv.Program(t, "kubectl")))
-	u.path = u.dir
-	u.run(0, "kubectl-scgen deployment/web --apply", "patched")
-	u.run(0, "kubectl get deployment/web -o yaml", "theirs", "podAntiAffinity")
+	for _, step := range []string{"dry-run=server", "dry-run=none"} {
+		u := newUser(t, "required: web ^ db", web)
+		u.save("edit.yaml", "spec: {template: {spec: {affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: theirs}]}}}}}")
+		u.save("kubectl", fmt.Sprintf("#!/bin/sh\ncase $* in *%[2]s*) %[1]q patch deploy/web --patch-file edit.yaml >&2; esac\nexec %[1]q \"$@\"\n", testenv.Program(t, "kubectl"), step))
+		u.path = u.dir
+		u.run(0, "kubectl-scgen deployment/web --apply", "patched")
+		u.run(0, "kubectl get deployment/web -o yaml", "theirs", "podAntiAffinity")
+	}
 }
 
 func TestApplyReplacesNothing(t *testing.T) {

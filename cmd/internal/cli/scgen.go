@@ -14,7 +14,6 @@ import (
 	"github.com/sclc/sclc/cmd/internal/files"
 	"github.com/sclc/sclc/cmd/internal/kubectl"
 	"github.com/sclc/sclc/codegen"
-	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/sema"
@@ -104,6 +103,7 @@ func (p *plugin) readFlags() (err error) {
 	if p.opts, err = inputOptions(c); err != nil {
 		return err
 	}
+	p.client.TemplatePaths = p.opts.TemplatePaths
 	switch output := c.String("output"); {
 	case output == "yaml" || output == "json":
 		return usagef("-o names a file here, not a format: write -o - to print the YAML")
@@ -146,7 +146,7 @@ func scgenQuery(c *cli.Context) (kubectl.Query, error) {
 // fetch shows no progress, because kubectl's credential helpers may be using the terminal.
 func (p *plugin) fetch() ([]kubectl.Object, error) {
 	p.stopProgress()
-	return p.client.Get(p.context.Context, p.query, p.opts.TemplatePaths)
+	return p.client.Get(p.context.Context, p.query)
 }
 
 func (p *plugin) compile(objects []kubectl.Object, emit codegen.Emit) (*codegen.Output, diag.List, error) {
@@ -182,54 +182,4 @@ func (p *plugin) noteControllers(objects []kubectl.Object) {
 			p.warn(fmt.Sprintf("note: %s is managed by %s, which may undo this: for the rules to last, put them there", o, o.Controller))
 		}
 	}
-}
-
-// patchAttempts allows for a controller that writes its status between a fetch and the patch.
-const patchAttempts = 5
-
-// apply patches the one controller that was fetched.
-func (p *plugin) apply(objects []kubectl.Object) error {
-	if refusals := unpatchable(objects); len(refusals) > 0 {
-		return p.report(p.rules.with(refusals))
-	}
-	o := objects[0]
-	p.noteControllers(objects)
-	for attempt := 1; ; attempt++ {
-		out, found, err := p.compile([]kubectl.Object{o}, codegen.JSONPatch)
-		if err != nil {
-			return err
-		}
-		if attempt == 1 || found.HasErrors() {
-			if err := p.report(found); err != nil {
-				return err
-			}
-		}
-		changed, patchErr := p.client.Patch(p.context.Context, o, out.Bytes())
-		switch {
-		case changed:
-			return p.print(o.String() + " patched\n")
-		case patchErr == nil:
-			return p.print(o.String() + " unchanged\n")
-		}
-		latest, err := p.fetch()
-		if err != nil || latest[0].ResourceVersion == o.ResourceVersion || attempt == patchAttempts {
-			return patchErr
-		}
-		o = latest[0]
-	}
-}
-
-// unpatchable reports each object that a patch cannot give new rules.
-func unpatchable(objects []kubectl.Object) (found diag.List) {
-	for _, o := range objects {
-		switch {
-		case o.Controller != "" && (o.ImmutablePlacement || strings.HasPrefix(o.Controller, "deployment/")):
-			found.Add(code.Immutable.Error(diag.Span{}, "%s cannot be patched: it is made by %s, and must be replaced through that", o, o.Controller).
-				WithHelp(`run "kubectl scgen %s --apply"`, o.Controller))
-		case o.ImmutablePlacement:
-			found.Add(code.Immutable.Error(diag.Span{}, "%s must be replaced: Kubernetes does not let the placement of a live %s be patched", o, o.Kind).
-				WithHelp(`nothing was changed; run this without --apply, then "kubectl replace --force -f newpod.yaml", which deletes it and creates it anew`))
-		}
-	}
-	return found
 }

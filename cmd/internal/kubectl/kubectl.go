@@ -17,7 +17,8 @@ import (
 )
 
 type Client struct {
-	Flags []string // kubectl's own, each as --name=value
+	Flags         []string // kubectl's own, each as --name=value
+	TemplatePaths []string // add kinds of workload
 }
 
 // Query asks for one object as KIND/NAME, or for the pods that a label selector matches.
@@ -25,8 +26,8 @@ type Query struct{ Object, Selector string }
 
 func (q Query) String() string { return cmp.Or(q.Object, "the pods labelled "+q.Selector) }
 
-// Get returns the workloads that the query finds, at least one. Template paths add kinds of workload.
-func (c Client) Get(ctx context.Context, q Query, templatePaths []string) ([]Object, error) {
+// Get returns the workloads that the query finds, at least one.
+func (c Client) Get(ctx context.Context, q Query) ([]Object, error) {
 	args := []string{"get", "--output=json", "--", q.Object}
 	if q.Object == "" {
 		args = []string{"get", "--output=json", "--selector=" + q.Selector, "--", "pods"}
@@ -35,7 +36,7 @@ func (c Client) Get(ctx context.Context, q Query, templatePaths []string) ([]Obj
 	if err != nil {
 		return nil, err
 	}
-	objects, err := read(ctx, answer, templatePaths)
+	objects, err := c.Read(ctx, answer)
 	if err == nil && len(objects) == 0 {
 		err = errors.New("there are none\n" + notFoundAdvice)
 	}
@@ -43,22 +44,6 @@ func (c Client) Get(ctx context.Context, q Query, templatePaths []string) ([]Obj
 		return nil, fmt.Errorf("cannot get %s: %w", q, err)
 	}
 	return objects, nil
-}
-
-// Patch applies a JSON Patch that was made for an object, unless that has changed since it was fetched.
-// It reports whether it changed the object. An empty patch is not sent.
-func (c Client) Patch(ctx context.Context, o Object, patch []byte) (changed bool, err error) {
-	operations, fault := tree.ParseText("the patch", string(patch))
-	if fault != nil {
-		return false, errors.New(fault.String())
-	}
-	if operations.Len() == 0 {
-		return false, nil
-	}
-	guard := tree.MapOf(tree.Text("test").As("op"), tree.Text("/metadata/resourceVersion").As("path"), tree.Text(o.ResourceVersion).As("value"))
-	guarded := append([]tree.Value{guard}, operations.Value().Items...)
-	_, err = c.run(ctx, "patch "+o.String(), "patch", "--type=json", "--patch="+tree.ListOf(guarded...).JSON(), "--", o.resource)
-	return err == nil, err
 }
 
 func (c Client) run(ctx context.Context, task string, args ...string) ([]byte, error) {
@@ -111,14 +96,16 @@ type Object struct {
 	ImmutablePlacement bool   // its placement cannot be changed in place
 	Manifest           []byte // block YAML without runtime state, from which it can be created anew
 
-	resource string // KIND.GROUP/NAME, since two groups may have a kind of one name
+	resource  string     // KIND.GROUP/NAME, since two groups may have a kind of one name
+	whole     tree.Value // as it was read
+	placement tree.Value // each list of constraints, under its path in the pod spec
 }
 
 func (o Object) String() string { return strings.ToLower(o.Kind) + "/" + o.Name }
 
-// read decodes what kubectl printed, which is one JSON document.
-func read(ctx context.Context, answer []byte, templatePaths []string) (objects []Object, err error) {
-	unit := driver.NewUnit(nil, []driver.Input{{Name: "kubectl's answer", Data: answer}}, driver.Settings{TemplatePaths: templatePaths})
+// Read decodes one document, such as kubectl prints.
+func (c Client) Read(ctx context.Context, answer []byte) (objects []Object, err error) {
+	unit := driver.NewUnit(nil, []driver.Input{{Name: "kubectl's answer", Data: answer}}, driver.Settings{TemplatePaths: c.TemplatePaths})
 	project, loadErr := unit.Load(ctx, driver.Pass{AfterBind: func(d *driver.Document) { objects, err = objectsOf(d) }})
 	if loadErr != nil {
 		return nil, loadErr
@@ -146,6 +133,7 @@ func objectsOf(d *driver.Document) (objects []Object, err error) {
 			Controller: controller(o.Node.Get("metadata")), ImmutablePlacement: o.Templates[0].Kind.ImmutablePlacement,
 			Manifest: []byte(o.Patch.Apply(o.Node.Value()).YAML()),
 			resource: strings.TrimSuffix(o.Kind+"."+o.Group(), ".") + "/" + o.Name,
+			whole:    o.Node.Value(), placement: placementOf(o),
 		})
 	}
 	return objects, nil

@@ -54,6 +54,7 @@ const (
 	NoSuchWorkload   Code = "no-such-workload"
 	SeveralWorkloads Code = "several-workloads"
 	Immutable        Code = "immutable-workload"
+	NotStored        Code = "not-stored"
 	Unmarked         Code = "unmarked-output"
 	AliasExpanded    Code = "alias-expanded"
 	Removed          Code = "removed-items"
