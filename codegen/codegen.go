@@ -114,7 +114,7 @@ func CompileContext(ctx context.Context, p *sema.Program, manifests []sema.Manif
 	if found.HasErrors() {
 		return nil, found, nil
 	}
-	out := &Output{text: text}
+	out := &Output{Seen: report.Seen, text: text}
 	for _, f := range loaded.Files {
 		if f.Removed > 0 {
 			found.Add(code.Removed.Note(f.Source.Span(0, 0), "removing %s that no rule asks for any more", spell.Count(f.Removed, "generated item")).

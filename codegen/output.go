@@ -12,11 +12,13 @@ import (
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/yaml/edit"
 	"github.com/sclc/sclc/internal/yaml/tree"
+	"github.com/sclc/sclc/sema"
 )
 
 // Output is the result of a compile. It holds edits to the inputs, not copies of them.
 type Output struct {
 	Files []File // from the YAML back end: every manifest, changed or not
+	Seen  sema.Seen
 	text  string // from any other
 }
 

@@ -38,7 +38,7 @@ func check(ctx context.Context, p *driver.Project, linter *lint.Linter, wanted f
 	p.Merge(&lints)
 	p.Found.Add(slices.DeleteFunc(proof.Warnings, func(d diag.Diagnostic) bool { return !wanted(d) })...)
 
-	policy, report := p.Settings.Policy(), &Report{}
+	policy, report := p.Settings.Policy(), &Report{Seen: p.Seen()}
 	slices.SortStableFunc(proof.Conflicts, func(a, b ir.Conflict) int {
 		return cmp.Or(cmp.Compare(a.Span.File(), b.Span.File()), cmp.Compare(a.Span.Start, b.Span.Start), cmp.Compare(a.Message, b.Message))
 	})

@@ -15,6 +15,10 @@ type Manifest struct {
 	Name     string
 	Data     []byte // not copied, and so not to be changed while a result is in use
 	InFolder bool   // it was found, not named, and is passed over if it is plainly no manifest
+	// Unread says why whoever found the file did not read it all, if so: it is [Excluded], or [TooLarge] and Data is its start.
+	Unread Reason
+	// Chart names the Chart.yaml that has the file among its templates. It is needed only if that is no Manifest too.
+	Chart string
 }
 
 // Options say how to read manifests and what to report. The zero value is the default.
@@ -45,6 +49,7 @@ func NewProject(p *Program, manifests []Manifest, opts Options) *Project {
 type Report struct {
 	Diagnostics diag.List  // sorted, and without those that the options or the files ignore
 	Conflicts   []Conflict // in the order in which they stand among the diagnostics
+	Seen        Seen
 }
 
 // Conflict is a proof that some constraints leave a pod Pending on every cluster.

@@ -5,7 +5,6 @@ package driver
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 	"unsafe"
 
@@ -29,6 +28,8 @@ type Project struct {
 	Settings  Settings
 	Selected  []string // KIND/NAME of the only workloads that the rules were applied to, if any
 	Files     []*File  // without those that were passed over
+	Skipped   []Skipped
+	Overlays  int // the kustomizations whose builds were judged
 	Workloads []*ir.Workload
 	Matched   []bool // for each rule: it applies to some workload
 	RulesOnly bool   // no manifests were given
@@ -65,6 +66,7 @@ type Results struct {
 	faults     tree.Faults // each keeps a document from being used
 	warnings   diag.List   // of typos that hide a workload
 	matched    []int       // numbers of rules
+	unparsed   int         // documents that are not YAML or JSON
 	isManifest bool        // some document is an object that kubectl could apply
 }
 
@@ -76,6 +78,7 @@ func (r *Results) add(more *Results) {
 	r.faults = append(r.faults, more.faults...)
 	r.warnings.Add(more.warnings...)
 	r.matched = append(r.matched, more.matched...)
+	r.unparsed += more.unparsed
 	r.isManifest = r.isManifest || more.isManifest
 }
 
@@ -109,10 +112,13 @@ func (u *Unit) Load(ctx context.Context, first ...Pass) (*Project, error) {
 	l.trees.New = func() any { return new(tree.Doc) }
 	l.kinds, _ = manifest.ParseKinds(u.settings.TemplatePaths) // Validate has seen them
 
+	in := newIntake(u.project, u.inputs)
 	files, documents := make([]*File, len(u.inputs)), make([][]diag.Span, len(u.inputs))
 	parallel.Each(len(files), func(i int) {
 		files[i] = decode(u.inputs[i])
-		documents[i] = tree.Split(files[i].Source)
+		if in.wants(files[i]) {
+			documents[i] = tree.Split(files[i].Source)
+		}
 	})
 	var batches []batch
 	for i, f := range files {
@@ -125,15 +131,14 @@ func (u *Unit) Load(ctx context.Context, first ...Pass) (*Project, error) {
 		batches[i].file.add(&batches[i].Results)
 		batches[i].Results = Results{}
 	}
-	for _, f := range files {
-		u.project.add(f)
-	}
+	in.take(files)
 	return u.project, ctx.Err()
 }
 
 func decode(in Input) *File {
 	source, encoding, found := textfile.Decode(in.Name, unsafe.String(unsafe.SliceData(in.Data), len(in.Data)), limit.ManifestBytes)
 	f := &File{Input: in, Source: source, Encoding: encoding}
+	f.unparsed = len(found)
 	f.faults.Add(found...)
 	return f
 }
@@ -141,55 +146,15 @@ func decode(in Input) *File {
 func (l *loader) run(ctx context.Context, b *batch) {
 	doc, _ := l.trees.Get().(*tree.Doc)
 	defer l.trees.Put(doc)
-	const mostUnparsed = 8 // of a batch's documents; a file with more is no manifest, and not worth reading on
-	unparsed := 0
 	for _, at := range b.documents {
-		if unparsed == mostUnparsed || ctx.Err() != nil {
+		if b.unparsed == 8 || ctx.Err() != nil {
 			return
 		}
 		if fault := doc.Parse(at); fault != nil {
 			b.faults = append(b.faults, *fault)
-			unparsed++
+			b.unparsed++
 			continue
 		}
 		l.compile(&Document{Results: &b.Results, File: b.file, Tree: doc})
 	}
-}
-
-// add takes in a file, unless it was found in a folder and is a template or no manifest.
-func (p *Project) add(f *File) {
-	broken := len(f.faults) > 0
-	placeholder := slices.IndexFunc(f.faults, func(fault tree.Fault) bool { return fault.Cause == tree.Placeholder })
-	switch {
-	case placeholder >= 0 && f.InFolder:
-		note := f.faults[placeholder].Diagnostic
-		note.Severity = diag.Note
-		note.Message += ", so the file is passed over"
-		p.Found.Add(note)
-		return
-	case placeholder >= 0:
-		p.Found.Add(f.faults[placeholder].Diagnostic) // all else follows from it
-	case f.InFolder && !f.isManifest && (!broken || !mentionsKind(f)):
-		p.Found.Add(f.warnings...)
-		return
-	default:
-		p.Found.Add(f.warnings...)
-		p.Found.Add(f.faults.Diagnostics()...)
-		p.Merge(&f.Log)
-	}
-	p.Files = append(p.Files, f)
-	p.Workloads = append(p.Workloads, f.Workloads...)
-	p.Broken = p.Broken || broken
-	for _, rule := range f.matched {
-		p.Matched[rule] = true
-	}
-}
-
-// mentionsKind tells a broken manifest from a file that never was one, such as JSON with comments.
-func mentionsKind(f *File) bool {
-	text := f.Source.Text
-	if text == "" { // it could not be decoded
-		text = strings.ReplaceAll(string(f.Data[:min(len(f.Data), 1<<16)]), "\x00", "") // as UTF-16 and UTF-32 pad ASCII
-	}
-	return strings.Contains(text, "apiVersion") && strings.Contains(text, "kind")
 }

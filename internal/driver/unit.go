@@ -19,6 +19,8 @@ type Input struct {
 	Name     string
 	Data     []byte
 	InFolder bool
+	Unread   Reason
+	Chart    string
 }
 
 // Settings is sema.Options, which documents it.

@@ -19,7 +19,7 @@ Examples:
   sclc check SCFile k8s/      the rules together with the manifests
   sclc check k8s/             the manifests as they stand
   sclc check --strict --format github SCFile k8s/`,
-		Flags: append(inputFlags(), s.formatFlag()), Action: s.check,
+		Flags: append(inputFlags(), s.excludeFlag(), s.formatFlag()), Action: s.check,
 	}
 }
 
@@ -66,7 +66,7 @@ With a conflict it still prints the picture, and exits 1.
 Examples:
   sclc graph | dot -Tsvg > rules.svg
   sclc graph --format mermaid SCFile k8s/`,
-		Flags:  append(inputFlags(), &cli.StringFlag{Name: "format", Value: "dot", Usage: "write the picture as `FORMAT`: dot or mermaid"}),
+		Flags:  append(inputFlags(), s.excludeFlag(), &cli.StringFlag{Name: "format", Value: "dot", Usage: "write the picture as `FORMAT`: dot or mermaid"}),
 		Action: s.graph,
 	}
 }

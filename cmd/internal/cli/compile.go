@@ -31,7 +31,7 @@ Examples:
 			&cli.StringSliceFlag{Name: "select", Usage: "patch only the workload `KIND/NAME` (repeatable)"},
 			&cli.StringFlag{Name: "emit", Value: string(codegen.YAML), Usage: "the `FORM` of the result: yaml, jsonpatch, kustomize or kuscia"},
 			&cli.StringFlag{Name: "role", Usage: "with --emit kuscia, the `ROLE` of each converted template"},
-		}, inputFlags(), []cli.Flag{s.formatFlag()}),
+		}, inputFlags(), []cli.Flag{s.excludeFlag(), s.formatFlag()}),
 		Action: s.compile,
 	}
 }

@@ -43,6 +43,17 @@ func inputFlags(only ...string) []cli.Flag {
 	}, func(f cli.Flag) bool { return len(only) > 0 && !slices.Contains(only, f.Names()[0]) })
 }
 
+// excludeFlag is for the commands that walk folders.
+func (s *session) excludeFlag() cli.Flag {
+	return &cli.StringSliceFlag{
+		Name: "exclude", Usage: "leave out the files in folders that match `GLOB`, as in .gitignore (repeatable)",
+		Action: func(_ *cli.Context, globs []string) error {
+			s.exclude = globs
+			return invalid(files.ValidateGlobs(globs))
+		},
+	}
+}
+
 func inputOptions(c *cli.Context) (sema.Options, error) {
 	ignore, err := knownCodes(c.StringSlice("ignore"))
 	opts := sema.Options{
@@ -87,7 +98,7 @@ func (s *session) load(from sources, opts sema.Options) (in inputs, err error) {
 	if !slices.Contains(from.paths, files.Stdin) { // a line of progress would garble what is typed there
 		s.showProgress("reading the manifests")
 	}
-	read, err := files.Manifests(from.paths, s.stdin, from.output)
+	read, err := files.Manifests(from.paths, s.stdin, files.Omit{Output: from.output, Globs: s.exclude})
 	large, err := splitFindings(err)
 	in.found.Add(large...)
 	switch {

@@ -36,7 +36,7 @@ Examples:
 			&cli.IntFlag{Name: "per-zone", Usage: "with `M` nodes in each"},
 			&cli.StringSliceFlag{Name: "lose", Usage: "`WHAT` to take away, each in turn (repeatable): node or zone"},
 			&cli.DurationFlag{Name: "timeout", Value: 10 * time.Second, Usage: "stop searching after `TIME`, and say unknown"},
-		}, inputFlags(), []cli.Flag{s.formatFlag()}),
+		}, inputFlags(), []cli.Flag{s.excludeFlag(), s.formatFlag()}),
 		Action: s.plan,
 	}
 }

@@ -23,6 +23,7 @@ type session struct {
 	stdout, stderr io.Writer
 	diagnostics    io.Writer     // standard error, unless they are the command's result
 	format         report.Format // of the diagnostics
+	exclude        []string      // globs of the files to leave out of folders
 	stopProgress   func()        // wipes the line of progress, if there is one
 }
 

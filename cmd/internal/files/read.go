@@ -9,10 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/parallel"
 	"github.com/sclc/sclc/sema"
 )
@@ -131,80 +128,24 @@ func Failure(verb, name string, err error) error {
 	return fmt.Errorf("cannot %s %s: %w", verb, name, err)
 }
 
-func HasManifestEnding(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
-}
-
-// Manifests reads the files that the paths stand for, each once. A folder's files do not include the output,
-// which the next run would otherwise take in again.
-func Manifests(paths []string, stdin io.Reader, output string) ([]sema.Manifest, error) {
-	var inputs []sema.Manifest
-	for _, path := range paths {
-		if path == Stdin || !IsFolder(path) {
-			inputs = append(inputs, sema.Manifest{Name: path})
-			continue
-		}
-		names, err := walk(path)
-		if err != nil {
-			return nil, err
-		}
-		slices.SortFunc(names, func(a, b string) int { return strings.Compare(filepath.ToSlash(a), filepath.ToSlash(b)) })
-		for _, name := range names {
-			if output == "" || !Same(name, output) {
-				inputs = append(inputs, sema.Manifest{Name: name, InFolder: true})
-			}
-		}
-	}
-	return ReadAll(inputs, stdin, limit.ManifestBytes)
-}
-
-// ReadAll fills in the data of the inputs, on every core. A file that goes by several names keeps the first.
+// ReadAll fills in the data of the inputs, on every core. A file that goes by several names keeps the first
+// that is not excluded.
 func ReadAll(inputs []sema.Manifest, stdin io.Reader, most int) ([]sema.Manifest, error) {
 	inputs = distinct(inputs)
 	faults := make([]error, len(inputs))
 	parallel.Each(len(inputs), func(i int) {
 		in := &inputs[i]
+		if in.Unread == sema.Excluded {
+			return
+		}
 		in.Data, faults[i] = Read(in.Name, stdin, most)
-		if _, large := errors.AsType[*TooLarge](faults[i]); large && in.InFolder && !startsLikeManifest(in.Name) {
-			faults[i] = nil // with no data, it is skipped
+		if _, large := errors.AsType[*TooLarge](faults[i]); large && in.InFolder {
+			in.Unread = sema.TooLarge
+			in.Data, faults[i] = readStart(in.Name)
 		}
 		in.Name = Name(in.Name)
 	})
 	return inputs, errors.Join(faults...)
-}
-
-func walk(folder string) ([]string, error) {
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		return nil, Failure("read", folder, err)
-	}
-	if !os.IsPathSeparator(folder[len(folder)-1]) {
-		folder += string(filepath.Separator) // filepath.Join would misread ".." after a symlink
-	}
-	folder = strings.TrimPrefix(folder, "."+string(filepath.Separator))
-	var names []string
-	for _, entry := range entries {
-		name := folder + entry.Name()
-		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-			more, err := walk(name)
-			if err != nil {
-				return nil, err
-			}
-			names = append(names, more...)
-		} else if HasManifestEnding(name) && isFile(name, entry) {
-			names = append(names, name)
-		}
-	}
-	return names, nil
-}
-
-// isFile leaves out pipes, which would block, and dangling links, which editors use as locks.
-func isFile(name string, entry fs.DirEntry) bool {
-	if entry.Type()&fs.ModeSymlink == 0 {
-		return entry.Type().IsRegular()
-	}
-	info, err := os.Stat(name)
-	return err == nil && info.Mode().IsRegular()
 }
 
 func distinct(inputs []sema.Manifest) []sema.Manifest {
@@ -218,6 +159,9 @@ func distinct(inputs []sema.Manifest) []sema.Manifest {
 	seen := make(map[string]int, len(inputs))
 	for i, in := range inputs {
 		if at, again := seen[keys[i]]; again {
+			if kept[at].Unread == sema.Excluded && in.Unread == "" {
+				kept[at] = in
+			}
 			kept[at].InFolder = kept[at].InFolder && in.InFolder
 			continue
 		}
@@ -227,12 +171,13 @@ func distinct(inputs []sema.Manifest) []sema.Manifest {
 	return kept
 }
 
-func startsLikeManifest(name string) bool {
+// readStart returns enough of a file to tell whether it is a manifest.
+func readStart(name string) ([]byte, error) {
 	f, err := os.Open(name)
 	if err != nil {
-		return true
+		return nil, Failure("read", name, err)
 	}
 	defer func() { _ = f.Close() }() // it was only read
 	start, err := io.ReadAll(io.LimitReader(f, 1<<16))
-	return err != nil || bytes.Contains(start, []byte("apiVersion"))
+	return start, Failure("read", name, err)
 }
