@@ -42,6 +42,8 @@ type Options struct {
 	// InPlace says that the output is to replace the inputs. Even a routine edit is then parsed again and
 	// compared with what was meant, and output that cannot be marked gets a warning.
 	InPlace bool
+	// Seen, if it is not nil, is set as Output.Seen is, even if an error leaves no output.
+	Seen *sema.Seen
 }
 
 // backEnd is a pass over each document, and then makes one text of what it gathered.
@@ -106,6 +108,9 @@ func CompileContext(ctx context.Context, p *sema.Program, manifests []sema.Manif
 	report, err := project.CheckRules(ctx)
 	if err != nil {
 		return nil, nil, err
+	}
+	if opts.Seen != nil {
+		*opts.Seen = report.Seen
 	}
 	loaded := unit.Project()
 	policy := loaded.Settings.Policy()

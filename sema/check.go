@@ -59,13 +59,10 @@ func prove(ctx context.Context, p *driver.Project, log *ir.Log) conflict.Result 
 	if p.RulesOnly {
 		lowerSymbolic(ctx, p.Program, log)
 	}
-	switch {
-	case log.PastLimit:
+	if log.PastLimit {
 		return conflict.Result{}
-	case p.Broken: // what is missing could be the partner that makes it all work
-		return conflict.Prove(ctx, p.Program, nil)
 	}
-	return conflict.Prove(ctx, p.Program, p.Workloads)
+	return conflict.Prove(ctx, p.Program, p.Workloads, p.Gaps...)
 }
 
 // lowerSymbolic logs what a compile would refuse, taking each alternative of each primary for a workload.

@@ -30,6 +30,9 @@ func (a *analyzer) rule(s *ast.Rule) []*ir.Rule {
 
 	var primaryOK bool
 	r.Primary, _, primaryOK = a.resolve(s.Primary, primaries)
+	if primaryOK {
+		r.PrimaryNames = a.listedNames(s.Primary, false)
+	}
 	a.weight(s, r)
 	clausesOK := a.clauses(s, r)
 	targetOK := a.target(s, r)
@@ -113,6 +116,9 @@ func (a *analyzer) target(s *ast.Rule, r *ir.Rule) (ok bool) {
 	}
 	r.TargetAt = s.Target.Where()
 	r.Selector, r.Self, ok = a.resolve(s.Target, of)
+	if ok && of == pods {
+		r.TargetNames = a.listedNames(s.Target, false)
+	}
 	return ok
 }
 

@@ -33,6 +33,7 @@ type variable struct {
 	used, visiting, visited, valid bool
 	depth                          int // of the variables within it
 	normalForms                    map[reading]normalForm
+	names                          map[bool]*ir.Names // by whether it stands in a list
 }
 
 func newAnalyzer(file *ast.File) *analyzer {
@@ -64,7 +65,7 @@ func newAnalyzer(file *ast.File) *analyzer {
 				a.redefined(s.Name.Span, first.Name.Span, "$"+s.Name.Name)
 				continue
 			}
-			a.variables[s.Name.Name] = &variable{Let: s, normalForms: map[reading]normalForm{}}
+			a.variables[s.Name.Name] = &variable{Let: s, normalForms: map[reading]normalForm{}, names: map[bool]*ir.Names{}}
 			lets = append(lets, a.variables[s.Name.Name])
 		}
 	}

@@ -103,6 +103,9 @@ func (l *loader) bind(d *Document, t *Template) {
 	b := binder{Template: t.Template, nameKey: l.program.Spelling().NameKey, log: &d.Log}
 	b.adaptHandWritten()
 	defer b.adaptToPlatform()
+	for _, r := range t.Rules {
+		d.matched = append(d.matched, r.Number)
+	}
 	if !t.Selected || t.rejected {
 		return
 	}
@@ -114,7 +117,6 @@ func (l *loader) bind(d *Document, t *Template) {
 	bound := make([]lower.Bound, 0, len(t.Rules))
 	t.Constraints = slices.Grow(t.Constraints, len(t.Rules))
 	for _, r := range t.Rules {
-		d.matched = append(d.matched, r.Number)
 		if c := b.bind(r); c != nil {
 			bound = append(bound, lower.Bound{Rule: r, Constraint: c})
 			t.Constraints = append(t.Constraints, c)

@@ -9,6 +9,7 @@ import (
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/xslices"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -74,20 +75,27 @@ func (in *intake) passOver(f *File) Reason {
 
 func (in *intake) add(f *File) {
 	p := in.project
-	if placeholder, ok := f.placeholder(); ok {
-		p.Found.Add(placeholder) // all else follows from it
-	} else {
-		if f.Unread != "" {
-			f.faults = nil // of decoding its start
-			f.faults.Add(code.Limit.Error(f.Source.Span(0, 0), "the file is larger than %d MiB", limit.ManifestBytes>>20).WithHelp("split it into smaller files"))
-		}
-		p.Found.Add(f.warnings...)
-		p.Found.Add(f.faults.Diagnostics()...)
-		p.Merge(&f.Log)
-	}
 	p.Files = append(p.Files, f)
-	p.Workloads = append(p.Workloads, f.Workloads...)
+	if f.Unread != "" {
+		f.faults = nil // of decoding its start
+		f.faults.Add(code.Limit.Error(f.Source.Span(0, 0), "the file is larger than %d MiB", limit.ManifestBytes>>20).WithHelp("split it into smaller files"))
+	}
 	p.Broken = p.Broken || len(f.faults) > 0
+	if placeholder, ok := f.placeholder(); ok { // all else follows from it
+		p.Found.Add(placeholder)
+		p.Gaps = append(p.Gaps, ir.NewGap(placeholder.Span, nil))
+		return
+	}
+	if len(f.faults) > 0 {
+		p.Gaps = append(p.Gaps, ir.NewGap(f.faults[0].Span, f.unjudged))
+		if f.InFolder && f.flaw() != "" {
+			f.faults[0].Help += "; or leave the file out, with --exclude or a .sclcignore"
+		}
+	}
+	p.Found.Add(f.warnings...)
+	p.Found.Add(f.faults.Diagnostics()...)
+	p.Merge(&f.Log)
+	p.Workloads = append(p.Workloads, f.Workloads...)
 	for _, rule := range f.matched {
 		p.Matched[rule] = true
 	}

@@ -31,9 +31,10 @@ type Project struct {
 	Skipped   []Skipped
 	Overlays  int // the kustomizations whose builds were judged
 	Workloads []*ir.Workload
-	Matched   []bool // for each rule: it applies to some workload
-	RulesOnly bool   // no manifests were given
-	Broken    bool   // some document could not be read, so the workloads are not all there
+	Matched   []bool  // for each rule: it applies to some workload
+	RulesOnly bool    // no manifests were given
+	Broken    bool    // some document could not be read, so the workloads are not all there
+	Gaps      ir.Gaps // those documents
 
 	Conflicts []ir.Conflict // those to report, in order, once the project has been checked; they are not in Found
 }
@@ -64,6 +65,7 @@ type Results struct {
 	Removed   int // generated items that no rule asks for any more
 
 	faults     tree.Faults // each keeps a document from being used
+	unjudged   []diag.Span // the documents that have one
 	warnings   diag.List   // of typos that hide a workload
 	matched    []int       // numbers of rules
 	unparsed   int         // documents that are not YAML or JSON
@@ -76,6 +78,7 @@ func (r *Results) add(more *Results) {
 	r.Edits = append(r.Edits, more.Edits...)
 	r.Removed += more.Removed
 	r.faults = append(r.faults, more.faults...)
+	r.unjudged = append(r.unjudged, more.unjudged...)
 	r.warnings.Add(more.warnings...)
 	r.matched = append(r.matched, more.matched...)
 	r.unparsed += more.unparsed
@@ -147,14 +150,18 @@ func (l *loader) run(ctx context.Context, b *batch) {
 	doc, _ := l.trees.Get().(*tree.Doc)
 	defer l.trees.Put(doc)
 	for _, at := range b.documents {
-		if b.unparsed == 8 || ctx.Err() != nil {
+		if ctx.Err() != nil {
 			return
 		}
+		faults, workloads := len(b.faults), len(b.Workloads)
 		if fault := doc.Parse(at); fault != nil {
 			b.faults = append(b.faults, *fault)
 			b.unparsed++
-			continue
+		} else {
+			l.compile(&Document{Results: &b.Results, File: b.file, Tree: doc})
 		}
-		l.compile(&Document{Results: &b.Results, File: b.file, Tree: doc})
+		if len(b.faults) > faults { // a workload that was read in part would be judged wrongly
+			b.unjudged, b.Workloads = append(b.unjudged, at), b.Workloads[:workloads]
+		}
 	}
 }

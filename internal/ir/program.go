@@ -18,6 +18,8 @@ type Rule struct {
 	Primary             selector.Set
 	PrimaryAt, TargetAt diag.Span
 	Self                *SelfSplit
+
+	PrimaryNames, TargetNames *Names // in the lists of workloads and of pods
 }
 
 // SelfSplit is a selector that mentions self, as what it selects among the workload's own pods and among the rest.

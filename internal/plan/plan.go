@@ -37,7 +37,8 @@ func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 	for _, ns := range reader.namespaces.All(project) {
 		a.Cluster.Namespaces[ns.name] = ns.labels
 	}
-	found = code.Policy{Ignore: r.Policy.Ignore}.Apply(slices.Concat(r.Found, found)) // under Strict a warning still leaves the input usable
+	found = code.Policy{Ignore: r.Policy.Ignore}.Apply(slices.Concat(r.Found, found))                               // under Strict a warning still leaves the input usable
+	found = slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return d.Code == string(code.NothingToJudge) }) // NothingToPlan says it
 	conflicts, inConflict := map[findingID]bool{}, map[diag.Span]bool{}
 	for _, c := range project.Conflicts {
 		conflicts[idOf(c.Diagnostic)] = true

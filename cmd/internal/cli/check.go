@@ -12,19 +12,19 @@ func (s *session) checkCommand() *cli.Command {
 	return &cli.Command{
 		Name: "check", Usage: "find conflicts and mistakes in rules and manifests", ArgsUsage: "[flags] [SCFile] [PATH...]",
 		Description: `Proves the rules free of conflicts, and judges the manifests as they would be after a compile.
-It prints nothing when all is well.
+When all is well it prints nothing, but for a line on a terminal that says what it judged.
 
 Examples:
   sclc check                  the rules in ./SCFile
   sclc check SCFile k8s/      the rules together with the manifests
   sclc check k8s/             the manifests as they stand
   sclc check --strict --format github SCFile k8s/`,
-		Flags: append(inputFlags(), s.excludeFlag(), s.formatFlag()), Action: s.check,
+		Flags: append(inputFlags(), s.excludeFlag(), s.verboseFlag(), s.formatFlag()), Action: s.check,
 	}
 }
 
 func (s *session) check(c *cli.Context) error {
-	s.diagnostics = s.stdout
+	s.diagnostics, s.seen = s.stdout, nothingSeen()
 	return s.checkArguments(c, nil)
 }
 
@@ -53,6 +53,10 @@ func (s *session) checkArguments(c *cli.Context, notation func(*graph.Graph) str
 		if err := s.print(notation(graph.New(loaded))); err != nil {
 			return err
 		}
+	}
+	if s.seen != nil {
+		*s.seen = checked.Seen
+		in.found.Add(unjudgedRules(from, checked.Seen, opts)...)
 	}
 	return s.report(in.with(checked.Diagnostics))
 }

@@ -83,8 +83,10 @@ func (s *session) exit(err error) int {
 	}
 	switch {
 	case err == nil, errors.Is(err, syscall.EPIPE): // the reader has all that it wants
+		s.sayWhatWasSeen()
 		return exitDone
 	case errors.Is(err, errFound):
+		s.sayWhatWasSeen()
 		return exitFound
 	case !errors.Is(err, errNoCommand):
 		for line := range strings.SplitSeq(err.Error(), "\n") {

@@ -31,7 +31,7 @@ Examples:
 			&cli.StringSliceFlag{Name: "select", Usage: "patch only the workload `KIND/NAME` (repeatable)"},
 			&cli.StringFlag{Name: "emit", Value: string(codegen.YAML), Usage: "the `FORM` of the result: yaml, jsonpatch, kustomize or kuscia"},
 			&cli.StringFlag{Name: "role", Usage: "with --emit kuscia, the `ROLE` of each converted template"},
-		}, inputFlags(), []cli.Flag{s.excludeFlag(), s.formatFlag()}),
+		}, inputFlags(), []cli.Flag{s.excludeFlag(), s.verboseFlag(), s.formatFlag()}),
 		Action: s.compile,
 	}
 }
@@ -41,6 +41,8 @@ func (s *session) compile(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	s.seen = nothingSeen()
+	opts.Seen = s.seen
 	in, err := s.load(from, opts.Options)
 	if err != nil {
 		return err

@@ -80,6 +80,7 @@ func (s *session) plan(c *cli.Context) error {
 	}
 	request.Project = unit.Project()
 	request.Found.Add(checked.Diagnostics...)
+	request.Found.Add(unjudgedRules(from, checked.Seen, opts)...)
 	answer, err := reader.Plan(c.Context, request)
 	if err != nil {
 		return err

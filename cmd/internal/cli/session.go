@@ -15,6 +15,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/cmd/internal/files"
 	"github.com/sclc/sclc/cmd/internal/report"
+	"github.com/sclc/sclc/sema"
 )
 
 type session struct {
@@ -24,7 +25,9 @@ type session struct {
 	diagnostics    io.Writer     // standard error, unless they are the command's result
 	format         report.Format // of the diagnostics
 	exclude        []string      // globs of the files to leave out of folders
-	stopProgress   func()        // wipes the line of progress, if there is one
+	seen           *sema.Seen    // nil unless the command says what it saw
+	verbose        bool
+	stopProgress   func() // wipes the line of progress, if there is one
 }
 
 func newSession(name string, stdin io.Reader, stdout, stderr io.Writer) *session {
@@ -53,7 +56,7 @@ func outputError(err error) error {
 // report prints findings as --format asks, and returns errFound if one is an error. A run calls it once.
 func (s *session) report(found diag.List) error {
 	s.stopProgress()
-	opts := report.Options{Format: s.format, Colour: os.Getenv("NO_COLOR") == "" && isTerminal(s.diagnostics)}
+	opts := report.Options{Format: s.format, Seen: s.seen, Colour: os.Getenv("NO_COLOR") == "" && isTerminal(s.diagnostics)}
 	if s.format == report.SARIF {
 		opts.Version = Version()
 	}

@@ -92,7 +92,7 @@ func upToTop(folder string) []string {
 
 // read takes in the ignore file of a folder, if it has one.
 func (ig *ignorer) read(name, folder string) error {
-	if !isRegular(name) {
+	if !IsRegular(name) {
 		return nil
 	}
 	data, err := Read(name, nil, limit.RulesBytes)

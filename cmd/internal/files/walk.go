@@ -107,10 +107,10 @@ func isFile(name string, entry fs.DirEntry) bool {
 	if entry.Type()&fs.ModeSymlink == 0 {
 		return entry.Type().IsRegular()
 	}
-	return isRegular(name)
+	return IsRegular(name)
 }
 
-func isRegular(name string) bool {
+func IsRegular(name string) bool {
 	info, err := os.Stat(name)
 	return err == nil && info.Mode().IsRegular()
 }
@@ -118,7 +118,7 @@ func isRegular(name string) bool {
 // chartAbove returns the Chart.yaml that has a whole folder among its templates, or "". No walk would come by it.
 func chartAbove(folder string) string {
 	for _, dir := range upFrom(Resolve(folder)) {
-		if chart := filepath.Join(filepath.Dir(dir), driver.ChartFile); filepath.Base(dir) == driver.TemplatesFolder && isRegular(chart) {
+		if chart := filepath.Join(filepath.Dir(dir), driver.ChartFile); filepath.Base(dir) == driver.TemplatesFolder && IsRegular(chart) {
 			return nameLike(folder, chart)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/xslices"
+	"github.com/sclc/sclc/sema"
 )
 
 type Format string
@@ -27,8 +28,15 @@ func Formats() []string { return []string{string(Text), string(JSON), string(SAR
 // Options say how to write. The zero value is text without colour.
 type Options struct {
 	Format  Format
-	Colour  bool   // for text
-	Version string // of the program, for SARIF
+	Colour  bool       // for text
+	Version string     // of the program, for SARIF
+	Seen    *sema.Seen // for JSON, from the commands that say what they saw
+}
+
+// document is what --format json gives. Its fields are a contract.
+type document struct {
+	Diagnostics []Diagnostic `json:"diagnostics"`
+	Seen        *sema.Seen   `json:"seen,omitempty"`
 }
 
 // Write writes the findings. Without any, JSON and SARIF still give a document, and the others nothing.
@@ -36,7 +44,7 @@ func Write(w io.Writer, found diag.List, opts Options) error {
 	out := bufio.NewWriter(w) // Flush reports the first error
 	switch opts.Format {
 	case JSON:
-		return Encode(w, map[string][]Diagnostic{"diagnostics": Diagnostics(found)})
+		return Encode(w, document{Diagnostics(found), opts.Seen})
 	case SARIF:
 		return Encode(w, newSARIF(found, opts.Version))
 	case GitHub:

@@ -20,6 +20,7 @@ const (
 	Unrendered    Code = "unrendered-template"
 	WrongType     Code = "wrong-type"
 	DuplicateKey  Code = "duplicate-key"
+	UnreadRules   Code = "unread-rules"
 )
 
 // Rules on their own.
@@ -78,6 +79,7 @@ const (
 	RetiredKey     Code = "retired-node-label"
 	MisplacedField Code = "misplaced-field"
 	UnknownField   Code = "unknown-field"
+	NothingToJudge Code = "nothing-to-judge"
 	Refused        Code = "refused-by-api"
 )
 

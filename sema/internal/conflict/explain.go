@@ -8,6 +8,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
@@ -21,12 +22,16 @@ var codes = [...]code.Code{
 	orderDependent: code.OrderDependent, deadAlternative: code.DeadAlternative, unmetPreference: code.UnmetWish,
 }
 
-func report(findings []*finding, gaveUpAt *ir.Origin, spelling selector.Spelling) (found Result) {
+func report(findings []*finding, gaveUpAt *ir.Origin, spelling selector.Spelling, gaps ir.Gaps) (found Result) {
 	for _, f := range findings {
-		if e := (explainer{f, spelling}); f.isError() {
-			found.Conflicts = append(found.Conflicts, ir.Conflict{Diagnostic: e.diagnostic(diag.Error), Origins: f.core})
+		severity := diag.Warning
+		if f.isError() {
+			severity = diag.Error
+		}
+		if d := gaps.Holding(f.partners()).Doubt(explainer{f, spelling}.diagnostic(severity)); d.Severity == diag.Error {
+			found.Conflicts = append(found.Conflicts, ir.Conflict{Diagnostic: d, Origins: f.core})
 		} else {
-			found.Warnings.Add(e.diagnostic(diag.Warning))
+			found.Warnings.Add(d)
 		}
 	}
 	if gaveUpAt != nil {
@@ -216,6 +221,9 @@ func (e explainer) otherPods() (text string) {
 	}
 	if dependents := e.names(e.dependents); len(dependents) > 0 {
 		text += ". That also stops " + spell.List(dependents, "and")
+	}
+	if e.hasMore {
+		text += fmt.Sprintf(". It has more than %d conflicts, and the rest are not reported", limit.PodConflicts)
 	}
 	return text
 }

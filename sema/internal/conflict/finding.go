@@ -5,6 +5,7 @@ import (
 
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
 
@@ -27,6 +28,7 @@ type finding struct {
 	*trace
 	core        []*ir.Origin
 	assumesSelf bool // it would be an error, but holds only if self is what a symbolic pod is known by
+	hasMore     bool // its pod has conflicts beyond those that are reported
 
 	about                 *constraint   // of deadAlternative and unmetPreference
 	alternative           selector.Term // of deadAlternative
@@ -43,6 +45,17 @@ func (f *finding) isError() bool {
 
 // isPlacement reports whether the question was whether the pod can be placed at all.
 func (f *finding) isPlacement() bool { return f.kind == neverPlaced || f.kind == waitsForJob }
+
+// partners returns the pods of which one more among the workloads could undo the finding. Any other pod only adds to
+// what is in the way.
+func (f *finding) partners() (pods selector.Set) {
+	for _, r := range f.reasons {
+		if f.pod.workload != nil && r.Relation == relation.PodAffinity {
+			pods = append(pods, r.Pods...)
+		}
+	}
+	return pods
+}
 
 // withoutRepeats drops each finding that another implies, with the same constraints or with fewer.
 func withoutRepeats(findings []*finding) (kept []*finding) {

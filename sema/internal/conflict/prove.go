@@ -20,11 +20,12 @@ type Result struct {
 }
 
 // Prove reports the conflicts of the rules alone, which no manifest can mend, and then those of the workloads.
-func Prove(ctx context.Context, program *ir.Program, workloads []*ir.Workload) Result {
-	return prove(ctx, program, workloads, limit.ProofSteps)
+// What a workload in one of the gaps could mend is no proof, and so no conflict.
+func Prove(ctx context.Context, program *ir.Program, workloads []*ir.Workload, gaps ...ir.Gap) Result {
+	return prove(ctx, program, workloads, limit.ProofSteps, gaps...)
 }
 
-func prove(ctx context.Context, program *ir.Program, workloads []*ir.Workload, steps int) Result {
+func prove(ctx context.Context, program *ir.Program, workloads []*ir.Workload, steps int, gaps ...ir.Gap) Result {
 	inputs := [][]*ir.Workload{nil}
 	if slices.ContainsFunc(workloads, canConflict) {
 		inputs = append(inputs, workloads)
@@ -48,7 +49,7 @@ func prove(ctx context.Context, program *ir.Program, workloads []*ir.Workload, s
 		}
 		findings = slices.Concat(findings, errors, warnings)
 	}
-	return report(withoutRepeats(findings), gaveUpAt, program.Spelling())
+	return report(withoutRepeats(findings), gaveUpAt, program.Spelling(), gaps)
 }
 
 // canConflict is false for a workload that has only to find a node that nothing else is on.
@@ -182,12 +183,12 @@ func (as assumptions) recordConflicts(p *pod) bool {
 		}
 	}
 	// The pod may have more conflicts: each is found with the last reason of those before it disabled.
-	const mostForOnePod = 16
 	first := len(as.findings)
-	for ; t != nil && len(as.except) < mostForOnePod; t = as.core(canPlace(p)) {
+	for ; t != nil && len(as.except) < limit.PodConflicts; t = as.core(canPlace(p)) {
 		as.findings = append(as.findings, &finding{kind: neverPlaced, pod: p, trace: as.shrinkCore(p, t)})
 		as.except = append(as.except, t.reasons[len(t.reasons)-1].Origin)
 	}
+	as.findings[len(as.findings)-1].hasMore = t != nil
 	as.assumedPlaced[p] = as.findings[first]
 	return true
 }

@@ -17,7 +17,7 @@ const (
 
 func newKusciaAffinityCheck() Check {
 	a := &kusciaAffinities{}
-	return Check{Codes: []code.Code{kusciaAffinity, kusciaDisplacedAffinity}, Compile: true, Incomplete: true, Document: a.collect, Project: a.report}
+	return Check{Codes: []code.Code{kusciaAffinity, kusciaDisplacedAffinity}, Compile: true, Document: a.collect, Project: a.report}
 }
 
 type kusciaAffinities struct {

@@ -84,8 +84,8 @@ func (r *roleMatcher) matchParties(p *project) {
 		if image := party.image; versions[image.name] != nil {
 			checkRole(p, party.role, versions[image.name])
 		} else if image.name != "" && len(names) > 0 {
-			p.log.Found.Add(suggest(kusciaNoAppImage.Warning(image.at, "no AppImage among the inputs is named %s", spell.Quote(image.name)),
-				image.name, names, "AppImages", "give its file too"))
+			d := kusciaNoAppImage.Warning(image.at, "no AppImage among the inputs is named %s", spell.Quote(image.name))
+			p.log.Found.Add(p.Gaps.Naming(image.name).Doubt(suggest(d, image.name, names, "AppImages", "give its file too")))
 		}
 	}
 }
@@ -102,5 +102,6 @@ func checkRole(p *project, role mention, versions []namedImage) {
 		}
 	}
 	d := kusciaRole.Error(role.at, "the AppImage %s has no template for the role %s", spell.Quote(versions[0].name), spell.Quote(role.name))
-	p.log.Found.Add(suggest(d.WithRelated(versions[0].at, "the AppImage"), role.name, xslices.SortedUnique(roles), "roles", "add a template for it"))
+	d = suggest(d.WithRelated(versions[0].at, "the AppImage"), role.name, xslices.SortedUnique(roles), "roles", "add a template for it")
+	p.log.Found.Add(p.Gaps.Naming(versions[0].name).Doubt(d))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
@@ -18,9 +19,8 @@ import (
 // Check is one lint, or a few that share their logic. Its hooks are optional. The first four are called from several
 // goroutines, and what they keep for the Project hook goes in a driver.Collector.
 type Check struct {
-	Codes      []code.Code
-	Compile    bool // its Document, Constraint and Project hooks run for a compile too
-	Incomplete bool // its Project hook runs even if some document, which may hold what it looks for, could not be read
+	Codes   []code.Code
+	Compile bool // its Document, Constraint and Project hooks run for a compile too
 
 	Document    hook[*driver.Document] // with all of its objects, workloads or not
 	Fields      hook[*fields]          // the placement fields of one pod template, as they are written
@@ -82,26 +82,26 @@ func (l *Linter) Document(d *driver.Document) {
 // Project lints the workloads together, once Document has seen every document.
 func (l *Linter) Project(ctx context.Context, loaded *driver.Project) *ir.Log {
 	p := &project{Project: loaded, compiling: l.compiling, rules: map[*ir.Origin]*ir.Rule{}, reported: map[finding]bool{}}
-	if p.RulesOnly {
+	if p.RulesOnly || p.Broken && len(p.Workloads) == 0 { // all that could be said follows from the faults
 		return &p.log
 	}
 	for _, r := range p.Program.Rules() {
 		p.rules[r.Origin] = r
 	}
-	bare := joinApplications(l.bare.All(loaded), &p.log.Found)
+	var ofBare diag.List
+	bare := joinApplications(l.bare.All(loaded), &ofBare)
 	for _, w := range p.Workloads {
-		if !p.Broken && ctx.Err() == nil {
+		if ctx.Err() == nil {
 			l.workload(p, w)
 		}
 	}
 	for _, check := range l.checks {
-		if !p.Broken {
-			check.Application.call(bare)
-		}
-		if (!p.Broken || check.Incomplete) && ctx.Err() == nil {
+		check.Application.call(bare)
+		if ctx.Err() == nil {
 			check.Project.call(p)
 		}
 	}
+	p.log.Found.Add(xslices.Map(ofBare, p.Gaps.Doubt)...) // any document may be a part of that application
 	return &p.log
 }
 
@@ -122,7 +122,7 @@ type project struct {
 	rules     map[*ir.Origin]*ir.Rule
 	reported  map[finding]bool
 	pods      *podIndex // see index
-	searches  int       // made by nearest
+	compared  int       // by nearest
 }
 
 type finding struct {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/parser"
@@ -56,7 +57,11 @@ func TestCompile(t *testing.T) {
 		{"rules for the unselected", "required: web @ a:b\nrequired: db @ a:b\nrequired: api @ a:b", "web db", "deployment/web", ""},
 		{"no rule for the selected", "required: db @ a:b", "web db", "deployment/web", "1 warning unmatched-rule"},
 		{"namespace of the unselected", "required: web, db and namespace(x) @ a:b", "web db", "deployment/web", ""},
-		{"broken input", "required: db @ a:b", "web [", "", ""},
+		{"broken input", "required: db @ a:b", "web [", "", "1 warning unmatched-rule"},
+		{"broken input that may match", "required: db @ a:b", "web [db", "", "1 note unmatched-rule"},
+		{"dead names", "required: web, db, api @ a:b\nrequired: web, queue @ c:d", "web", "", "1 note unmatched-rule"},
+		{"dead names beside the selected", "required: web, db @ a:b", "web", "deployment/web", ""},
+		{"two typos in a list", "required: web ^ self, postgers, memcahced, far", "web postgres memcached", "", "1 warning no-matching-pod; 1 warning no-matching-pod"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			selected := strings.Fields(c.selected)
@@ -68,6 +73,25 @@ func TestCompile(t *testing.T) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
+	}
+}
+
+// A compile reports a partner that matches nothing only if it is a typo, which takes a search to tell.
+func TestALateTypoIsFoundOrOwnedUpTo(t *testing.T) {
+	const workloads = 1000
+	names := []string{"web", "postgres"}
+	for i := len(names); i < workloads; i++ {
+		names = append(names, fmt.Sprint("n", i))
+	}
+	for absent, want := range map[int]string{100: "no-matching-pod", limit.NearestSteps/workloads + 1: "search-budget"} {
+		var rules strings.Builder
+		for i := range absent {
+			fmt.Fprintf(&rules, "required: web ^ zone:elsewhere-%d\n", i)
+		}
+		found := lint.ForCompile().Project(t.Context(), project(t, rules.String()+"required: postgres ^ wbe", names, nil)).Found
+		if len(found) != 1 || found[0].Code != want {
+			t.Errorf("after %d absent partners: got %v, want %s", absent, found, want)
+		}
 	}
 }
 

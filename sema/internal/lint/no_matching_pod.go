@@ -3,6 +3,7 @@ package lint
 import (
 	"slices"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
@@ -33,7 +34,7 @@ type matches struct {
 }
 
 func (m *podMatcher) match(c constraint) {
-	ownPods := slices.ContainsFunc(c.Selector, func(t selector.Term) bool { return c.maySelect(t, c.owner) })
+	ownPods := !c.hasBase(c.owner) && slices.ContainsFunc(c.Selector, func(t selector.Term) bool { return c.maySelect(t, c.owner) })
 	if ownPods && !c.FromRule {
 		return
 	}
@@ -69,9 +70,10 @@ func (m *podMatcher) report(p *project) {
 			reportUnmatched(c)
 		}
 	}
+	seen := map[*ir.Names]bool{}
 	for _, s := range m.inOrder {
-		if c := s.matched; c.owner != nil && c.FromRule && p.rules[c.Origin].Self == nil {
-			reportMisspelledAlternative(c)
+		if c := s.matched; c.owner != nil && c.FromRule {
+			reportUnmatchedNames(c, seen)
 		}
 	}
 }
@@ -85,7 +87,7 @@ func reportUnmatched(c constraint) {
 		return
 	}
 	near := nearestPods(c, c.Selector)
-	if c.compiling && !near.typo {
+	if c.compiling && !c.isTypo(near) {
 		return
 	}
 	if c.Relation == relation.PodAffinity && near.workload == c.owner && !near.typo { // it is hardly the workload that was meant
@@ -100,27 +102,38 @@ func reportUnmatched(c constraint) {
 	case c.Relation == relation.PodAntiAffinity:
 		consequence = ", so nothing is kept apart"
 	}
-	reportNoMatchingPod(c, c.Selector, near, consequence)
+	if c.once(noMatchingPod, c.At) {
+		c.report(c.noMatchingPod(c.targetSpan(), c.Selector, near, consequence))
+	}
 }
 
-// reportMisspelledAlternative finds a typo in one name of a list, which the other names would hide.
-func reportMisspelledAlternative(c constraint) {
-	alternatives := c.Selector.Split()
-	for _, t := range alternatives {
-		if s := (selector.Set{t}); len(alternatives) > 1 && c.findAnywhere(s) == nil {
-			if near := nearestPods(c, s); near.typo && !c.Selector.Matches(near.workload.Labels) {
-				reportNoMatchingPod(c, s, near, "")
-				return
-			}
+// reportUnmatchedNames reports the dead names on the right of a rule, but for those that are reported on the left of one.
+func reportUnmatchedNames(c constraint, seen map[*ir.Names]bool) {
+	rule := c.rules[c.Origin]
+	for name := range rule.TargetNames.Unseen(seen) {
+		n := deadName{name, rule}
+		if c.findAnywhere(n.set()) != nil || !c.compiling && c.reported[finding{unmatchedRule, n.At}] {
+			continue
+		}
+		near := nearestPods(c, n.set())
+		if (!c.compiling || c.isTypo(near) && !c.Selector.Matches(near.workload.Labels)) && c.once(noMatchingPod, n.At) {
+			c.log.Found.Add(n.withRule(c.noMatchingPod(n.At, n.set(), near.ifTypo(), ", so this part of the list does nothing")))
 		}
 	}
 }
 
-func reportNoMatchingPod(c constraint, s selector.Set, near nearest, consequence string) {
-	if c.once(noMatchingPod, c.At) {
-		d := noMatchingPod.Warning(c.targetSpan(), "no pod in the input matches %s%s", c.quote(s), consequence)
-		c.report(near.withHelp(d, "correct the selector, or give the manifest of the pods that it means as well"))
+func (c constraint) noMatchingPod(at diag.Span, s selector.Set, near nearest, consequence string) diag.Diagnostic {
+	d := noMatchingPod.Warning(at, "no pod in the input matches %s%s", c.quote(s), consequence)
+	return c.Gaps.Holding(s).Doubt(near.withHelp(d, "correct the selector, or give the manifest of the pods that it means as well"))
+}
+
+// isTypo decides whether a compile reports a selector that matches nothing, and says so once if it can no longer tell.
+func (c constraint) isTypo(near nearest) bool {
+	if near.gaveUp && c.once(code.Budget, diag.Span{}) {
+		c.log.Found.Add(code.Budget.Note(c.targetSpan(), "so many selectors match no pod in the input that this and further ones are not searched for typos").
+			WithHelp(`"sclc check" on all the manifests reports each of them`))
 	}
+	return near.typo
 }
 
 // nearestPods leaves out, for a compile, the workloads that carry the rule: the one it means is often named much like them.
@@ -143,7 +156,8 @@ func reportOtherNamespace(c constraint, match *ir.Workload) {
 		help = "a spread never counts pods in another namespace: move the workload to %s, or count other pods"
 	}
 	if c.once(otherNamespace, c.At) {
-		c.report(otherNamespace.Warning(c.targetSpan(), "%s matches pods in namespace %s, but %s looks only in %s", c.quote(c.Selector), match.Namespace, c.owner, where).
-			WithRelated(match.At, "%s is in %s", match, match.Namespace).WithHelp(help, match.Namespace))
+		d := otherNamespace.Warning(c.targetSpan(), "%s matches pods in namespace %s, but %s looks only in %s", c.quote(c.Selector), match.Namespace, c.owner, where).
+			WithRelated(match.At, "%s is in %s", match, match.Namespace).WithHelp(help, match.Namespace)
+		c.report(c.Gaps.Holding(c.Selector).Doubt(d))
 	}
 }

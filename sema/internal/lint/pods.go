@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
@@ -13,11 +14,13 @@ import (
 	"github.com/sclc/sclc/internal/kube"
 )
 
+// podIndex leaves out patches. They are no pods, and as their labels are unknown, each would match every selector.
 type podIndex struct {
 	byLabel   selector.ObjectIndex
 	openEnded []*ir.Workload            // those whose pods may get any label
 	kinds     map[*kube.Kind]bool       // of the others
 	mayGet    map[string][]*ir.Workload // by key: those whose controller may add that label
+	patchable map[[2]string]bool        // by kind and name
 }
 
 // query is a selector's ID and the namespace that it is asked from.
@@ -26,10 +29,14 @@ type query struct{ id, namespace string }
 // index is built on first use, since many projects need none.
 func (p *project) index() *podIndex {
 	if p.pods == nil {
-		p.pods = &podIndex{kinds: map[*kube.Kind]bool{}, mayGet: map[string][]*ir.Workload{}}
+		p.pods = &podIndex{kinds: map[*kube.Kind]bool{}, mayGet: map[string][]*ir.Workload{}, patchable: map[[2]string]bool{}}
 		for i, w := range p.Workloads {
+			if w.IsPatch {
+				continue
+			}
+			p.pods.patchable[[2]string{w.Kind.Name, w.Name}] = true
 			p.pods.byLabel.Add(i, w.Labels, selector.Label{Key: selector.NamespaceField, Value: w.Namespace})
-			if w.Kind.Custom || w.IsPatch {
+			if w.Kind.Custom {
 				p.pods.openEnded = append(p.pods.openEnded, w)
 			} else {
 				p.pods.kinds[w.Kind] = true
@@ -37,6 +44,11 @@ func (p *project) index() *podIndex {
 		}
 	}
 	return p.pods
+}
+
+// hasBase reports whether a workload is a patch of another among the inputs, which then has its labels.
+func (p *project) hasBase(w *ir.Workload) bool {
+	return w.IsPatch && p.index().patchable[[2]string{w.Kind.Name, w.Name}]
 }
 
 // mayGetLabel returns the workloads whose controller may add a label to their pods.
@@ -49,7 +61,7 @@ func (p *project) mayGetLabel(key string) []*ir.Workload {
 				pool = p.Workloads
 			}
 		}
-		index.mayGet[key] = xslices.Filter(pool, func(w *ir.Workload) bool { return w.AnyPod().Labels.Get(key).Except })
+		index.mayGet[key] = xslices.Filter(pool, func(w *ir.Workload) bool { return !w.IsPatch && w.AnyPod().Labels.Get(key).Except })
 	}
 	return index.mayGet[key]
 }
@@ -104,22 +116,20 @@ func (c constraint) withoutLabelKeys() kube.Selection {
 	return term.Affinity(c.owner.AnyPod())
 }
 
-// mostSearches bounds the searches for the nearest labels, since each reads every workload.
-const mostSearches = 32
-
 // nearest is the workload that a selector comes closest to matching.
 type nearest struct {
 	workload *ir.Workload
 	labels   selector.Labels // those of its labels that bear on the selector
 	score    int
 	typo     bool // every difference looks like one
+	gaveUp   bool // earlier searches have used up the steps
 }
 
 func (p *project) nearest(s selector.Set, labelsOf func(*ir.Workload) selector.Labels) (best nearest) {
-	p.searches++
-	if p.searches > mostSearches {
-		return best
+	if p.compared > limit.NearestSteps {
+		return nearest{gaveUp: true}
 	}
+	p.compared += len(s) * len(p.Workloads)
 	for _, w := range p.Workloads {
 		labels := labelsOf(w)
 		for _, t := range s {
@@ -202,6 +212,14 @@ func letters(name string) (set uint64) {
 		set |= 1 << (c&0x1f | c&0x40>>1)
 	}
 	return set
+}
+
+// ifTypo is for a name in a list, to which the nearest would otherwise be just another of that list.
+func (n nearest) ifTypo() nearest {
+	if !n.typo {
+		return nearest{}
+	}
+	return n
 }
 
 // withHelp gives a finding its fix, and the nearest labels if there are any.

@@ -7,6 +7,7 @@ func Checks() []Check {
 		pointlessRevisionCheck,
 		unmatchedRuleCheck,
 		unknownNamespaceCheck,
+		newNothingToJudgeCheck(),
 		newNoMatchingPodCheck(),
 		noSelectorCheck,
 		newBroadAntiAffinityCheck(),

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/manifest"
@@ -14,15 +15,16 @@ const splitExclusions code.Code = "split-exclusions"
 
 var splitExclusionsCheck = Check{Codes: []code.Code{splitExclusions}, Fields: checkSplitExclusions}
 
-// mostTerms bounds the search for split exclusions, which compares every pair of terms.
-const mostTerms = 64
-
 // checkSplitExclusions reports required node terms that each let in what another excludes.
 func checkSplitExclusions(f *fields) {
 	terms := slices.DeleteFunc(slices.Clone(f.template.Items[ir.RequiredNodeAffinity]), func(term manifest.Item) bool {
 		return term.Mark != "" || term.Constraint == nil || len(term.HandWritten) != 1 || !slices.ContainsFunc(term.HandWritten[0], isExclusion)
 	})
-	terms = terms[:min(len(terms), mostTerms)]
+	if len(terms) > limit.ExclusionTerms { // every pair is compared
+		f.log.Found.Add(code.Budget.Note(terms[limit.ExclusionTerms].Node.Span(), "only the first %d terms that exclude nodes are searched for split exclusions", limit.ExclusionTerms).
+			WithHelp("give the nodes a label that they share, and select by that"))
+		terms = terms[:limit.ExclusionTerms]
+	}
 	report := func(severity diag.Severity, earlier, later manifest.Item, message string) {
 		d := splitExclusions.At(severity, later.Node.Span(), "%s", message).WithRelated(earlier.Node.Span(), "the earlier term").
 			WithHelp("terms are alternatives: put the exclusions in one term's matchExpressions, where all must hold")

@@ -14,7 +14,15 @@ import (
 
 const unmatchedRule code.Code = "unmatched-rule"
 
-var unmatchedRuleCheck = Check{Codes: []code.Code{unmatchedRule}, Compile: true, Project: checkUnmatchedRules}
+var unmatchedRuleCheck = Check{Codes: []code.Code{unmatchedRule}, Compile: true, Project: func(p *project) {
+	checkUnmatchedRules(p)
+	checkUnmatchedNames(p)
+}}
+
+const (
+	matchedByLabels = "the left of a rule is matched against the labels of the pod template"
+	inOtherFiles    = `that is fine if the workloads are in other files; "sclc check" on all of them tells`
+)
 
 func checkUnmatchedRules(p *project) {
 	unmatched := xslices.Filter(p.Program.Rules(), func(r *ir.Rule) bool { return !p.Matched[r.Number] })
@@ -23,21 +31,21 @@ func checkUnmatchedRules(p *project) {
 		return
 	}
 	slices.SortFunc(unmatched, func(a, b *ir.Rule) int { return a.At.Start - b.At.Start })
-	const fix = "the left of a rule is matched against the labels of the pod template"
+	gaps := p.Gaps.Holding(slices.Concat(xslices.Map(unmatched, func(r *ir.Rule) selector.Set { return r.Primary })...))
 	switch {
 	case !p.compiling:
 		for _, r := range unmatched {
 			d := unmatchedRule.Warning(r.PrimaryAt, "this rule applies to nothing: no workload in the input matches %s", spell.Quote(p.Program.Spelling().Set(r.Primary)))
-			p.log.Found.Add(p.nearest(r.Primary, (*ir.Workload).Identity).withHelp(d, fix))
+			p.log.Found.Add(gaps.Holding(r.Primary).Doubt(p.nearest(r.Primary, (*ir.Workload).Identity).withHelp(d, matchedByLabels)))
 		}
 	case !slices.Contains(p.Matched, true):
 		d := unmatchedRule.Warning(unmatched[0].PrimaryAt, "no rule applies to any workload in the input")
 		if len(p.Selected) > 0 {
 			d.Message = "no rule applies to " + spell.List(p.Selected, "or")
 		}
-		p.log.Found.Add(p.nearest(unmatched[0].Primary, p.selectedIdentity).withHelp(d, fix))
+		p.log.Found.Add(gaps.Doubt(p.nearest(unmatched[0].Primary, p.selectedIdentity).withHelp(d, matchedByLabels)))
 	case len(p.Selected) == 0:
-		p.log.Found.Add(summarize(unmatched))
+		p.log.Found.Add(gaps.Doubt(summarize(unmatched)))
 	}
 }
 
@@ -47,7 +55,7 @@ func summarize(unmatched []*ir.Rule) diag.Diagnostic {
 		lines := xslices.Map(unmatched, func(r *ir.Rule) string { return strconv.Itoa(r.At.Line()) })
 		d.Message = spell.Count(len(unmatched), "rule") + " apply to no workload in the input, on lines " + spell.List(lines, "and")
 	}
-	return d.WithHelp(`that is fine if the workloads are in other files; "sclc check" on all of them tells`)
+	return d.WithHelp(inOtherFiles)
 }
 
 // selectedIdentity is nil for a workload that the rules were not applied to.
