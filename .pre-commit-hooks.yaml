@@ -3,7 +3,7 @@
   description: Puts rules files in their canonical form.
   language: golang
   entry: sclc fmt -w
-  files: (^|/)SCFile$
+  files: (^|[/.])SCFile$
 
 # A conflict lies between files, so the check reads those that args names, whichever of them changed.
 - id: sclc-check
@@ -13,4 +13,4 @@
   entry: sclc check
   args: [SCFile, .]
   pass_filenames: false
-  files: (^|/)SCFile$|\.(ya?ml|json)$
+  files: (^|[/.])SCFile$|\.(ya?ml|json)$

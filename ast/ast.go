@@ -22,7 +22,7 @@ type Node struct{ Span diag.Span }
 // Where returns the node's span.
 func (n Node) Where() diag.Span { return n.Span }
 
-// Stmt is a *Default, a *Let, a *Rule or a *Bad.
+// Stmt is an *Include, a *Target, a *Default, a *Let, a *Rule or a *Bad.
 type Stmt interface {
 	Where() diag.Span
 	stmt()
@@ -30,6 +30,21 @@ type Stmt interface {
 
 // Bad is a line that did not parse.
 type Bad struct{ Node }
+
+// Include is `include "PATH"`. parser.ReadIncludes sets File or Failed.
+type Include struct {
+	Node
+	Path   Word  // with its characters as they were typed
+	File   *File // the same for each Include of one file
+	Failed bool  // the file could not be read, which has been reported
+}
+
+// Target is "target kubernetes VERSION" or "target admission NAME".
+type Target struct {
+	Node
+	Setting string // "kubernetes" or "admission"
+	Value   Word
+}
 
 // Default is "default label KEY" or "default per KEY".
 type Default struct {
@@ -60,6 +75,8 @@ type Rule struct {
 }
 
 func (*Bad) stmt()     {}
+func (*Include) stmt() {}
+func (*Target) stmt()  {}
 func (*Default) stmt() {}
 func (*Let) stmt()     {}
 func (*Rule) stmt()    {}

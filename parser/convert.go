@@ -21,6 +21,12 @@ func (p *lineParser) word(t token) ast.Word {
 	return ast.Word{Node: p.node(t), Text: lexer.Text(t), Quoted: t.Type == lexer.String}
 }
 
+// path does not fold full-width characters, which a file's name may really have.
+func (p *lineParser) path(t token) ast.Word {
+	quoted := []rune(t.Value)
+	return ast.Word{Node: p.node(t), Text: string(quoted[1 : len(quoted)-1]), Quoted: true}
+}
+
 func (p *lineParser) optional(t token) *ast.Word {
 	if !present(t) || t.Type == lexer.Star {
 		return nil
@@ -31,6 +37,10 @@ func (p *lineParser) optional(t token) *ast.Word {
 func (p *lineParser) statement(l *line) ast.Stmt {
 	whole := p.node(p.tokens[:len(p.tokens)-1]...)
 	switch {
+	case present(l.Include):
+		return &ast.Include{Node: whole, Path: p.path(l.Include)}
+	case l.Target != nil:
+		return &ast.Target{Node: whole, Setting: strings.ToLower(l.Target.Setting.Value), Value: p.word(l.Target.Value)}
 	case l.Default != nil:
 		return &ast.Default{Node: whole, Setting: strings.ToLower(l.Default.Setting.Value), Key: p.word(l.Default.Key)}
 	case l.Let != nil:

@@ -16,6 +16,12 @@ import (
 
 const ruleShapes = `a rule reads "required: web ^ db" or "preferred:80 web & cache"`
 
+var statementShapes = map[string]string{
+	"default": `write "default label app.kubernetes.io/name" or "default per zone"`,
+	"include": `write include "common.SCFile", with one file to a line`,
+	"target":  `write "target kubernetes 1.30" or "target admission LimitPodHardAntiAffinityTopology"`,
+}
+
 // explain says why the line cannot go on with token i, and what to write instead.
 func (p *lineParser) explain(i int) diag.Diagnostic {
 	if bad := slices.IndexFunc(p.tokens[:i+1], func(t token) bool { return t.Type == lexer.Invalid }); bad >= 0 {
@@ -43,6 +49,8 @@ func (p *lineParser) badCharacter(t token) diag.Diagnostic {
 	switch {
 	case r == '"':
 		return code.Syntax.Error(at, "this quote is never closed").WithHelp(`end the text with "`)
+	case is(p.tokens[0], "include", "target"):
+		help = `put the path, the version or the name in "double quotes"`
 	case r == '$':
 		help = `a variable is "$" and a name, as in $stores`
 	case r == '|':
@@ -63,10 +71,12 @@ func (p *lineParser) badCharacter(t token) diag.Diagnostic {
 
 func (p *lineParser) badStart() diag.Diagnostic {
 	t := p.tokens[0]
-	d := code.Syntax.Error(p.span(t), `a line starts with "required:", "preferred:", "let" or "default", not with %s`, spell.Quote(t.Value))
-	switch keyword, near := spell.Within(min(len(t.Value)/3, 3), lexer.Text(t), "required", "preferred", "default", "let"); {
+	d := code.Syntax.Error(p.span(t), `a line starts with "required:", "preferred:", "let", "default", "include" or "target", not with %s`, spell.Quote(t.Value))
+	switch keyword, near := spell.Within(min(len(t.Value)/3, 3), lexer.Text(t), "required", "preferred", "default", "let", "include", "target"); {
 	case is(t, "required", "preferred"):
 		return code.Syntax.Error(p.span(t), "%s needs a colon after it", spell.Quote(t.Value)).WithHelp(ruleShapes)
+	case t.Type == lexer.Key && statementShapes[strings.ToLower(t.Value)] != "":
+		return code.Syntax.Error(p.span(p.tokens[1]), "%s takes no colon", spell.Quote(t.Value)).WithHelp("%s", statementShapes[strings.ToLower(t.Value)])
 	case near && !strings.EqualFold(t.Value, keyword):
 		return code.Syntax.Error(p.span(t), "unknown keyword %s", spell.Quote(t.Value)).WithHelp("did you mean %q?", keyword)
 	case t.Value == "apiVersion" || t.Value == "---":
@@ -126,7 +136,12 @@ func (p *lineParser) expectation(i int) (want, help string) {
 	switch first := p.tokens[0]; {
 	case is(first, "default"):
 		want = []string{`"label" or "per"` + after, "a label key" + after, "the end of the line"}[min(i, 3)-1]
-		return want, `write "default label app.kubernetes.io/name" or "default per zone"`
+		return want, statementShapes["default"]
+	case is(first, "include"):
+		return []string{"a path in double quotes" + after, "the end of the line"}[min(i, 2)-1], statementShapes["include"]
+	case is(first, "target"):
+		want = []string{`"kubernetes" or "admission"` + after, "a version or a name" + after, "the end of the line"}[min(i, 3)-1]
+		return want, statementShapes["target"]
 	case is(first, "let") && i < 3:
 		return []string{"a $variable", `"="`}[i-1] + after, `write "let $stores = db, cache"`
 	}
@@ -169,10 +184,14 @@ func (p *lineParser) expectationAfterWord(i int, after string) (want, help strin
 	switch keyword, near := spell.Nearest(t.Value, keywords...); {
 	case is(before, "and", "or", "not", "of", "in"), related && isRelation(before, relation.Pods, relation.Nodes):
 		return "a selector" + after, `write a name such as web, a label such as tier:db, or *; a pod named not is "not" in quotes`
-	case is(before, "per", "same", "other"):
-		return "a label key" + after, `write it as in "per zone" or "same revision"`
-	case related && (is(before, "for") || isRelation(before, relation.Count)):
-		return "a whole number" + after, `write it as in "max 2 per node" or "for 300"`
+	case is(before, "per"):
+		return "a label key" + after, `write it as in "per zone"`
+	case is(before, "same", "other"):
+		return "a label key" + after, `write it as in "same revision"`
+	case related && is(before, "for"):
+		return "a whole number" + after, `write it as in "for 300"`
+	case related && isRelation(before, relation.Count):
+		return "a whole number" + after, `write it as in "max 2 per node"`
 	case is(before, "with"):
 		return `"tainted"` + after, `"with tainted" makes a spread count tainted nodes too`
 	case related && isRelation(before, relation.Taints):

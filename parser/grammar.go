@@ -22,6 +22,13 @@ type line struct {
 	Rule    *rule        `parser:"  @@"`
 	Let     *let         `parser:"| @@"`
 	Default *defaultLine `parser:"| @@"`
+	Target  *targetLine  `parser:"| @@"`
+	Include token        `parser:"| 'include':Word @String"`
+}
+
+type targetLine struct {
+	Setting token `parser:"'target':Word @('kubernetes':Word | 'admission':Word)"`
+	Value   token `parser:"@(Word | Number | String)"`
 }
 
 type defaultLine struct {

@@ -18,6 +18,7 @@ import (
 
 // Parse reads an SCFile, in any common text encoding. The name appears in diagnostics.
 // It always returns a tree, in which a line with a syntax error is an *ast.Bad.
+// It reads no other file: [ReadIncludes] does that.
 func Parse(name string, data []byte) (*ast.File, diag.List) {
 	src, _, found := textfile.Decode(name, string(data), limit.RulesBytes)
 	if fault, stray := textfile.FindLoneCR(src.Span(0, len(src.Text))); stray { // it could hide a rule in a comment
@@ -48,11 +49,15 @@ func Parse(name string, data []byte) (*ast.File, diag.List) {
 		})
 		found.Add(slices.Concat(faults...)...)
 	}
-	if len(found) > limit.BadLines {
-		found = append(found[:limit.BadLines], code.Limit.Error(found[limit.BadLines].Span, "more than %d lines are bad, and the rest are not reported", limit.BadLines).
-			WithHelp("check that this is an SCFile, and mend the lines above"))
+	return file, firstFaults(found)
+}
+
+func firstFaults(found diag.List) diag.List {
+	if len(found) <= limit.BadLines {
+		return found
 	}
-	return file, found
+	return append(found[:limit.BadLines], code.Limit.Error(found[limit.BadLines].Span, "more than %d lines are bad, and the rest are not reported", limit.BadLines).
+		WithHelp("check that this is an SCFile, and mend the lines above"))
 }
 
 // tooLong reports a file that would take the grammar too long, at the line that passes the limit.

@@ -2,6 +2,8 @@ package sema_test
 
 import (
 	"fmt"
+	"io/fs"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,7 +19,8 @@ import (
 )
 
 // TestDiagnostics checks each archive in testdata and its folders, and those beside the lints. An archive holds an
-// SCFile, manifests, or both, and a line of its heading may say "namespace: NAME". A guilty line ends in
+// SCFile, manifests, or both, and any NAME.SCFile to include. A line of its heading may say "namespace: NAME".
+// A guilty line ends in
 //
 //	# want SEVERITY CODE "part of the message or help" related 1 pod.yaml:7
 //
@@ -57,11 +60,15 @@ func findings(archive *txtar.Archive) (found diag.List) {
 	var program *sema.Program
 	var manifests []sema.Manifest
 	for _, f := range archive.Files {
+		if strings.HasSuffix(f.Name, ".SCFile") {
+			continue
+		}
 		if f.Name != "SCFile" {
 			manifests = append(manifests, sema.Manifest{Name: f.Name, Data: f.Data})
 			continue
 		}
 		file, syntax := parser.Parse(f.Name, f.Data)
+		syntax.Add(parser.ReadIncludes(file, archived(archive.Files))...)
 		program, found = sema.Analyze(file)
 		found.Add(syntax...)
 	}
@@ -73,6 +80,18 @@ func findings(archive *txtar.Archive) (found diag.List) {
 		found.Add(sema.Check(program, manifests, opts)...)
 	}
 	return found.Sorted()
+}
+
+// archived gives includes the files of an archive.
+type archived []txtar.File
+
+func (archived) Find(from, name string) (string, error) { return path.Join(path.Dir(from), name), nil }
+
+func (a archived) Read(name string) ([]byte, error) {
+	if i := slices.IndexFunc(a, func(f txtar.File) bool { return f.Name == name }); i >= 0 {
+		return a[i].Data, nil
+	}
+	return nil, fs.ErrNotExist
 }
 
 type want struct {

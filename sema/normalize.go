@@ -66,7 +66,7 @@ func (a *analyzer) resolve(s ast.Selector, of subject) (selector.Set, *ir.SelfSp
 		m.err = selector.ErrBudget
 	}
 	for i, d := range a.Found[before:] {
-		if d.Severity == diag.Error && d.Span.Line() != s.Where().Line() {
+		if d.Severity == diag.Error && (d.Span.Source != s.Where().Source || d.Span.Line() != s.Where().Line()) {
 			a.Found[before+i] = d.WithRelated(s.Where(), "used here")
 		}
 	}
@@ -191,7 +191,7 @@ func (a *analyzer) key(w ast.Word, r reading) string {
 // noteNodeLabel records where the rule at hand writes a node label's key or value. What a variable holds is left out,
 // so that a finding stays on the rule's own line.
 func (a *analyzer) noteNodeLabel(r reading, key, text string, w ast.Word) {
-	if r.subject == nodes && a.origin.At.Start <= w.Span.Start && w.Span.End <= a.origin.At.End {
+	if r.subject == nodes && a.origin.At.Source == w.Span.Source && a.origin.At.Start <= w.Span.Start && w.Span.End <= a.origin.At.End {
 		a.origin.NodeLabels = append(a.origin.NodeLabels, ir.LabelSpan{Key: key, Text: text, At: w.Span})
 	}
 }

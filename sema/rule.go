@@ -22,7 +22,8 @@ import (
 // rule returns what a line says: one rule, one for each taint, or none after an error.
 func (a *analyzer) rule(s *ast.Rule) []*ir.Rule {
 	r := &ir.Rule{PrimaryAt: s.Primary.Where(), TargetAt: s.OpSpan}
-	a.origin = &ir.Origin{At: r.PrimaryAt.To(s.Span), FromRule: true}
+	a.rules++
+	a.origin = &ir.Origin{At: r.PrimaryAt.To(s.Span), FromRule: true, Rank: a.rules, AmongFiles: len(a.sources) > 1}
 	r.Origin = a.origin
 	r.Relation, _ = relation.Named(string(s.Op)) // the parser reads the same table
 	r.Preferred = s.Preferred

@@ -12,19 +12,26 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
-// analyzer holds what "default" and "let" say, which holds for the whole file wherever they stand.
+// analyzer holds what "target", "default" and "let" say, which holds for all the files wherever they stand.
 type analyzer struct {
-	label, per string
-	variables  map[string]*variable
-	badLines   []string
+	sources     []*diag.Source // the file, and then those that it includes
+	fileMissing bool           // some include was not read
+	cluster     kube.Target
+	label, per  string
+	settings    map[string]diag.Span // where each default and target is given
+	variables   map[string]*variable
+	badLines    []string
 	ir.Log
 	budget    selector.Budget
 	overspent bool // the budget has run out, and that has been reported
 
+	rules  int        // so far
 	origin *ir.Origin // of the rule at hand, which notes where its node labels are written
 }
 
@@ -37,29 +44,23 @@ type variable struct {
 }
 
 func newAnalyzer(file *ast.File) *analyzer {
-	a := &analyzer{label: ir.DefaultLabel, per: corev1.LabelHostname, variables: map[string]*variable{}, budget: selector.LocalBudget()}
-	defaults := map[string]*ast.Default{}
+	a := &analyzer{
+		sources: xslices.Map(file.Files(), func(f *ast.File) *diag.Source { return f.Source }),
+		label:   ir.DefaultLabel, per: corev1.LabelHostname, settings: map[string]diag.Span{}, variables: map[string]*variable{}, budget: selector.LocalBudget(),
+	}
 	var lets []*variable
-	for _, line := range file.Lines {
-		switch s := line.Stmt.(type) {
+	for stmt := range file.Statements() {
+		switch s := stmt.(type) {
 		case *ast.Bad:
 			if len(a.badLines) <= mostBadLinesSearched {
 				a.badLines = append(a.badLines, s.Span.Text())
 			}
+		case *ast.Include:
+			a.include(s)
+		case *ast.Target:
+			a.setTarget(s)
 		case *ast.Default:
-			if first := defaults[s.Setting]; first != nil {
-				a.redefined(s.Span, first.Span, "default "+s.Setting)
-				continue
-			}
-			defaults[s.Setting] = s
-			if !a.validKey(s.Key) {
-				continue
-			}
-			if s.Setting == "label" {
-				a.label = s.Key.Text
-			} else {
-				a.per = a.nodeKey(s.Key)
-			}
+			a.setDefault(s)
 		case *ast.Let:
 			if first := a.variables[s.Name.Name]; first != nil {
 				a.redefined(s.Name.Span, first.Name.Span, "$"+s.Name.Name)
@@ -73,6 +74,49 @@ func newAnalyzer(file *ast.File) *analyzer {
 		a.define(v, nil)
 	}
 	return a
+}
+
+func (a *analyzer) include(s *ast.Include) {
+	a.fileMissing = a.fileMissing || s.File == nil
+	if s.File == nil && !s.Failed {
+		a.Found.Add(code.Include.Error(s.Path.Span, "%s has not been read, so its rules would be missing", spell.Quote(s.Path.Text)).
+			WithHelp("call parser.ReadIncludes before sema.Analyze, or write its lines in place of this one"))
+	}
+}
+
+func (a *analyzer) setTarget(s *ast.Target) {
+	what, err := "target "+s.Setting, error(nil)
+	if s.Setting == "kubernetes" {
+		a.cluster.Version, err = kube.ParseVersion(s.Value.Text)
+	} else {
+		what += " " + s.Value.Text
+		a.cluster, err = a.cluster.With("", []string{s.Value.Text})
+	}
+	if a.isFirst(s.Span, what) && err != nil {
+		problem, fix, _ := strings.Cut(err.Error(), "\n")
+		a.Found.Add(code.InvalidTarget.Error(s.Value.Span, "%s", problem).WithHelp("%s", fix))
+	}
+}
+
+func (a *analyzer) setDefault(s *ast.Default) {
+	switch {
+	case !a.isFirst(s.Span, "default "+s.Setting) || !a.validKey(s.Key):
+	case s.Setting == "label":
+		a.label = s.Key.Text
+	default:
+		a.per = a.nodeKey(s.Key)
+	}
+}
+
+// isFirst notes where a setting is given, and reports it if that is the second time.
+func (a *analyzer) isFirst(at diag.Span, setting string) bool {
+	first, again := a.settings[setting]
+	if again {
+		a.redefined(at, first, setting)
+	} else {
+		a.settings[setting] = at
+	}
+	return !again
 }
 
 func (a *analyzer) redefined(at, first diag.Span, what string) {
@@ -120,7 +164,7 @@ func (a *analyzer) validReference(ref *ast.Variable, path []*variable) bool {
 }
 
 func (a *analyzer) undefined(ref *ast.Variable) {
-	if a.inBadLine(ref.Name) {
+	if a.inUnreadText(ref.Name) {
 		return
 	}
 	fault := code.UndefinedVariable.Error(ref.Span, "$%s is not defined", ref.Name).WithHelp(`add a line "let $%s = …"`, ref.Name)
@@ -136,14 +180,16 @@ func (a *analyzer) undefined(ref *ast.Variable) {
 
 const mostBadLinesSearched = 100
 
-// inBadLine reports whether a line with a syntax error may define or use a variable, which is then not reported.
-func (a *analyzer) inBadLine(name string) bool {
-	return len(a.badLines) > mostBadLinesSearched || slices.ContainsFunc(a.badLines, func(line string) bool { return strings.Contains(line, name) })
+// inUnreadText reports whether a line with a syntax error, or a file that is missing, may define or use a variable,
+// which is then not reported.
+func (a *analyzer) inUnreadText(name string) bool {
+	return a.fileMissing || len(a.badLines) > mostBadLinesSearched || slices.ContainsFunc(a.badLines, func(line string) bool { return strings.Contains(line, name) })
 }
 
+// reportUnused passes over the variables of an included file, which are there for others to use too.
 func (a *analyzer) reportUnused() {
 	for name, v := range a.variables {
-		if !v.used && !a.inBadLine(name) {
+		if !v.used && v.Span.Source == a.sources[0] && !a.inUnreadText(name) {
 			a.Found.Add(code.UnusedVariable.Warning(v.Name.Span, "$%s is never used", name).WithHelp("use it in a rule, or remove it"))
 		}
 	}

@@ -16,21 +16,21 @@ import (
 	"github.com/sclc/sclc/internal/ir"
 )
 
-// Program is the rules of one SCFile, ready to be checked and compiled. It is safe for concurrent use.
+// Program is the rules of an SCFile and of those that it includes, ready to be checked and compiled. It is safe for concurrent use.
 type Program ir.Program
 
 // Analyze resolves a parsed file, and reports what is wrong with each rule on its own.
-// The program leaves out the rules that have errors.
+// The program leaves out the rules that have errors. An include is an error unless parser.ReadIncludes has read it.
 func Analyze(file *ast.File) (*Program, diag.List) {
 	a := newAnalyzer(file)
 	var all []*ir.Rule
-	for _, line := range file.Lines {
-		if rule, ok := line.Stmt.(*ast.Rule); ok {
+	for stmt := range file.Statements() {
+		if rule, ok := stmt.(*ast.Rule); ok {
 			all = append(all, a.rule(rule)...)
 		}
 	}
 	a.reportUnused()
-	return (*Program)(ir.NewProgram(file.Source, a.label, all, a.Guesses)), firstErrors(a.Found.Sorted())
+	return (*Program)(ir.NewProgram(a.sources, a.label, a.cluster, all, a.Guesses)), firstErrors(a.Found.Sorted())
 }
 
 // firstErrors cuts the findings short where there are more errors than anyone would read.

@@ -60,6 +60,10 @@ func statement(stmt ast.Stmt, headWidth int) string {
 	switch s := stmt.(type) {
 	case *ast.Bad:
 		return s.Span.Text()
+	case *ast.Include:
+		return "include " + word(s.Path)
+	case *ast.Target:
+		return "target " + s.Setting + " " + word(s.Value)
 	case *ast.Default:
 		return "default " + s.Setting + " " + word(s.Key)
 	case *ast.Let:

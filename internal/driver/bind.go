@@ -6,6 +6,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
+	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/lower"
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/yaml/edit"
@@ -15,6 +16,7 @@ import (
 // Document is one document, with the changes that the rules ask of it. A pass adds to its Results.
 type Document struct {
 	*Results
+	Target    kube.Target
 	File      *File
 	Tree      *tree.Doc
 	Objects   []*manifest.Object

@@ -26,8 +26,9 @@ type Project struct {
 	ir.Log
 	Program   *ir.Program
 	Settings  Settings
-	Selected  []string // KIND/NAME of the only workloads that the rules were applied to, if any
-	Files     []*File  // without those that were passed over
+	Target    kube.Target // as the rules and the settings give it
+	Selected  []string    // KIND/NAME of the only workloads that the rules were applied to, if any
+	Files     []*File     // without those that were passed over
 	Skipped   []Skipped
 	Overlays  int // the kustomizations whose builds were judged
 	Workloads []*ir.Workload
@@ -103,7 +104,7 @@ type batch struct {
 // Load reads the inputs on every core, with the given passes ahead of the unit's own. It fails only if the context ends.
 func (u *Unit) Load(ctx context.Context, first ...Pass) (*Project, error) {
 	u.project = &Project{
-		Program: u.program, Settings: u.settings, Selected: u.selected,
+		Program: u.program, Settings: u.settings, Target: u.target, Selected: u.selected,
 		RulesOnly: len(u.inputs) == 0, Matched: make([]bool, len(u.program.Rules())),
 	}
 	if err := u.settings.Validate(); err != nil {
@@ -158,7 +159,7 @@ func (l *loader) run(ctx context.Context, b *batch) {
 			b.faults = append(b.faults, *fault)
 			b.unparsed++
 		} else {
-			l.compile(&Document{Results: &b.Results, File: b.file, Tree: doc})
+			l.compile(&Document{Results: &b.Results, Target: l.target, File: b.file, Tree: doc})
 		}
 		if len(b.faults) > faults { // a workload that was read in part would be judged wrongly
 			b.unjudged, b.Workloads = append(b.unjudged, at), b.Workloads[:workloads]

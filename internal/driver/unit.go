@@ -56,6 +56,7 @@ type Unit struct {
 	program  *ir.Program
 	inputs   []Input
 	settings Settings
+	target   kube.Target
 	selected []string
 	passes   []Pass
 	project  *Project
@@ -69,7 +70,9 @@ type Pass struct {
 
 // NewUnit reads nothing yet. With a nil program, the manifests are taken as they stand.
 func NewUnit(program *ir.Program, inputs []Input, settings Settings) *Unit {
-	return &Unit{program: cmp.Or(program, ir.NoRules), inputs: inputs, settings: settings}
+	program = cmp.Or(program, ir.NoRules)
+	target, _ := program.Target().With(settings.KubeVersion, settings.Admission) // Load reports a bad option
+	return &Unit{program: program.For(target.Version), inputs: inputs, settings: settings, target: target}
 }
 
 // Select has the rules apply only to some workloads, each named as KIND/NAME.

@@ -3,7 +3,9 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
@@ -21,8 +23,23 @@ const Revision = "(revision)"
 type Origin struct {
 	At               diag.Span
 	FromRule         bool // it is in an SCFile, not in a manifest
+	Rank             int  // of a rule, from 1, with each included file written in place
+	AmongFiles       bool // it is a rule, and the rules have several files
 	FromNodeSelector bool
 	NodeLabels       []LabelSpan // each key and value of a node label that it names, the topology key included
+}
+
+// Compare orders constraints as they were written, with the rules first.
+func (o *Origin) Compare(other *Origin) int {
+	return cmp.Or(cmp.Or(o.Rank, math.MaxInt)-cmp.Or(other.Rank, math.MaxInt), o.At.Start-other.At.Start)
+}
+
+// Line returns the number of its line, for a message, and names the file if the rules have several.
+func (o *Origin) Line() string {
+	if o.AmongFiles {
+		return fmt.Sprintf("%d of %s", o.At.Line(), o.At.File())
+	}
+	return strconv.Itoa(o.At.Line())
 }
 
 type LabelSpan struct {

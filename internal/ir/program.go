@@ -9,6 +9,7 @@ import (
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // Rule is a rule with its names resolved and its selectors in normal form.
@@ -18,6 +19,7 @@ type Rule struct {
 	Primary             selector.Set
 	PrimaryAt, TargetAt diag.Span
 	Self                *SelfSplit
+	LostTaintsPolicy    bool // see Program.For
 
 	PrimaryNames, TargetNames *Names // in the lists of workloads and of pods
 }
@@ -37,9 +39,10 @@ func (r *Rule) id() string {
 	return id
 }
 
-// Program is the rules of one file.
+// Program is the rules of a file and of those that it includes.
 type Program struct {
-	source  *diag.Source
+	sources []*diag.Source
+	target  kube.Target
 	label   string
 	rules   []*Rule
 	index   selector.Index
@@ -53,14 +56,14 @@ var NoRules = &Program{label: DefaultLabel}
 const DefaultLabel = "app"
 
 // NewProgram puts the rules in an order that does not depend on the file's, and counts a repeated one once.
-func NewProgram(source *diag.Source, defaultLabel string, all []*Rule, guesses []Guess) *Program {
+func NewProgram(sources []*diag.Source, defaultLabel string, target kube.Target, all []*Rule, guesses []Guess) *Program {
 	type keyed struct {
 		id   string
 		rule *Rule
 	}
 	sorted := xslices.Map(all, func(r *Rule) keyed { return keyed{r.id(), r} })
-	slices.SortFunc(sorted, func(a, b keyed) int { return cmp.Or(strings.Compare(a.id, b.id), a.rule.At.Start-b.rule.At.Start) })
-	p := &Program{source: source, label: defaultLabel, guesses: guesses}
+	slices.SortFunc(sorted, func(a, b keyed) int { return cmp.Or(strings.Compare(a.id, b.id), a.rule.Compare(b.rule.Origin)) })
+	p := &Program{sources: sources, target: target, label: defaultLabel, guesses: guesses}
 	for i, k := range slices.CompactFunc(sorted, func(a, b keyed) bool { return a.id == b.id }) {
 		k.rule.Number = i
 		p.rules = append(p.rules, k.rule)
@@ -74,17 +77,23 @@ func (p *Program) Rules() []*Rule { return p.rules }
 
 func (p *Program) Guesses() []Guess { return p.guesses }
 
+// Sources returns the file, and then those that it includes.
+func (p *Program) Sources() []*diag.Source { return p.sources }
+
+// Target returns what the "target" lines say.
+func (p *Program) Target() kube.Target { return p.target }
+
 func (p *Program) InFileOrder() []*Rule {
-	return slices.SortedFunc(slices.Values(p.Rules()), func(a, b *Rule) int { return a.At.Start - b.At.Start })
+	return slices.SortedFunc(slices.Values(p.Rules()), func(a, b *Rule) int { return a.Compare(b.Origin) })
 }
 
 // Spelling writes selectors of pods as this file would.
 func (p *Program) Spelling() selector.Spelling { return selector.Spelling{NameKey: p.label} }
 
-// Involves reports whether a finding points into the file.
+// Involves reports whether a finding points into one of the files.
 func (p *Program) Involves(d diag.Diagnostic) bool {
-	return p.source != nil && (d.Span.Source == p.source ||
-		slices.ContainsFunc(d.Related, func(r diag.Related) bool { return r.Span.Source == p.source }))
+	return slices.Contains(p.sources, d.Span.Source) ||
+		slices.ContainsFunc(d.Related, func(r diag.Related) bool { return slices.Contains(p.sources, r.Span.Source) })
 }
 
 // Matching returns the rules that apply to a workload. It stops at one more than limit.WorkloadRules.

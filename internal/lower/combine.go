@@ -71,7 +71,7 @@ func join(given constraints, log *ir.Log, op func(...selector.Set) (selector.Set
 // blameRules logs a failure to join rules at the last of them, and shows the others.
 func blameRules(log *ir.Log, err error, group constraints, more ...diag.Related) {
 	const mostShown = 20
-	group = slices.SortedFunc(slices.Values(group), func(a, b *ir.Constraint) int { return a.At.Start - b.At.Start })
+	group = slices.SortedFunc(slices.Values(group), func(a, b *ir.Constraint) int { return a.Compare(b.Origin) })
 	last := len(group) - 1
 	var related []diag.Related
 	for _, c := range group[max(last-mostShown, 0):last] {
@@ -181,7 +181,7 @@ func sameSlot(a, b *ir.Constraint) bool {
 }
 
 func spreadClash(rule, other *ir.Constraint) diag.Diagnostic {
-	if other.FromRule && other.At.Start > rule.At.Start {
+	if other.FromRule && other.Compare(rule.Origin) > 0 {
 		rule, other = other, rule
 	}
 	level, help := "required", "keep one of the two, or make one of them a preferred spread"

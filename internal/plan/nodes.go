@@ -58,6 +58,7 @@ func readNode(r *manifest.Reader, o *manifest.Object) solver.Node {
 	d := &r.Decoder
 	spec, status := d.Child(o.Node, "spec", tree.Map), d.Child(o.Node, "status", tree.Map)
 	n := solver.Node{Name: o.Name, Labels: labelsOf(r, o.Node), Cordoned: d.Child(spec, "unschedulable", tree.Bool).True()}
+	n.Version, _ = kube.ParseVersion(status.Get("nodeInfo", "kubeletVersion").Str()) // a virtual kubelet may say anything
 	tree.Decode(d, spec.Get("taints"), "taints", &n.Taints)
 	for i, taint := range n.Taints {
 		if effects := kube.TaintEffects(); !slices.Contains(effects, string(taint.Effect)) {

@@ -37,6 +37,10 @@ func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 	for _, ns := range reader.namespaces.All(project) {
 		a.Cluster.Namespaces[ns.name] = ns.labels
 	}
+	if a.Cluster.Version = project.Target.Version; a.Cluster.Version == 0 {
+		a.Cluster.Version = newestKubelet(r.Nodes)
+		found.Add(tooNew(pods, a.Cluster.Version)...)
+	}
 	found = code.Policy{Ignore: r.Policy.Ignore}.Apply(slices.Concat(r.Found, found))                               // under Strict a warning still leaves the input usable
 	found = slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return d.Code == string(code.NothingToJudge) }) // NothingToPlan says it
 	conflicts, inConflict := map[findingID]bool{}, map[diag.Span]bool{}

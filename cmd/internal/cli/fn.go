@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"os"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"github.com/sclc/sclc/codegen"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
 )
 
@@ -77,13 +79,25 @@ func compileList(c *cli.Context, list *krm.List, data []byte, opts sema.Options)
 		return nil, diag.List{code.InvalidOption.Error(config.At, "%s", err).
 			WithHelp("put the rules under data.rules or spec.rules of the functionConfig, or name their file under file")}, nil
 	}
-	in := analyze(name, text, opts)
+	var included parser.Files = new(parser.Disk)
+	if name == krm.InlineName {
+		included = noFiles{}
+	}
+	in := analyze(name, text, included, opts)
 	if in.found.HasErrors() {
 		return nil, in.found, nil
 	}
 	in.manifests = []sema.Manifest{{Name: files.StdinName, Data: data}}
 	return in.compile(c.Context, codegen.Options{Options: opts})
 }
+
+// noFiles keeps inline rules off the disk: they may come from anyone, and a function has no folder of its own.
+type noFiles struct{}
+
+var errInline = errors.New("rules that stand in the functionConfig read no file")
+
+func (noFiles) Find(_, _ string) (string, error) { return "", errInline }
+func (noFiles) Read(string) ([]byte, error)      { return nil, errInline }
 
 // functionRules reads the named file, or else the rules of the functionConfig, or else ./SCFile.
 func functionRules(config krm.Config, path string) (name string, text []byte, err error) {

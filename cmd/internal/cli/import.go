@@ -25,7 +25,7 @@ Examples:
   sclc import -w k8s/                   write ./SCFile, and hand the constraints over to it`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.BoolFlag{Name: "write", Aliases: []string{"w"}, Usage: "write ./SCFile, and mark the imported items as generated"},
-		}, inputFlags("namespace", "owner", "template-path"), []cli.Flag{s.excludeFlag(), s.formatFlag()}),
+		}, inputFlags("namespace", "owner", "template-path", "kube-version", "admission"), []cli.Flag{s.excludeFlag(), s.formatFlag()}),
 		Action: s.importRules,
 	}
 }

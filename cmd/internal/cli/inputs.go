@@ -16,6 +16,7 @@ import (
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
 )
@@ -38,6 +39,8 @@ func inputFlags(only ...string) []cli.Flag {
 		&cli.StringFlag{Name: "namespace", Aliases: []string{"n"}, Usage: "the `NAMESPACE` of objects that name none"},
 		&cli.StringFlag{Name: "owner", Usage: "mark generated items with `NAME`, and replace only those"},
 		&cli.StringSliceFlag{Name: "template-path", Usage: "add a kind of workload, as `KIND=PATH` (repeatable)"},
+		&cli.StringFlag{Name: "kube-version", Usage: "allow only what Kubernetes `VERSION` has, as in 1.30"},
+		&cli.StringSliceFlag{Name: "admission", Usage: "allow only what the admission plugin `NAME` lets in (repeatable)"},
 		&cli.StringSliceFlag{Name: "ignore", Usage: "leave out the findings with this `CODE` (repeatable)"},
 		&cli.BoolFlag{Name: "strict", Usage: "make warnings errors"},
 	}, func(f cli.Flag) bool { return len(only) > 0 && !slices.Contains(only, f.Names()[0]) })
@@ -58,7 +61,7 @@ func inputOptions(c *cli.Context) (sema.Options, error) {
 	ignore, err := knownCodes(c.StringSlice("ignore"))
 	opts := sema.Options{
 		Namespace: c.String("namespace"), Owner: c.String("owner"), TemplatePaths: c.StringSlice("template-path"),
-		Ignore: ignore, Strict: c.Bool("strict"),
+		Ignore: ignore, Strict: c.Bool("strict"), KubeVersion: c.String("kube-version"), Admission: c.StringSlice("admission"),
 	}
 	return opts, cmp.Or(err, invalid(opts.Validate()))
 }
@@ -93,7 +96,10 @@ func (s *session) load(from sources, opts sema.Options) (in inputs, err error) {
 		if err != nil {
 			return in, err
 		}
-		in = analyze(from.rules, text, opts)
+		in = analyze(from.rules, text, new(parser.Disk), opts)
+		if slices.ContainsFunc((*ir.Program)(in.program).Sources()[1:], func(src *diag.Source) bool { return files.Same(src.Name, from.output) }) {
+			return in, usagef("-o %s would overwrite rules that %s includes: name another file", from.output, files.Name(from.rules))
+		}
 	}
 	if !slices.Contains(from.paths, files.Stdin) { // a line of progress would garble what is typed there
 		s.showProgress("reading the manifests")
@@ -121,8 +127,9 @@ func (s *session) readRules(name string) ([]byte, error) {
 	return text, err
 }
 
-func analyze(name string, text []byte, opts sema.Options) inputs {
+func analyze(name string, text []byte, included parser.Files, opts sema.Options) inputs {
 	file, syntax := parser.Parse(name, text)
+	syntax.Add(parser.ReadIncludes(file, included)...)
 	program, semantic := sema.Analyze(file)
 	return inputs{program: program, found: driver.Settings(opts).Policy().Apply(append(syntax, semantic...))}
 }

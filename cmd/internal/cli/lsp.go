@@ -10,7 +10,7 @@ func (s *session) lspCommand() *cli.Command {
 	return &cli.Command{
 		Name: "lsp", Usage: "run a language server for rules files",
 		Description: `Speaks the Language Server Protocol on standard input and output. It gives an editor diagnostics,
-formatting, completion, a variable's definition, and the YAML that a rule becomes.
+formatting, completion, the way to a variable or an included file, and the YAML that a rule becomes.
 
 Examples:
   sclc lsp      the command to put in the editor's settings`,

@@ -16,6 +16,7 @@ import (
 	"github.com/sclc/sclc/codegen"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/xslices"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/sema"
 )
 
@@ -41,7 +42,7 @@ Examples:
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Value: "newpod.yaml", Usage: "write to `FILE`, or - for standard output, and not to newpod.yaml"},
 			&cli.BoolFlag{Name: "apply", Usage: "patch the controller in the cluster, and write no file"},
 			versionFlag(),
-		}, kubectlFlags(), inputFlags("template-path", "ignore", "strict")),
+		}, kubectlFlags(), inputFlags("template-path", "kube-version", "admission", "ignore", "strict")),
 		Action: s.scgen,
 	}
 }
@@ -74,7 +75,7 @@ func (s *session) scgen(c *cli.Context) (err error) {
 	if err := p.readFlags(); err != nil {
 		return err
 	}
-	p.rules, err = s.load(sources{rules: c.String("file")}, p.opts)
+	p.rules, err = s.load(sources{rules: c.String("file"), output: c.String("output")}, p.opts)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("there is no rules file %s\nname one with -f, or start one: echo 'required: appa ^ appb' > SCFile", c.String("file"))
 	} else if err != nil {
@@ -84,6 +85,7 @@ func (s *session) scgen(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	p.askVersion()
 	if c.Bool("apply") {
 		return p.apply(objects)
 	}
@@ -147,6 +149,19 @@ func scgenQuery(c *cli.Context) (kubectl.Query, error) {
 func (p *plugin) fetch() ([]kubectl.Object, error) {
 	p.stopProgress()
 	return p.client.Get(p.context.Context, p.query)
+}
+
+// askVersion makes the server's version the target, unless the user has named one.
+func (p *plugin) askVersion() {
+	if p.opts.KubeVersion != "" || (*ir.Program)(p.rules.program).Target().Version != 0 {
+		return
+	}
+	if v, err := p.client.ServerVersion(p.context.Context); err == nil {
+		p.opts.KubeVersion = v.String()
+	} else {
+		cause, _, _ := strings.Cut(err.Error(), "\n")
+		p.warn("note: " + cause + "\nthe rules are not judged by the cluster's version: name it with --kube-version")
+	}
 }
 
 func (p *plugin) compile(objects []kubectl.Object, emit codegen.Emit) (*codegen.Output, diag.List, error) {

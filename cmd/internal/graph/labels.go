@@ -36,7 +36,7 @@ func caption(c *ir.Constraint, anyOne bool, conflicts []string) (lines []string)
 	}
 	lines = slices.Concat(lines, keysClause("same", c.MatchLabelKeys), keysClause("other", c.MismatchLabelKeys))
 	if c.FromRule {
-		return append(lines, fmt.Sprint("line ", c.At.Line()))
+		return append(lines, "line "+c.Line())
 	}
 	return append(lines, fmt.Sprintf("%s:%d", filepath.Base(c.At.File()), c.At.Line()))
 }

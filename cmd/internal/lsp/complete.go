@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir/relation"
@@ -27,6 +28,9 @@ func (list *completions) keywords(words ...string) { list.add(kindKeyword, "", w
 
 // complete returns all that may stand at an offset. The editor narrows it down by what has been typed.
 func (d *document) complete(offset int) []completionItem {
+	if items, isPath := d.completePath(offset); isPath {
+		return items
+	}
 	src := d.file.Source
 	before := tokens(src.Span(d.lineAt(offset).Start, offset))
 	typed := src.Span(offset, offset) // the word that a completion replaces
@@ -39,10 +43,27 @@ func (d *document) complete(offset int) []completionItem {
 	}
 	list := &completions{replace: d.rangeOf(typed)}
 	list.builtins(at)
-	for i := range d.file.Lines {
-		list.namesIn(src.Line(i+1), at, typed)
+	for stmt := range d.file.Statements() {
+		list.namesIn(stmt.Where(), at, typed)
 	}
+	list.items = slices.DeleteFunc(list.items, func(item completionItem) bool {
+		return item.Kind == kindKeyword && isTooNew(item.Label, at, d.target.Version)
+	})
 	return xslices.UniqueBy(list.items, func(item completionItem) string { return item.Label })
+}
+
+// isTooNew reports whether a keyword would need a field that the version lacks.
+func isTooNew(keyword string, at cursor, v kube.Version) bool {
+	kind, _ := relation.Named(at.relation.Keyword)
+	switch keyword {
+	case string(ast.Max):
+		return v.Lacks(kube.MinDomains)
+	case string(ast.Same):
+		return v.Lacks(kube.MatchLabelKeys(kind.IsSpread()))
+	case string(ast.Other):
+		return v.Lacks(kube.TermMismatchLabelKeys)
+	}
+	return false
 }
 
 func isWord(t token) bool {
@@ -52,7 +73,11 @@ func isWord(t token) bool {
 func (list *completions) builtins(at cursor) {
 	switch at.next {
 	case statement:
-		list.keywords("required:", "preferred:", "let", "default")
+		list.keywords("required:", "preferred:", "let", "default", "include", "target")
+	case targetSetting:
+		list.keywords("kubernetes", "admission")
+	case plugin:
+		list.add(kindValue, "admission plugin", kube.LimitAntiAffinity)
 	case setting:
 		list.keywords("label", "per")
 	case operand:
@@ -127,8 +152,8 @@ func (list *completions) namesIn(line diag.Span, at cursor, typed diag.Span) {
 		isName := t.kind == lexer.Word || t.kind == lexer.Number || t.kind == lexer.String || t.kind == lexer.Key
 		sameSubject := c.subject == at.subject || c.subject == anything || at.subject == anything
 		switch {
-		case t.Start == typed.Start:
-		case c.next == letName && t.kind == lexer.Variable && at.next == operand && line.Line() != typed.Line():
+		case t.Source == typed.Source && t.Start == typed.Start:
+		case c.next == letName && t.kind == lexer.Variable && at.next == operand && (line.Source != typed.Source || line.Line() != typed.Line()):
 			list.add(kindVariable, "", "$"+t.text)
 		case !isName:
 		case at.next == operand && c.next == operand && sameSubject && t.kind != lexer.Key && !t.is("not") && !t.is("self"):

@@ -16,6 +16,8 @@ const (
 	statement expectation = iota
 	nothing
 	setting // after "default"
+	targetSetting
+	plugin // after "target admission"
 	letName
 	separator // the colon after "required" or "preferred", or the "=" of a let
 	operand
@@ -70,6 +72,13 @@ func (c *cursor) advance(t token) {
 		if t.is("label") {
 			c.next = labelKey
 		}
+	case targetSetting:
+		c.next = nothing
+		if t.is("admission") {
+			c.next = plugin
+		}
+	case plugin:
+		c.next = nothing
 	case letName:
 		c.next = separator
 	case separator:
@@ -103,6 +112,8 @@ func (c *cursor) statement(t token) {
 		c.next = letName
 	case "default":
 		c.next = setting
+	case "target":
+		c.next = targetSetting
 	default:
 		c.next = nothing
 	}

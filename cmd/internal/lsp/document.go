@@ -1,7 +1,10 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"path/filepath"
 	"slices"
 	"sort"
 	"strings"
@@ -17,6 +20,8 @@ import (
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/textfile"
 	"github.com/sclc/sclc/internal/base/xslices"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/lexer"
 	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
@@ -24,17 +29,23 @@ import (
 
 // document is one version of an open file. Its methods take offsets into file.Source.
 type document struct {
-	uri    string
-	text   text
-	bom    int // bytes at the start of the text that file.Source lacks
-	file   *ast.File
-	syntax diag.List
-	stale  bool // the editor has a later version, which could not be read
+	uri     string
+	path    string // "" unless the URI names a file
+	version int
+	text    text
+	bom     int // bytes at the start of the text that file.Source lacks
+	file    *ast.File
+	syntax  diag.List
+	stale   bool // the editor has a later version, which could not be read
+
+	open     workspace
+	included map[*diag.Source]*document // see locate
+	target   kube.Target
 }
 
 func newDocument(uri string, t text) *document {
-	d := &document{uri: uri, text: t, bom: len(t.all) - len(strings.TrimPrefix(t.all, "\ufeff"))}
-	d.file, d.syntax = parser.Parse(uri, []byte(t.all))
+	d := &document{uri: uri, path: pathOf(uri), text: t, bom: len(t.all) - len(strings.TrimPrefix(t.all, "\ufeff"))}
+	d.file, d.syntax = parser.Parse(cmp.Or(d.path, uri), []byte(t.all))
 	return d
 }
 
@@ -42,10 +53,13 @@ func (d *document) rangeOf(at diag.Span) textRange {
 	return textRange{d.text.position(at.Start + d.bom), d.text.position(at.End + d.bom)}
 }
 
-// diagnostics returns what "sclc check" says of the text. It fails only if the context ends.
+// diagnostics reads the included files anew, and returns what "sclc check" says of the text. A finding in one of those
+// stands at the include that leads to it. It fails only if the context ends.
 func (d *document) diagnostics(ctx context.Context) ([]diagnostic, error) {
+	unread := parser.ReadIncludes(d.file, &buffers{open: d.open})
 	program, found := sema.Analyze(d.file)
-	found = code.Policy{}.Apply(slices.Concat(d.syntax, found))
+	d.included, d.target = map[*diag.Source]*document{}, (*ir.Program)(program).Target()
+	found = code.Policy{}.Apply(slices.Concat(d.syntax, unread, found))
 	if !found.HasErrors() {
 		checked, err := sema.NewProject(program, nil, sema.Options{}).Check(ctx)
 		if err != nil {
@@ -54,11 +68,16 @@ func (d *document) diagnostics(ctx context.Context) ([]diagnostic, error) {
 		found = slices.Concat(found, checked.Diagnostics).Sorted()
 	}
 	severities := map[diag.Severity]int{diag.Error: 1, diag.Warning: 2, diag.Note: 3} // as the protocol numbers them
-	all := make([]diagnostic, len(found))
+	all, entrances := make([]diagnostic, len(found)), d.entrances()
 	for i, f := range found {
+		if entrance, elsewhere := entrances[f.Span.Source]; elsewhere {
+			f.Related = slices.Insert(slices.Clone(f.Related), 0, diag.Related{Span: f.Span, Message: "found here"})
+			f.Message = fmt.Sprintf("in %s:%d: %s", filepath.Base(f.Span.File()), f.Span.Line(), f.Message)
+			f.Span = entrance
+		}
 		message := f.Message + report.Help("\n", f)
 		all[i] = diagnostic{Range: d.rangeOf(f.Span), Severity: severities[f.Severity], Code: f.Code, Source: "sclc", Message: message}
-		all[i].Related = xslices.Map(f.Related, func(r diag.Related) related { return related{location{d.uri, d.rangeOf(r.Span)}, r.Message} })
+		all[i].Related = xslices.Map(f.Related, func(r diag.Related) related { return related{d.locate(r.Span), r.Message} })
 	}
 	return all, nil
 }
@@ -100,15 +119,28 @@ func (d *document) lineAt(offset int) diag.Span {
 	return d.file.Source.Line(d.file.Source.Span(offset, offset).Line())
 }
 
-// definition finds the "let" of the variable at an offset, even if the rest of that line is unfinished.
+// statementAt returns nil if the offset is in none.
+func (d *document) statementAt(offset int) ast.Stmt {
+	stmt := d.file.Lines[d.lineAt(offset).Line()-1].Stmt
+	if stmt == nil || offset < stmt.Where().Start || offset > stmt.Where().End {
+		return nil
+	}
+	return stmt
+}
+
+// definition finds the file that the include at an offset names, or the "let" of the variable there, even if the rest
+// of that line is unfinished.
 func (d *document) definition(offset int) *location {
+	if s, ok := d.statementAt(offset).(*ast.Include); ok && s.File != nil {
+		return new(d.locate(s.File.Source.Span(0, 0)))
+	}
 	for _, use := range tokens(d.lineAt(offset)) {
 		if use.kind != lexer.Variable || offset < use.Start || offset > use.End {
 			continue
 		}
-		for i := range d.file.Lines {
-			if t := tokens(d.file.Source.Line(i + 1)); len(t) > 1 && t[0].is("let") && t[1].kind == lexer.Variable && t[1].text == use.text {
-				return &location{d.uri, d.rangeOf(t[1].Span)}
+		for stmt := range d.file.Statements() {
+			if t := tokens(stmt.Where()); len(t) > 1 && t[0].is("let") && t[1].kind == lexer.Variable && t[1].text == use.text {
+				return new(d.locate(t[1].Span))
 			}
 		}
 	}

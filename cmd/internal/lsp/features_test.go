@@ -104,7 +104,7 @@ func TestCompletion(t *testing.T) {
 	c := start(t)
 	const file = "let $s = db\nrequired: web ^ tier:front in prod\nrequired: web @ disk:ssd\nrequired: web tolerates gpu\n"
 	for line, want := range map[string]string{
-		"req|":                                "required: preferred: let default",
+		"req|":                                "required: preferred: let default include target",
 		"default |":                           "label per",
 		"default label |":                     "tier",
 		"preferred：８０ |":                      "not kind( name( namespace( $s db web tier:front",

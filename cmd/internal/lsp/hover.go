@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
@@ -15,22 +18,68 @@ import (
 	"github.com/sclc/sclc/sema"
 )
 
-// hover shows what the rule at an offset becomes. A rule with an error of its own has none.
+// hover explains the statement at an offset.
 func (d *document) hover(offset int) *hover {
-	rule, ok := d.file.Lines[d.lineAt(offset).Line()-1].Stmt.(*ast.Rule)
-	if !ok || offset < rule.Span.Start || offset > rule.Span.End {
+	stmt, text := d.statementAt(offset), ""
+	switch s := stmt.(type) {
+	case *ast.Rule:
+		text = d.describeRule(s)
+	case *ast.Include:
+		text = describeInclude(s)
+	case *ast.Target:
+		text = describeTarget(s)
+	}
+	if text == "" {
 		return nil
 	}
-	alone := &ast.File{Source: d.file.Source, Lines: slices.DeleteFunc(slices.Clone(d.file.Lines), func(line ast.Line) bool {
-		other, isRule := line.Stmt.(*ast.Rule)
-		return isRule && other != rule
-	})}
+	return &hover{markup{"markdown", text}, d.rangeOf(stmt.Where())}
+}
+
+// describeRule shows what a rule becomes, unless it has an error of its own.
+func (d *document) describeRule(rule *ast.Rule) string {
+	alone := &ast.File{Source: d.file.Source, Lines: []ast.Line{{Stmt: rule}}}
+	for stmt := range d.file.Statements() {
+		switch stmt.(type) {
+		case *ast.Let, *ast.Default:
+			alone.Lines = append(alone.Lines, ast.Line{Stmt: stmt})
+		}
+	}
 	analysed, _ := sema.Analyze(alone) // the diagnostics show these findings
-	program := (*ir.Program)(analysed)
+	program := (*ir.Program)(analysed).For(d.target.Version)
 	if len(program.Rules()) == 0 {
-		return nil
+		return ""
 	}
-	return &hover{markup{"markdown", preview(program)}, d.rangeOf(rule.Span)}
+	return preview(program)
+}
+
+func describeInclude(s *ast.Include) string {
+	if s.File == nil {
+		return ""
+	}
+	rules, variables := 0, []string{}
+	for stmt := range s.File.Statements() {
+		switch stmt := stmt.(type) {
+		case *ast.Rule:
+			rules++
+		case *ast.Let:
+			variables = append(variables, "`$"+stmt.Name.Name+"`")
+		}
+	}
+	return fmt.Sprintf("`%s` gives %s.", s.File.Source.Name, spell.List(append([]string{spell.Count(rules, "rule")}, variables...), "and"))
+}
+
+func describeTarget(s *ast.Target) string {
+	if s.Setting == "admission" && s.Value.Text == kube.LimitAntiAffinity {
+		return "A `required` `^` must be `per node`."
+	}
+	v, err := kube.ParseVersion(s.Value.Text)
+	if s.Setting == "admission" || err != nil {
+		return ""
+	}
+	lacking := xslices.Map(xslices.Filter(kube.Features, v.Lacks), func(f kube.Feature) string {
+		return fmt.Sprintf("- %s; it works from %s.", v.Fate(f), f.Works)
+	})
+	return cmp.Or(strings.Join(lacking, "\n"), fmt.Sprintf("Kubernetes %s has every field that a rule can need.", v))
 }
 
 // preview lowers the rules of one line for a sample workload that suits their primary.

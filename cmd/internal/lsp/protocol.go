@@ -90,4 +90,6 @@ const (
 	kindVariable = 6
 	kindValue    = 12
 	kindKeyword  = 14
+	kindFile     = 17
+	kindFolder   = 19
 )

@@ -1,4 +1,5 @@
-// Package lsp is a language server for SCFiles. It answers from the text that the editor sends, and reads no file.
+// Package lsp is a language server for SCFiles. It answers from the text that the editor sends, and reads from
+// the disk only an included file that is not open.
 package lsp
 
 import (
@@ -7,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"maps"
+	"slices"
 	"sync/atomic"
 
 	"github.com/sourcegraph/jsonrpc2"
@@ -15,7 +18,7 @@ import (
 // server takes one message at a time, so each answer is about the text as it was when the question was sent.
 type server struct {
 	version     string
-	documents   map[string]*document
+	documents   workspace
 	initialized bool
 	shutDown    atomic.Bool
 }
@@ -43,7 +46,7 @@ var methods = map[string]method{
 // Serve speaks the protocol until the editor sends "exit" or hangs up, and reports whether it asked for a shutdown first.
 // Errors that cannot be sent as a reply go to errLog. It closes none of the three.
 func Serve(in io.Reader, out, errLog io.Writer, version string) (orderly bool) {
-	s := &server{version: version, documents: map[string]*document{}}
+	s := &server{version: version, documents: workspace{}}
 	stream := struct {
 		io.ReadCloser
 		io.Writer
@@ -153,19 +156,42 @@ func (s *server) change(ctx context.Context, r request) (json.RawMessage, error)
 
 func (s *server) update(ctx context.Context, r request, content string) error {
 	d := newDocument(r.TextDocument.URI, newText(content))
+	d.version, d.open = r.TextDocument.Version, s.documents
 	s.documents[d.uri] = d
-	found, err := d.diagnostics(ctx)
-	if err != nil {
+	if err := r.check(ctx, d); err != nil {
 		return err
 	}
-	return r.publish(ctx, found)
+	return s.checkIncluders(ctx, r, d)
 }
 
 func (s *server) close(ctx context.Context, r request) (json.RawMessage, error) {
 	delete(s.documents, r.TextDocument.URI)
-	return nil, r.publish(ctx, []diagnostic{})
+	err := r.publish(ctx, publishedDiagnostics{r.TextDocument.URI, r.TextDocument.Version, []diagnostic{}})
+	if err != nil || r.document == nil {
+		return nil, err
+	}
+	return nil, s.checkIncluders(ctx, r, r.document)
 }
 
-func (r request) publish(ctx context.Context, found []diagnostic) error {
-	return r.conn.Notify(ctx, "textDocument/publishDiagnostics", publishedDiagnostics{r.TextDocument.URI, r.TextDocument.Version, found})
+func (s *server) checkIncluders(ctx context.Context, r request, changed *document) error {
+	for _, uri := range slices.Sorted(maps.Keys(s.documents)) {
+		if d := s.documents[uri]; d != changed && d.mayInclude(changed) {
+			if err := r.check(ctx, d); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r request) check(ctx context.Context, d *document) error {
+	found, err := d.diagnostics(ctx)
+	if err != nil {
+		return err
+	}
+	return r.publish(ctx, publishedDiagnostics{d.uri, d.version, found})
+}
+
+func (r request) publish(ctx context.Context, found publishedDiagnostics) error {
+	return r.conn.Notify(ctx, "textDocument/publishDiagnostics", found)
 }

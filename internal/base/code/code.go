@@ -25,6 +25,8 @@ const (
 
 // Rules on their own.
 const (
+	Include           Code = "cannot-include"
+	InvalidTarget     Code = "invalid-target"
 	InvalidLabel      Code = "invalid-label"
 	InvalidNumber     Code = "invalid-number"
 	InvalidRule       Code = "invalid-rule"
@@ -80,6 +82,7 @@ const (
 	MisplacedField Code = "misplaced-field"
 	UnknownField   Code = "unknown-field"
 	NothingToJudge Code = "nothing-to-judge"
+	NeedsNewer     Code = "needs-newer-kubernetes"
 	Refused        Code = "refused-by-api"
 )
 

@@ -9,7 +9,7 @@ import (
 
 // silenceable are the errors that judge placement. The output can be written in spite of them, so they can be
 // silenced; every other error means that there is no output to write.
-var silenceable = []Code{Conflict, MisplacedField, UnknownField, Refused}
+var silenceable = []Code{Conflict, MisplacedField, UnknownField, Refused, NeedsNewer}
 
 type Policy struct {
 	Ignore []string // codes to drop

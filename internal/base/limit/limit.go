@@ -10,7 +10,10 @@ const (
 	RuleTokens      = 1_000_000 // words and signs in one SCFile
 	BadLines        = 500       // that are reported in one SCFile
 	RuleLineBytes   = 256 << 10
-	SelectorNesting = 100 // parentheses and "not" in one selector
+	Includes        = 1000 // in an SCFile and all that it includes
+	IncludeNesting  = 32
+	IncludedBytes   = 1 << 20 // of all the files that one SCFile includes
+	SelectorNesting = 100     // parentheses and "not" in one selector
 	VariableNesting = 1000
 	Terms           = 1024       // in a normal form
 	TermKeys        = 100        // that one alternative asks about

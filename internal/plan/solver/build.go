@@ -30,7 +30,7 @@ type builder struct {
 
 // newState returns the cluster with just its running pods on it.
 func newState(c Cluster) *state {
-	s := &state{nodes: c.Nodes, pods: make([][]*group, len(c.Nodes)), lost: make([]bool, len(c.Nodes)), topologies: map[string]*topology{}}
+	s := &state{version: c.Version, nodes: c.Nodes, pods: make([][]*group, len(c.Nodes)), lost: make([]bool, len(c.Nodes)), topologies: map[string]*topology{}}
 	b := builder{state: s, nodeMatches: map[string][]bool{}, filtered: map[string]*revision{}, terms: map[*ir.Constraint]*counter{}, repellers: map[string]*counter{}}
 	b.addNodes(c.Pods)
 	for i, p := range c.Pods {

@@ -16,6 +16,7 @@ import (
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 const fewerRequests = "add nodes, or lower the requests or the replicas"
@@ -209,11 +210,11 @@ func (s *state) explainSpread(g *group, c *counter, blocker int) shortage {
 	} else if len(reasons) > 0 {
 		problem = "has too little room, as " + strings.Join(clauses, " and ")
 	}
-	proof.text = fmt.Sprintf("%s is counted by the spread on line %d but %s, and no %s may hold more than %d above it",
-		c.values[blocker], c.constraint.At.Line(), problem, c.noun(), c.constraint.MaxSkew)
+	proof.text = fmt.Sprintf("%s is counted by the spread on line %s but %s, and no %s may hold more than %d above it",
+		c.values[blocker], c.constraint.Line(), problem, c.noun(), c.constraint.MaxSkew)
 	proof.causes = append(proof.causes, causes...)
 	proof.help = "make room in " + c.values[blocker] + ", raise maxSkew, or make the spread preferred"
-	if slices.ContainsFunc(reasons, func(r reason) bool { return r.kind == tainted || r.kind == nodeLost }) {
+	if !s.version.Lacks(kube.NodeTaintsPolicy) && slices.ContainsFunc(reasons, func(r reason) bool { return r.kind == tainted || r.kind == nodeLost }) {
 		proof.help = `set nodeTaintsPolicy: Honor (in a rule, leave out "with tainted"), so that tainted nodes do not count`
 	}
 	return proof

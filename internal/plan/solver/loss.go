@@ -14,6 +14,7 @@ import (
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // A lost node stays in the API, tainted as unreachable, so a spread that ignores taints goes on counting it.
@@ -228,7 +229,7 @@ func (p *planner) lossHelp(f shortfall, noun string) string {
 
 // honorHelps reports whether a workload would get its pods back if a spread left tainted nodes out.
 func (p *planner) honorHelps(g *group, spread *ir.Constraint, nodes []int) bool {
-	if spread.HonorTaints || spread.Relation == relation.Max || p.timed.Spent() {
+	if spread.HonorTaints || spread.Relation == relation.Max || p.Version.Lacks(kube.NodeTaintsPolicy) || p.timed.Spent() {
 		return false
 	}
 	changed := p.replayedOn(p.withEdited(g, []*ir.Constraint{spread}, func(c *ir.Constraint) { c.HonorTaints = true }))

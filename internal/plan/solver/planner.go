@@ -19,6 +19,7 @@ import (
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // Resources are amounts: of CPU in thousandths, and of all else in units.
@@ -29,7 +30,8 @@ type Node struct {
 	Labels      selector.Labels
 	Taints      []corev1.Taint
 	Cordoned    bool
-	Allocatable Resources // nil for no limits; otherwise a node has none of what it does not list
+	Version     kube.Version // of its kubelet, if that is known
+	Allocatable Resources    // nil for no limits; otherwise a node has none of what it does not list
 }
 
 // Pod is a workload with what each of its pods takes up. One with a NodeName is running there already.
@@ -54,6 +56,7 @@ type Cluster struct {
 	Nodes      []Node
 	Pods       []Pod
 	Namespaces map[string]selector.Labels // the labels of those that are given
+	Version    kube.Version               // of Kubernetes; a fix is offered only if it has the fields
 }
 
 type Options struct {

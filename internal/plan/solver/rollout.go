@@ -13,6 +13,7 @@ import (
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // rollouts updates each Deployment in turn, from the placement that was found.
@@ -191,7 +192,8 @@ func (p *planner) fixes(s *state, g *group, surge, unavailable int) string {
 // A term that selects another workload too is left alone, as it would cease to hold against that one.
 func (p *planner) sameRevision(g *group, works func(Cluster) bool) []*ir.Constraint {
 	own := xslices.Filter(slices.Concat(g.next.antiAffinity, g.next.spreads), func(c *counter) bool {
-		return c.constraint != nil && c.owner == g.next && c.has(g) && c.has(g.next) && len(c.members) == 2
+		return c.constraint != nil && c.owner == g.next && c.has(g) && c.has(g.next) && len(c.members) == 2 &&
+			!p.Version.Lacks(kube.MatchLabelKeys(c.constraint.Relation.IsSpread()))
 	})
 	terms := xslices.Map(own, func(c *counter) *ir.Constraint { return c.constraint })
 	enough := func(terms []*ir.Constraint) bool {
@@ -211,7 +213,7 @@ func (p *planner) sameRevision(g *group, works func(Cluster) bool) []*ir.Constra
 func explainSameRevision(g *group, terms []*ir.Constraint) string {
 	edits := xslices.Map(terms, func(c *ir.Constraint) string {
 		if c.FromRule {
-			return fmt.Sprintf(`"same revision" to the rule on line %d`, c.At.Line())
+			return `"same revision" to the rule on line ` + c.Line()
 		}
 		return fmt.Sprintf(`"matchLabelKeys: [%s]" to the term on line %d`, g.Kind.RevisionLabel, c.At.Line())
 	})

@@ -15,6 +15,7 @@ import (
 
 // state is a cluster with pods on it.
 type state struct {
+	version    kube.Version
 	nodes      []Node
 	nodeLabels []selector.Labels // by node, with its name as a label
 	groups     []*group

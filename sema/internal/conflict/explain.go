@@ -103,7 +103,7 @@ func (e explainer) mainOrigin() *ir.Origin {
 	}
 	reasons := e.sortedReasons()
 	if e.isPureCycle() { // a cycle has no last link, but one was written last
-		slices.SortStableFunc(reasons, func(a, b reason) int { return a.At.Start - b.At.Start })
+		slices.SortStableFunc(reasons, func(a, b reason) int { return a.Compare(b.Origin) })
 	}
 	for _, r := range slices.Backward(reasons) {
 		if r.FromRule {

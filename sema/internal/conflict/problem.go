@@ -104,7 +104,7 @@ func (pb *problem) addWorkloads() {
 // register completes a pod that has all its constraints.
 func (pb *problem) register(p *pod) {
 	for _, list := range [][]*constraint{p.affinity, p.antiAffinity, p.nodeAffinity} { // reasons are given in the order written
-		slices.SortStableFunc(list, func(a, b *constraint) int { return a.At.Start - b.At.Start })
+		slices.SortStableFunc(list, func(a, b *constraint) int { return a.Compare(b.Origin) })
 	}
 	p.indexLabels = append(slices.Clip(p.Labels.Known()), anyPod)
 	pb.hasExclusions = pb.hasExclusions || len(p.antiAffinity)+len(p.nodeAffinity) > 0

@@ -7,6 +7,7 @@ import (
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
@@ -94,6 +95,7 @@ func (s *shape) homes(name string) []string {
 // fields is the result of the one walk over the placement fields of a pod template.
 type fields struct {
 	template *manifest.Template // nil for a lone affinity
+	target   kube.Target
 	log      *ir.Log
 	sound    []*mapping // with no stray or duplicate key at any depth; a wrong key would also leave a field missing
 	unsound  []*mapping
@@ -119,7 +121,7 @@ func walkTemplates(d *driver.Document) (all []*fields) {
 		if !t.Layout.PodSpec.IsSet() { // it has a schema of its own
 			continue
 		}
-		f := &fields{template: t.Template, log: &d.Log, isStale: map[tree.Node]bool{}}
+		f := &fields{template: t.Template, target: d.Target, log: &d.Log, isStale: map[tree.Node]bool{}}
 		for _, items := range t.Items {
 			f.noteGenerated(items)
 		}

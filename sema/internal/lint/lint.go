@@ -14,18 +14,20 @@ import (
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 )
 
 // Check is one lint, or a few that share their logic. Its hooks are optional. The first four are called from several
 // goroutines, and what they keep for the Project hook goes in a driver.Collector.
 type Check struct {
 	Codes   []code.Code
-	Compile bool // its Document, Constraint and Project hooks run for a compile too
+	Compile bool // its Document, Rule, Constraint and Project hooks run for a compile too
 
 	Document    hook[*driver.Document] // with all of its objects, workloads or not
 	Fields      hook[*fields]          // the placement fields of one pod template, as they are written
 	Kuscia      hook[*kusciaObject]
 	Application hook[*application] // of each AppImage, and at last the one that the bare templates make together
+	Rule        hook[rule]         // each, even with no manifests; for a compile, those that apply to a workload
 	Constraint  hook[constraint]   // each that selects pods, on each workload; for a compile, those of rules alone
 	Project     hook[*project]     // after all the others
 }
@@ -82,11 +84,16 @@ func (l *Linter) Document(d *driver.Document) {
 // Project lints the workloads together, once Document has seen every document.
 func (l *Linter) Project(ctx context.Context, loaded *driver.Project) *ir.Log {
 	p := &project{Project: loaded, compiling: l.compiling, rules: map[*ir.Origin]*ir.Rule{}, reported: map[finding]bool{}}
-	if p.RulesOnly || p.Broken && len(p.Workloads) == 0 { // all that could be said follows from the faults
-		return &p.log
-	}
 	for _, r := range p.Program.Rules() {
 		p.rules[r.Origin] = r
+		if !l.compiling || p.Matched[r.Number] {
+			for i := range l.checks {
+				l.checks[i].Rule.call(rule{r, p})
+			}
+		}
+	}
+	if p.RulesOnly || p.Broken && len(p.Workloads) == 0 { // all that could be said follows from the faults
+		return &p.log
 	}
 	var ofBare diag.List
 	bare := joinApplications(l.bare.All(loaded), &ofBare)
@@ -140,6 +147,11 @@ func (p *project) once(c code.Code, at diag.Span) bool {
 	return true
 }
 
+type rule struct {
+	*ir.Rule
+	*project
+}
+
 type constraint struct {
 	*ir.Constraint
 	owner *ir.Workload
@@ -177,6 +189,11 @@ func (c constraint) wording(rule, handWritten string) string {
 		return rule
 	}
 	return handWritten
+}
+
+// canMatchRevision reports whether the target would keep "same revision" on a constraint like this one.
+func (c constraint) canMatchRevision() bool {
+	return !c.Target.Version.Lacks(kube.MatchLabelKeys(c.Relation.IsSpread()))
 }
 
 func (c constraint) perRevision() bool {

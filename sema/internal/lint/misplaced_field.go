@@ -26,9 +26,23 @@ func checkKeys(f *fields) {
 		for _, key := range m.strays {
 			if destination, d := explainStray(m, key); !reported[destination] {
 				reported[destination] = true
+				if feature, lacks := f.target.Version.FirstLacking(meantBy(m, key)); lacks {
+					d = d.WithHelp("remove it: the field that it stands for needs Kubernetes %s", feature.Works)
+				}
 				f.log.Found.Add(d)
 			}
 		}
+	}
+}
+
+// meantBy returns a test for the feature that a stray key of a mapping misspells or misplaces.
+func meantBy(m *mapping, key tree.Node) func(kube.Feature) bool {
+	meant, near := spell.Nearest(key.Text(), m.shape.names()...)
+	if !near {
+		meant = key.Text()
+	}
+	return func(f kube.Feature) bool {
+		return f.Field == meant && f.InSpread == m.inside("topologySpreadConstraints")
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -53,7 +54,7 @@ func checkNegativeAffinity(f *fields) {
 			f.log.Found.Add(negativeAffinity.Warning(operator.Span(), "podAffinity with only %s draws the pod to any other pod, and keeps it away from none", operator.Text()).
 				WithHelp("to keep away from those pods, move the term to podAntiAffinity, with In for NotIn and Exists for DoesNotExist"))
 		}
-		if operator, only := onlyExcludes(m.Get("namespaceSelector")); only {
+		if operator, only := onlyExcludes(m.Get("namespaceSelector")); only && !f.target.Version.Lacks(kube.NamespaceSelector) {
 			f.log.Found.Add(negativeAffinity.Warning(operator.Span(), "the scheduler lets a namespaceSelector with only %s match every namespace, even those it leaves out", operator.Text()).
 				WithHelp("add the expression {key: kubernetes.io/metadata.name, operator: Exists}"))
 		}

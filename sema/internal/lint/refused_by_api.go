@@ -13,12 +13,13 @@ import (
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-var refusedByAPICheck = Check{Codes: []code.Code{code.Refused}, Fields: checkRefusals, Kuscia: checkCRD}
+var refusedByAPICheck = Check{Codes: []code.Code{code.Refused}, Compile: true, Rule: checkRuleAdmission, Fields: checkRefusals, Kuscia: checkCRD}
 
 func checkRefusals(f *fields) {
 	validator{f, func(at diag.Span, refused, fix string) {
 		f.log.Found.Add(code.Refused.Error(at, "the API server refuses %s", refused).WithHelp("%s", fix))
 	}}.validate()
+	checkTermAdmission(f)
 	first := map[[2]string]tree.Node{}
 	for _, n := range f.template.Spec.Get("topologySpreadConstraints").Items() {
 		key := n.Get("topologyKey")
@@ -201,12 +202,16 @@ func (v validator) podTerm(n tree.Node) {
 		v.labelKey(key, key.Str())
 	}
 	for _, name := range n.Get("namespaces").Items() {
-		if len(validation.IsDNS1123Label(name.Str())) > 0 {
-			v.refuse(name, `a namespace's name has lower-case letters, digits and "-"; for all of them, write namespaceSelector: {}`,
-				"the namespace %s", spell.Quote(name.Str()))
+		if len(validation.IsDNS1123Label(name.Str())) == 0 {
+			continue
 		}
+		fix := `a namespace's name has lower-case letters, digits and "-"`
+		if v.judges(kube.NamespaceSelector) {
+			fix += "; for all of them, write namespaceSelector: {}"
+		}
+		v.refuse(name, fix, "the namespace %s", spell.Quote(name.Str()))
 	}
-	v.labelKeys(n)
+	v.labelKeys(n, kube.TermMatchLabelKeys)
 }
 
 func (v validator) spread(n tree.Node) {
@@ -220,21 +225,28 @@ func (v validator) spread(n tree.Node) {
 		v.refuse(valueOrKey(n, "topologyKey"), addTopologyKey, "a spread constraint with no topologyKey")
 	}
 	soft := v.oneOf(n, "whenUnsatisfiable", "DoNotSchedule", "ScheduleAnyway") && n.Get("whenUnsatisfiable").Text() == "ScheduleAnyway"
-	if domains, given := n.Get("minDomains").Int(); given && domains < 1 {
+	domains, given := n.Get("minDomains").Int()
+	if given = given && v.judges(kube.MinDomains); given && domains < 1 {
 		v.refuse(n.Get("minDomains"), "remove it, or give 1 or more", "a minDomains of %d", domains)
 	} else if given && soft {
 		v.refuse(n.Key("minDomains"), "remove it, or use DoNotSchedule", "minDomains with ScheduleAnyway")
 	}
-	for _, policy := range []string{"nodeAffinityPolicy", "nodeTaintsPolicy"} {
-		if n.Get(policy).Kind() != tree.Null {
-			v.oneOf(n, policy, "Honor", "Ignore")
+	for _, policy := range []kube.Feature{kube.NodeAffinityPolicy, kube.NodeTaintsPolicy} {
+		if n.Get(policy.Field).Kind() != tree.Null && v.judges(policy) {
+			v.oneOf(n, policy.Field, "Honor", "Ignore")
 		}
 	}
-	v.labelKeys(n)
+	v.labelKeys(n, kube.SpreadMatchLabelKeys)
 }
 
+// judges reports whether the target validates a field, which it does not if it drops it.
+func (v validator) judges(f kube.Feature) bool { return !v.target.Version.Lacks(f) }
+
 // labelKeys checks matchLabelKeys and mismatchLabelKeys.
-func (v validator) labelKeys(n tree.Node) {
+func (v validator) labelKeys(n tree.Node, feature kube.Feature) {
+	if !v.judges(feature) {
+		return
+	}
 	for _, name := range []string{"matchLabelKeys", "mismatchLabelKeys"} {
 		if n.Get(name).Len() > 0 && n.Get("labelSelector").Kind() == tree.Null {
 			v.refuse(n.Key(name), "add a labelSelector, if only labelSelector: {}", "%s without a labelSelector", name)

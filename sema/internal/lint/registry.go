@@ -16,6 +16,7 @@ func Checks() []Check {
 		suspectNodeLabelCheck,
 		misplacedFieldCheck,
 		refusedByAPICheck,
+		versionCheck,
 		rolloutCheck,
 		newKusciaAffinityCheck(),
 		configTemplateCheck,

@@ -25,14 +25,22 @@ func checkRollout(c constraint) {
 	most, repels := c.ReplicasPerDomain(w.AnyPod())
 	if _, unavailable := w.RollingUpdate.Bounds(w.Replicas); repels && w.Replicas >= most && unavailable <= 0 {
 		if c.once(rolloutNeedsSpare, c.At) {
+			help := "set the strategy's maxUnavailable to 1"
+			if c.canMatchRevision() {
+				help = revisionHelp(c) + ", or " + help
+			}
 			d := rolloutNeedsSpare.Note(c.At, "a rollout of %s needs a %s with room to spare: its maxUnavailable comes to 0, so a new pod must start before an old one stops, and the old ones count against it",
-				w, ir.DomainNoun(c.TopologyKey)).WithHelp("%s, or set the strategy's maxUnavailable to 1", revisionHelp(c))
+				w, ir.DomainNoun(c.TopologyKey)).WithHelp("%s", help)
 			c.log.Guess(ir.Guess{Kind: ir.NoSpareDomain, Diagnostic: c.withOwner(d)})
 		}
 	} else if c.Relation == relation.Spread && w.Replicas > 1 && c.Selector.Matches(w.Labels) {
 		if c.once(lopsidedSpread, c.At) {
+			help := "look at the spread after each rollout, or run the descheduler, which evens it out"
+			if c.canMatchRevision() {
+				help = revisionHelp(c)
+			}
 			c.report(lopsidedSpread.Note(c.At, "a rollout can leave %s unevenly spread: the old pods count while the new ones are placed, and then they go", w).
-				WithHelp("%s", revisionHelp(c)))
+				WithHelp("%s", help))
 		}
 	}
 }
@@ -45,7 +53,7 @@ var pointlessRevisionCheck = Check{Codes: []code.Code{code.PointlessRevision}, C
 
 // checkPointlessRevision reports a limit for each revision that a hand-written term sets for all revisions anyway.
 func checkPointlessRevision(c constraint) {
-	if !c.perRevision() {
+	if !c.perRevision() || !c.canMatchRevision() {
 		return
 	}
 	w := c.owner
@@ -59,9 +67,13 @@ func checkPointlessRevision(c constraint) {
 			continue
 		}
 		if c.once(code.PointlessRevision, c.At) {
+			help := "remove that term"
+			if !c.Target.Version.Lacks(kube.MatchLabelKeys(other.Relation.IsSpread())) {
+				help += `, or give it "matchLabelKeys: [` + w.Kind.RevisionLabel + `]"`
+			}
 			c.report(code.PointlessRevision.Warning(c.At, "%s makes no room for a rollout of %s: a hand-written term keeps its pods apart whatever their revision",
 				c.wording(`"same revision"`, "matchLabelKeys"), w).
-				WithRelated(other.At, "this holds across revisions").WithHelp("remove that term, or give it \"matchLabelKeys: [%s]\"", w.Kind.RevisionLabel))
+				WithRelated(other.At, "this holds across revisions").WithHelp("%s", help))
 		}
 	}
 }

@@ -2,7 +2,6 @@ package lint
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
@@ -30,7 +29,7 @@ func checkUnmatchedRules(p *project) {
 	if len(unmatched) == 0 || len(p.MissingSelected()) > 0 {                                   // the missing workload is the cause, and a compile reports it
 		return
 	}
-	slices.SortFunc(unmatched, func(a, b *ir.Rule) int { return a.At.Start - b.At.Start })
+	slices.SortFunc(unmatched, func(a, b *ir.Rule) int { return a.Compare(b.Origin) })
 	gaps := p.Gaps.Holding(slices.Concat(xslices.Map(unmatched, func(r *ir.Rule) selector.Set { return r.Primary })...))
 	switch {
 	case !p.compiling:
@@ -52,7 +51,7 @@ func checkUnmatchedRules(p *project) {
 func summarize(unmatched []*ir.Rule) diag.Diagnostic {
 	d := unmatchedRule.Note(unmatched[0].PrimaryAt, "this rule applies to no workload in the input")
 	if len(unmatched) > 1 {
-		lines := xslices.Map(unmatched, func(r *ir.Rule) string { return strconv.Itoa(r.At.Line()) })
+		lines := xslices.Map(unmatched, (*ir.Rule).Line)
 		d.Message = spell.Count(len(unmatched), "rule") + " apply to no workload in the input, on lines " + spell.List(lines, "and")
 	}
 	return d.WithHelp(inOtherFiles)

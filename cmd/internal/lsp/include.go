@@ -1,0 +1,149 @@
+package lsp
+
+import (
+	"errors"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sclc/sclc/ast"
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/cmd/internal/files"
+	"github.com/sclc/sclc/lexer"
+	"github.com/sclc/sclc/parser"
+)
+
+// pathOf returns the path that a URI names, or "" if it names no file.
+func pathOf(uri string) string {
+	u, err := url.Parse(uri)
+	if err != nil || u.Scheme != "file" {
+		return ""
+	}
+	if rest := strings.TrimPrefix(u.Path, "/"); filepath.VolumeName(rest) != "" { // /C:/rules
+		return filepath.FromSlash(rest)
+	}
+	return filepath.FromSlash(u.Path)
+}
+
+func uriOf(path string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
+}
+
+// workspace is the open documents, by URI.
+type workspace map[string]*document
+
+// at returns the document that is open for a file, if any.
+func (w workspace) at(path string) *document {
+	for _, d := range w {
+		if d.isFile(path) {
+			return d
+		}
+	}
+	return nil
+}
+
+func (d *document) isFile(path string) bool { return d.path == path || files.Same(d.path, path) }
+
+// buffers is the disk, with the editor's text in place of each file that is open.
+type buffers struct {
+	parser.Disk
+	open workspace
+}
+
+func (b *buffers) Find(from, path string) (string, error) {
+	if from != "" && !filepath.IsAbs(from) {
+		return "", errors.New("this text is in no folder until it is saved")
+	}
+	name, err := b.Disk.Find(from, path)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(from), path)
+	}
+	if errors.Is(err, fs.ErrNotExist) && b.open.at(path) != nil { // it has never been saved
+		return path, nil
+	}
+	return name, err
+}
+
+func (b *buffers) Read(name string) ([]byte, error) {
+	if d := b.open.at(name); d != nil {
+		return []byte(d.text.all), nil
+	}
+	return b.Disk.Read(name)
+}
+
+// mayInclude reports whether a change to another document can change what is said of this one.
+func (d *document) mayInclude(other *document) bool {
+	for stmt := range d.file.Statements() {
+		if s, ok := stmt.(*ast.Include); ok && (s.File == nil || other.isFile(s.File.Source.Name)) {
+			return true
+		}
+	}
+	return false
+}
+
+// locate returns where a span is, in the document or in a file that it includes.
+func (d *document) locate(at diag.Span) location {
+	if at.Source == nil || at.Source == d.file.Source {
+		return location{d.uri, d.rangeOf(at)}
+	}
+	other := d.included[at.Source]
+	if other == nil {
+		if other = d.open.at(at.File()); other == nil {
+			other = &document{uri: uriOf(at.File()), text: newText(at.Source.Text)}
+		}
+		d.included[at.Source] = other
+	}
+	return location{other.uri, other.rangeOf(at)}
+}
+
+// entrances returns, for each included file, the path in the document's first include that leads to it.
+func (d *document) entrances() map[*diag.Source]diag.Span {
+	all := map[*diag.Source]diag.Span{}
+	var own diag.Span
+	for stmt := range d.file.Statements() {
+		s, ok := stmt.(*ast.Include)
+		if !ok || s.File == nil {
+			continue
+		}
+		if s.Span.Source == d.file.Source {
+			own = s.Path.Span
+		}
+		if _, known := all[s.File.Source]; !known {
+			all[s.File.Source] = own
+		}
+	}
+	return all
+}
+
+// completePath offers the folders and rules files that go on from the path at an offset, if that is in an include.
+func (d *document) completePath(offset int) (_ []completionItem, isPath bool) {
+	line := tokens(d.lineAt(offset))
+	if len(line) == 0 || !line[0].is("include") || offset <= line[0].End || d.path == "" {
+		return nil, false
+	}
+	typed, folder := d.file.Source.Span(offset, offset), ""
+	if len(line) > 1 && line[1].kind != lexer.Comment && offset >= line[1].Start {
+		typed = line[1].Span
+		before := strings.TrimPrefix(typed.Source.Text[typed.Start:offset], `"`)
+		folder = before[:strings.LastIndex(before, "/")+1]
+	}
+	list := &completions{replace: d.rangeOf(typed), items: []completionItem{}}
+	if offset > typed.End || slices.ContainsFunc(line, func(t token) bool { return t.kind == lexer.Comment && t.Start < offset }) {
+		return list.items, true
+	}
+	dir := filepath.Join(filepath.Dir(d.path), folder)
+	entries, _ := os.ReadDir(dir) // a folder that is not there has nothing to offer
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case strings.HasPrefix(name, "."):
+		case entry.IsDir():
+			list.add(kindFolder, "", `"`+folder+name+"/")
+		case strings.Contains(name, "SCFile") && !d.isFile(filepath.Join(dir, name)):
+			list.add(kindFile, "", `"`+folder+name+`"`)
+		}
+	}
+	return list.items, true
+}
