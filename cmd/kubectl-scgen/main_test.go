@@ -28,7 +28,11 @@ type user struct {
 }
 
 func newUser(t *testing.T, rules, objects string) *user {
-	u := &user{Cluster: testcluster.Get(t), t: t, dir: t.TempDir()}
+	return userOf(t, testcluster.Get(t), rules, objects)
+}
+
+func userOf(t *testing.T, cluster *testcluster.Cluster, rules, objects string) *user {
+	u := &user{Cluster: cluster, t: t, dir: t.TempDir()}
 	u.path = testenv.Commands(t) + string(os.PathListSeparator) + filepath.Dir(testenv.Program(t, "kubectl"))
 	u.save("SCFile", rules)
 	if err := u.Create([]byte(objects)); err != nil {

@@ -18,6 +18,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -35,6 +36,8 @@ type Cluster struct {
 
 type plane struct {
 	dir, url, token string
+	server          string // the program
+	serverFlags     []string
 	client          *http.Client
 	processes       []*process
 	failure         error               // why it did not start
@@ -53,21 +56,44 @@ func Get(t testing.TB) *Cluster {
 		testenv.Program(t, name)
 	}
 	if shared == nil {
-		p := &plane{token: rand.Text(), resources: map[string]resource{}}
-		p.dir = testenv.SharedDir(t, p.stop)
-		// Another process may take a free port before ours does.
-		for range 3 {
-			if p.failure = p.start(); p.failure == nil {
-				break
-			}
-			p.stop()
+		shared = launch(t, "kube-apiserver")
+		if shared.failure == nil {
+			shared.failure = shared.run("kube-scheduler", shared.clientFlags()...)
 		}
-		shared = p
 	}
 	c := &Cluster{t, shared}
 	c.must(c.failure)
 	c.Reset()
 	return c
+}
+
+// OldVersion is that of the older API server that .ci/run installs.
+const OldVersion = "1.30"
+
+// APIServer starts, for one test, an API server of an older version with further admission plugins. It has no scheduler.
+func APIServer(t testing.TB, version string, plugins ...string) *Cluster {
+	t.Helper()
+	testenv.Program(t, "etcd")
+	server := "kube-apiserver-" + version
+	testenv.Program(t, server)
+	c := &Cluster{t, launch(t, server, "--enable-admission-plugins="+strings.Join(plugins, ","))}
+	t.Cleanup(c.stop)
+	c.must(c.failure)
+	return c
+}
+
+func launch(t testing.TB, server string, flags ...string) *plane {
+	t.Helper()
+	p := &plane{server: server, serverFlags: flags, token: rand.Text(), resources: map[string]resource{}}
+	p.dir = testenv.SharedDir(t, p.stop)
+	// Another process may take a free port before ours does.
+	for range 3 {
+		if p.failure = p.start(); p.failure == nil {
+			break
+		}
+		p.stop()
+	}
+	return p
 }
 
 func (p *plane) Kubeconfig() string { return p.path("kubeconfig") }
@@ -130,21 +156,18 @@ func (p *plane) start() error {
 		p.run("etcd", "--data-dir="+p.path("etcd"), "--unsafe-no-fsync",
 			"--listen-client-urls="+store, "--advertise-client-urls="+store,
 			"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer),
-		p.run("kube-apiserver", "--etcd-servers="+store, "--cert-dir="+p.dir,
+		p.run(p.server, append(slices.Clip(p.serverFlags), "--etcd-servers="+store, "--cert-dir="+p.dir,
 			"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+ports[2],
 			"--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.0.0.0/16",
 			"--token-auth-file="+p.path("tokens.csv"), "--authorization-mode=RBAC", "--enable-priority-and-fairness=false",
 			"--service-account-issuer="+p.url, "--service-account-key-file="+p.path("accounts.key"),
 			"--service-account-signing-key-file="+p.path("accounts.key"),
 			// Both wait for a controller or a kubelet that is not there.
-			"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition"))
+			"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition")...))
 	if err != nil {
 		return err
 	}
-	if err := p.await("the API server to start", func() bool { return p.ready(roots) }); err != nil {
-		return err
-	}
-	return p.run("kube-scheduler", p.clientFlags()...)
+	return p.await("the API server to start", func() bool { return p.ready(roots) })
 }
 
 func (p *plane) clientFlags() []string {
