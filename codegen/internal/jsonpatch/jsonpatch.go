@@ -11,15 +11,20 @@ import (
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/yaml/edit"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // Changes yields each object of a document that changes, with its operations.
 func Changes(d *driver.Document) iter.Seq2[*manifest.Object, tree.Value] {
+	return changesAs(d, (*edit.Patch).Operations)
+}
+
+func changesAs(d *driver.Document, operations func(*edit.Patch, tree.Node) []tree.Value) iter.Seq2[*manifest.Object, tree.Value] {
 	return func(yield func(*manifest.Object, tree.Value) bool) {
 		d.Found.Add(d.Patch.Resolve(d.Tree.Root())...)
 		for _, o := range d.Objects {
-			if !o.Patch.IsEmpty() && !yield(o, tree.ListOf(o.Patch.Operations(o.Node)...)) {
+			if !o.Patch.IsEmpty() && !yield(o, tree.ListOf(operations(o.Patch, o.Node)...)) {
 				return
 			}
 		}
@@ -35,7 +40,7 @@ type change struct {
 
 func (b *BackEnd) Pass() driver.Pass {
 	return driver.Pass{AfterBind: func(d *driver.Document) {
-		for o, operations := range Changes(d) {
+		for o, operations := range changesAs(d, (*edit.Patch).LiveOperations) {
 			b.changes.Add(d, change{o.Templates[0].Workload, operations})
 		}
 	}}

@@ -2,6 +2,9 @@
 package splice
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/textfile"
@@ -36,13 +39,20 @@ func (b BackEnd) visit(d *driver.Document) {
 			d.Found.Add(fault)
 			return
 		}
+		help := "write its pod spec in plain block style, without tags or explicit keys; or use --emit jsonpatch"
+		if !strings.HasSuffix(d.Tree.Text, "\n") { // a block scalar there would gain one
+			help = "end the file with a line break; failing that, " + help
+		}
 		d.Found.Add(code.UnsafeEdit.Error(root.Span(), "this document is laid out in a way that sclc cannot edit without changing more than the rules ask").
-			WithHelp("write its pod spec in plain block style, without tags or explicit keys; or use --emit jsonpatch"))
+			WithHelp("%s", help))
 		return
 	}
 	d.Edits = append(d.Edits, spliced.Edits...)
 	for _, alias := range spliced.ExpandedAliases {
 		d.Found.Add(code.AliasExpanded.Note(alias, "the anchor of this alias is being changed, so the alias is written out as it was"))
+	}
+	for _, copied := range spliced.Copies {
+		d.Found.Add(code.AliasExpanded.Note(copied.At, "%s is written out here to be changed, so later changes to its anchor will not reach it", cmp.Or(copied.Key, "this alias")))
 	}
 	if b.InPlace && spliced.CommentLost.Source != nil {
 		d.Found.Add(code.Unmarked.Warning(spliced.CommentLost, "JSON and flow style have no room for marks, so a later compile cannot take out what this one adds").

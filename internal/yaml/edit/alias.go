@@ -45,13 +45,41 @@ func (s *splicer) override(at slot) tree.Value {
 	v := p.Apply(n.Value())
 	if n.Kind() != tree.Map || at.parent.IsFlow() || s.changed[n.Target()] || p.set != nil ||
 		slices.ContainsFunc(p.children, func(child *Patch) bool { return child.drop }) {
+		s.noteCopy(n, "", n)
 		return v
 	}
 	own := slices.DeleteFunc(v.Items, func(entry tree.Value) bool { return p.find(entry.Key, -1) == nil })
 	if len(own) == n.Len() && !slices.ContainsFunc(own, func(entry tree.Value) bool { return !n.Get(entry.Key).Exists() }) {
+		s.noteCopy(n, "", n)
 		return tree.MapOf(own...) // nothing is left to share
 	}
+	for _, entry := range own {
+		s.noteCopy(n, entry.Key, n.Get(entry.Key))
+	}
 	return tree.MapOf(slices.Insert(own, 0, tree.Value{Kind: tree.Alias, Text: n.Span().Text()})...)
+}
+
+// noteInherited notes each entry that is added to a mapping in place of one that it merges in.
+func (s *splicer) noteInherited(slots []slot, added []tree.Value) {
+	merge := slices.IndexFunc(slots, func(at slot) bool { return at.key.Exists() && at.key.IsMerge() })
+	if merge < 0 {
+		return
+	}
+	for _, entry := range added {
+		s.noteCopy(slots[merge].key, entry.Key, slots[merge].parent.Get(entry.Key))
+	}
+}
+
+func (s *splicer) noteCopy(at tree.Node, key string, shared tree.Node) {
+	if shared.Len() > 0 {
+		s.Copies = append(s.Copies, Copy{at.Span(), key})
+	}
+}
+
+// isNeedless reports whether an entry comes to equal the merged value that it overrides.
+func (s *splicer) isNeedless(at slot) bool {
+	_, inherited := at.parent.MergedEntry(at.key.Text())
+	return inherited.Exists() && inherited.Value().Equal(at.patch.Apply(at.value.Value())) && !s.hasOwnRemarks(at, inherited)
 }
 
 func (s *splicer) expandAliases(n tree.Node, p *Patch) {

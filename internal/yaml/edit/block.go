@@ -67,19 +67,29 @@ func (s *splicer) lineAfter(n tree.Node) int {
 }
 
 func (s *splicer) insertLines(offset int, v tree.Value, indent int) {
-	s.style.EOL = s.lineEndAt(offset)
+	s.edit(offset, offset, s.lines(offset, v, indent))
+}
+
+// lines writes a collection in block style, for the given place.
+func (s *splicer) lines(offset int, v tree.Value, indent int) string {
+	last := &v
+	for len(last.Items) > 0 {
+		last = &last.Items[len(last.Items)-1]
+	}
+	// A block scalar at the end could take in the comment that follows, or lose its line end to the end of the file.
+	s.style.EOL, s.style.Quoted = s.lineEndAt(offset), strings.Contains(last.Text, "\n")
 	s.buffer = s.style.AppendBlock(s.buffer[:0], v, indent)
 	if string(s.buffer) != s.lastInserted {
 		s.lastInserted = string(s.buffer)
 	}
-	s.edit(offset, offset, s.lastInserted)
+	return s.lastInserted
 }
 
 func (s *splicer) blockList(n tree.Node, p *Patch) {
 	slots, added := s.slots(n, p)
 	for _, at := range slots {
 		if at.dropped() {
-			s.edit(n.ItemLine(at.value), s.lineAfter(at.value), "")
+			s.drop(at)
 		} else if at.patch != nil {
 			if start, end := n.CommentRange(at.value); at.patch.comment != "" && end > 0 {
 				s.edit(start, end, at.patch.comment)
@@ -94,6 +104,7 @@ func (s *splicer) blockList(n tree.Node, p *Patch) {
 
 func (s *splicer) blockMap(n tree.Node, p *Patch) {
 	slots, added := s.slots(n, p)
+	s.noteInherited(slots, added)
 	gaps := xslices.Map(added, func(entry tree.Value) int { return s.insertionIndex(entry.Key, slots) })
 	for gap := 0; gap <= len(slots); gap++ {
 		for i := range added {
@@ -104,7 +115,7 @@ func (s *splicer) blockMap(n tree.Node, p *Patch) {
 		switch {
 		case gap == len(slots):
 		case slots[gap].dropped():
-			s.dropEntry(slots[gap], gap == len(slots)-1)
+			s.drop(slots[gap])
 		default:
 			s.visit(slots[gap])
 		}
@@ -134,10 +145,10 @@ func (s *splicer) insertionIndex(key string, slots []slot) int {
 	return len(slots)
 }
 
-// sharesLine reports whether an entry follows a dash, as the first of an item does.
+// sharesLine reports whether an entry or an item follows a dash, as the first within an item does.
 func (s *splicer) sharesLine(at slot) bool {
-	line := s.keyLine(at)
-	return strings.TrimLeft(s.text[line:min(line+at.parent.Indent(), len(s.text))], " ") != ""
+	line, _ := s.extent(at)
+	return s.skipSpaces(line) < line+at.parent.Indent()
 }
 
 func (s *splicer) keyLine(at slot) int {
@@ -161,45 +172,66 @@ func (s *splicer) insertionOffset(slots []slot, gap int) int {
 	return offset
 }
 
-func (s *splicer) dropEntry(at slot, last bool) {
-	line := s.keyLine(at)
-	switch indent := at.parent.Indent(); {
-	case s.sharesLine(at) && !last:
-		s.edit(line+indent-1, s.lineAfter(at.value)-len(s.lineEndAt(s.lineAfter(at.value))), "") // the dash keeps its line
-	case at.patch.emptied && isBlock(at.value):
-		// The key's line and each thing under it are removed one by one, so that the user's comments stay.
+func (s *splicer) drop(at slot) {
+	line, end := s.extent(at)
+	column := line + at.parent.Indent()
+	switch dash := line + len(strings.TrimRight(s.text[line:column], " ")); {
+	case !at.patch.emptied && s.sharesLine(at):
+		s.edit(dash, end, s.lineEndAt(end)) // the dash keeps its line
+	case !at.patch.emptied:
+		s.edit(line, end, "")
+	case s.sharesLine(at) || !isBlock(at.value):
+		s.rewrite(at, dash, "", "")
+	default:
+		// The key's line and each thing under it are removed one by one, so that the user's comments keep their places.
 		_, keyEnd := at.key.Range()
 		if hash := strings.IndexByte(s.text[keyEnd:tree.LineEnd(s.text, keyEnd)], '#'); hash >= 0 {
-			s.edit(line+indent, keyEnd+hash, "")
+			s.edit(column, keyEnd+hash, "")
 		} else {
 			s.edit(line, tree.NextLine(s.text, keyEnd), "")
 		}
-		s.visit(at)
-	default:
-		s.edit(line, s.lineAfter(at.value), "")
+		if n := at.value; n.Kind() == tree.List {
+			s.blockList(n, at.patch)
+		} else {
+			s.blockMap(n, at.patch)
+		}
 	}
 }
 
 // replace writes a new value in place of an alias, a null or an empty collection, or an empty one in place of a full one.
 func (s *splicer) replace(at slot, v tree.Value) {
+	if !at.parent.Exists() || at.parent.IsFlow() {
+		s.replaceInline(at, v)
+		return
+	}
 	start, end := at.value.Range()
-	switch inFlow := !at.parent.Exists() || at.parent.IsFlow(); {
-	case inFlow || len(v.Items) == 0 && (!at.key.Exists() || !isBlock(at.value)):
+	from, indent := s.afterIndicator(at), at.parent.Indent()
+	// The old value is one word on the line of its key or its dash, with no tag that would stick to the new one.
+	simple := !isBlock(at.value) && !strings.ContainsAny(s.text[from:end], "\n!")
+	switch {
+	case len(v.Items) == 0 && simple:
 		s.replaceInline(at, v)
 	case len(v.Items) == 0:
-		_, keyEnd := at.key.Range()
-		colon := keyEnd + strings.IndexByte(s.text[keyEnd:], ':') + 1
-		s.edit(colon, colon, " "+string(v.AppendFlow(nil)))
-		s.edit(tree.NextLine(s.text, colon), s.lineAfter(at.value), "")
-	case at.key.Exists():
-		if start < end {
-			s.edit(len(strings.TrimRight(s.text[:start], " \t\r\n")), end, "")
+		s.rewrite(at, from, " "+string(v.AppendFlow(nil)), "")
+	case !at.key.Exists(): // an item starts on the line of its dash
+		first, rest, _ := strings.Cut(s.lines(from, v, indent+s.style.Dash), s.lineEndAt(from))
+		s.rewrite(at, from, first[indent+1:], rest)
+	default:
+		if !simple {
+			s.rewrite(at, from, "", "")
+		} else if start < end {
+			s.edit(len(strings.TrimRight(s.text[:start], " \t")), end, "")
 		}
-		s.insertLines(s.lineAfter(at.value), v, at.parent.Indent()+s.style.IndentOf(v.Kind))
-	default: // an item starts on the line of its dash, and what followed the old value stays on that line
-		s.style.EOL = s.lineEndAt(start)
-		first, rest, _ := strings.Cut(string(s.style.AppendBlock(nil, v, at.value.Indent())), s.style.EOL)
-		s.edit(start, end, strings.TrimLeft(first, " "))
-		s.edit(s.lineAfter(at.value), s.lineAfter(at.value), rest)
+		s.insertLines(s.lineAfter(at.value), v, indent+s.style.IndentOf(v.Kind))
 	}
+}
+
+// afterIndicator returns the offset after the colon or the dash before a value.
+func (s *splicer) afterIndicator(at slot) int {
+	if !at.key.Exists() {
+		return at.parent.ItemLine(at.value) + at.parent.Indent() + 1
+	}
+	_, keyEnd := at.key.Range()
+	start, _ := at.value.Range()
+	return min(tree.SkipSpace(s.text, keyEnd)+1, max(start, keyEnd)) // an explicit key may have no colon
 }

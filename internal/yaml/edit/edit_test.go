@@ -77,6 +77,25 @@ func TestSplice(t *testing.T) {
 		{"an emptied item stays", "l:\n- a: 1\n", func(p *edit.Patch) { drop("a")(p.Key("l").Index(0)) }, "l:\n- {}\n"},
 		{"the dash outlives its key", "l:\n- a: 1\n  b: 2\n", func(p *edit.Patch) { drop("a")(p.Key("l").Index(0)) }, "l:\n-\n  b: 2\n"},
 
+		{"a nested list loses its first item", "l:\n- - a\n  - b\n", func(p *edit.Patch) { p.Key("l").Index(0).Index(0).Drop() }, "l:\n-\n  - b\n"},
+		{"a null item is filled", "l:\n- # why\n", func(p *edit.Patch) { add("a")(p.Key("l").Index(0)) }, "l:\n- a: # why\n  - new # note\n"},
+		{"a tagged null is filled", "l: !!null # why\n", add("l"), "l: # why\n  - new # note\n"},
+		{"an anchored list is emptied", "l: &x\n- b\n", func(p *edit.Patch) { p.Key("l").KeepIfEmpty().Index(0).Drop() }, "l: []\n"},
+
+		{"comments in an empty list stay", "l: [ # one\n  # two\n  ] # three\nz: 1\n", add("l"), "l: # one\n# two\n# three\n  - new # note\nz: 1\n"},
+		{"comments in an empty mapping stay", "s: { # one\n  }\n", add("s", "l"), "s: # one\n  l:\n    - new # note\n"},
+		{"comments in an empty list in flow stay", "s: {l: [ # one\n  ]}\n", add("s", "l"), "s: {l: [ # one\n  new\n  ]}\n"},
+		{"a comment stays with its flow item", "l: [\n  a # one\n]\n", add("l"), "l: [\n  a, # one\n  new\n]\n"},
+		{"a flow item takes its own comment only", "l: [ # one\n  a, # gone\n  # two\n  b, c # three\n]\n", dropItems(0, 2), "l: [ # one\n  # two\n  b,  # three\n]\n"},
+		{"an emptied flow list leaves comments", "a: 1\nl: [b] # one\n", dropItems(0), "a: 1\n# one\n"},
+		{"a kept key leaves comments", "l: # one\n# two\n- b # gone\n", func(p *edit.Patch) { p.Key("l").KeepIfEmpty().Index(0).Drop() }, "l: [] # one\n# two\n"},
+		{"the dash keeps an emptied key's comment", "l:\n- l: # one\n  - b\n  z: 1\n", func(p *edit.Patch) { dropItems(0)(p.Key("l").Index(0)) }, "l:\n- # one\n  z: 1\n"},
+
+		{"a keeping scalar takes no blank line", "a: |+\n  text\n\nl:\n- b\n\n\nz: 1\n", dropItems(0), "a: |+\n  text\n\nz: 1\n"},
+		{"another scalar lets it stay", "a: |\n  text\nl:\n- b\n\nz: 1\n", dropItems(0), "a: |\n  text\n\nz: 1\n"},
+		{"a keeping scalar holds its blank lines", "a: >+\n  text\n\nz: 1\n", add("l"), "a: >+\n  text\n\nl:\n  - new # note\nz: 1\n"},
+		{"a scalar takes no comment", "a: |\n  text\nl:\n  # one\n  - b\n  # two\n", dropItems(0), "a: |\n  text\n# one\n  # two\n"},
+
 		{"flow list", "l: [a]\n", add("l"), "l: [a, new]\n"},
 		{"flow mapping", "s: {a: 1}\n", add("s", "l"), "s: {a: 1, l: [new]}\n"},
 		{"flow on lines", "l: [\n  a,\n  b\n]\n", add("l"), "l: [\n  a,\n  b,\n  new\n]\n"},
@@ -91,6 +110,10 @@ func TestSplice(t *testing.T) {
 		{"a merged list is overridden", "a: &x {l: [b]}\ns:\n  <<: *x\n", add("s", "l"), "a: &x {l: [b]}\ns:\n  <<: *x\n  l:\n    - b\n    - new # note\n"},
 		{"a key goes after a merge", "a: &x {b: 1}\ns:\n  z: 1\n  <<: *x\n", add("s", "l"), "a: &x {b: 1}\ns:\n  z: 1\n  <<: *x\n  l:\n    - new # note\n"},
 		{"a merged key is nulled", "a: &x {b: 1}\ns:\n  <<: *x\n", drop("s", "b"), "a: &x {b: 1}\ns:\n  <<: *x\n  b: null\n"},
+		{
+			"an override with a comment stays", "a: &x {l: [b]}\ns:\n  <<: *x\n  l: # why\n  - b\n  - c\n",
+			func(p *edit.Patch) { dropItems(1)(p.Key("s")) }, "a: &x {l: [b]}\ns:\n  <<: *x\n  l: # why\n  - b\n",
+		},
 		{
 			"a needless override goes", "a: &x {l: [b]}\ns:\n  <<: *x\n  l: [b, c]\n",
 			func(p *edit.Patch) { dropItems(1)(p.Key("s")) }, "a: &x {l: [b]}\ns:\n  <<: *x\n",
@@ -130,6 +153,28 @@ func TestWhatSpliceReports(t *testing.T) {
 		}
 		if got.InsertsLinesOnly != want.routine || unmarked != want.unmarked || len(got.ExpandedAliases) != want.expanded {
 			t.Errorf("%q: got %+v, want %+v", text, got, want)
+		}
+	}
+}
+
+func TestACopyOfWhatIsSharedIsReported(t *testing.T) {
+	for text, want := range map[string]string{
+		"a: &x {l: [b]}\ns:\n  <<: *x\n":           "<< l",
+		"a: &x {l: [b]}\ns: {<<: [*x]}\n":          "<< l",
+		"a: &x {l: [b], m: 1}\ns: *x\n":            "*x l",
+		"a: &x {l: [b]}\ns: *x\n":                  "*x ",
+		"a: &x [b]\ns:\n  l: *x\n":                 "*x ",
+		"a: &x {m: [b]}\ns: *x\n":                  "",
+		"a: &x {l: []}\ns:\n  <<: *x\n":            "",
+		"a: &x {l: [b]}\ns:\n  <<: *x\n  l: [c]\n": "",
+	} {
+		_, _, spliced := splice(t, text, add("s", "l"))
+		got := ""
+		for _, copied := range spliced.Copies {
+			got += copied.At.Text() + " " + copied.Key
+		}
+		if got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
 }

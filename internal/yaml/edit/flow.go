@@ -10,6 +10,12 @@ import (
 // flow edits a collection in {} or [], JSON included.
 func (s *splicer) flow(n tree.Node, p *Patch) {
 	slots, added := s.slots(n, p)
+	s.noteInherited(slots, added)
+	s.noteUnmarked(n, added...)
+	if s.hasRemarks(n) {
+		s.flowWithRemarks(n, slots, added)
+		return
+	}
 	open, closed := n.Range()
 	kept := -1 // the last slot that stays
 	for i, at := range slots {
@@ -32,6 +38,62 @@ func (s *splicer) flow(n tree.Node, p *Patch) {
 	}
 }
 
+func (s *splicer) hasRemarks(flow tree.Node) bool {
+	open, closed := flow.Range()
+	return len(s.remarks(slot{value: flow}, open, closed)) > 0
+}
+
+// flowWithRemarks leaves the space between the slots alone, since it holds comments. It may leave a comma after the last.
+func (s *splicer) flowWithRemarks(n tree.Node, slots []slot, added []tree.Value) {
+	open, closed := n.Range()
+	margin := s.margin(open) + strings.Repeat(" ", s.style.Step)
+	for _, at := range slots {
+		_, end := at.value.Range()
+		next := tree.SkipSpace(s.text, end)
+		if start := s.slotStart(at); s.startsLine(start) {
+			margin = s.margin(start)
+		}
+		if at.dropped() {
+			s.dropAmongRemarks(at, next, margin)
+			continue
+		}
+		s.visit(at)
+		if s.text[next] != ',' && len(added) > 0 {
+			s.edit(end, end, ",")
+		}
+	}
+	if len(added) == 0 {
+		return
+	}
+	if bracket := closed - 1; s.startsLine(bracket) {
+		line, eol := tree.LineStart(s.text, bracket), s.lineEndAt(bracket)
+		s.edit(line, line, strings.TrimLeft(margin, "\r\n")+unbracketed(n.Kind(), added...)+eol)
+	} else {
+		s.edit(bracket, bracket, " "+unbracketed(n.Kind(), added...))
+	}
+}
+
+// dropAmongRemarks removes a slot, and the comma after it if that is the token at next.
+func (s *splicer) dropAmongRemarks(at slot, next int, margin string) {
+	start, end := s.extent(at)
+	kept := ""
+	if at.patch.emptied {
+		kept = s.remarkLines(s.remarks(at, s.slotStart(at), end), 1)
+	}
+	if kept != "" && s.text[end-1] != '\n' {
+		kept += strings.TrimLeft(margin, "\r\n")
+	}
+	s.edit(start, end, kept)
+	if s.text[next] == ',' && next >= end {
+		s.edit(next, next+1, "")
+	}
+}
+
+func unbracketed(kind tree.Kind, items ...tree.Value) string {
+	text := tree.Value{Kind: kind, Items: items}.AppendFlow(nil)
+	return string(text[1 : len(text)-1])
+}
+
 // slotStart returns where an entry or an item of a flow collection starts, its anchor or tag included.
 func (s *splicer) slotStart(at slot) int {
 	start, _ := at.parent.Range()
@@ -49,7 +111,6 @@ func (s *splicer) flowItems(n tree.Node, slots []slot, added []tree.Value, after
 	if len(added) == 0 {
 		return ""
 	}
-	s.noteUnmarked(n, added...)
 	open, _ := n.Range()
 	inner, step := "", s.jsonStep()
 	if len(slots) == 0 && step != "" {
@@ -73,8 +134,7 @@ func (s *splicer) flowItems(n tree.Node, slots []slot, added []tree.Value, after
 		if s.doc.JSON {
 			out = v.AppendJSONEntry(out, n.Kind(), inner, step)
 		} else {
-			one := tree.Value{Kind: n.Kind(), Items: []tree.Value{v}}.AppendFlow(nil)
-			out = append(out, one[1:len(one)-1]...)
+			out = append(out, unbracketed(n.Kind(), v)...)
 		}
 	}
 	if !afterOthers && inner != "" {

@@ -5,7 +5,6 @@ package edit
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
@@ -168,40 +167,4 @@ func (p *Patch) Apply(v tree.Value) tree.Value {
 	}
 	v.Items = append(v.Items, p.add...)
 	return v
-}
-
-func (p *Patch) Operations(n tree.Node) []tree.Value { return p.operations(nil, n, "") }
-
-func (p *Patch) operations(ops []tree.Value, n tree.Node, path string) []tree.Value {
-	switch {
-	case p.drop:
-		return append(ops, operation("remove", path))
-	case p.set != nil:
-		return append(ops, operation("replace", path, *p.set))
-	case n.Kind() == tree.Null:
-		return append(ops, operation("add", path, p.Apply(tree.Value{})))
-	}
-	for _, item := range p.add {
-		ops = append(ops, operation("add", path+"/-", item))
-	}
-	children := slices.All(p.children)
-	if n.Kind() == tree.List {
-		children = slices.Backward(p.children) // so that a removal moves no item that is still to come
-	}
-	for _, child := range children {
-		if child.index >= 0 {
-			ops = child.operations(ops, n.Index(child.index), path+"/"+strconv.Itoa(child.index))
-		} else {
-			ops = child.operations(ops, n.Get(child.key), path+"/"+strings.NewReplacer("~", "~0", "/", "~1").Replace(child.key))
-		}
-	}
-	return ops
-}
-
-func operation(op, path string, value ...tree.Value) tree.Value {
-	out := tree.MapOf(tree.Text(op).As("op"), tree.Text(path).As("path"))
-	for _, v := range value {
-		out.Items = append(out.Items, v.WithoutComments().As("value")) // a later compile never reads the markers here
-	}
-	return out
 }

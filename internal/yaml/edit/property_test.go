@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +20,8 @@ import (
 )
 
 var keys = []string{"a", "b", "c", "d/e", "f~g"}
+
+var comments = regexp.MustCompile(`# c\d+\.`)
 
 // writer draws a document as text, in a mix of layouts.
 type writer struct {
@@ -36,7 +39,17 @@ func (w *writer) keys() []string {
 }
 
 func (w *writer) lineEnd() string {
-	return rapid.SampledFrom([]string{"\n", "\n", "\n", " # c\n", "\n# c\n", "\n\n"}).Draw(w.T, "line end")
+	end := rapid.SampledFrom([]string{"\n", "\n", "\n", " # c%\n", "\n# c%\n", "\n\n", "\n             # c%\n"}).Draw(w.T, "line end")
+	w.count++
+	return strings.Replace(end, "%", fmt.Sprint(w.count, "."), 1)
+}
+
+// gap writes the space between two tokens of a flow collection.
+func (w *writer) gap() string {
+	if w.oneIn(5) {
+		return w.lineEnd() + strings.Repeat(" ", 20)
+	}
+	return ""
 }
 
 func (w *writer) flow(depth int) string {
@@ -44,7 +57,7 @@ func (w *writer) flow(depth int) string {
 		return "*" + rapid.SampledFrom(w.anchors).Draw(w.T, "alias")
 	}
 	if depth <= 0 || w.oneIn(3) {
-		return rapid.SampledFrom([]string{"x", "1", "null", "[]", "{}", "'a # b'", `"é, ]"`, "yes"}).Draw(w.T, "scalar")
+		return rapid.SampledFrom([]string{"x", "1", "null", "[" + w.gap() + "]", "{" + w.gap() + "}", "'a # b'", `"é, ]"`, "yes"}).Draw(w.T, "scalar")
 	}
 	items, isMap := w.keys(), w.oneIn(2)
 	for i, key := range items {
@@ -52,6 +65,7 @@ func (w *writer) flow(depth int) string {
 		if isMap {
 			items[i] = key + ": " + items[i]
 		}
+		items[i] = w.gap() + items[i] + w.gap()
 	}
 	if isMap {
 		return "{" + strings.Join(items, ", ") + "}"
@@ -65,7 +79,7 @@ func (w *writer) value(depth, column int, ofKey bool) string {
 	case w.oneIn(12):
 		return w.lineEnd()
 	case w.oneIn(12):
-		return " |\n" + strings.Repeat(" ", column+2) + "# text\n"
+		return rapid.SampledFrom([]string{" |", " |+", " >-"}).Draw(w.T, "header") + "\n" + strings.Repeat(" ", column+2) + "# text\n"
 	case depth == 0 || w.oneIn(4):
 		return " " + w.flow(depth) + w.lineEnd()
 	}
@@ -123,14 +137,22 @@ var newItems = rapid.SliceOfN(rapid.SampledFrom([]tree.Value{
 	item, tree.Text("no"), tree.Text("a: b"), tree.MapOf(), tree.MapOf(tree.Text("two\nlines\n").As("k"), tree.ListOf(item).As("l")),
 }), 1, 2)
 
-// drawPatch draws changes that fit the data.
-func drawPatch(t *rapid.T, p *edit.Patch, data any) {
-	below := func(p func() *edit.Patch, child any) {
+// drawPatch draws changes that fit the data of a node, and returns the lines of what it drops.
+func drawPatch(t *rapid.T, p *edit.Patch, data any, doc *tree.Doc, n tree.Node) (dropped string) {
+	below := func(p func() *edit.Patch, child any, key, value tree.Node) {
 		switch rapid.IntRange(0, 4).Draw(t, "change") {
 		case 0, 1:
-			drawPatch(t, p(), child)
+			dropped += drawPatch(t, p(), child, doc, value)
 		case 2:
 			p().Drop()
+			if value.Exists() {
+				start, _ := key.Range()
+				if _, end := value.Range(); key == value && !n.Target().IsFlow() {
+					dropped += doc.Text[n.Target().ItemLine(value):tree.NextLine(doc.Text, end)]
+				} else {
+					dropped += doc.Text[start:tree.NextLine(doc.Text, end)]
+				}
+			}
 		}
 	}
 	switch data := data.(type) {
@@ -138,9 +160,7 @@ func drawPatch(t *rapid.T, p *edit.Patch, data any) {
 		p.Key(rapid.SliceOfN(rapid.SampledFrom(keys), 0, 2).Draw(t, "path")...).Append(newItems.Draw(t, "items")...)
 	case []any:
 		for i, child := range data {
-			if child != nil { // Operations fills a null with "add", which in a list inserts
-				below(func() *edit.Patch { return p.Index(i) }, child)
-			}
+			below(func() *edit.Patch { return p.Index(i) }, child, n.Index(i), n.Index(i))
 		}
 		if rapid.Bool().Draw(t, "append") {
 			p.Append(newItems.Draw(t, "items")...)
@@ -150,13 +170,14 @@ func drawPatch(t *rapid.T, p *edit.Patch, data any) {
 		slices.Sort(names)
 		for _, key := range slices.Compact(names) {
 			if key != "kind" { // a manifest is never emptied
-				below(func() *edit.Patch { return p.Key(key) }, data[key])
+				below(func() *edit.Patch { return p.Key(key) }, data[key], n.Key(key), n.Get(key))
 			}
 		}
 	}
 	if rapid.IntRange(0, 5).Draw(t, "keep") == 5 {
 		p.KeepIfEmpty()
 	}
+	return dropped
 }
 
 // read parses YAML or JSON as kubectl does.
@@ -167,28 +188,31 @@ func read(t fataler, text string) (data any) {
 	return data
 }
 
-// Splice gets a few rare layouts wrong, such as an anchored block that is emptied, or a nested list that loses
-// the item on its parent's line. Verify must reject exactly those edits, and none of them may count as routine.
+// Nothing can follow a block scalar that ends a text without a line end, for it would gain one. Verify must reject
+// those edits, and all others must be right and keep each comment that is not on a dropped line.
 func TestSpliceOperationsAndApplyAgree(t *testing.T) {
 	seen := map[string]int{}
 	testenv.Check(t, func(t *rapid.T) {
 		for range 20 {
 			text := drawDocument(t)
 			before := read(t, text)
-			doc, p, spliced := splice(t, text, func(p *edit.Patch) { drawPatch(t, p, before) })
+			dropped, old := "", parse(t, text)
+			doc, p, spliced := splice(t, text, func(p *edit.Patch) { dropped = drawPatch(t, p, before, old, old.Root()) })
 			if p.IsEmpty() {
 				continue
 			}
 			want := read(t, p.Apply(doc.Root().Value()).JSON())
 
-			operations := string(tree.ListOf(p.Operations(doc.Root())...).AppendJSON(nil, "", ""))
-			patch, err := jsonpatch.DecodePatch([]byte(operations))
-			if err != nil {
-				t.Fatal(err)
-			}
 			original, _ := json.Marshal(before)
-			if got, err := patch.Apply(original); err != nil || !reflect.DeepEqual(read(t, string(got)), want) {
-				t.Fatalf("%s\npatched by %s is %s, %v; Apply gives %v", text, operations, got, err, want)
+			operations := tree.ListOf(p.Operations(doc.Root())...).CompactJSON()
+			for _, operations := range []string{operations, tree.ListOf(p.LiveOperations(doc.Root())...).CompactJSON()} {
+				patch, err := jsonpatch.DecodePatch([]byte(operations))
+				if err != nil {
+					t.Fatal(err)
+				}
+				if got, err := patch.Apply(original); err != nil || !reflect.DeepEqual(read(t, string(got)), want) {
+					t.Fatalf("%s\npatched by %s is %s, %v; Apply gives %v", text, operations, got, err, want)
+				}
 			}
 
 			var got any
@@ -197,7 +221,14 @@ func TestSpliceOperationsAndApplyAgree(t *testing.T) {
 			if verified := p.Verify(doc, spliced.Edits); verified != right || spliced.InsertsLinesOnly && !right {
 				t.Fatalf("%q\nspliced by %s is %q\nright: %t, verified: %t, routine: %t", text, operations, result, right, verified, spliced.InsertsLinesOnly)
 			}
-			seen[fmt.Sprint("right: ", right)]++
+			if !right && !strings.HasSuffix(text, "# text") {
+				t.Fatalf("%q\nspliced by %s is wrong: %q", text, operations, result)
+			}
+			for _, comment := range comments.FindAllString(text, -1) {
+				if right && !strings.Contains(result+dropped, comment) {
+					t.Fatalf("%q\nspliced by %s is %q, without %s", text, operations, result, comment)
+				}
+			}
 			for feature, has := range map[string]bool{
 				"JSON": doc.JSON, "CRLF": strings.Contains(text, "\r"), "routine": spliced.InsertsLinesOnly, "expanded": len(spliced.ExpandedAliases) > 0,
 				"merge": strings.Contains(text, "<<"), "remove": strings.Contains(operations, `"remove"`), "replace": strings.Contains(operations, `"replace"`),
@@ -208,9 +239,6 @@ func TestSpliceOperationsAndApplyAgree(t *testing.T) {
 			}
 		}
 	})
-	if seen["right: false"]*50 > seen["right: true"] {
-		t.Errorf("more than 1 splice in 50 is wrong: %v", seen)
-	}
 	for _, feature := range []string{"JSON", "CRLF", "routine", "expanded", "merge", "remove", "replace"} {
 		if seen[feature] < 20 {
 			t.Errorf("too few cases of %q: %v", feature, seen)

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +22,13 @@ type Spliced struct {
 	// InsertsLinesOnly says that the edits only add whole lines between the lines of plain block YAML, which cannot go wrong.
 	InsertsLinesOnly bool
 	ExpandedAliases  []diag.Span // aliases that were written out because their anchor changes
+	Copies           []Copy
+}
+
+// Copy is a shared value that was written out to be changed, and so no longer follows its anchor.
+type Copy struct {
+	At  diag.Span // the alias, or the merge key
+	Key string    // under which the copy stands, if it is not the whole alias
 }
 
 // Splice turns the patch, after Resolve, into edits.
@@ -34,6 +42,7 @@ func (p *Patch) Splice(doc *tree.Doc) Spliced {
 	} else {
 		s.visit(root)
 	}
+	s.closeBlockScalars()
 	s.keepNoFinalNewline()
 	base := doc.Span(0, 0).Start
 	s.InsertsLinesOnly = doc.PlainBlock && s.CommentLost.Source == nil && strings.HasSuffix(s.text, "\n")
@@ -99,6 +108,8 @@ func (s *splicer) visit(at slot) {
 	case p == nil:
 	case n.IsAlias():
 		s.replace(at, s.override(at))
+	case p.emptied && n.IsFlow() && s.hasRemarks(n):
+		s.flow(n, p)
 	case p.set != nil || n.Kind() == tree.Null || inBlock && n.IsFlow() && n.Len() == 0:
 		s.replace(at, p.Apply(n.Value()))
 	case n.IsFlow():
@@ -110,23 +121,27 @@ func (s *splicer) visit(at slot) {
 	}
 }
 
-// slots returns what is written in a collection, and the entries or items to add to it.
-func (s *splicer) slots(n tree.Node, p *Patch) (slots []slot, added []tree.Value) {
+// written returns what is written in a collection. The patch may be nil.
+func (s *splicer) written(n tree.Node, p *Patch) []slot {
+	p = cmp.Or(p, &Patch{})
 	base := len(s.slotStack)
 	for i, item := range n.Items() {
 		s.slotStack = append(s.slotStack, slot{parent: n, value: item, patch: p.find("", i)})
 	}
 	for key, value := range n.OwnEntries() {
-		child := p.find(key.Text(), -1)
-		if child != nil && !child.drop {
-			// A key that comes to equal the merged value that it overrides is not needed.
-			if _, inherited := n.MergedEntry(child.key); inherited.Exists() && inherited.Value().Equal(child.Apply(value.Value())) {
-				child = &Patch{drop: true}
-			}
-		}
-		s.slotStack = append(s.slotStack, slot{n, key, value, child})
+		s.slotStack = append(s.slotStack, slot{n, key, value, p.find(key.Text(), -1)})
 	}
-	slots = s.slotStack[base:]
+	return s.slotStack[base:]
+}
+
+// slots returns what is written in a collection, and the entries or items to add to it.
+func (s *splicer) slots(n tree.Node, p *Patch) (slots []slot, added []tree.Value) {
+	slots = s.written(n, p)
+	for i, at := range slots {
+		if at.patch != nil && !at.patch.drop && s.isNeedless(at) {
+			slots[i].patch = &Patch{drop: true}
+		}
+	}
 	for _, child := range p.children {
 		if child.index < 0 && !slices.ContainsFunc(slots, func(at slot) bool { return at.key.Text() == child.key }) {
 			added = append(added, child.Apply(n.Get(child.key).Value().As(child.key)))
@@ -161,20 +176,6 @@ func (s *splicer) keepNoFinalNewline() {
 		}
 	}
 	s.Edits = append(s.Edits[:first], Edit{start, end, text})
-}
-
-// endsBlockScalar reports whether a "|" or ">" scalar within n ends at the offset. A line end after it is part of its value.
-func (s *splicer) endsBlockScalar(n tree.Node, offset int) bool {
-	start, end := n.Range()
-	if start >= offset || end < offset {
-		return false
-	}
-	for child := range n.Children() {
-		if s.endsBlockScalar(child, offset) {
-			return true
-		}
-	}
-	return end == offset && n.Kind() == tree.String && (s.text[start] == '|' || s.text[start] == '>')
 }
 
 // lineEndAt returns the line end last used before an offset, so that a file of mixed ones stays as mixed as it was.

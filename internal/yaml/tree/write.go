@@ -12,6 +12,7 @@ type Style struct {
 	ListIndent int // by which a list's dashes are indented under its key
 	Dash       int // from a dash to its item
 	EOL        string
+	Quoted     bool // text of several lines is quoted, and not written as a "|" block
 }
 
 // DefaultStyle is for files that sclc writes from nothing.
@@ -54,7 +55,7 @@ func (s Style) block(out []byte, v Value, indent int, comment string) []byte {
 		switch {
 		case len(item.Items) > 0:
 			out = s.AppendBlock(s.endLine(out, comment), *item, indent+s.IndentOf(item.Kind))
-		case item.Kind == String && fitsLiteral(item.Text):
+		case item.Kind == String && !s.Quoted && fitsLiteral(item.Text):
 			out = s.literal(out, item.Text, indent+s.Step, comment)
 		default:
 			out = s.endLine(item.AppendFlow(append(out, ' ')), comment)
