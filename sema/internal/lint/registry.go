@@ -14,6 +14,8 @@ func Checks() []Check {
 		negativeAffinityCheck,
 		splitExclusionsCheck,
 		suspectNodeLabelCheck,
+		refusedByKubectlCheck,
+		lostIndentationCheck,
 		misplacedFieldCheck,
 		refusedByAPICheck,
 		versionCheck,
