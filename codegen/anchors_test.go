@@ -43,7 +43,7 @@ func TestAnchorsChangeNoResult(t *testing.T) {
 		sameData(t, "an edit leaks in\n"+once, without(object(t, once)), expanded(first))
 		sameText(t, "not idempotent", compiled(t, first, once), once)
 		if twice := compiled(t, second, once); !strings.Contains(in, "spec: {") && !strings.Contains(in, "[{key: a}]") {
-			sameData(t, "recompiling differs on\n"+once, without(object(t, twice)), expanded(second))
+			sameEffect(t, twice, compiled(t, second, string(asJSON(t, in))))
 		}
 	})
 }

@@ -104,7 +104,9 @@ func CompileContext(ctx context.Context, p *sema.Program, manifests []sema.Manif
 	project, back := sema.NewProject(p, manifests, opts.Options), opts.backEnd()
 	unit := (*driver.Unit)(project)
 	unit.Select(opts.Select)
+	removed := &removedItems{program: (*ir.Program)(p)}
 	unit.Use(back.Pass())
+	unit.Use(driver.Pass{AfterBind: removed.visit})
 	report, err := project.CheckRules(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -116,20 +118,19 @@ func CompileContext(ctx context.Context, p *sema.Program, manifests []sema.Manif
 	policy := loaded.Settings.Policy()
 	text, found := back.Finish(loaded)
 	found = policy.Apply(slices.Concat(report.Diagnostics, missingWorkloads(loaded), found))
+	if !found.HasErrors() { // or nothing is removed
+		found = policy.Apply(append(found, removed.found.All(loaded)...))
+	}
 	if found.HasErrors() {
 		return nil, found, nil
 	}
 	out := &Output{Seen: report.Seen, text: text}
 	for _, f := range loaded.Files {
-		if f.Removed > 0 {
-			found.Add(code.Removed.Note(f.Source.Span(0, 0), "removing %s that no rule asks for any more", spell.Count(f.Removed, "generated item")).
-				WithHelp("if another rules file wrote them, give each file its own --owner"))
-		}
 		if opts.patchesFiles() {
 			out.Files = append(out.Files, File{Name: f.Name, loaded: f})
 		}
 	}
-	return out, policy.Apply(found), nil
+	return out, found, nil
 }
 
 // missingWorkloads reports each selected workload that is not among the inputs, if those could all be read.

@@ -122,7 +122,11 @@ func TestEditedNodeTermLeavesNoCopies(t *testing.T) {
 		return compileWith(t, "required: web @ c:1, d:1", text, codegen.Options{Options: sema.Options{Owner: "ops"}})
 	}
 	edit := strings.NewReplacer("{key: old", "{key: new").Replace
-	sameText(t, "an old copy stays", both(edit(both(text))), both(edit(text)))
+	got, want := both(edit(both(text))), both(edit(text))
+	sameEffect(t, got, want)
+	if len(got) != len(want) {
+		t.Errorf("an old copy stays in:\n%s", got)
+	}
 }
 
 func TestARuleOutlastsAnotherOwnersEqualOne(t *testing.T) {

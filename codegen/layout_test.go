@@ -128,11 +128,12 @@ func TestRecompilingReplaces(t *testing.T) {
 		}
 		asData++
 		got, want := compiled(t, second, once), compiled(t, second, in)
-		sameData(t, "recompiling differs on\n"+in, without(object(t, got), "status"), without(object(t, want), "status"))
+		sameData(t, "recompiling differs on\n"+in, placementAside(t, got), placementAside(t, want))
+		sameEffect(t, got, want)
 		// A key with nothing under it goes with the items that were put there.
 		if onlyInserts(in, once) && !hasNull(object(t, in)) {
 			asText++
-			sameText(t, "recompiling differs on\n"+in+"<\nafter\n"+once, got, want)
+			sameText(t, "not given back:\n"+in+"<\nafter\n"+once, compiled(t, "", got), compiled(t, "", compiled(t, second, in)))
 		}
 	})
 	atLeast(t, 50, asData, cases, "been compared as data")

@@ -28,6 +28,7 @@ type Template struct {
 	*manifest.Template
 	Selected bool       // the rules are for it, and so its generated items are replaced
 	Rules    []*ir.Rule // that apply to it
+	Outcome  lower.Outcome
 
 	faults   tree.Faults // of its placement fields
 	rejected bool        // they have been reported, so it gets no rules
@@ -95,6 +96,7 @@ func (l *loader) read(d *Document) {
 			d.Workloads = append(d.Workloads, t.Workload)
 		}
 	}
+	d.Found.Add(manifest.StrayMarks(d.Tree, d.Objects)...)
 }
 
 // bind gives a workload the constraints of its rules, and lowers them into the document's patch.
@@ -128,7 +130,7 @@ func (l *loader) bind(d *Document, t *Template) {
 				WithRelated(t.At, "defined here").WithHelp(`write "not kind(DaemonSet)" in the primary, or name the DaemonSet if this is meant`))
 		}
 	}
-	d.Removed += l.merger.Merge(t.Template, bound, &d.Log)
+	t.Outcome = l.merger.Merge(t.Template, bound, &d.Log)
 }
 
 func excludesNodes(r *ir.Rule) bool {

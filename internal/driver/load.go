@@ -63,7 +63,6 @@ type Results struct {
 	ir.Log
 	Workloads []*ir.Workload
 	Edits     []edit.Edit
-	Removed   int // generated items that no rule asks for any more
 
 	faults     tree.Faults // each keeps a document from being used
 	unjudged   []diag.Span // the documents that have one
@@ -77,7 +76,6 @@ func (r *Results) add(more *Results) {
 	r.Merge(&more.Log)
 	r.Workloads = append(r.Workloads, more.Workloads...)
 	r.Edits = append(r.Edits, more.Edits...)
-	r.Removed += more.Removed
 	r.faults = append(r.faults, more.faults...)
 	r.unjudged = append(r.unjudged, more.unjudged...)
 	r.warnings.Add(more.warnings...)

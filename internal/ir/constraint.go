@@ -134,6 +134,9 @@ func (c *Constraint) appendScope(id []byte) []byte {
 	}
 	if t := c.Toleration; t != nil {
 		id = fmt.Appendf(id, "%s\x00%s\x00%s\x00%t", t.Key, t.Value, t.Effect, t.Operator == corev1.TolerationOpExists)
+		if t.Operator != "" && t.Operator != corev1.TolerationOpExists && t.Operator != corev1.TolerationOpEqual { // no rule has such a one
+			id = append(id, t.Operator...)
+		}
 		if t.TolerationSeconds != nil {
 			id = strconv.AppendInt(id, *t.TolerationSeconds, 10)
 		}

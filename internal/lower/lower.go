@@ -31,6 +31,7 @@ type Merger struct {
 }
 
 type lowered struct {
+	given  constraints // the rules' own
 	items  constraints
 	values []tree.Value
 	log    ir.Log
@@ -48,12 +49,26 @@ func Fields(w *ir.Workload, rules []*ir.Rule, log *ir.Log) tree.Value {
 	return patch.Apply(tree.Value{})
 }
 
-// Merge records in the template's patch how to bring it in line with its rules.
-// It returns the number of generated items that no rule asks for any more.
-func (m *Merger) Merge(t *manifest.Template, bound []Bound, log *ir.Log) (removed int) {
+// Outcome is what a merge does to a template.
+type Outcome struct {
+	Changes [ir.Lists]bool
+	Removed []Removal
+}
+
+func (o *Outcome) Changed() bool { return slices.Contains(o.Changes[:], true) }
+
+// Removal is a generated item that goes, or an expression of a node term that stays.
+type Removal struct {
+	manifest.Item
+	List ir.List
+	Term *manifest.Item // that holds the expression
+}
+
+// Merge records in the template's patch the least that brings it in line with its rules.
+func (m *Merger) Merge(t *manifest.Template, bound []Bound, log *ir.Log) (outcome Outcome) {
 	if len(bound) > limit.WorkloadRules {
 		log.TooManyRules(bound[limit.WorkloadRules].Rule, t.AppliedTo())
-		return 0
+		return outcome
 	}
 	for list := range ir.Lists {
 		wanted := m.lowerCached(list, bound, t.Items[list])
@@ -62,12 +77,12 @@ func (m *Merger) Merge(t *manifest.Template, bound []Bound, log *ir.Log) (remove
 		}
 		log.Merge(&wanted.log)
 		if list == ir.RequiredNodeAffinity {
-			removed += m.mergeNodeTerms(t, wanted.items, log)
+			m.mergeNodeTerms(t, wanted.items, log, &outcome)
 		} else {
-			removed += mergeList(t, list, wanted, log)
+			m.mergeList(t, list, wanted, bound, log, &outcome)
 		}
 	}
-	return removed
+	return outcome
 }
 
 // lowerCached lowers the rules of one list, once for all workloads if they are constant.
@@ -98,7 +113,7 @@ func (m *Merger) lowerCached(list ir.List, bound []Bound, existing []manifest.It
 }
 
 func (m *Merger) lower(list ir.List, given constraints) *lowered {
-	l := &lowered{}
+	l := &lowered{given: given}
 	l.items = Combine(list, given, &l.log)
 	if list != ir.RequiredNodeAffinity {
 		l.values = xslices.Map(l.items, func(c *ir.Constraint) tree.Value { return m.marked(valueOf(c)) })
@@ -142,41 +157,4 @@ func has(existing []manifest.Item, c *ir.Constraint) bool {
 		}
 		return item.Constraint.ID() == id
 	})
-}
-
-func mergeList(t *manifest.Template, list ir.List, wanted *lowered, log *ir.Log) (removed int) {
-	existing := t.Items[list]
-	var add, stale []tree.Value
-	for i, c := range wanted.items {
-		if has(existing, c) {
-			continue
-		}
-		add = append(add, wanted.values[i])
-		for _, item := range existing {
-			if list == ir.SpreadConstraints && item.Constraint != nil && sameSlot(c, item.Constraint) {
-				log.Found.Add(spreadClash(c, item.Constraint))
-			}
-		}
-	}
-	for _, item := range existing {
-		if item.Stale {
-			stale = append(stale, item.Node.Value())
-		}
-	}
-	// Items that are right stay as they are, even if a formatter has laid them out anew.
-	if slices.EqualFunc(stale, add, tree.Value.Equal) {
-		return 0
-	}
-	patch := t.ListPatch(list)
-	for i, item := range existing {
-		if item.Stale {
-			patch.Index(i).Drop()
-		}
-	}
-	patch.Append(add...)
-	return countMissing(stale, add)
-}
-
-func countMissing(old, now []tree.Value) int {
-	return len(xslices.Filter(old, func(v tree.Value) bool { return !slices.ContainsFunc(now, v.Equal) }))
 }

@@ -47,7 +47,7 @@ func merge(t failer, text, owner string, constraints ...ir.Constraint) (string, 
 	merger := lower.Merger{Mark: manifest.MarkOf(owner)}
 	pod := new(manifest.Reader).Objects(root, &patch)[0].Templates[0]
 	pod.ReadFields(merger.Mark)
-	removed := merger.Merge(pod, bind(constraints), &log)
+	removed := len(merger.Merge(pod, bind(constraints), &log).Removed)
 	if found := append(log.Found, patch.Resolve(root)...); len(found) > 0 {
 		t.Fatalf("%v in:\n%s", found, text)
 	}

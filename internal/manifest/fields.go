@@ -6,16 +6,20 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
+// Item is one item of a placement list, or one expression of a required node term.
 type Item struct {
-	Node tree.Node
-	Mark Mark
-	// Stale says that an earlier compile wrote it under the mark of this one, which replaces it.
+	Node   tree.Node
+	Text   diag.Span // all of its lines
+	Mark   Mark
+	MarkAt diag.Span // zero if it has no mark, or has it from its term or its expressions
+	// Stale says that an earlier compile wrote it under the mark of this one, which keeps it only if a rule asks for it.
 	Stale bool
 	// Constraint is nil in a stale item, and in one that Kubernetes would refuse.
 	Constraint *ir.Constraint
@@ -24,7 +28,15 @@ type Item struct {
 	Expressions []Item
 	HandWritten selector.Set // what it says without any owner's expressions
 	NewOwner    Mark         // of a term with this compile's mark that stays, because it holds that owner's expressions
+	// Family is the index of a term, the same for all that differ only in stale expressions; or NoBase, or Orphaned.
+	Family int
 }
+
+// The families of node terms that are all stale.
+const (
+	NoBase   = -1 // they hold nothing but this compile's expressions
+	Orphaned = -2 // they are copies of a term that is no longer there
+)
 
 // ReadFields fills t.Items and t.Constraints, and returns the faults of those fields. Items that bear the mark are stale,
 // unless the mark is empty.
@@ -105,18 +117,15 @@ func addNodeTermSpans(o *ir.Origin, term tree.Node) {
 }
 
 func readItems(list tree.Node, mark Mark) (items []Item) {
-	for _, n := range list.Items() {
-		own := ParseMark(list.Comment(n))
-		items = append(items, Item{Node: n, Mark: own, Stale: own == mark && mark != ""})
+	for i, n := range list.Items() {
+		item := Item{Node: n, Text: list.ItemText(n), Family: i}
+		if !list.Target().IsFlow() {
+			item.readMark(n.Get("matchExpressions"))
+		}
+		item.Stale = item.Mark == mark && mark != ""
+		items = append(items, item)
 	}
 	return items
-}
-
-// UnreadKeys returns a fault for each key of an item that its constraint leaves out, such as a misspelled one.
-func (t *Template) UnreadKeys(list ir.List, item tree.Node) tree.Faults {
-	d := tree.Decoder{Strict: true}
-	t.decodeItem(&d, list, item)
-	return d.Faults
 }
 
 // decodeItem returns the constraint that an item stands for, or nil if Kubernetes would refuse it.

@@ -63,9 +63,13 @@ func (term *Item) handWritten(value corev1.NodeSelectorTerm) selector.Set {
 }
 
 // readExpressions gives each expression its owner. In a copy, the owner's own are marked and the unmarked ones are
-// from a hand-written term. A term made from nothing has only the mark on its first line.
+// from a hand-written term. A term made from nothing has only its own mark, which may have moved to its expressions.
 func (term *Item) readExpressions(mark Mark) {
 	term.Expressions = readItems(term.Node.Get("matchExpressions"), mark)
+	if term.Mark == "" && len(term.Expressions) > 0 && term.Node.Get("matchFields").Len() == 0 &&
+		!slices.ContainsFunc(term.Expressions, func(e Item) bool { return e.Mark == "" }) {
+		term.Mark, term.Stale = term.Expressions[0].Mark, term.Expressions[0].Stale
+	}
 	if slices.ContainsFunc(term.Expressions, func(e Item) bool { return e.Mark == term.Mark }) {
 		return
 	}
@@ -123,6 +127,9 @@ func dropOrphans(terms []Item) {
 			continue
 		}
 		term.Stale = len(byHand) > 0 || term.Node.Get("matchFields").Len() > 0
+		if term.Stale {
+			term.Family = Orphaned
+		}
 		for j, e := range term.Expressions {
 			term.Expressions[j].Stale = e.Stale || e.Mark == ""
 		}
@@ -132,7 +139,7 @@ func dropOrphans(terms []Item) {
 // dropRepeats keeps one of the terms that differ only in stale expressions: a hand-written one if it can, and else
 // another owner's. If it must keep one with this compile's mark, that passes to the owner of its other expressions.
 func dropRepeats(terms []Item, mark Mark) {
-	seen := map[string]bool{"": true}
+	families := map[string]int{"": NoBase}
 	for _, inTurn := range []func(Mark) bool{
 		func(m Mark) bool { return m == "" }, func(m Mark) bool { return m != "" && m != mark }, func(m Mark) bool { return m == mark },
 	} {
@@ -142,8 +149,13 @@ func dropRepeats(terms []Item, mark Mark) {
 				continue
 			}
 			id := term.id(true)
-			term.Stale = term.Mark != "" && seen[id]
-			seen[id] = true
+			family, seen := families[id]
+			term.Stale = term.Mark != "" && seen
+			if !seen {
+				families[id] = i
+			} else if term.Stale || family != NoBase {
+				term.Family = family
+			}
 			if term.Mark == mark && !term.Stale {
 				term.NewOwner = term.Expressions[slices.IndexFunc(term.Expressions, func(e Item) bool { return !e.Stale && e.Mark != "" })].Mark
 			}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/sclc/sclc/internal/base/xslices"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 )
@@ -20,18 +21,18 @@ const (
 
 type rule struct {
 	primary string
-	predicate
+	ir.Predicate
 	items []*item
 }
 
 // groupRules gives the items with equal predicates one rule, and joins the tolerations of equal primaries.
 func groupRules(items []*item, matches matchCounts) (rules []*rule) {
 	lastToleration := map[string]*rule{} // by primary
-	for _, group := range xslices.GroupBy(items, func(it *item) predicate { return it.predicate }) {
+	for _, group := range xslices.GroupBy(items, func(it *item) ir.Predicate { return it.predicate }) {
 		for _, r := range rulesFor(group, matches) {
-			if r.relation == relation.Toleration {
-				if last := lastToleration[r.primary]; last != nil && len(last.rest)+len(r.rest) < maxTaintColumns {
-					last.rest += ", " + r.rest
+			if r.Relation == relation.Toleration {
+				if last := lastToleration[r.primary]; last != nil && len(last.Rest)+len(r.Rest) < maxTaintColumns {
+					last.Rest += ", " + r.Rest
 					last.items = append(last.items, r.items...)
 					continue
 				}
@@ -57,7 +58,7 @@ func rulesFor(items []*item, matches matchCounts) (rules []*rule) {
 		}
 	}
 	for alternatives := range slices.Chunk(slices.Sorted(maps.Keys(byAlternative)), maxAlternatives) {
-		r := &rule{primary: strings.Join(alternatives, ", "), predicate: items[0].predicate}
+		r := &rule{primary: strings.Join(alternatives, ", "), Predicate: items[0].predicate}
 		for _, alternative := range alternatives {
 			r.items = append(r.items, byAlternative[alternative]...)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/sclc/sclc/cmd/internal/files"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/sema"
 )
 
@@ -24,15 +25,15 @@ type importer struct {
 	manifests []sema.Manifest
 	opts      sema.Options
 	workloads []*workload
-	items     []*item              // of all the workloads
-	label     string               // the rules' default label
-	drafts    map[predicate]*draft // of each predicate alone
+	items     []*item                 // of all the workloads
+	label     string                  // the rules' default label
+	drafts    map[ir.Predicate]*draft // of each predicate alone
 }
 
 // Import writes as rules what it can of the manifests' constraints. The result is nil if a finding is an error.
 // It fails only if the context ends.
 func Import(ctx context.Context, manifests []sema.Manifest, opts sema.Options) (*Result, diag.List, error) {
-	im := &importer{manifests: manifests, opts: opts, drafts: map[predicate]*draft{}}
+	im := &importer{manifests: manifests, opts: opts, drafts: map[ir.Predicate]*draft{}}
 	if found, err := im.read(ctx); err != nil || found.HasErrors() {
 		return nil, found.Sorted(), err
 	}

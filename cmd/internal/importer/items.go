@@ -32,7 +32,7 @@ type item struct {
 	end            int // of its last line, in the file
 
 	keepText   bool // it may get a rule, but its text cannot be replaced by a marked copy
-	predicate  predicate
+	predicate  ir.Predicate
 	comments   []string // that move from the manifest to its rule
 	skipReason string   // why it gets no rule, for the note; empty if it gets one
 }
@@ -94,13 +94,10 @@ func readItem(doc *tree.Doc, t *manifest.Template, list ir.List, index int) *ite
 	it.keepText = doc.JSON || parent.IsFlow() || n.IsAlias() || slices.ContainsFunc(doc.Aliases(), func(alias tree.Node) bool {
 		return alias.Target().Contains(n) || n.Contains(alias.Target())
 	})
-	switch faults := t.UnreadKeys(list, n); {
-	case len(faults) > 0:
-		it.skip(faults[0].Message)
-	case n.Get("matchFields").Len()+n.Get("preference", "matchFields").Len() > 0:
+	_, flaw := t.ReadExactly(list, n)
+	it.skip(flaw)
+	if n.Get("matchFields").Len()+n.Get("preference", "matchFields").Len() > 0 {
 		it.skip("sclang has no matchFields")
-	case given.Constraint == nil:
-		it.skip("Kubernetes would refuse it")
 	}
 	return it
 }
@@ -184,7 +181,7 @@ func carryComments(text string, edits []edit.Edit, dropped []*item) {
 
 // commentOf returns a line's comment, without a mark.
 func commentOf(line string) string {
-	if manifest.ParseMark(line) != "" {
+	if strings.Contains(line, "sclc:generated") {
 		line = line[:max(strings.LastIndexByte(line, '#'), 0)]
 	}
 	if start := strings.IndexByte(line, '#'); start >= 0 {

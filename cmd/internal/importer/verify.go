@@ -41,7 +41,7 @@ func parseDraft(rules []*rule, label string) *draft {
 			text = fmt.Appendln(text, comment)
 		}
 		// The level is padded as far as the printer ever does, so the parser's limits on size hold for the printed text too.
-		text = fmt.Appendf(text, "%-*s %s %s %s\n", len("preferred:100"), r.level, r.primary, r.relation.Row().Keyword, r.rest)
+		text = fmt.Appendf(text, "%-*s %s %s %s\n", len("preferred:100"), r.Level, r.primary, r.Relation.Row().Keyword, r.Rest)
 	}
 	d := &draft{rules: rules}
 	d.file, d.syntax = parser.Parse("SCFile", text)
@@ -76,12 +76,12 @@ func (d *draft) skipInvolved(found diag.List) diag.List {
 // Each is tried alone so that one bad item does not take others with it.
 func (im *importer) checkRoundTrip(it *item) string {
 	const badWord = "it holds a key or a value that no label may have"
-	if !isPlain(it.predicate.rest) {
+	if !isPlain(it.predicate.Rest) {
 		return badWord
 	}
 	d := im.drafts[it.predicate]
 	if d == nil {
-		d = parseDraft([]*rule{{primary: "*", predicate: it.predicate}}, im.label)
+		d = parseDraft([]*rule{{primary: "*", Predicate: it.predicate}}, im.label)
 		im.drafts[it.predicate] = d
 	}
 	if d.syntax.HasErrors() {
@@ -97,7 +97,7 @@ func (im *importer) checkRoundTrip(it *item) string {
 	switch i := slices.IndexFunc(log.Found, func(f diag.Diagnostic) bool { return f.Severity == diag.Error }); {
 	case i >= 0:
 		return "its rule would be an error: " + log.Found[i].Message
-	case len(bound) != 1 || !equivalent(it.List(), bound, constraints{it.Constraint}):
+	case len(bound) != 1 || !lower.Equivalent(it.List(), bound, constraints{it.Constraint}):
 		return "no rule says just this"
 	case it.Relation == relation.NodeAffinity && selector.All().SubsetOf(bound[0].Selector):
 		return "it tells no node from another"
@@ -124,7 +124,7 @@ func (im *importer) compare(ctx context.Context, compiled []sema.Manifest) (foun
 	}
 	for i, w := range im.workloads {
 		for list := range ir.Lists {
-			if equivalent(list, w.Constraints, project.Workloads[i].Constraints) {
+			if lower.Equivalent(list, w.Constraints, project.Workloads[i].Constraints) {
 				continue
 			}
 			found.Add(unproved(w.At, "a compile would change the constraints of "+w.String()))
@@ -136,28 +136,4 @@ func (im *importer) compare(ctx context.Context, compiled []sema.Manifest) (foun
 		}
 	}
 	return found, nil
-}
-
-// equivalent reports whether two sets of constraints have the same effect in one list.
-func equivalent(list ir.List, a, b constraints) bool {
-	inList := func(c *ir.Constraint) bool { return c.List() == list }
-	a, b = xslices.Filter(a, inList), xslices.Filter(b, inList)
-	switch {
-	case slices.Equal(ids(a), ids(b)):
-		return true
-	case list == ir.RequiredNodeAffinity:
-		these, errA := allowedNodes(a)
-		those, errB := allowedNodes(b)
-		return errA == nil && errB == nil && these.SubsetOf(those) && those.SubsetOf(these)
-	}
-	var log ir.Log
-	return slices.Equal(ids(lower.Combine(list, a, &log)), ids(lower.Combine(list, b, &log))) && len(log.Found) == 0
-}
-
-func ids(given constraints) []string {
-	return slices.Sorted(slices.Values(xslices.Map(given, (*ir.Constraint).ID)))
-}
-
-func allowedNodes(given constraints) (selector.Set, error) {
-	return selector.And(xslices.Map(given, func(c *ir.Constraint) selector.Set { return c.Selector })...)
 }

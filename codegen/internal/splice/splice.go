@@ -22,7 +22,8 @@ func (BackEnd) Finish(*driver.Project) (string, diag.List) { return "", nil }
 func (b BackEnd) visit(d *driver.Document) {
 	var last *manifest.Object
 	for _, t := range d.Templates {
-		if len(t.Rules) > 0 && t.Object != last {
+		// A workload that has been marked and is up to date keeps every byte, its status included.
+		if len(t.Rules) > 0 && t.Object != last && (t.Outcome.Changed() || !t.HasStale()) {
 			last = t.Object
 			last.DropRuntimeState()
 		}

@@ -61,6 +61,7 @@ const (
 	Unmarked         Code = "unmarked-output"
 	AliasExpanded    Code = "alias-expanded"
 	Removed          Code = "removed-items"
+	StrayMark        Code = "stray-mark"
 	UnsafeEdit       Code = "unsafe-edit"
 )
 

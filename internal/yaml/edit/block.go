@@ -91,14 +91,25 @@ func (s *splicer) blockList(n tree.Node, p *Patch) {
 		if at.dropped() {
 			s.drop(at)
 		} else if at.patch != nil {
-			if start, end := n.CommentRange(at.value); at.patch.comment != "" && end > 0 {
-				s.edit(start, end, at.patch.comment)
-			}
+			s.replaceComment(at)
 			s.visit(at)
 		}
 	}
 	if len(added) > 0 {
 		s.insertLines(s.lineAfter(n), tree.ListOf(added...), n.Indent())
+	}
+}
+
+func (s *splicer) replaceComment(item slot) {
+	if item.patch.comment == "" {
+		return
+	}
+	for comment := range s.doc.Comments(item.parent.ItemText(item.value)) {
+		if i := strings.Index(comment.Text(), item.patch.oldComment); i >= 0 {
+			start := comment.Start + i - s.doc.Span(0, 0).Start
+			s.edit(start, start+len(item.patch.oldComment), item.patch.comment)
+			return
+		}
 	}
 }
 

@@ -67,7 +67,7 @@ func TestSplice(t *testing.T) {
 		{"a last block scalar gains no line end", "a: |\n  text", add("z"), "z:\n  - new # note\na: |\n  text"},
 		{"a block scalar keeps its line end", "a: |\n  text\nb: 2", drop("b"), "a: |\n  text\n"},
 		{"mixed line ends", "a: 1\nl:\r\n- a\r\nz: 1\n", add("l"), "a: 1\nl:\r\n- a\r\n- new # note\r\nz: 1\n"},
-		{"a comment is replaced", "l:\n- 'a # b' # old\n", func(p *edit.Patch) { p.Key("l").Index(0).SetComment("new") }, "l:\n- 'a # b' # new\n"},
+		{"a comment is replaced", "l:\n- 'a # b' # b # c\n", func(p *edit.Patch) { p.Key("l").Index(0).ReplaceComment("b", "new") }, "l:\n- 'a # b' # new # c\n"},
 
 		{"an item is dropped", "l:\n- a\n- b: 1 # gone\n  c: 2\n# stays\n- d\n", dropItems(1), "l:\n- a\n# stays\n- d\n"},
 		{"a missing key is dropped", "a: 1\n", drop("b", "c"), "a: 1\n"},

@@ -20,6 +20,7 @@ type Patch struct {
 
 	add        []tree.Value
 	comment    string
+	oldComment string
 	drop, keep bool
 
 	// Set by Resolve.
@@ -61,6 +62,9 @@ func (p *Patch) find(key string, index int) *Patch {
 
 func (p *Patch) Append(items ...tree.Value) { p.add = append(p.add, items...) }
 
+// Set replaces the value under a key, which must not be a collection in block style. It is written in block style where it can be.
+func (p *Patch) Set(v tree.Value) { p.set = &v }
+
 // Drop removes the node, if it is there, and with it every key that this leaves empty.
 func (p *Patch) Drop() { p.drop = true }
 
@@ -70,8 +74,8 @@ func (p *Patch) KeepIfEmpty() *Patch {
 	return p
 }
 
-// SetComment replaces the comment on the first line of an item.
-func (p *Patch) SetComment(text string) { p.comment = text }
+// ReplaceComment replaces some words in the first of an item's comments that has them.
+func (p *Patch) ReplaceComment(old, text string) { p.oldComment, p.comment = old, text }
 
 // IsEmpty reports whether the patch, after Resolve, changes nothing.
 func (p *Patch) IsEmpty() bool {
@@ -139,7 +143,7 @@ func (p *Patch) Apply(v tree.Value) tree.Value {
 		return p.set.As(v.Key)
 	}
 	if p.comment != "" {
-		v.Comment = p.comment
+		v.Comment = strings.Replace(v.Comment, p.oldComment, p.comment, 1)
 	}
 	if len(p.add) == 0 && len(p.children) == 0 {
 		return v

@@ -117,33 +117,6 @@ func isTrue(text string) bool {
 	return strings.Contains("yYtT", text[:1]) || strings.EqualFold(text, "on")
 }
 
-// Comment returns the comment, without its "#", that ends the line on which an item of a block list has its dash.
-func (n Node) Comment(item Node) string {
-	start, end := n.CommentRange(item)
-	return n.doc.Text[start:end]
-}
-
-// CommentRange returns where the text of Comment is.
-func (n Node) CommentRange(item Node) (start, end int) {
-	n = n.Target()
-	if n.IsFlow() {
-		return 0, 0
-	}
-	text := n.doc.Text
-	line := n.ItemLine(item)
-	end = line + len(strings.TrimRight(text[line:LineEnd(text, line)], " \t"))
-	start = line
-	for _, inner := range n.doc.nodes[item.i:item.raw().next] { // a "#" inside a scalar starts no comment
-		if int(inner.start) < end && inner.kind != Map && inner.kind != List {
-			start = min(int(inner.end), end)
-		}
-	}
-	if hash := strings.IndexByte(text[start:end], '#'); hash >= 0 {
-		return min(skipBlanks(text, start+hash+1), end), end
-	}
-	return 0, 0
-}
-
 // Indent returns the column, from 0, of a block mapping's keys or a block list's dashes.
 func (n Node) Indent() int {
 	start, _ := n.Range()
