@@ -58,7 +58,7 @@ func (s *session) compile(c *cli.Context) error {
 	switch {
 	case c.Bool("write"):
 		s.showProgress("writing")
-		return files.Write(changes(out)...)
+		return files.Write(s.warn, changes(out)...)
 	case c.Bool("diff"):
 		return s.printDiffs(changes(out))
 	case from.output != "":
@@ -66,7 +66,7 @@ func (s *session) compile(c *cli.Context) error {
 		if len(in.manifests) == 1 && files.Same(in.manifests[0].Name, from.output) {
 			change.Old = in.manifests[0].Data // like -w, do not overwrite an input that has changed since it was read
 		}
-		return files.Write(change)
+		return files.Write(s.warn, change)
 	}
 	_, err = out.WriteTo(s.stdout)
 	return outputError(err)

@@ -64,7 +64,7 @@ func (s *session) formatRules(c *cli.Context) error {
 	}
 	switch {
 	case c.Bool("write"):
-		return files.Write(changes...)
+		return files.Write(s.warn, changes...)
 	case c.Bool("diff"):
 		return s.printDiffs(changes)
 	case c.Bool("list"), c.Bool("check"):

@@ -54,7 +54,7 @@ func (s *session) importRules(c *cli.Context) error {
 		return s.print(string(result.Rules))
 	}
 	// The rules come first: without them, a compile would take the marked items for stale.
-	return files.Write(append([]files.Change{{Name: defaultRules, New: result.Rules}}, result.Changes...)...)
+	return files.Write(s.warn, append([]files.Change{{Name: defaultRules, New: result.Rules}}, result.Changes...)...)
 }
 
 func checkImport(c *cli.Context) error {

@@ -71,7 +71,7 @@ func (s *session) render(c *cli.Context) error {
 	}
 	switch {
 	case c.IsSet("output"):
-		return render.Write(changes)
+		return render.Write(s.warn, changes)
 	case len(rendered) == 1 && opts.Template != "":
 		return s.print(rendered[0].Text)
 	}

@@ -183,7 +183,7 @@ func (p *plugin) write(objects []kubectl.Object) error {
 	if output == "-" {
 		return p.print(string(out.Bytes()))
 	}
-	if err := files.Write(files.Change{Name: output, New: out.Bytes()}); err != nil {
+	if err := files.Write(p.warn, files.Change{Name: output, New: out.Bytes()}); err != nil {
 		return err
 	}
 	names := xslices.Map(objects, kubectl.Object.String)

@@ -108,13 +108,14 @@ var (
 
 // Write makes the changes. Whatever goes wrong, each file is wholly old or wholly new, no temporary file stays,
 // and the error says which files were written. A file that would not change is not touched.
-func Write(changes ...Change) error {
+// Warn gets a line for each extended attribute that a written file has lost.
+func Write(warn func(line string), changes ...Change) error {
 	if len(changes) == 1 && changes[0].Old == nil && isStream(changes[0].Name) {
 		return Failure("write", changes[0].Name, writeStream(changes[0]))
 	}
 	ctx, stop := catchSignals()
 	defer stop()
-	return disk{fill: fill, rename: os.Rename}.write(ctx, changes)
+	return systemDisk(warn).write(ctx, changes)
 }
 
 // catchSignals turns the signals that would end the program into a cancelled context, so that it can clean up.
@@ -128,9 +129,13 @@ func catchSignals() (context.Context, context.CancelFunc) {
 
 // disk holds the operations that tests replace, to make them fail.
 type disk struct {
-	fill   func(f *os.File, data []byte) error
-	rename func(from, to string) error
+	fill       func(f *os.File, data []byte) error
+	rename     func(from, to string) error
+	attributes attributeStore
+	warn       func(line string)
 }
+
+func systemDisk(warn func(line string)) disk { return disk{fill, os.Rename, systemAttributes, warn} }
 
 func fill(f *os.File, data []byte) error {
 	if _, err := f.Write(data); err != nil {
@@ -143,6 +148,7 @@ func fill(f *os.File, data []byte) error {
 type staged struct {
 	Change
 	target, temp string
+	lost         []error // attributes that the new file lacks
 }
 
 func (d disk) write(ctx context.Context, changes []Change) error {
@@ -171,6 +177,9 @@ func (d disk) write(ctx context.Context, changes []Change) error {
 		}
 		all[i].temp = ""
 		written = append(written, s.Name)
+		for _, loss := range s.lost {
+			d.warn(fmt.Sprintf("warning: %s was written, but %v", s.Name, loss))
+		}
 	}
 	return nil
 }
@@ -223,7 +232,10 @@ func (d disk) stage(s *staged) error {
 	s.temp = temp
 	if info != nil {
 		keepOwner(f, info)
-		err = f.Chmod(info.Mode())
+		// The mode comes last: it would bring an ACL that f has inherited into force.
+		if s.lost, err = d.attributes.keep(f, s.target); err == nil {
+			err = f.Chmod(info.Mode())
+		}
 	}
 	if err == nil {
 		err = d.fill(f, s.New)

@@ -17,6 +17,8 @@ func must(t *testing.T, err error) {
 	}
 }
 
+func noWarning(t *testing.T) func(string) { return func(line string) { t.Error(line) } }
+
 // twoFiles makes a and b in a new current folder, and returns a change for each.
 func twoFiles(t *testing.T) (changes []Change) {
 	t.Chdir(t.TempDir())
@@ -69,6 +71,7 @@ func TestAFaultLeavesEachFileWhole(t *testing.T) {
 			}
 			filled := 0
 			err := disk{
+				attributes: systemAttributes,
 				fill: func(f *os.File, data []byte) error {
 					must(t, fill(f, data))
 					if filled++; filled == 2 && tc.second != nil {

@@ -29,7 +29,7 @@ func TestAReadOnlyFolderIsNamedAsTheCause(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = os.Chmod(dir, 0o700) })
-	if err := Write(Change{Name: name, New: []byte("new")}); !errors.Is(err, errFolder) || !hasContent(name, []byte("old")) {
+	if err := Write(noWarning(t), Change{Name: name, New: []byte("new")}); !errors.Is(err, errFolder) || !hasContent(name, []byte("old")) {
 		t.Fatalf("got %v, or the file has changed", err)
 	}
 }

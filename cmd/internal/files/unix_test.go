@@ -25,7 +25,7 @@ func TestWriteKeepsModeOwnerAndLinks(t *testing.T) {
 	must(t, os.Symlink("a", "link"))
 	must(t, os.Symlink("c", "dangling"))
 	changes[0].Name = "link"
-	must(t, Write(append(changes, Change{Name: "dangling", New: []byte("made")})...))
+	must(t, Write(noWarning(t), append(changes, Change{Name: "dangling", New: []byte("made")})...))
 	if got, want := folder(t), "a=new b=new c=made dangling=made link=new"; got != want {
 		t.Errorf("left %s, want %s", got, want)
 	}
@@ -40,7 +40,7 @@ func TestASignalChangesNothing(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		changes := twoFiles(t)
 		ctx, stop := catchSignals()
-		err := disk{rename: os.Rename, fill: func(f *os.File, data []byte) error {
+		err := disk{attributes: systemAttributes, rename: os.Rename, fill: func(f *os.File, data []byte) error {
 			must(t, syscall.Kill(os.Getpid(), signal))
 			<-ctx.Done()
 			return fill(f, data)
@@ -58,7 +58,7 @@ func TestAFolderThatTakesNoFile(t *testing.T) {
 	if os.Geteuid() != 0 { // root is stopped only by a folder that is not there
 		must(t, os.Mkdir(shut, 0o555))
 	}
-	err := Write(append(changes, Change{Name: shut + "/c", New: []byte("new")})...)
+	err := Write(noWarning(t), append(changes, Change{Name: shut + "/c", New: []byte("new")})...)
 	if got := folder(t); err == nil || strings.Contains(err.Error(), ".tmp") || got != "a=old b=old" {
 		t.Errorf("error %v, left %s", err, got)
 	}

@@ -142,9 +142,13 @@ func (n Node) Duplicate(name string) (diag.Diagnostic, bool) {
 			again = inherited.Exists()
 		}
 		if again && first.Exists() {
+			help := `join the two into one; a merge key "<<" belongs before the keys that override it`
+			if value := n.doc.nodes[first.raw().next]; value.start == value.end {
+				help = "nothing is under the first: indent the lines that belong there, or delete it"
+			}
 			return code.DuplicateKey.Error(key.Span(), "the key %q is given twice, and only one of the two would count", name).
 				WithRelated(first.Span(), "first given here").
-				WithHelp(`join the two into one; a merge key "<<" belongs before the keys that override it`), true
+				WithHelp("%s", help), true
 		}
 		if again {
 			first = key

@@ -82,7 +82,7 @@ func TestSubPathsStayInside(t *testing.T) {
 
 func TestFailedWriteLeavesNothing(t *testing.T) {
 	dir := t.TempDir()
-	err := Write([]files.Change{{Name: filepath.Join(dir, "out", "a", "b")}, {Name: filepath.Join(dir, "out", "a")}})
+	err := Write(func(line string) { t.Error(line) }, []files.Change{{Name: filepath.Join(dir, "out", "a", "b")}, {Name: filepath.Join(dir, "out", "a")}})
 	if left, _ := os.ReadDir(dir); err == nil || len(left) > 0 {
 		t.Errorf("got %v, and %v is left", err, left)
 	}

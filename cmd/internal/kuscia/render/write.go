@@ -66,7 +66,7 @@ func isRegularPath(dir, subPath string) bool {
 }
 
 // Write makes the changes and their folders. If it fails, no new folder stays.
-func Write(changes []files.Change) (err error) {
+func Write(warn func(line string), changes []files.Change) (err error) {
 	for _, c := range changes {
 		var missing []string
 		for dir := filepath.Dir(c.Name); !files.IsFolder(dir) && filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
@@ -83,5 +83,5 @@ func Write(changes []files.Change) (err error) {
 			}()
 		}
 	}
-	return files.Write(changes...)
+	return files.Write(warn, changes...)
 }
