@@ -17,7 +17,6 @@ import (
 	"github.com/sclc/sclc/codegen"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/test/testcluster"
-	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
 )
 
@@ -65,11 +64,15 @@ func (s oldServer) testFields(t *testing.T) {
 		"matchLabelKeys": "[shard]", "mismatchLabelKeys": "[shard]", "minDomains": "3",
 		"nodeAffinityPolicy": "Ignore", "nodeTaintsPolicy": "Honor", "namespaceSelector": "{matchLabels: {team: pay}}",
 	}
+	var schema struct {
+		Definitions map[string]struct{ Properties map[string]struct{} }
+	}
+	s.Read("/openapi/v2", &schema)
 	for _, f := range kube.Features {
 		const common = "labelSelector: {matchLabels: {app: cart}}, topologyKey: kubernetes.io/hostname, %s: %s"
-		holder := "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{" + common + "}]}}"
+		typeName, holder := "PodAffinityTerm", "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{" + common + "}]}}"
 		if f.InSpread {
-			holder = "topologySpreadConstraints: [{maxSkew: 1, whenUnsatisfiable: DoNotSchedule, " + common + "}]"
+			typeName, holder = "TopologySpreadConstraint", "topologySpreadConstraints: [{maxSkew: 1, whenUnsatisfiable: DoNotSchedule, " + common + "}]"
 		}
 		manifest := fmt.Appendf(nil, targetDeployment+"      "+holder+"\n", f.Field, values[f.Field])
 		kept := s.keeps(t, manifest)
@@ -77,12 +80,11 @@ func (s oldServer) testFields(t *testing.T) {
 		if _, refused := errorOf(found, "needs-newer-kubernetes"); refused == kept {
 			t.Errorf("%+v: the server keeps it: %t; check says %v", f, kept, found)
 		}
-		const strictFrom = 25 // before that, a server drops what it does not know
-		unknown := s.Create(manifest, testcluster.DryRun, testcluster.Strict)
-		if s.version >= strictFrom && (unknown != nil) != (s.version < f.Known) {
-			t.Errorf("%+v: the server says %v", f, unknown)
+		_, known := schema.Definitions["io.k8s.api.core.v1."+typeName].Properties[f.Field]
+		if known != (s.version >= f.Known) {
+			t.Errorf("%+v: the server's schema has it: %t", f, known)
 		}
-		t.Logf("%s, in a spread %t: kept %t, refused %t", f.Field, f.InSpread, kept, unknown != nil)
+		t.Logf("%s.%s: known %t, kept %t", typeName, f.Field, known, kept)
 	}
 }
 
@@ -162,13 +164,11 @@ func (s oldServer) keeps(t *testing.T, manifest []byte) bool {
 
 // compileFor returns nil after an error.
 func compileFor(rule, manifest string, opts sema.Options) ([]byte, diag.List) {
-	file, syntax := parser.Parse("SCFile", []byte(rule))
-	program, semantic := sema.Analyze(file)
-	out, found := codegen.Compile(program, []sema.Manifest{{Name: "cart.yaml", Data: []byte(manifest)}}, codegen.Options{Options: opts})
-	if found = slices.Concat(syntax, semantic, found); found.HasErrors() {
+	out, found := tryCompile(rule, manifest, codegen.Options{Options: opts})
+	if out == "" {
 		return nil, found
 	}
-	return out.Bytes(), found
+	return []byte(out), found
 }
 
 func errorOf(found diag.List, code string) (diag.Diagnostic, bool) {

@@ -12,6 +12,7 @@ func FuzzParser(f *testing.F) {
 	f.Add([]byte("let $s = db, cache\nrequired： web ^ self same revision\npreferred:80 web & $s per zone in *\n"))
 	f.Add([]byte("default per zone\nrequired: a @ not (c > 7, d:*)\nrequired: * tolerates k=v:NoExecute for 5\nrequired: a max 2 of b"))
 	f.Add([]byte("required: a & b, c\nrequired: b & a\nrequired: a ^ c\npreferred: kind(Job) spread with tainted\nrquired app=="))
+	f.Add([]byte("include \"a\"\ninclude：“\ntarget kubernetes v1.25.1\ntarget admission x\nrequired: a spread same b\nrequired: a max 1"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		file, found := parser.Parse("SCFile", data)
 		program, more := sema.Analyze(file)

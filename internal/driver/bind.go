@@ -6,7 +6,6 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
-	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/lower"
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/yaml/edit"
@@ -16,7 +15,6 @@ import (
 // Document is one document, with the changes that the rules ask of it. A pass adds to its Results.
 type Document struct {
 	*Results
-	Target    kube.Target
 	File      *File
 	Tree      *tree.Doc
 	Objects   []*manifest.Object
@@ -84,6 +82,7 @@ func (l *loader) read(d *Document) {
 	for _, o := range d.Objects {
 		d.isManifest = d.isManifest || len(o.Templates) > 0 || o.APIVersion != "" && o.Group() != "kustomize.config.k8s.io"
 		for _, found := range o.Templates {
+			found.Target = l.target
 			t := &Template{Template: found}
 			var mark manifest.Mark
 			if l.program != ir.NoRules && (len(l.selected) == 0 || slices.ContainsFunc(l.selected, t.IsNamed)) {

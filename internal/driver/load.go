@@ -157,7 +157,7 @@ func (l *loader) run(ctx context.Context, b *batch) {
 			b.faults = append(b.faults, *fault)
 			b.unparsed++
 		} else {
-			l.compile(&Document{Results: &b.Results, Target: l.target, File: b.file, Tree: doc})
+			l.compile(&Document{Results: &b.Results, File: b.file, Tree: doc})
 		}
 		if len(b.faults) > faults { // a workload that was read in part would be judged wrongly
 			b.unjudged, b.Workloads = append(b.unjudged, at), b.Workloads[:workloads]

@@ -48,6 +48,11 @@ func (v Version) FirstLacking(needs func(Feature) bool) (Feature, bool) {
 	return Features[i], true
 }
 
+// Shortfall words the finding that something needs a feature which the target v lacks.
+func (v Version) Shortfall(what string, f Feature) string {
+	return fmt.Sprintf("%s needs Kubernetes %s, and the target's %s", what, f.Works, v.Fate(f))
+}
+
 // Fate says what v does with a feature that it lacks.
 func (v Version) Fate(f Feature) string {
 	holder := "a pod term"

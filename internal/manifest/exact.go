@@ -9,6 +9,7 @@ import (
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -23,6 +24,16 @@ func (t *Template) ReadExactly(list ir.List, item tree.Node) (c *ir.Constraint, 
 		return t.decodeItem(&tree.Decoder{}, list, item), strict.Faults[0].Message
 	case c == nil || !hasValidOptions(c, item) || !hasValidLabels(c.Selector) || !hasValidLabels(c.Namespaces):
 		return c, refused
+	}
+	if item.Get("podAffinityTerm").Exists() {
+		item = item.Get("podAffinityTerm")
+	}
+	// Even a field that only spells out the default has no place on a version that lacks it.
+	isWritten := func(f kube.Feature) bool {
+		return f.InSpread == c.Relation.IsSpread() && item.Get(f.Field).Kind() != tree.Null
+	}
+	if f, lacks := t.Target.Version.FirstLacking(isWritten); lacks {
+		return c, t.Target.Version.Shortfall("it", f)
 	}
 	return c, ""
 }

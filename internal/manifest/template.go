@@ -16,6 +16,7 @@ import (
 // Template is a workload together with its nodes. The Workload outlives the document; the rest does not.
 type Template struct {
 	*ir.Workload
+	Target kube.Target // the cluster that it is meant for
 	Object *Object
 	Parent tree.Node   // the mapping that holds the site
 	Node   tree.Node   // the site

@@ -84,7 +84,7 @@ func (im *importer) attempt(ctx context.Context, rules []*rule) (*Result, diag.L
 	if found, err := im.compare(ctx, compiled); err != nil || found.HasErrors() {
 		return nil, found, err
 	}
-	result := &Result{Rules: printer.Format(draft.file), Imported: im.importedCount()}
+	result := &Result{Rules: im.withTarget(printer.Format(draft.file)), Imported: im.importedCount()}
 	for i, m := range im.manifests {
 		if !bytes.Equal(compiled[i].Data, again[i].Data) {
 			at := (&diag.Source{Name: m.Name}).Span(0, 0)

@@ -121,7 +121,7 @@ func walkTemplates(d *driver.Document) (all []*fields) {
 		if !t.Layout.PodSpec.IsSet() { // it has a schema of its own
 			continue
 		}
-		f := &fields{template: t.Template, target: d.Target, log: &d.Log, isStale: map[tree.Node]bool{}}
+		f := &fields{template: t.Template, target: t.Target, log: &d.Log, isStale: map[tree.Node]bool{}}
 		for _, items := range t.Items {
 			f.noteGenerated(items)
 		}

@@ -16,13 +16,11 @@ const countsTaintedNodes code.Code = "counts-tainted-nodes"
 
 var versionCheck = Check{Codes: []code.Code{code.NeedsNewer, countsTaintedNodes}, Compile: true, Rule: checkRuleVersion, Fields: checkFieldVersions}
 
-const needsNewer = "%s needs Kubernetes %s, and the target's %s"
-
 func checkRuleVersion(r rule) {
 	v := r.Target.Version
 	if f, lacks := v.FirstLacking(r.Needs); lacks {
 		what, instead := doWithout(r, f)
-		r.log.Found.Add(code.NeedsNewer.Error(r.At, needsNewer, what, f.Works, v.Fate(f)).WithHelp("%s", instead))
+		r.log.Found.Add(code.NeedsNewer.Error(r.At, "%s", v.Shortfall(what, f)).WithHelp("%s", instead))
 	} else if r.LostTaintsPolicy {
 		r.log.Found.Add(countsTaintedNodes.Note(r.At, "this spread is written without nodeTaintsPolicy, which needs Kubernetes %s: on %s a tainted node counts as an empty one",
 			kube.NodeTaintsPolicy.Works, v).WithHelp(`add "with tainted" to say that this is meant, or keep the pods off those nodes with "@", which takes them out of the count`))
@@ -73,7 +71,7 @@ func checkFieldVersions(f *fields) {
 			if m.generated {
 				help = "compile the rules again, with this target"
 			}
-			f.log.Found.Add(code.NeedsNewer.Error(m.Key(feature.Field).Span(), needsNewer, "this field", feature.Works, v.Fate(feature)).WithHelp("%s", help))
+			f.log.Found.Add(code.NeedsNewer.Error(m.Key(feature.Field).Span(), "%s", v.Shortfall("this field", feature)).WithHelp("%s", help))
 		}
 	}
 }
