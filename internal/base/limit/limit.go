@@ -23,7 +23,7 @@ const (
 	ProofSteps      = 10_000_000 // of the search for conflicts
 	QuestionSteps   = 2_000_000  // of that search, for one pod
 	PodConflicts    = 16         // that are reported for one pod
-	NearestSteps    = 2_000_000  // comparisons of a selector that matches nothing with a workload
+	NearestSteps    = 500_000    // comparisons of a selector that matches nothing with a workload
 	ExclusionTerms  = 64         // of one workload that are compared with each other
 	YAMLNesting     = 200
 	AliasNodes      = 1_000_000 // that the aliases of one document stand for
