@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -26,7 +27,7 @@ type analyzer struct {
 	label, per  string
 	settings    map[string]diag.Span // where each default and target is given
 	variables   map[string]*variable
-	badLines    []string
+	badWords    map[string]bool // of the lines with a syntax error
 	ir.Log
 	budget    selector.Budget
 	overspent bool // the budget has run out, and that has been reported
@@ -47,13 +48,14 @@ func newAnalyzer(file *ast.File) *analyzer {
 	a := &analyzer{
 		sources: xslices.Map(file.Files(), func(f *ast.File) *diag.Source { return f.Source }),
 		label:   ir.DefaultLabel, per: corev1.LabelHostname, settings: map[string]diag.Span{}, variables: map[string]*variable{}, budget: selector.LocalBudget(),
+		badWords: map[string]bool{},
 	}
 	var lets []*variable
 	for stmt := range file.Statements() {
 		switch s := stmt.(type) {
 		case *ast.Bad:
-			if len(a.badLines) <= mostBadLinesSearched {
-				a.badLines = append(a.badLines, s.Span.Text())
+			for word := range strings.FieldsFuncSeq(s.Span.Text(), endsVariable) {
+				a.badWords[word] = true
 			}
 		case *ast.Include:
 			a.include(s)
@@ -178,12 +180,14 @@ func (a *analyzer) undefined(ref *ast.Variable) {
 	a.Found.Add(fault)
 }
 
-const mostBadLinesSearched = 100
+func endsVariable(c rune) bool {
+	return !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '-' && c != '_'
+}
 
 // inUnreadText reports whether a line with a syntax error, or a file that is missing, may define or use a variable,
 // which is then not reported.
 func (a *analyzer) inUnreadText(name string) bool {
-	return a.fileMissing || len(a.badLines) > mostBadLinesSearched || slices.ContainsFunc(a.badLines, func(line string) bool { return strings.Contains(line, name) })
+	return a.fileMissing || a.badWords[name]
 }
 
 // reportUnused passes over the variables of an included file, which are there for others to use too.

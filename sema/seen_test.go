@@ -78,6 +78,12 @@ func TestNoFindingVanishesAmongMany(t *testing.T) {
 			t.Errorf("got %d of 100", len(found))
 		}
 	})
+	t.Run("undefined variables", func(t *testing.T) {
+		found := withCode("undefined-variable", checked(lines(200, "x")+"let $half-done =\nrequired: a ^ $half-done, $lost", false))
+		if len(found) != 1 || found[0].Span.Text() != "$lost" {
+			t.Errorf("got %v", found)
+		}
+	})
 	t.Run("dead names", func(t *testing.T) {
 		if found := withCode("unmatched-rule", checked("required: a, "+series(200, "n#", ", ")+" tolerates x", true)); len(found) != 200 {
 			t.Errorf("got %d of 200", len(found))

@@ -43,11 +43,11 @@ func ignoredAt(at diag.Span, code string) bool {
 	}
 	line := at.Line()
 	above := strings.TrimSpace(at.Source.Line(line - 1).Text())
-	return ignores(at.Source.Line(line).Text(), code) || strings.IndexAny(above, "#＃") == 0 && ignores(above, code)
+	return ignores(at.Source.Line(line).Text(), code) || ignores(above, code) && strings.IndexAny(above, "#＃") == 0
 }
 
 func ignores(line, code string) bool {
-	before, codes, _ := strings.Cut(line, "sclc:ignore")
-	return strings.ContainsAny(before, "#＃") &&
+	before, codes, found := strings.Cut(line, "sclc:ignore")
+	return found && strings.ContainsAny(before, "#＃") &&
 		slices.Contains(strings.FieldsFunc(codes, func(r rune) bool { return r != '-' && (r < 'a' || r > 'z') }), code)
 }
