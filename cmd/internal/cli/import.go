@@ -22,7 +22,7 @@ once it has proved that they compile to the same. What it cannot say stays, with
 
 Examples:
   sclc import k8s/                      print the rules
-  sclc import -w k8s/                   write ./SCFile, and hand the constraints over to it`,
+  sclc import -w k8s/                   write ./SCFile, and mark the constraints; no data changes`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.BoolFlag{Name: "write", Aliases: []string{"w"}, Usage: "write ./SCFile, and mark the imported items as generated"},
 		}, inputFlags("namespace", "owner", "template-path", "kube-version", "admission"), []cli.Flag{s.excludeFlag(), s.formatFlag()}),
@@ -46,6 +46,9 @@ func (s *session) importRules(c *cli.Context) error {
 	}
 	if result != nil && result.Imported == 0 {
 		found.Add(code.NotImported.Note(diag.Span{}, "there is nothing to import, so no rules are written"))
+	}
+	if result != nil && c.Bool("write") {
+		found.Add(result.Unmarked...)
 	}
 	if err := s.report(found); err != nil || result.Imported == 0 {
 		return err

@@ -1,4 +1,5 @@
 // Package importer turns the constraints in manifests into rules, and proves that the rules give them back.
+// Its steps are read, word, group, mark and prove, each in a file of that name.
 package importer
 
 import (
@@ -15,8 +16,9 @@ import (
 )
 
 type Result struct {
-	Rules   []byte         // the SCFile; empty if there is nothing to import
-	Changes []files.Change // the manifests as a compile of the rules leaves them
+	Rules    []byte         // the SCFile; empty if there is nothing to import
+	Changes  []files.Change // the manifests with their marks
+	Unmarked diag.List      // what to say, if those are written, of the items that have no mark in them
 	// Imported counts the terms, spread constraints and tolerations that the rules say.
 	Imported int
 }
@@ -42,7 +44,7 @@ func Import(ctx context.Context, manifests []sema.Manifest, opts sema.Options) (
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}
-		im.translate(w)
+		im.word(w)
 		im.items = append(im.items, w.items...)
 		w.candidates = candidatesOf(w, im.label)
 	}
@@ -63,42 +65,31 @@ func Import(ctx context.Context, manifests []sema.Manifest, opts sema.Options) (
 	}
 }
 
-// attempt takes the items out, compiles the rules back in and compares. It skips the items that it finds at fault.
+// attempt marks the items and proves the rules. It skips the items that it finds at fault.
 func (im *importer) attempt(ctx context.Context, rules []*rule) (*Result, diag.List, error) {
-	stripped, found, err := im.strip(ctx)
-	if err != nil || found.HasErrors() {
-		return nil, found, err
-	}
 	draft := parseDraft(rules, im.label)
 	if draft.found.HasErrors() {
 		return nil, draft.skipInvolved(draft.found), nil
 	}
-	compiled, found, err := im.compile(ctx, draft.program, stripped)
+	marked, unmarked, err := im.mark(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err := prove(ctx, draft.program, marked, im.opts)
 	if err != nil || found.HasErrors() {
 		return nil, draft.skipInvolved(found), err
 	}
-	again, found, err := im.compile(ctx, draft.program, compiled)
-	if err != nil || found.HasErrors() {
-		return nil, draft.skipInvolved(found), err
-	}
-	if found, err := im.compare(ctx, compiled); err != nil || found.HasErrors() {
-		return nil, found, err
-	}
-	result := &Result{Rules: im.withTarget(printer.Format(draft.file)), Imported: im.importedCount()}
+	result := &Result{Rules: im.withTarget(printer.Format(draft.file)), Imported: im.importedCount(), Unmarked: append(unmarked, found...)}
 	for i, m := range im.manifests {
-		if !bytes.Equal(compiled[i].Data, again[i].Data) {
-			at := (&diag.Source{Name: m.Name}).Span(0, 0)
-			return nil, diag.List{unproved(at, "a second compile would change this file again")}, nil
-		}
-		if !bytes.Equal(m.Data, compiled[i].Data) {
-			result.Changes = append(result.Changes, files.Change{Name: m.Name, Old: m.Data, New: compiled[i].Data})
+		if !bytes.Equal(m.Data, marked[i].Data) {
+			result.Changes = append(result.Changes, files.Change{Name: m.Name, Old: m.Data, New: marked[i].Data})
 		}
 	}
 	return result, nil, nil
 }
 
-func (im *importer) load(ctx context.Context, manifests []sema.Manifest, visit func(*driver.Document)) (*driver.Project, error) {
-	unit := (*driver.Unit)(sema.NewProject(nil, manifests, im.opts))
+func (im *importer) load(ctx context.Context, visit func(*driver.Document)) (*driver.Project, error) {
+	unit := (*driver.Unit)(sema.NewProject(nil, im.manifests, im.opts))
 	return unit.Load(ctx, driver.RejectFaultyFields, driver.Pass{AfterBind: visit})
 }
 
@@ -116,8 +107,4 @@ func (im *importer) notes() (found diag.List) {
 		}
 	}
 	return found.Sorted()
-}
-
-func unproved(at diag.Span, why string) diag.Diagnostic {
-	return code.NotImported.Error(at, "nothing is imported, because %s", why).WithHelp("import the other files without this one")
 }

@@ -4,10 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
+	"github.com/aymanbagabas/go-udiff"
 	"pgregory.net/rapid"
 
 	"github.com/sclc/sclc/ast/printer"
@@ -19,6 +23,7 @@ import (
 )
 
 const (
+	mark      = " # sclc:generated"
 	required  = "requiredDuringSchedulingIgnoredDuringExecution"
 	preferred = "preferredDuringSchedulingIgnoredDuringExecution"
 	gpu       = "tolerations:\n- {key: gpu, operator: Exists}\n"
@@ -47,27 +52,50 @@ func term(app, more string) string {
 	return "{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: " + app + "}}" + more + "}"
 }
 
-// imported returns the rules on one line, the notes, and the manifest afterwards.
+// imported returns the rules on one line, the findings, and the manifest afterwards.
 func imported(t rapid.TB, text string) (rules, notes, after string) {
 	result, found, err := importer.Import(context.Background(), []sema.Manifest{{Name: "m.yaml", Data: []byte(text)}}, sema.Options{})
 	if err != nil || found.HasErrors() {
 		t.Fatalf("%v, %v in\n%s", err, found, text)
 	}
+	after = checkOnlyMarked(t, text, result)
+	return strings.Join(strings.Fields(string(result.Rules)), " "), fmt.Sprint(append(found, result.Unmarked...)), after
+}
+
+// checkOnlyMarked returns the manifest as an import leaves it: with the data and the comments that it had, and as a compile wants it.
+func checkOnlyMarked(t rapid.TB, text string, result *importer.Result) (after string) {
 	after = text
 	for _, change := range result.Changes {
 		after = string(change.New)
 	}
-	if was, is := placements([]byte(text)), placements([]byte(after)); !sameMeaning(was, is) {
-		t.Fatalf("had %q\nhas %q", was, is)
+	comments := func(text string) []string {
+		return regexp.MustCompile(`#[^\r\n]*[^\s]`).FindAllString(strings.ReplaceAll(text, mark, ""), -1)
+	}
+	if !reflect.DeepEqual(dataOf(after), dataOf(text)) || !slices.Equal(comments(after), comments(text)) {
+		t.Fatalf("more than marks is added:\n%s", udiff.Unified("before", "after", text, after))
+	}
+	if result.Imported == 0 {
+		return after
 	}
 	// The rules are proved before they are printed, so the printed ones are put to the compiler here.
 	file, syntax := parser.Parse("SCFile", result.Rules)
-	program, _ := sema.Analyze(file)
-	out, faults := codegen.Compile(program, []sema.Manifest{{Name: "m.yaml", Data: []byte(after)}}, codegen.Options{})
-	if result.Imported > 0 && (len(syntax) > 0 || out == nil || string(out.Bytes()) != after || string(printer.Format(file)) != string(result.Rules)) {
-		t.Fatalf("these rules are not canonical, or change what was imported: %v %v\n%s\n%s", syntax, faults, result.Rules, after)
+	if len(syntax) > 0 || string(printer.Format(file)) != string(result.Rules) {
+		t.Fatalf("these rules are not canonical: %v\n%s", syntax, result.Rules)
 	}
-	return strings.Join(strings.Fields(string(result.Rules)), " "), fmt.Sprint(found), after
+	if again := compiled(t, result.Rules, after); again != after && !strings.Contains(fmt.Sprint(result.Unmarked), "runtime state") {
+		t.Fatalf("these rules change what was imported:\n%s\n%s", result.Rules, udiff.Unified("imported", "compiled", after, again))
+	}
+	return after
+}
+
+func compiled(t rapid.TB, rules []byte, text string) string {
+	file, _ := parser.Parse("SCFile", rules)
+	program, _ := sema.Analyze(file)
+	out, found := codegen.Compile(program, []sema.Manifest{{Name: "m.yaml", Data: []byte(text)}}, codegen.Options{})
+	if out == nil {
+		t.Fatalf("%v in:\n%s", found, text)
+	}
+	return string(out.Bytes())
 }
 
 func TestImport(t *testing.T) {
@@ -87,10 +115,13 @@ func TestImport(t *testing.T) {
 		{name: "label", text: deployment("a", "tier: db", gpu) + deployment("b", "tier: db", gpu), rules: "required: tier:db tolerates gpu"},
 		{name: "name", text: web(gpu) + deployment("canary", "app: web", ""), rules: "required: name(web) tolerates gpu"},
 		{name: "namespace", text: deployment("web, namespace: a", "app: web", gpu) + web(""), rules: "required: name(web) and namespace(a) tolerates gpu"},
-		{name: "comments", text: web("tolerations:\n- key: x # c # sclc:generated\n  # d\n  value: z # e\n"), rules: "# c # d # e required: web tolerates x=z"},
-		{name: "flow", text: web("tolerations: [{key: gpu, operator: Exists}]\n"), rules: "required: web tolerates gpu", untouched: true},
-		{name: "flow nodes", text: web(nodeTerms(" [" + disks + "]")), rules: "required: web @ disk:ssd, cores > 7", untouched: true},
-		{name: "alias", text: web("x: &t\n- {key: gpu, operator: Exists}\ntolerations: *t\n"), rules: "required: web tolerates gpu", untouched: true},
+		{name: "ignore", text: web("tolerations:\n# sclc:ignore conflict as agreed\n- key: x # c\n  value: z # sclc:ignore unmet-wish\n"), rules: "# sclc:ignore conflict unmet-wish required: web tolerates x=z"},
+		{name: "flow nodes", text: web(nodeTerms(" [" + disks + "]")), rules: "required: web @ disk:ssd, cores > 7"},
+		{name: "comment in flow", text: web("tolerations: [ # why\n  {key: gpu, operator: Exists}]\n"), rules: "required: web tolerates gpu", note: "no mark", untouched: true},
+		{name: "alias of flow", text: web("x: &t [{key: gpu, operator: Exists}]\ntolerations: *t\n"), rules: "required: web tolerates gpu", note: "no mark", untouched: true},
+		{name: "flow spec", text: "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {tolerations: [{key: a}]}\n", rules: `required: name(p) tolerates a=""`, note: "no mark", untouched: true},
+		{name: "JSON", text: `{"apiVersion":"v1","kind":"Pod","metadata":{"name":"p"},"spec":{"tolerations":[{"operator":"Exists"}]},"status":{}}`, rules: "required: name(p) tolerates *", note: "runtime state", untouched: true},
+		{name: "refused", text: web(spread(", nodeTaintsPolicy: honor")), note: "would refuse", untouched: true},
 		{name: "other owner", text: web("tolerations:\n- key: x # sclc:generated owner=ops\n"), untouched: true},
 		{name: "any node", text: web(nodeTerms("\n      - matchExpressions: [{key: a, operator: Exists}]\n      - matchExpressions: [{key: a, operator: DoesNotExist}]")), note: "no node from", untouched: true},
 		{name: "twins", text: web(gpu) + web(""), note: "picks just", untouched: true},
@@ -116,11 +147,47 @@ func TestImport(t *testing.T) {
 	}
 }
 
-// A comment is no rule, so an error in it is not put down to the items below it.
-func TestCommentThatHidesALineIsAnError(t *testing.T) {
-	text := web("tolerations:\n- key: a # one\r        # two\n  value: b\n")
+// In each text, "§" stands where a mark is to be added.
+func TestOnlyMarksAreAdded(t *testing.T) {
+	for name, spec := range map[string]string{
+		"comments":           "tolerations: # a\n# b\n- key: z # c§\n  # d\n  value: x # e\n- key: a§  \n",
+		"a dash on its own":  "tolerations:\n-§\n  key: a\n",
+		"a scalar goes on":   "tolerations:\n- key: \"a\\\n    b\"§\n  value: c\n",
+		"a block scalar":     "tolerations:\n- key: >-§\n    a\n",
+		"an anchor":          "x: &t\n- key: a§\ntolerations: *t\n",
+		"an alias":           "x: &t {key: a}\ntolerations:\n- *t§\n",
+		"split terms":        affinity("podAntiAffinity", required, term("mq", "")+"§", term("db", "")+"§", term("mq", "")+"§"),
+		"beside one skipped": affinity("podAntiAffinity", required, "{topologyKey: rack}", term("db", "")+"§"),
+		"marked before":      nodeTerms("\n      - matchExpressions:§\n        - {key: b, operator: Exists}§\n        - {key: a, operator: Exists}" + mark),
+	} {
+		t.Run(name, func(t *testing.T) {
+			text := web(spec) + "status: {}\n"
+			_, _, after := imported(t, strings.ReplaceAll(text, "§", ""))
+			if want := strings.ReplaceAll(text, "§", mark); after != want {
+				t.Errorf("%s", udiff.Unified("want", "got", want, after))
+			}
+			if left := countItems(dataOf(compiled(t, nil, after))); left != strings.Count(spec, "{topologyKey: rack}") {
+				t.Errorf("%d items outlast their rules in:\n%s", left, after)
+			}
+		})
+	}
+}
+
+func TestAnItemSharedWithAWorkloadThatGetsNoRuleStaysUnmarked(t *testing.T) {
+	pod := func(name, tolerations string) string {
+		return "- apiVersion: v1\n  kind: Pod\n  metadata: {name: " + name + "}\n  spec:\n    tolerations: " + tolerations + "\n"
+	}
+	text := "apiVersion: v1\nkind: List\nitems:\n" + pod("one", "&t\n    - {key: a, operator: Exists}") + pod("twin", "*t") + pod("twin", "[]")
+	rules, notes, after := imported(t, text)
+	if rules != "required: name(one) tolerates a" || after != text || !strings.Contains(notes, "no mark in Pod/one") {
+		t.Errorf("rules: %s\nnotes: %s\n%s", rules, notes, after)
+	}
+}
+
+func TestAMarkedItemThatGetsNoRuleStopsTheImport(t *testing.T) {
+	text := web(gpu + strings.Replace(spread(", minDomains: 3"), "}\n", "}"+mark+"\n", 1))
 	result, found, err := importer.Import(t.Context(), []sema.Manifest{{Name: "m.yaml", Data: []byte(text)}}, sema.Options{})
-	if result != nil || err != nil || len(found) != 1 || found[0].Code != "encoding" {
+	if result != nil || err != nil || !strings.Contains(fmt.Sprint(found), "would change the constraints of Deployment/web") {
 		t.Errorf("got %v, %v, %v", result, found, err)
 	}
 }
@@ -182,8 +249,13 @@ func TestRoundTrip(t *testing.T) {
 					affinity("podAntiAffinity", required, partner, term("b", "")), affinity("podAffinity", required, partner),
 					affinity("podAffinity", preferred, "{weight: 9, podAffinityTerm: "+partner+"}"))))
 		}
-		_, _, after := imported(t, text.String())
-		imported(t, after)
+		rules, notes, after := imported(t, text.String())
+		if again, _, twice := imported(t, after); again != rules || twice != after {
+			t.Fatalf("a second import differs: %s\n%s", again, twice)
+		}
+		if left := countItems(dataOf(compiled(t, nil, after))); left != strings.Count(notes, "this stays in") || strings.Contains(notes, "would change") {
+			t.Fatalf("%d items have no mark in:\n%s\nnotes: %s", left, after, notes)
+		}
 	})
 }
 

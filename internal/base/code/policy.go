@@ -35,19 +35,32 @@ func (p Policy) Silences(d diag.Diagnostic) bool {
 		slices.ContainsFunc(d.Related, func(r diag.Related) bool { return ignoredAt(r.Span, d.Code) })
 }
 
-// ignoredAt looks for "# sclc:ignore CODE" on the span's line, or alone on the line above.
-// A comment at the end of the line above applies to that line alone.
 func ignoredAt(at diag.Span, code string) bool {
-	if at.Source == nil {
-		return false
-	}
-	line := at.Line()
-	above := strings.TrimSpace(at.Source.Line(line - 1).Text())
-	return ignores(at.Source.Line(line).Text(), code) || ignores(above, code) && strings.IndexAny(above, "#＃") == 0
+	at.End = at.Start
+	return slices.Contains(IgnoredIn(at), code)
 }
 
-func ignores(line, code string) bool {
+// IgnoredIn returns the words after each "# sclc:ignore" on the span's lines, or alone on the line above.
+// A comment at the end of the line above applies to that line alone.
+func IgnoredIn(at diag.Span) (codes []string) {
+	if at.Source == nil {
+		return nil
+	}
+	first := at.Line()
+	if above := strings.TrimSpace(at.Source.Line(first - 1).Text()); strings.HasPrefix(above, "#") || strings.HasPrefix(above, "＃") {
+		codes = ignoredBy(above)
+	}
+	for line := range strings.Count(at.Text(), "\n") + 1 {
+		codes = append(codes, ignoredBy(at.Source.Line(first+line).Text())...)
+	}
+	return codes
+}
+
+func ignoredBy(line string) []string {
 	before, codes, found := strings.Cut(line, "sclc:ignore")
-	return found && strings.ContainsAny(before, "#＃") &&
-		slices.Contains(strings.FieldsFunc(codes, func(r rune) bool { return r != '-' && (r < 'a' || r > 'z') }), code)
+	if !found || !strings.ContainsAny(before, "#＃") {
+		return nil
+	}
+	codes, _, _ = strings.Cut(codes, "sclc:generated") // an owner's name is no code
+	return strings.FieldsFunc(codes, func(r rune) bool { return r != '-' && (r < 'a' || r > 'z') })
 }

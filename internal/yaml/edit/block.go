@@ -134,7 +134,7 @@ func (s *splicer) blockMap(n tree.Node, p *Patch) {
 }
 
 // insertionIndex says before which entry a new key goes: the first that sorts after it. The place then does not depend on
-// which keys an earlier compile added, so recompiling gives the bytes that compiling afresh would.
+// which keys an earlier compile added, so it is where compiling afresh would put it.
 func (s *splicer) insertionIndex(key string, slots []slot) int {
 	first := 0
 	if s.sharesLine(slots[0]) {

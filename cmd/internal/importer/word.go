@@ -3,13 +3,16 @@ package importer
 import (
 	"slices"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/lower"
 )
 
-func (im *importer) translate(w *workload) {
+// word gives each item of a workload its predicate, or the reason why it has none.
+func (im *importer) word(w *workload) {
 	for _, it := range imported(w.items) {
 		it.skip(it.WhyInexpressible())
 		if it.skipReason == "" {
@@ -19,6 +22,39 @@ func (im *importer) translate(w *workload) {
 	}
 	w.skipRepeatedPreferences()
 	w.skipOrderedTolerations()
+}
+
+// checkRoundTrip returns why a draft of the item's predicate alone does not give the item back, or "".
+// Each is tried alone so that one bad item does not take others with it.
+func (im *importer) checkRoundTrip(it *item) string {
+	const badWord = "it holds a key or a value that no label may have"
+	if !isPlain(it.predicate.Rest) {
+		return badWord
+	}
+	d := im.drafts[it.predicate]
+	if d == nil {
+		d = parseDraft([]*rule{{primary: "*", Predicate: it.predicate}}, im.label)
+		im.drafts[it.predicate] = d
+	}
+	if d.syntax.HasErrors() {
+		return badWord
+	}
+	log := ir.Log{Found: slices.Clone(d.found)}
+	var bound []*ir.Constraint
+	for _, r := range (*ir.Program)(d.program).Rules() {
+		if c := r.Bind(it.workload.Workload, &log); c != nil {
+			bound = append(bound, c)
+		}
+	}
+	switch i := slices.IndexFunc(log.Found, func(f diag.Diagnostic) bool { return f.Severity == diag.Error }); {
+	case i >= 0:
+		return "its rule would be an error: " + log.Found[i].Message
+	case len(bound) != 1 || !lower.Equivalent(it.List(), bound, []*ir.Constraint{it.Constraint}):
+		return "no rule says just this"
+	case it.Relation == relation.NodeAffinity && selector.All().SubsetOf(bound[0].Selector):
+		return "it tells no node from another"
+	}
+	return ""
 }
 
 // skipRepeatedPreferences skips those that are written twice: they score twice, and a rule written twice counts once.

@@ -1,0 +1,57 @@
+package importer
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/codegen"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/sema"
+)
+
+// prove compiles the rules into the marked manifests, which must change no byte. A compile leaves a list alone only if
+// its marked items mean what the rules ask, so that shows that no workload gains or loses a constraint.
+// Each error points at the rules that have a part in it. The other findings say what a compile would change besides placement.
+func prove(ctx context.Context, rules *sema.Program, marked []sema.Manifest, opts sema.Options) (diag.List, error) {
+	out, found, err := codegen.CompileContext(ctx, rules, marked, codegen.Options{Options: opts, InPlace: true})
+	if out == nil {
+		return found, err
+	}
+	found = nil
+	var changed []sema.Manifest
+	for i, f := range out.Files {
+		if !bytes.Equal(f.Bytes(), marked[i].Data) {
+			changed = append(changed, marked[i])
+			found.Add(code.Unmarked.Note((&diag.Source{Name: f.Name}).Span(0, 0),
+				"a compile will take the status, and any other runtime state, out of the workloads here that have a rule and no mark"))
+		}
+	}
+	if len(changed) == 0 {
+		return nil, nil
+	}
+	var faults driver.Collector[diag.Diagnostic]
+	project, err := (*driver.Unit)(sema.NewProject(rules, changed, opts)).Load(ctx, driver.Pass{AfterBind: func(d *driver.Document) {
+		for _, t := range d.Templates {
+			if t.Outcome.Changed() {
+				faults.Add(d, wouldChange(t))
+			}
+		}
+	}})
+	if err != nil {
+		return nil, err
+	}
+	return append(found, faults.All(project)...), nil
+}
+
+func wouldChange(t *driver.Template) diag.Diagnostic {
+	fault := code.NotImported.Error(t.At, "a compile would change the constraints of %s", t.Workload).
+		WithHelp("delete the marks of items that get no rule, or import the other files without this one")
+	for _, r := range t.Rules {
+		if t.Outcome.Changes[r.List()] {
+			fault = fault.WithRelated(r.At, "by this rule")
+		}
+	}
+	return fault
+}
