@@ -70,9 +70,9 @@ func (s oldServer) testFields(t *testing.T) {
 	s.Read("/openapi/v2", &schema)
 	for _, f := range kube.Features {
 		const common = "labelSelector: {matchLabels: {app: cart}}, topologyKey: kubernetes.io/hostname, %s: %s"
-		typeName, holder := "PodAffinityTerm", "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{" + common + "}]}}"
+		typeName, holder := "PodAffinityTerm", "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{"+common+"}]}}"
 		if f.InSpread {
-			typeName, holder = "TopologySpreadConstraint", "topologySpreadConstraints: [{maxSkew: 1, whenUnsatisfiable: DoNotSchedule, " + common + "}]"
+			typeName, holder = "TopologySpreadConstraint", "topologySpreadConstraints: [{maxSkew: 1, whenUnsatisfiable: DoNotSchedule, "+common+"}]"
 		}
 		manifest := fmt.Appendf(nil, targetDeployment+"      "+holder+"\n", f.Field, values[f.Field])
 		kept := s.keeps(t, manifest)

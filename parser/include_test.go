@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sclc/sclc/ast"
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/parser"
@@ -24,9 +23,9 @@ func (text numbered) Read(name string) ([]byte, error) {
 	return []byte(text(n)), err
 }
 
-func readAll(files numbered) (*ast.File, diag.List) {
+func readAll(files numbered) diag.List {
 	file, syntax := parser.Parse("0", []byte(files(0)))
-	return file, append(syntax, parser.ReadIncludes(file, files)...)
+	return append(syntax, parser.ReadIncludes(file, files)...)
 }
 
 func TestIncludeLimits(t *testing.T) {
@@ -55,11 +54,11 @@ func TestIncludeLimits(t *testing.T) {
 		"largest":          {halves(0), ""},
 		"one more byte":    {halves(1), "0:2:9: error: with this one, the included files hold more than 1 MiB [limit]"},
 	} {
-		if _, found := readAll(c.files); strings.Trim(fmt.Sprint(found), "[]") != strings.TrimSuffix(c.want, "]") {
+		if found := readAll(c.files); strings.Trim(fmt.Sprint(found), "[]") != strings.TrimSuffix(c.want, "]") {
 			t.Errorf("%s: got %v", name, found)
 		}
 	}
-	_, found := readAll(func(n int) string { return strings.Repeat("?\n", 200*n) + fmt.Sprintf("include \"%d\"", n+1) })
+	found := readAll(func(n int) string { return strings.Repeat("?\n", 200*n) + fmt.Sprintf("include \"%d\"", n+1) })
 	if len(found) != limit.BadLines+1 || found[limit.BadLines].Code != "limit" {
 		t.Errorf("files of bad lines give %d findings", len(found))
 	}
