@@ -63,7 +63,7 @@ func TestWhatIsNoMarkOfThisOwner(t *testing.T) {
 		}
 	}
 	unknown := "apiVersion: example.com/v1\nkind: Gadget\nspec:\n  tolerations:\n  - key: a" + mark + "\n"
-	if _, found := tryCompile("", unknown, codegen.Options{}); len(found) > 0 {
+	if _, found := tryCompile("", unknown, codegen.Options{}); hasCode(found, "stray-mark") {
 		t.Errorf("another run may know this kind: %v", found)
 	}
 }

@@ -86,6 +86,7 @@ func TestWhatMeansTheSameIsLeftAlone(t *testing.T) {
 func TestWhatOnlyLooksTheSameIsReplaced(t *testing.T) {
 	const spread, timed = "preferred: web spread per rack with tainted", "required: web tolerates a:NoExecute for 5, *"
 	for name, c := range map[string]struct{ rules, keys, items string }{
+		"a key twice":          {"required: web ^ db per rack same k", avoided, item(podTerm("app: db", ", matchLabelKeys: [k, k]"))},
 		"unknown key":          {"required: web ^ db per rack", avoided, item(podTerm("app: db", ", namespace: x"))},
 		"other namespace":      {"required: web ^ db per rack", avoided, item(podTerm("app: db", ", namespaces: [x]"))},
 		"no selector":          {"required: web ^ db per rack", avoided, item("{topologyKey: rack}")},
@@ -130,6 +131,7 @@ func TestOnlyTheRestChanges(t *testing.T) {
 		"spread":        {"preferred: web spread per rack with tainted\nrequired: web spread per node", spreads, spreadItem(""), 10},
 		"node term":     {"required: web @ a:*, b:*", nodeTerms, item("matchExpressions: [{key: b, operator: Exists}]"), 3},
 		"expression":    {"required: web @ a:* and b:*", nodeTerms, "- matchExpressions:§\n  - {key: b, operator: Exists} # why", 2},
+		"bound":         {"required: web @ a > 1 and a < 5", nodeTerms, "- matchExpressions:§\n  - {key: a, operator: Lt, values: ['5']}", 4},
 		"exclusion":     {"required: web @ not a:p and not a:q", nodeTerms, "- matchExpressions:§\n  - {key: a, operator: NotIn, values: [q]}", 4},
 	} {
 		t.Run(name, func(t *testing.T) {

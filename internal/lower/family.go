@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -82,7 +83,7 @@ func (f *family) alternatives(nodes selector.Set) selector.Set {
 func (f *family) expressionsFor(alternative selector.Term) (extra []tree.Value) {
 	for _, r := range alternative {
 		if !f.handImplies(selector.Term{r}) {
-			extra = append(extra, expressionValues(r)...)
+			extra = append(extra, xslices.Map(selector.Term{r}.NodeExpressions(), tree.ValueOf[corev1.NodeSelectorRequirement])...)
 		}
 	}
 	return extra
@@ -163,48 +164,51 @@ func (f *family) uncovered(alternatives, allowed selector.Set) (missing selector
 
 // nearest returns the first of the alternatives for which a term keeps the most of its expressions, and the change to it.
 func (f *family) nearest(term *nodeTerm, alternatives selector.Set) (best int, least change) {
+	if len(alternatives) == 0 {
+		return 0, least
+	}
 	for i, alternative := range alternatives {
-		c := f.changeTo(term, alternative)
-		if i == 0 || len(c.kept) > len(least.kept) {
-			best, least = i, c
+		if kept, lost := f.sift(term, alternative); i == 0 || len(kept) > len(least.kept) {
+			best, least.kept, least.lost = i, kept, lost
 		}
 		if len(least.lost) == 0 {
 			break
 		}
 	}
+	for _, r := range alternatives[best] {
+		var have []selector.Req
+		for _, j := range least.kept {
+			if said := f.said[term.Expressions[j].Node][0]; said.Key == r.Key {
+				have = append(have, said)
+			}
+		}
+		if !f.handImplies(selector.Term{r}) {
+			least.gained = append(least.gained, unsaid(r, selector.Of(have...))...)
+		}
+	}
 	return best, least
 }
 
-// changeTo keeps the expressions that an alternative implies, and adds what they leave unsaid.
-func (f *family) changeTo(term *nodeTerm, alternative selector.Term) (c change) {
-	wanted := f.expressionsFor(alternative)
-	have := map[string]selector.Term{} // by key
+// sift parts a term's stale expressions into those that an alternative has a use for, and the others.
+func (f *family) sift(term *nodeTerm, alternative selector.Term) (kept, lost []int) {
 	for j, e := range term.Expressions {
-		said, sound := f.said[e.Node]
+		said := f.said[e.Node]
 		switch {
 		case !e.Stale:
-		case sound && len(said) == 1 && (slices.ContainsFunc(wanted, e.Node.Value().Equal) || staysUnder(said[0], alternative.Get(said[0].Key))):
-			c.kept = append(c.kept, j)
-			have[said[0].Key] = append(have[said[0].Key], said[0])
+		case len(said) == 1 && slices.ContainsFunc(alternative, func(r selector.Req) bool { return r.Key == said[0].Key && staysUnder(said[0], r) }):
+			kept = append(kept, j)
 		default:
-			c.lost = append(c.lost, j)
+			lost = append(lost, j)
 		}
 	}
-	for _, r := range alternative {
-		if f.handImplies(selector.Term{r}) {
-			continue
-		}
-		if len(have[r.Key]) == 0 {
-			c.gained = append(c.gained, expressionValues(r)...)
-		} else {
-			c.gained = append(c.gained, unsaid(r, selector.Of(have[r.Key]...))...)
-		}
-	}
-	return c
+	return kept, lost
 }
 
 // staysUnder reports whether an expression says a part of a requirement that no expression for the rest would repeat.
 func staysUnder(said, r selector.Req) bool {
+	if bound := said.Range; bound != nil && r.Range != nil { // it has one bound, which must be the requirement's
+		return r.SubsetOf(said) && (bound.Min > 0 && bound.Min == r.Range.Min || bound.Max < math.MaxInt64 && bound.Max == r.Range.Max || said.SubsetOf(r))
+	}
 	return r.SubsetOf(said) && (said.SubsetOf(r) || r.Except && (said.Absent || r.Range == nil))
 }
 

@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/xslices"
@@ -125,8 +123,4 @@ func (m *Merger) newTerm(base *manifest.Item, extra []tree.Value) tree.Value {
 		return term.WithoutComments()
 	}
 	return m.marked(term)
-}
-
-func expressionValues(r selector.Req) []tree.Value {
-	return xslices.Map(selector.Term{r}.NodeExpressions(), tree.ValueOf[corev1.NodeSelectorRequirement])
 }

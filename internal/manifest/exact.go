@@ -74,7 +74,7 @@ func hasValidOptions(c *ir.Constraint, item tree.Node) bool {
 		return false
 	}
 	keys := xslices.Map(slices.Concat(term.Get("matchLabelKeys").List(), term.Get("mismatchLabelKeys").List()), tree.Node.Text)
-	return len(xslices.Unique(keys)) == len(keys)
+	return len(xslices.Unique(keys)) == len(keys) && !slices.ContainsFunc(c.MatchLabelKeys, c.Selector.HasKey)
 }
 
 func hasValidLabels(s selector.Set) bool {
