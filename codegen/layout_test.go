@@ -34,13 +34,13 @@ func layout(t *rapid.T) string {
 	parts := []string{
 		oneOf(t, "containers:%\n=- name: c\n=+image: i%", "containers: [{name: c}]", "containers:\n=- name: c\n=+args:\n=+=- |\n=+=+text\n=+=+# more",
 			"containers:\n=- name: c\n=+image: |+\n=+>text\n"),
-		oneOf(t, "", "", "affinity: {}%", "affinity:%", "affinity: null%", "affinity: ~", "affinity:\n>podAntiAffinity: {}%", "affinity: {podAffinity: {}, }",
+		oneOf(t, "", "", "affinity: {}%", "affinity: {%\n>}", "affinity:%", "affinity: null%", "affinity: ~", "affinity:\n>podAntiAffinity: {}%", "affinity: {podAffinity: {}, }",
 			"affinity:\n>podAntiAffinity:%\n>>requiredDuringSchedulingIgnoredDuringExecution: []%",
 			nodeTerms+"matchExpressions:%\n>>>=+=- key: os\n>>>=+=+operator: Exists%",
 			nodeTerms+"matchExpressions:\n>>>=+=- {key: disk, operator: In, values: [ssd, hdd]}%\n>>>=- {}",
 			nodeTerms+"matchExpressions: [{key: os, operator: Exists}]%", nodeTerms+"{matchExpressions: [{key: os, operator: Exists}]}%",
 			nodeTerms+"matchFields:%\n>>>=+=- {key: metadata.name, operator: In, values: [n1]}"),
-		oneOf(t, "", "", "tolerations: []%", "tolerations:%", "tolerations:\n=- operator: Exists%", "tolerations:\n=-\n=+key: gpu\n=+operator: Exists",
+		oneOf(t, "", "", "tolerations: []%", "tolerations: [%\n>]%", "tolerations:%", "tolerations:\n=- operator: Exists%", "tolerations:\n=-\n=+key: gpu\n=+operator: Exists",
 			"tolerations: [{key: a}]%", "tolerations: &t\n=- key: a\nx-copy: *t%", "tolerations: [\n>{key: a},%\n>]"),
 		oneOf(t, "", "", "# a remark", "restartPolicy: Always%\n\npriority: 1", "volumes:\n=- name: \"é # v\"", "<<: {hostname: h}", "subdomain: a\n>b"),
 	}

@@ -1,52 +1,34 @@
 package edit
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // A comment goes only with the item or the entry that a patch drops by name. This file keeps all others.
 
-// remark is where a comment is, from its "#" to the end of its line.
-type remark struct{ start, end int }
-
 // remarks returns the comments from an offset before a value up to one after it, but for those of what is dropped within.
-func (s *splicer) remarks(at slot, from, to int) (found []remark) {
-	if strings.IndexByte(s.text[from:to], '#') < 0 {
-		return nil
-	}
-	skip := func(start, end int) { // what lies before start is no scalar, so a "#" there starts a comment
-		for from < start {
-			hash := strings.IndexByte(s.text[from:start], '#')
-			if hash < 0 {
-				break
-			}
-			found = append(found, remark{from + hash, tree.LineEnd(s.text, from+hash)})
-			from = found[len(found)-1].end
-		}
-		from = max(from, end)
-	}
-	var walk func(n tree.Node, p *Patch)
-	walk = func(n tree.Node, p *Patch) {
-		if n.IsAlias() || n.Kind() != tree.Map && n.Kind() != tree.List {
-			skip(n.Range())
+func (s *splicer) remarks(at slot, from, to int) (found []diag.Span) {
+	var skipDropped func(at slot)
+	skipDropped = func(at slot) {
+		if at.patch == nil || at.value.IsAlias() {
 			return
 		}
-		for _, inner := range s.written(n, p) {
-			if inner.dropped() && !inner.patch.emptied {
-				skip(s.extent(inner))
+		for _, inner := range s.written(at.value, at.patch) {
+			if !inner.dropped() || inner.patch.emptied {
+				skipDropped(inner)
 				continue
 			}
-			if inner.key.Exists() {
-				skip(inner.key.Range())
-			}
-			walk(inner.value, inner.patch)
+			start, end := s.extent(inner)
+			found = slices.AppendSeq(found, s.doc.Comments(s.doc.Span(min(from, start), start)))
+			from = end
 		}
 	}
-	walk(at.value, at.patch)
-	skip(to, to)
-	return found
+	skipDropped(at)
+	return slices.AppendSeq(found, s.doc.Comments(s.doc.Span(min(from, to), to)))
 }
 
 // extent returns the text of an item or an entry, with the comment that ends its last line if it has that line to itself.
@@ -74,8 +56,8 @@ func (s *splicer) rewrite(at slot, from int, head, lines string) {
 	end, eol := s.lineAfter(at.value), s.lineEndAt(from)
 	remarks := s.remarks(at, from, end)
 	if from > tree.LineStart(s.text, from) {
-		if len(remarks) > 0 && remarks[0].start < tree.NextLine(s.text, from) {
-			head += " " + s.text[remarks[0].start:remarks[0].end]
+		if len(remarks) > 0 && remarks[0].Start < s.doc.Span(from, tree.NextLine(s.text, from)).End {
+			head += " " + remarks[0].Text()
 			remarks = remarks[1:]
 		}
 		s.edit(from, end, head)
@@ -83,13 +65,13 @@ func (s *splicer) rewrite(at slot, from int, head, lines string) {
 			s.edit(end, end, eol)
 		}
 	}
-	s.edit(from, end, lines+s.remarkLines(remarks, at.parent.Indent()))
+	s.edit(from, end, lines+remarkLines(remarks, at.parent.Indent(), eol))
 }
 
-func (s *splicer) remarkLines(remarks []remark, indent int) string {
+func remarkLines(remarks []diag.Span, indent int, eol string) string {
 	var lines strings.Builder
 	for _, r := range remarks {
-		lines.WriteString(strings.Repeat(" ", indent) + s.text[r.start:r.end] + s.lineEndAt(r.start))
+		lines.WriteString(strings.Repeat(" ", indent) + r.Text() + eol)
 	}
 	return lines.String()
 }
@@ -100,12 +82,7 @@ func (s *splicer) hasOwnRemarks(at slot, original tree.Node) bool {
 	start, _ := original.Target().Range()
 	copied := s.text[start:s.lineAfter(original.Target())]
 	_, end := s.extent(at)
-	for _, r := range s.remarks(at, keyEnd, end) {
-		if !strings.Contains(copied, s.text[r.start:r.end]) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.remarks(at, keyEnd, end), func(r diag.Span) bool { return !strings.Contains(copied, r.Text()) })
 }
 
 func (s *splicer) startsLine(offset int) bool {

@@ -78,7 +78,7 @@ func (s *splicer) dropAmongRemarks(at slot, next int, margin string) {
 	start, end := s.extent(at)
 	kept := ""
 	if at.patch.emptied {
-		kept = s.remarkLines(s.remarks(at, s.slotStart(at), end), 1)
+		kept = remarkLines(s.remarks(at, s.slotStart(at), end), 1, s.lineEndAt(start))
 	}
 	if kept != "" && s.text[end-1] != '\n' {
 		kept += strings.TrimLeft(margin, "\r\n")

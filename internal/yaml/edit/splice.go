@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -121,9 +120,8 @@ func (s *splicer) visit(at slot) {
 	}
 }
 
-// written returns what is written in a collection. The patch may be nil.
+// written returns what is written in a collection.
 func (s *splicer) written(n tree.Node, p *Patch) []slot {
-	p = cmp.Or(p, &Patch{})
 	base := len(s.slotStack)
 	for i, item := range n.Items() {
 		s.slotStack = append(s.slotStack, slot{parent: n, value: item, patch: p.find("", i)})
