@@ -101,12 +101,21 @@ func CompileContext(ctx context.Context, p *sema.Program, manifests []sema.Manif
 	if err := opts.Validate(); err != nil {
 		return nil, diag.List{code.InvalidOption.Error(diag.Span{}, "%s", err)}, nil
 	}
+	opts.Loose = opts.Loose || opts.Emit == Kuscia // each workload is converted once, however many overlays build it
 	project, back := sema.NewProject(p, manifests, opts.Options), opts.backEnd()
 	unit := (*driver.Unit)(project)
 	unit.Select(opts.Select)
 	removed := &removedItems{program: (*ir.Program)(p)}
+	switch {
+	case opts.patchesFiles():
+		unit.Aim(driver.Rewrite, nil)
+	case opts.Emit == Kustomize:
+		unit.Aim(driver.Export, kustomize.IsOutput)
+	default:
+		unit.Aim(driver.Export, nil)
+	}
 	unit.Use(back.Pass())
-	unit.Use(driver.Pass{AfterBind: removed.visit})
+	unit.Use(driver.Pass{AfterBind: removed.visit, Edits: opts.patchesFiles()})
 	report, err := project.CheckRules(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -126,7 +135,7 @@ func CompileContext(ctx context.Context, p *sema.Program, manifests []sema.Manif
 	}
 	out := &Output{Seen: report.Seen, text: text}
 	for _, f := range loaded.Files {
-		if opts.patchesFiles() {
+		if opts.patchesFiles() && (f.IsManifest() || len(f.Edits) > 0) {
 			out.Files = append(out.Files, File{Name: f.Name, loaded: f})
 		}
 	}

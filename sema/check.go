@@ -37,6 +37,7 @@ func check(ctx context.Context, p *driver.Project, linter *lint.Linter, wanted f
 	p.Merge(&symbolic)
 	p.Merge(&lints)
 	p.Found.Add(slices.DeleteFunc(proof.Warnings, func(d diag.Diagnostic) bool { return !wanted(d) })...)
+	p.NameOverlays()
 
 	policy, report := p.Settings.Policy(), &Report{Seen: p.Seen()}
 	slices.SortStableFunc(proof.Conflicts, func(a, b ir.Conflict) int {
@@ -46,6 +47,7 @@ func check(ctx context.Context, p *driver.Project, linter *lint.Linter, wanted f
 		if !wanted(c.Diagnostic) || policy.Silences(c.Diagnostic) {
 			continue
 		}
+		c.Diagnostic = p.Overlays.Name(c.Diagnostic)
 		p.Conflicts = append(p.Conflicts, c)
 		spans := xslices.Map(c.Origins, func(o *ir.Origin) diag.Span { return o.At })
 		report.Conflicts = append(report.Conflicts, Conflict{c.Diagnostic, spans})
@@ -62,7 +64,17 @@ func prove(ctx context.Context, p *driver.Project, log *ir.Log) conflict.Result 
 	if log.PastLimit {
 		return conflict.Result{}
 	}
-	return conflict.Prove(ctx, p.Program, p.Workloads, p.Gaps...)
+	if p.Overlays.Count() == 0 || len(p.Workloads) == 0 {
+		return conflict.Prove(ctx, p.Program, p.Workloads, p.Gaps...)
+	}
+	var all conflict.Result
+	builds := xslices.GroupBy(p.Workloads, func(w *ir.Workload) string { return w.Overlay })
+	for i, result := range conflict.ProveEach(ctx, p.Program, builds, p.Gaps...) {
+		build := builds[i][0].Overlay
+		all.Warnings.Add(p.Overlays.Admit(build, result.Warnings...)...)
+		all.Conflicts = append(all.Conflicts, xslices.Filter(result.Conflicts, func(c ir.Conflict) bool { return len(p.Overlays.Admit(build, c.Diagnostic)) > 0 })...)
+	}
+	return all
 }
 
 // lowerSymbolic logs what a compile would refuse, taking each alternative of each primary for a workload.

@@ -30,6 +30,9 @@ type Options struct {
 	Strict        bool     // warnings are errors
 	KubeVersion   string   // of the cluster, as in 1.30 or v1.30.4-eks-1234; it wins over "target kubernetes"
 	Admission     []string // the cluster's admission plugins, besides those of "target admission"
+	Loose         bool     // no kustomization is built: its files are read one by one
+	// ReadDisk lets a kustomization read from the disk what it names and is no Manifest. The Manifests must bear their paths as names.
+	ReadDisk bool
 }
 
 // Validate reports an option that is malformed.
@@ -62,8 +65,7 @@ type Conflict struct {
 // It takes them for a whole deployment. It fails only if the context ends.
 func (p *Project) Check(ctx context.Context) (*Report, error) {
 	linter := lint.ForCheck()
-	resolve := driver.Pass{AfterBind: func(d *driver.Document) { d.Found.Add(d.Patch.Resolve(d.Tree.Root())...) }}
-	loaded, err := (*driver.Unit)(p).Load(ctx, driver.RejectFaultyFields, driver.Pass{AfterBind: linter.Document}, resolve)
+	loaded, err := (*driver.Unit)(p).Load(ctx, driver.RejectFaultyFields, driver.Pass{AfterBind: linter.Document}, driver.DryRun)
 	if err != nil {
 		return nil, err
 	}

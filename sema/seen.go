@@ -14,9 +14,10 @@ type Reason = driver.Reason
 
 // The reasons.
 const (
-	Template   = driver.Unrendered // it is among a chart's templates, or has a placeholder
-	NoManifest = driver.NoManifest // it holds no Kubernetes object
-	TooLarge   = driver.TooLarge
-	Excluded   = driver.Excluded
-	Unparsable = driver.Unparsable // if only some of its documents are, the others were judged
+	Template       = driver.Unrendered // it is among a chart's templates, or has a placeholder
+	NoManifest     = driver.NoManifest // it holds no Kubernetes object
+	TooLarge       = driver.TooLarge
+	Excluded       = driver.Excluded
+	KustomizeInput = driver.KustomizeInput // a kustomization takes it as data, or as the config of a transformer
+	Unparsable     = driver.Unparsable     // if only some of its documents are, the others were judged
 )

@@ -2,9 +2,17 @@
 package main
 
 import (
+	"io"
+	"log"
 	"os"
 
 	"github.com/sclc/sclc/cmd/internal/cli"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
+func main() {
+	stderr := os.Stderr
+	// kustomize's library prints advice on deprecated fields there, once to a build and into the midst of any JSON.
+	os.Stderr = nil
+	log.SetOutput(io.Discard)
+	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, stderr))
+}

@@ -3,11 +3,14 @@ package driver
 import (
 	"slices"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/lower"
 	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/overlay"
 	"github.com/sclc/sclc/internal/yaml/edit"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
@@ -40,6 +43,15 @@ var RejectFaultyFields = Pass{BeforeBind: func(d *Document) {
 	}
 }}
 
+// DryRun is a pass for whoever judges what a compile would do, and runs no back end.
+var DryRun = Pass{Edits: true, AfterBind: func(d *Document) {
+	faults := d.Patch.Resolve(d.Tree.Root())
+	d.Found.Add(faults...)
+	if d.File.isBuilt() && len(faults) == 0 && !d.Patch.IsEmpty() { // the builds are made again with the edits
+		d.Edits = append(d.Edits, d.Patch.Splice(d.Tree).Edits...)
+	}
+}}
+
 func (d *Document) reject(t *Template, faults tree.Faults) {
 	if len(faults) > 0 && !t.rejected {
 		d.faults = append(d.faults, faults...)
@@ -49,9 +61,13 @@ func (d *Document) reject(t *Template, faults tree.Faults) {
 
 func (l *loader) compile(d *Document) {
 	faultsBefore := len(d.faults)
-	l.read(d)
+	if d.File.isBuilt() && d.File.member.Role != overlay.Resource {
+		l.readPatch(d)
+	} else {
+		l.read(d)
+	}
 	for _, pass := range l.passes {
-		if pass.BeforeBind != nil {
+		if pass.BeforeBind != nil && pass.sees(d.File) {
 			pass.BeforeBind(d)
 		}
 	}
@@ -62,11 +78,13 @@ func (l *loader) compile(d *Document) {
 		return
 	}
 	for _, pass := range l.passes {
-		if pass.AfterBind != nil {
+		if pass.AfterBind != nil && pass.sees(d.File) {
 			pass.AfterBind(d)
 		}
 	}
 }
+
+func (p Pass) sees(f *File) bool { return p.Edits && f.object == nil || !p.Edits && !f.isBuilt() }
 
 func (l *loader) read(d *Document) {
 	reader := manifest.Reader{Kinds: l.kinds, Namespace: l.settings.Namespace}
@@ -84,18 +102,46 @@ func (l *loader) read(d *Document) {
 		for _, found := range o.Templates {
 			found.Target = l.target
 			t := &Template{Template: found}
-			var mark manifest.Mark
-			if l.program != ir.NoRules && (len(l.selected) == 0 || slices.ContainsFunc(l.selected, t.IsNamed)) {
-				t.Selected = true
-				t.Rules = l.program.Matching(t.Workload)
-				mark = l.merger.Mark
-			}
-			t.faults = t.ReadFields(mark)
-			d.Templates = append(d.Templates, t)
-			d.Workloads = append(d.Workloads, t.Workload)
+			l.pick(d, t)
+			l.readFields(d, t)
 		}
 	}
-	d.Found.Add(manifest.StrayMarks(d.Tree, d.Objects)...)
+	if d.File.object == nil {
+		d.Found.Add(manifest.StrayMarks(d.Tree, d.Objects)...)
+	}
+}
+
+func (l *loader) selects(w *ir.Workload) bool {
+	return l.program != ir.NoRules && (len(l.selected) == 0 || slices.ContainsFunc(l.selected, w.IsNamed))
+}
+
+// pick finds the rules of a workload.
+func (l *loader) pick(d *Document, t *Template) {
+	if d.File.isBuilt() || d.File.object != nil {
+		l.pickInOverlay(d, t)
+		return
+	}
+	if t.Selected = l.selects(t.Workload); t.Selected {
+		t.Rules = l.program.Matching(t.Workload)
+	}
+	if d.File.isLoosePatch() {
+		l.pickForPatch(d, t)
+	} else {
+		l.noteSeemingPatch(d, t)
+	}
+	for _, r := range t.Rules {
+		d.matched = append(d.matched, r.Number)
+	}
+}
+
+func (l *loader) readFields(d *Document, t *Template) {
+	var mark manifest.Mark
+	if t.Selected {
+		mark = l.merger.Mark
+	}
+	t.faults = t.ReadFields(mark)
+	d.Templates = append(d.Templates, t)
+	d.Workloads = append(d.Workloads, t.Workload)
 }
 
 // bind gives a workload the constraints of its rules, and lowers them into the document's patch.
@@ -103,33 +149,33 @@ func (l *loader) bind(d *Document, t *Template) {
 	if len(t.Rules) > 0 { // a duplicate key is reported later, and only if it lies on the way to a change
 		d.reject(t, slices.DeleteFunc(t.faults, func(f tree.Fault) bool { return f.Cause == tree.DuplicateKey }))
 	}
-	b := binder{Template: t.Template, nameKey: l.program.Spelling().NameKey, log: &d.Log}
+	log := &d.Log
+	if d.File.isBuilt() { // advice comes from the builds, which know the labels
+		log = &ir.Log{}
+		defer func() {
+			d.Found.Add(xslices.Filter(log.Found, func(f diag.Diagnostic) bool { return f.Severity == diag.Error })...)
+		}()
+	}
+	b := binder{Template: t.Template, nameKey: l.program.Spelling().NameKey, log: log}
 	b.adaptHandWritten()
 	defer b.adaptToPlatform()
-	for _, r := range t.Rules {
-		d.matched = append(d.matched, r.Number)
-	}
 	if !t.Selected || t.rejected {
 		return
-	}
-	if t.IsPatch && len(l.program.Rules()) > 0 {
-		d.Found.Add(code.KustomizePatch.Note(t.At, "%s has neither a selector nor pod labels, so it is taken for a kustomize patch, and only a rule that names it applies", t.Workload).
-			WithHelp(`pick it with name(%s), or compile what "kustomize build" prints`, t.Name))
 	}
 	t.Recreated = len(t.Rules) > 0 && t.IsLivePod()
 	bound := make([]lower.Bound, 0, len(t.Rules))
 	t.Constraints = slices.Grow(t.Constraints, len(t.Rules))
 	for _, r := range t.Rules {
 		if c := b.bind(r); c != nil {
-			bound = append(bound, lower.Bound{Rule: r, Constraint: c})
+			bound = lower.AppendBound(bound, r, c, t.Workload)
 			t.Constraints = append(t.Constraints, c)
 		}
 		if t.Kind.OnePerNode && excludesNodes(r) && isSweeping(r) {
-			d.Found.Add(code.ConfinedDaemonSet.Warning(r.PrimaryAt, "this rule also confines %s, which is meant to run on every node", t.Workload).
+			log.Found.Add(code.ConfinedDaemonSet.Warning(r.PrimaryAt, "this rule also confines %s, which is meant to run on every node", t.Workload).
 				WithRelated(t.At, "defined here").WithHelp(`write "not kind(DaemonSet)" in the primary, or name the DaemonSet if this is meant`))
 		}
 	}
-	t.Outcome = l.merger.Merge(t.Template, bound, &d.Log)
+	t.Outcome = l.merger.Merge(t.Template, bound, log)
 }
 
 func excludesNodes(r *ir.Rule) bool {

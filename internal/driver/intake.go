@@ -10,6 +10,7 @@ import (
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/overlay"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -55,7 +56,9 @@ func (in *intake) passOver(f *File) Reason {
 	switch placeholder, isTemplate := f.placeholder(); {
 	case f.Unread == Excluded:
 		return Excluded
-	case !f.InFolder:
+	case f.isBuilt() && f.member.Role == overlay.Data:
+		return KustomizeInput
+	case !f.InFolder || f.isBuilt():
 		return ""
 	case in.isChartTemplate(f):
 		return Unrendered

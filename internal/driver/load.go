@@ -17,6 +17,7 @@ import (
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/lower"
 	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/overlay"
 	"github.com/sclc/sclc/internal/yaml/edit"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
@@ -30,7 +31,8 @@ type Project struct {
 	Selected  []string    // KIND/NAME of the only workloads that the rules were applied to, if any
 	Files     []*File     // without those that were passed over
 	Skipped   []Skipped
-	Overlays  int // the kustomizations whose builds were judged
+	Built     []*File // one for each object of a build
+	Overlays  *Overlays
 	Workloads []*ir.Workload
 	Matched   []bool  // for each rule: it applies to some workload
 	RulesOnly bool    // no manifests were given
@@ -46,12 +48,15 @@ func (p *Project) MissingSelected() []string {
 	})
 }
 
-// File is one input, and what its documents gave.
+// File is one input or one object of a build, and what its documents gave.
 type File struct {
 	Input
 	Source   *diag.Source
 	Encoding textfile.Encoding
 	Results
+
+	member *overlay.File // what the kustomizations make of an input, if there are any
+	object *overlay.Object
 }
 
 // Edited returns the file after its edits, in the encoding that it came in.
@@ -90,6 +95,8 @@ type loader struct {
 	kinds  []*kube.Kind
 	merger lower.Merger
 	trees  sync.Pool // of *tree.Doc, whose memory is used again
+
+	overlays *overlays // nil if there is no kustomization
 }
 
 // batch is a run of documents that one goroutine takes.
@@ -122,8 +129,12 @@ func (u *Unit) Load(ctx context.Context, first ...Pass) (*Project, error) {
 			documents[i] = tree.Split(files[i].Source)
 		}
 	})
+	l.openOverlays(ctx, files, in)
 	var batches []batch
 	for i, f := range files {
+		if f.isBuilt() {
+			continue
+		}
 		for run := range slices.Chunk(documents[i], 64) {
 			batches = append(batches, batch{file: f, documents: run})
 		}
@@ -133,7 +144,13 @@ func (u *Unit) Load(ctx context.Context, first ...Pass) (*Project, error) {
 		batches[i].file.add(&batches[i].Results)
 		batches[i].Results = Results{}
 	}
+	if l.overlays != nil {
+		l.loadOverlays(ctx)
+	}
 	in.take(files)
+	if l.overlays != nil {
+		l.addBuilt()
+	}
 	return u.project, ctx.Err()
 }
 

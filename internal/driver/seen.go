@@ -18,16 +18,17 @@ type Skipped struct {
 type Reason string
 
 const (
-	Unrendered Reason = "template"
-	NoManifest Reason = "no manifest"
-	TooLarge   Reason = "too large"
-	Excluded   Reason = "excluded"
-	Unparsable Reason = "unparsable"
+	Unrendered     Reason = "template"
+	NoManifest     Reason = "no manifest"
+	TooLarge       Reason = "too large"
+	Excluded       Reason = "excluded"
+	KustomizeInput Reason = "kustomize input"
+	Unparsable     Reason = "unparsable"
 )
 
 // Seen sums up what the project holds. Each input is either counted or skipped.
 func (p *Project) Seen() Seen {
-	seen := Seen{Files: len(p.Files), Overlays: p.Overlays, Workloads: len(p.Workloads), Skipped: append([]Skipped{}, p.Skipped...)}
+	seen := Seen{Files: len(p.Files), Overlays: p.Overlays.Count(), Workloads: len(p.Workloads), Skipped: append([]Skipped{}, p.Skipped...)}
 	for _, f := range p.Files {
 		if f.flaw() != "" {
 			seen.Files--

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/kube"
@@ -32,6 +33,8 @@ type Settings struct {
 	Strict        bool
 	KubeVersion   string
 	Admission     []string
+	Loose         bool
+	ReadDisk      bool
 }
 
 func (s Settings) Validate() error {
@@ -58,6 +61,8 @@ type Unit struct {
 	settings Settings
 	target   kube.Target
 	selected []string
+	goal     Goal
+	omit     func(*diag.Source) bool
 	passes   []Pass
 	project  *Project
 }
@@ -66,6 +71,8 @@ type Unit struct {
 type Pass struct {
 	BeforeBind func(*Document) // once the workloads are read
 	AfterBind  func(*Document) // once the rules are bound and lowered, unless the document is broken
+	// Edits says that of a kustomization it sees the resources and patches, and not the builds.
+	Edits bool
 }
 
 // NewUnit reads nothing yet. With a nil program, the manifests are taken as they stand.
@@ -77,6 +84,9 @@ func NewUnit(program *ir.Program, inputs []Input, settings Settings) *Unit {
 
 // Select has the rules apply only to some workloads, each named as KIND/NAME.
 func (u *Unit) Select(names []string) { u.selected = names }
+
+// Aim sets the goal. The Components that omit picks count as empty.
+func (u *Unit) Aim(goal Goal, omit func(*diag.Source) bool) { u.goal, u.omit = goal, omit }
 
 func (u *Unit) Use(pass Pass) { u.passes = append(u.passes, pass) }
 
@@ -106,7 +116,7 @@ func (c *Collector[T]) Add(d *Document, values ...T) {
 
 // All returns the values in the order of the documents, without those of the files that were passed over.
 func (c *Collector[T]) All(p *Project) (all []T) {
-	for _, f := range p.Files {
+	for _, f := range slices.Concat(p.Files, p.Built) {
 		slices.SortStableFunc(c.byFile[f], func(a, b collected[T]) int { return a.offset - b.offset })
 		for _, item := range c.byFile[f] {
 			all = append(all, item.value)

@@ -44,7 +44,7 @@ func (c *Constraint) ReadPodTerm(t *corev1.PodAffinityTerm) bool {
 func (c *Constraint) PodTerm() corev1.PodAffinityTerm {
 	t := corev1.PodAffinityTerm{TopologyKey: c.TopologyKey, MatchLabelKeys: c.MatchLabelKeys, MismatchLabelKeys: c.MismatchLabelKeys}
 	if !c.ImplicitSelector {
-		t.LabelSelector = c.Selector[0].LabelSelector()
+		t.LabelSelector = c.labelSelector()
 	}
 	for _, term := range c.Namespaces {
 		if isNames(term) {
@@ -112,7 +112,7 @@ func (c *Constraint) ReadSpread(s *corev1.TopologySpreadConstraint) bool {
 func (c *Constraint) SpreadConstraint() corev1.TopologySpreadConstraint {
 	s := corev1.TopologySpreadConstraint{
 		MaxSkew: c.MaxSkew, TopologyKey: c.TopologyKey, WhenUnsatisfiable: corev1.DoNotSchedule,
-		LabelSelector: c.Selector[0].LabelSelector(), MatchLabelKeys: c.MatchLabelKeys,
+		LabelSelector: c.labelSelector(), MatchLabelKeys: c.MatchLabelKeys,
 	}
 	if c.Preferred {
 		s.WhenUnsatisfiable = corev1.ScheduleAnyway

@@ -69,6 +69,7 @@ type Constraint struct {
 	kube.Term
 	TopologyKey      string
 	ImplicitSelector bool // it is written with no selector, which the platform fills in with the pod's own
+	Relabelled       bool // its selector has matchLabels, which kustomize's label transformer will change
 
 	SpreadPolicy                    // of Spread and Max
 	Toleration   *corev1.Toleration // of Toleration
@@ -131,6 +132,9 @@ func (c *Constraint) appendScope(id []byte) []byte {
 			id = append(append(id, key...), 1)
 		}
 		id = append(id, 0)
+	}
+	if c.Relabelled {
+		id = append(id, 2)
 	}
 	if t := c.Toleration; t != nil {
 		id = fmt.Appendf(id, "%s\x00%s\x00%s\x00%t", t.Key, t.Value, t.Effect, t.Operator == corev1.TolerationOpExists)

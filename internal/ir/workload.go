@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
@@ -18,10 +19,14 @@ type Workload struct {
 	Role      string // as written; it may list several
 	Namespace string // "" if it is not known
 	At        diag.Span
+	Overlay   string          // the kustomization that builds it; "" in a loose file
+	Aliases   selector.Labels // the name and the default label that its resource has, where the build has others
 
 	Labels        selector.Labels // of the template; a derived one may have several values
 	Self          selector.Term   // nil if nothing selects just its pods
 	IsPatch       bool            // a kustomize patch, whose labels are elsewhere
+	Relabels      selector.Labels // that kustomize will put in each matchLabels of its terms
+	FixedSelf     bool            // self is written so that it does not get them
 	Replicas      int
 	Ordinals      *kube.Ordinals
 	RollingUpdate *kube.RollingUpdate
@@ -46,7 +51,7 @@ func (w *Workload) Identity() selector.Labels {
 	if w.Namespace != "" {
 		id = append(id, selector.Label{Key: selector.NamespaceField, Value: w.Namespace})
 	}
-	return append(id, w.Labels...)
+	return append(append(id, w.Labels...), w.Aliases...)
 }
 
 // PickedBy reports whether an alternative of a primary matches the workload's identity. Of a label with several values,
@@ -83,7 +88,7 @@ func (w *Workload) ReplicaLabels(n int, revision string) selector.Labels {
 // IsNamed reports whether KIND/NAME names the workload.
 func (w *Workload) IsNamed(kindAndName string) bool {
 	kind, name, _ := strings.Cut(kindAndName, "/")
-	return name == w.Name && strings.EqualFold(kind, w.Kind.Name)
+	return (name == w.Name || slices.Contains(w.Aliases, selector.Label{Key: selector.NameField, Value: name})) && strings.EqualFold(kind, w.Kind.Name)
 }
 
 // AppliedTo returns the place that shows, in a finding about a rule, which workload is meant.

@@ -15,8 +15,10 @@ type Places struct {
 
 // PlacesOf matches the visible ASCII of the two in order, since YAML adds to that but changes only the rest.
 func PlacesOf(n tree.Node) Places {
+	text := n.Text()
+	n, _ = n.Written()
 	n = n.Target()
-	p, text := Places{whole: n.Span()}, n.Text()
+	p := Places{whole: n.Span()}
 	start, end := n.Range()
 	raw, at := p.whole.Source.Text[:p.whole.Start+end-start], p.whole.Start
 	if p.whole.End < len(raw) && strings.IndexAny(raw[at:], "|>") == 0 {

@@ -142,7 +142,7 @@ func implies(a, b *ir.Constraint) bool {
 	if a.Relation == relation.PodAntiAffinity {
 		a, b = b, a
 	}
-	return a.TopologyKey == b.TopologyKey && selectsWithin(a, b)
+	return a.TopologyKey == b.TopologyKey && a.Relabelled == b.Relabelled && selectsWithin(a, b)
 }
 
 // selectsWithin reports whether wide selects every pod that narrow does.

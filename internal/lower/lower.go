@@ -24,6 +24,14 @@ type Bound struct {
 	*ir.Constraint
 }
 
+// AppendBound adds the constraint of a rule to those of a workload.
+func AppendBound(bound []Bound, r *ir.Rule, c *ir.Constraint, w *ir.Workload) []Bound {
+	if len(w.Relabels) == 0 {
+		return append(bound, Bound{r, c})
+	}
+	return append(bound, xslices.Map(r.Relabelled(c, w), func(part *ir.Constraint) Bound { return Bound{r, part} })...)
+}
+
 // Merger merges under one mark. It is safe for concurrent use.
 type Merger struct {
 	Mark  manifest.Mark

@@ -31,6 +31,30 @@ func Equivalent(list ir.List, a, b []*ir.Constraint) bool {
 	return demandsOf(list, a).implyAll(onlyB) && demandsOf(list, b).implyAll(onlyA)
 }
 
+// Implies reports whether some constraints say all that another does.
+func Implies(all []*ir.Constraint, c *ir.Constraint) bool {
+	list := c.List()
+	all = xslices.Filter(all, func(other *ir.Constraint) bool { return other.List() == list })
+	switch {
+	case len(without(constraints{c}, all)) == 0:
+		return true
+	case list == ir.SpreadConstraints:
+		return Equivalent(list, all, append(all, c))
+	case c.Preferred:
+		var log ir.Log
+		_, missing := reusePreferences(list, all, Combine(list, constraints{c}, &log), &log)
+		return len(missing) == 0
+	}
+	demands := demandsOf(list, all)
+	// Terms that no pod can meet together imply anything; conflict detection reports them.
+	return demands.imply(c) || list != ir.RequiredPodAntiAffinity && list != ir.Tolerations && demands.areUnmet(c.TopologyKey)
+}
+
+func (d demands) areUnmet(topologyKey string) bool {
+	all, some := d.reaches[topologyKey]
+	return some && len(all) == 0
+}
+
 // without returns what is left of some constraints when each of the others has taken away one that equals it.
 func without(some, others constraints) constraints {
 	left := map[string]int{}
@@ -76,7 +100,10 @@ func reach(c *ir.Constraint) (set selector.Set) {
 	if !c.Relation.IsPodTerm() {
 		return c.Selector
 	}
-	var keys selector.Term
+	keys := selector.Term{selector.Missing("(relabelled)")}
+	if c.Relabelled {
+		keys[0] = selector.Exists("(relabelled)")
+	}
 	for _, key := range c.MatchLabelKeys {
 		keys = append(keys, selector.Exists("(same)"+key))
 	}

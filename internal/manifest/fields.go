@@ -42,11 +42,11 @@ const (
 // unless the mark is empty.
 func (t *Template) ReadFields(mark Mark) tree.Faults {
 	r := &Reader{}
-	if parent, key := r.holder(t.Spec, t.Layout.Fields[kube.NodeSelector], nil); parent.Exists() {
+	if parent, key := r.holder(t.Spec, t.Layout.Fields[kube.NodeSelector], nil); parent.Exists() && t.Only == nil {
 		r.readNodeSelector(t, parent, key)
 	}
 	for list := range ir.Lists {
-		field, rest := list.Path(t.Layout)
+		field, rest := t.listPath(list)
 		parent, key := r.holder(t.Spec, field, rest)
 		if !parent.Exists() {
 			continue
@@ -119,8 +119,12 @@ func addNodeTermSpans(o *ir.Origin, term tree.Node) {
 func readItems(list tree.Node, mark Mark) (items []Item) {
 	for i, n := range list.Items() {
 		item := Item{Node: n, Text: list.ItemText(n), Family: i}
-		if !list.Target().IsFlow() {
-			item.readMark(n.Get("matchExpressions"))
+		if written, exact := n.Written(); written == n {
+			item.readMark(list)
+		} else if exact && written.Parent().Kind() == tree.List { // an item of a build has the mark of the one that it was made from
+			item.Node, item.Text = written, written.Parent().ItemText(written)
+			item.readMark(written.Parent())
+			item.Node = n
 		}
 		item.Stale = item.Mark == mark && mark != ""
 		items = append(items, item)
@@ -167,6 +171,9 @@ func (t *Template) decodeItem(d *tree.Decoder, list ir.List, n tree.Node) *ir.Co
 	}
 	if !decoded || !accepted || n.Kind() == tree.Null {
 		return nil
+	}
+	if labels := n.Get("labelSelector", "matchLabels"); len(t.Relabels) > 0 && labels.Kind() == tree.Map {
+		c.Relabelled = t.IsRelabelled(new(Reader).Labels(labels))
 	}
 	addLabelSpans(c.Origin, c.TopologyKey, n.Get("topologyKey"))
 	return &c

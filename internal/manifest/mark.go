@@ -68,7 +68,11 @@ func holds(outer, at diag.Span) bool { return outer.Start <= at.Start && at.Star
 
 // readMark finds the item's mark on any of its lines. From its first expression to its last, a node term's lines
 // are not its own: to take a mark there for the term's would hand its hand-written expressions to the compiler.
-func (item *Item) readMark(expressions tree.Node) {
+func (item *Item) readMark(list tree.Node) {
+	if list.Target().IsFlow() {
+		return
+	}
+	expressions := item.Node.Get("matchExpressions")
 	var inner diag.Span
 	if expressions.Kind() == tree.List && item.Node.Contains(expressions) && !expressions.IsAlias() && !expressions.IsFlow() {
 		inner = expressions.ItemText(expressions.Index(0)).To(expressions.ItemText(expressions.Index(expressions.Len() - 1)))

@@ -42,6 +42,12 @@ type Reader struct {
 	UnknownKinds []*ir.Workload // pod templates in custom resources of no known kind
 }
 
+// Concerns reports whether sclc has anything to read in the objects of a kind.
+func (r *Reader) Concerns(apiVersion, kind string) bool {
+	group := groupOf(apiVersion)
+	return cmp.Or(findKind(r.Kinds, group, kind), findKind(knownKinds, group, kind)) != nil || group == kuscia.Group || group == "" && kind == "Namespace"
+}
+
 // Objects returns the objects in a document, a List's items in place of the List.
 func (r *Reader) Objects(root tree.Node, patch *edit.Patch) []*Object {
 	if kuscia.IsTemplateList(root) {

@@ -22,6 +22,7 @@ type Template struct {
 	Node   tree.Node   // the site
 	Spec   tree.Node   // the mapping that holds the placement fields
 	Patch  *edit.Patch // for Spec
+	Only   *ListPlace  // the one list that it has, if it stands for a part of a kustomize patch
 
 	// Filled by ReadFields.
 	Items [ir.Lists][]Item
@@ -34,8 +35,40 @@ func (t *Template) anchor(path kube.Path) tree.Node {
 }
 
 func (t *Template) ListPatch(list ir.List) *edit.Patch {
-	field, rest := list.Path(t.Layout)
+	field, rest := t.listPath(list)
 	return t.Patch.Key(field...).Key(rest...)
+}
+
+// ListPlace is where a list stands in a template's Spec.
+type ListPlace struct {
+	List ir.List
+	Keys []string
+}
+
+// listPath is List.Path for this template.
+func (t *Template) listPath(list ir.List) (field, rest []string) {
+	switch {
+	case t.Only == nil:
+		return list.Path(t.Layout)
+	case t.Only.List == list:
+		return t.Only.Keys, nil
+	}
+	return nil, nil
+}
+
+func (t *Template) HasList(list ir.List) bool {
+	field, rest := t.listPath(list)
+	return field != nil && t.Spec.Get(field...).Get(rest...).Kind() == tree.List
+}
+
+// SetsPlacement reports whether the template has a field that holds a list of constraints, even an empty one.
+func (t *Template) SetsPlacement() bool {
+	for list := range ir.Lists {
+		if field, _ := t.listPath(list); field != nil && t.Spec.Get(field[0]).Exists() {
+			return true
+		}
+	}
+	return false
 }
 
 func (f siteFinder) readWorkload(at cursor) {

@@ -10,7 +10,10 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/manifest"
@@ -83,15 +86,15 @@ func (r *Reader) listPods(project *driver.Project) (pods []solver.Pod, found dia
 			continue
 		}
 		id := template{w.Kind, w.Namespace, w.Name, w.Part}
-		if i, twice := index[id]; twice && !pod.generated && pods[i].At != w.At {
-			found.Add(code.RepeatedWorkload.Warning(w.At, "%s is given twice, and only this one is planned", w).
-				WithRelated(pods[i].At, "this one is left out").WithHelp("name only the files that are deployed together"))
+		if i, twice := index[id]; twice && !pod.generated && (pods[i].At != w.At || pods[i].Overlay != w.Overlay) {
+			found.Add(repeated(pods[i].Workload, w))
 			pods[i] = pod.Pod
 		} else {
 			index[id] = len(pods)
 			pods = append(pods, pod.Pod)
 		}
 	}
+	found.Add(sharedResources(pods)...)
 	if len(pods) == 0 && !project.Broken {
 		found.Add(code.NothingToPlan.Warning(diag.Span{}, "the manifests hold no pod to place").
 			WithHelp("name the files with the workloads; for a custom kind, add --template-path KIND=PATH"))
@@ -104,6 +107,27 @@ func (r *Reader) listPods(project *driver.Project) (pods []solver.Pod, found dia
 		}
 	}
 	return pods, found
+}
+
+func repeated(first, second *ir.Workload) diag.Diagnostic {
+	if first.Overlay != "" && second.Overlay != "" {
+		return code.RepeatedWorkload.Warning(second.At, "%s is built by both %s and %s, and only the last is planned", second, first.Overlay, second.Overlay).
+			WithHelp("name one overlay, as in: sclc plan %s", second.Overlay)
+	}
+	return code.RepeatedWorkload.Warning(second.At, "%s is given twice, and only this one is planned", second).
+		WithRelated(first.At, "this one is left out").WithHelp("name only the files that are deployed together")
+}
+
+// sharedResources tells of the first resource that several overlays build under other names, since those are often for other clusters.
+func sharedResources(pods []solver.Pod) diag.List {
+	built := xslices.Filter(pods, func(p solver.Pod) bool { return p.Overlay != "" })
+	for _, twins := range xslices.GroupBy(built, func(p solver.Pod) diag.Span { return p.At }) {
+		if overlays := xslices.Unique(xslices.Map(twins, func(p solver.Pod) string { return p.Overlay })); len(overlays) > 1 {
+			return diag.List{code.RepeatedWorkload.Note(twins[0].At, "%s each build this workload, and are planned as one cluster", spell.List(overlays, "and")).
+				WithHelp("if they are for different clusters, name one overlay, as in: sclc plan %s", overlays[0])}
+		}
+	}
+	return nil
 }
 
 // readPod works out what a pod takes up on its node, as the API server's defaults and the scheduler have it.

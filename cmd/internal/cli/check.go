@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/sclc/sclc/cmd/internal/graph"
@@ -19,7 +21,7 @@ Examples:
   sclc check SCFile k8s/      the rules together with the manifests
   sclc check k8s/             the manifests as they stand
   sclc check --strict --format github SCFile k8s/`,
-		Flags: append(inputFlags(), s.excludeFlag(), s.verboseFlag(), s.formatFlag()), Action: s.check,
+		Flags: slices.Concat(inputFlags(), s.folderFlags(), []cli.Flag{s.verboseFlag(), s.formatFlag()}), Action: s.check,
 	}
 }
 
@@ -30,7 +32,7 @@ func (s *session) check(c *cli.Context) error {
 
 // checkArguments checks what the arguments name, or ./SCFile if there are none. Given a notation, it prints the graph too.
 func (s *session) checkArguments(c *cli.Context, notation func(*graph.Graph) string) error {
-	opts, err := inputOptions(c)
+	opts, err := folderOptions(c)
 	if err != nil {
 		return err
 	}
@@ -70,7 +72,7 @@ With a conflict it still prints the picture, and exits 1.
 Examples:
   sclc graph | dot -Tsvg > rules.svg
   sclc graph --format mermaid SCFile k8s/`,
-		Flags:  append(inputFlags(), s.excludeFlag(), &cli.StringFlag{Name: "format", Value: "dot", Usage: "write the picture as `FORMAT`: dot or mermaid"}),
+		Flags:  append(append(inputFlags(), s.folderFlags()...), &cli.StringFlag{Name: "format", Value: "dot", Usage: "write the picture as `FORMAT`: dot or mermaid"}),
 		Action: s.graph,
 	}
 }

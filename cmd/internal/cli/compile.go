@@ -31,7 +31,7 @@ Examples:
 			&cli.StringSliceFlag{Name: "select", Usage: "patch only the workload `KIND/NAME` (repeatable)"},
 			&cli.StringFlag{Name: "emit", Value: string(codegen.YAML), Usage: "the `FORM` of the result: yaml, jsonpatch, kustomize or kuscia"},
 			&cli.StringFlag{Name: "role", Usage: "with --emit kuscia, the `ROLE` of each converted template"},
-		}, inputFlags(), []cli.Flag{s.excludeFlag(), s.verboseFlag(), s.formatFlag()}),
+		}, inputFlags(), s.folderFlags(), []cli.Flag{s.verboseFlag(), s.formatFlag()}),
 		Action: s.compile,
 	}
 }
@@ -85,7 +85,7 @@ func compileRequest(c *cli.Context) (sources, codegen.Options, error) {
 	if output := c.String("output"); output != "-" {
 		from.output = output
 	}
-	base, err := inputOptions(c)
+	base, err := folderOptions(c)
 	overInput := slices.ContainsFunc(from.paths, func(path string) bool { return files.Same(path, from.output) })
 	opts := codegen.Options{
 		Options: base, Select: c.StringSlice("select"), Emit: codegen.Emit(c.String("emit")), Role: c.String("role"),

@@ -25,13 +25,13 @@ Examples:
   sclc import -w k8s/                   write ./SCFile, and mark the constraints; no data changes`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.BoolFlag{Name: "write", Aliases: []string{"w"}, Usage: "write ./SCFile, and mark the imported items as generated"},
-		}, inputFlags("namespace", "owner", "template-path", "kube-version", "admission"), []cli.Flag{s.excludeFlag(), s.formatFlag()}),
+		}, inputFlags("namespace", "owner", "template-path", "kube-version", "admission"), s.folderFlags(), []cli.Flag{s.formatFlag()}),
 		Action: s.importRules,
 	}
 }
 
 func (s *session) importRules(c *cli.Context) error {
-	opts, err := inputOptions(c)
+	opts, err := folderOptions(c)
 	if err := cmp.Or(err, checkImport(c)); err != nil {
 		return err
 	}

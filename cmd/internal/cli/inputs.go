@@ -46,15 +46,22 @@ func inputFlags(only ...string) []cli.Flag {
 	}, func(f cli.Flag) bool { return len(only) > 0 && !slices.Contains(only, f.Names()[0]) })
 }
 
-// excludeFlag is for the commands that walk folders.
-func (s *session) excludeFlag() cli.Flag {
-	return &cli.StringSliceFlag{
+// folderFlags are for the commands that walk folders.
+func (s *session) folderFlags() []cli.Flag {
+	return []cli.Flag{&cli.StringSliceFlag{
 		Name: "exclude", Usage: "leave out the files in folders that match `GLOB`, as in .gitignore (repeatable)",
 		Action: func(_ *cli.Context, globs []string) error {
 			s.exclude = globs
 			return invalid(files.ValidateGlobs(globs))
 		},
-	}
+	}, &cli.BoolFlag{Name: "loose", Usage: "build no kustomization, and read its files one by one"}}
+}
+
+// folderOptions is inputOptions for the commands that have the folderFlags.
+func folderOptions(c *cli.Context) (sema.Options, error) {
+	opts, err := inputOptions(c)
+	opts.Loose, opts.ReadDisk = c.Bool("loose"), true
+	return opts, err
 }
 
 func inputOptions(c *cli.Context) (sema.Options, error) {

@@ -36,7 +36,7 @@ Examples:
 			&cli.IntFlag{Name: "per-zone", Usage: "with `M` nodes in each"},
 			&cli.StringSliceFlag{Name: "lose", Usage: "`WHAT` to take away, each in turn (repeatable): node or zone"},
 			&cli.DurationFlag{Name: "timeout", Value: 10 * time.Second, Usage: "stop searching after `TIME`, and say unknown"},
-		}, inputFlags(), []cli.Flag{s.excludeFlag(), s.formatFlag()}),
+		}, inputFlags(), s.folderFlags(), []cli.Flag{s.formatFlag()}),
 		Action: s.plan,
 	}
 }
@@ -44,7 +44,7 @@ Examples:
 func (s *session) plan(c *cli.Context) error {
 	s.diagnostics = s.stdout
 	from := splitArgs(c.Args().Slice())
-	opts, err := inputOptions(c)
+	opts, err := folderOptions(c)
 	if err := cmp.Or(err, checkPlanFlags(c, from)); err != nil {
 		return err
 	}

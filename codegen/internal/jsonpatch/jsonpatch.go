@@ -3,6 +3,7 @@ package jsonpatch
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
@@ -38,6 +39,11 @@ type change struct {
 	operations tree.Value
 }
 
+// isNoTwinOf is false if two overlays build the same resource, and it needs the same patch in both.
+func (c change) isNoTwinOf(other change) bool {
+	return c.workload.At != other.workload.At || !c.operations.Equal(other.operations)
+}
+
 func (b *BackEnd) Pass() driver.Pass {
 	return driver.Pass{AfterBind: func(d *driver.Document) {
 		for o, operations := range changesAs(d, (*edit.Patch).LiveOperations) {
@@ -49,6 +55,9 @@ func (b *BackEnd) Pass() driver.Pass {
 // Finish returns the patch, which can speak of one object only.
 func (b *BackEnd) Finish(p *driver.Project) (text string, found diag.List) {
 	changes := b.changes.All(p)
+	if len(changes) > 1 && !slices.ContainsFunc(changes[1:], changes[0].isNoTwinOf) {
+		changes = changes[:1]
+	}
 	if len(changes) == 0 {
 		return "[]\n", nil
 	}

@@ -14,7 +14,7 @@ import (
 
 type BackEnd struct{ InPlace bool }
 
-func (b BackEnd) Pass() driver.Pass { return driver.Pass{AfterBind: b.visit} }
+func (b BackEnd) Pass() driver.Pass { return driver.Pass{AfterBind: b.visit, Edits: true} }
 
 // Finish has no text to return: the output is the files with their edits.
 func (BackEnd) Finish(*driver.Project) (string, diag.List) { return "", nil }

@@ -52,6 +52,13 @@ const (
 	UnknownKind       Code = "unknown-kind"
 )
 
+// Kustomizations.
+const (
+	NotBuilt      Code = "not-built"
+	LostInOverlay Code = "lost-in-overlay"
+	PartialRule   Code = "partial-rule"
+)
+
 // Writing output.
 const (
 	NoSuchWorkload   Code = "no-such-workload"

@@ -38,6 +38,14 @@ func (p *Patch) Key(path ...string) *Patch {
 
 func (p *Patch) Index(i int) *Patch { return p.child("", i) }
 
+// At returns the patch for what lies at the end of a path.
+func (p *Patch) At(path []tree.Step) *Patch {
+	for _, step := range path {
+		p = p.child(step.Key, step.Index)
+	}
+	return p
+}
+
 // child finds or adds a child, and keeps them sorted. Items come in rising order, so a long list costs no more than its length.
 func (p *Patch) child(key string, index int) *Patch {
 	i, found := p.search(key, index)

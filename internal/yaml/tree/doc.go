@@ -22,7 +22,8 @@ type Doc struct {
 	values   []string
 	merges   bool // some key is "<<"
 	aliases  []Node
-	reparsed *Doc // the same text as yaml.v3 reads it, for the values that the scanner left unread
+	reparsed *Doc                    // the same text as yaml.v3 reads it, for the values that the scanner left unread
+	written  func(Node) (Node, bool) // see DeriveFrom
 }
 
 // Parse reads a span that Split returned.

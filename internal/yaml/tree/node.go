@@ -111,6 +111,7 @@ func (n Node) Span() diag.Span {
 	if n.doc == nil {
 		return diag.Span{}
 	}
+	n, _ = n.Written()
 	start, end := n.Range()
 	if i := strings.IndexAny(n.doc.Text[start:end], "\r\n"); i >= 0 {
 		end = start + i

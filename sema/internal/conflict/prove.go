@@ -25,31 +25,44 @@ func Prove(ctx context.Context, program *ir.Program, workloads []*ir.Workload, g
 	return prove(ctx, program, workloads, limit.ProofSteps, gaps...)
 }
 
+// ProveEach is Prove for groups of workloads that are not deployed together. The rules alone are searched only once.
+func ProveEach(ctx context.Context, program *ir.Program, groups [][]*ir.Workload, gaps ...ir.Gap) []Result {
+	return proveEach(ctx, program, groups, limit.ProofSteps, gaps)
+}
+
 func prove(ctx context.Context, program *ir.Program, workloads []*ir.Workload, steps int, gaps ...ir.Gap) Result {
-	inputs := [][]*ir.Workload{nil}
-	if slices.ContainsFunc(workloads, canConflict) {
-		inputs = append(inputs, workloads)
-	}
-	var findings []*finding
-	var gaveUpAt *ir.Origin
-	for _, input := range inputs { // one after the other, so that only one problem is in memory
-		pb := solve(ctx, &problem{program: program, workloads: input}, steps)
-		errors, warnings := xslices.Partition(pb.findings, (*finding).isError)
-		gaveUpAt = cmp.Or(gaveUpAt, pb.gaveUpAt)
-		if len(errors) > 0 && pb.usesSelf { // a warning may rest on a guess at what self means, but no error
-			for _, f := range errors {
-				f.assumesSelf = true
-			}
-			if len(workloads) == 0 { // otherwise their real selectors decide
-				warnings = append(warnings, errors...)
-			}
-			pb = solve(ctx, &problem{program: program, workloads: input, anySelf: true}, steps)
-			errors = xslices.Filter(pb.findings, (*finding).isError)
-			gaveUpAt = cmp.Or(gaveUpAt, pb.gaveUpAt)
+	return proveEach(ctx, program, [][]*ir.Workload{workloads}, steps, gaps)[0]
+}
+
+func proveEach(ctx context.Context, program *ir.Program, groups [][]*ir.Workload, steps int, gaps ir.Gaps) []Result {
+	alone, gaveUpAlone := findAll(ctx, program, nil, steps, len(slices.Concat(groups...)) == 0)
+	return xslices.Map(groups, func(workloads []*ir.Workload) Result { // one after the other, so that only one problem is in memory
+		findings, gaveUpAt := xslices.Map(alone, func(f *finding) *finding { return new(*f) }), gaveUpAlone
+		if slices.ContainsFunc(workloads, canConflict) {
+			more, gaveUp := findAll(ctx, program, workloads, steps, false)
+			findings, gaveUpAt = append(findings, more...), cmp.Or(gaveUpAt, gaveUp)
 		}
-		findings = slices.Concat(findings, errors, warnings)
+		return report(withoutRepeats(findings), gaveUpAt, program.Spelling(), gaps)
+	})
+}
+
+// findAll solves one problem. With guessSelf it warns of what rests on a guess at what self means, which workloads would settle.
+func findAll(ctx context.Context, program *ir.Program, workloads []*ir.Workload, steps int, guessSelf bool) (_ []*finding, gaveUpAt *ir.Origin) {
+	pb := solve(ctx, &problem{program: program, workloads: workloads}, steps)
+	errors, warnings := xslices.Partition(pb.findings, (*finding).isError)
+	gaveUpAt = pb.gaveUpAt
+	if len(errors) > 0 && pb.usesSelf { // a warning may rest on such a guess, but no error
+		for _, f := range errors {
+			f.assumesSelf = true
+		}
+		if guessSelf {
+			warnings = append(warnings, errors...)
+		}
+		pb = solve(ctx, &problem{program: program, workloads: workloads, anySelf: true}, steps)
+		errors = xslices.Filter(pb.findings, (*finding).isError)
+		gaveUpAt = cmp.Or(gaveUpAt, pb.gaveUpAt)
 	}
-	return report(withoutRepeats(findings), gaveUpAt, program.Spelling(), gaps)
+	return slices.Concat(errors, warnings), gaveUpAt
 }
 
 // canConflict is false for a workload that has only to find a node that nothing else is on.

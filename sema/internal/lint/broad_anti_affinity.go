@@ -24,7 +24,7 @@ func (cache repelledCache) check(c constraint) {
 		return
 	}
 	for _, other := range cache.repelledBy(c) {
-		if slices.Equal(other.Labels, c.owner.Labels) { // no selector could tell them apart
+		if !c.isDeployedWith(other) || slices.Equal(other.Labels, c.owner.Labels) { // no selector could tell them apart
 			continue
 		}
 		if selection := c.In(c.owner.AnyPod()); len(c.MatchLabelKeys) > 0 && selection.Selects(other.AnyPod()) != kube.Yes {

@@ -158,6 +158,16 @@ type constraint struct {
 	*project
 }
 
+// once is project.once, and notes that the owner's build has the finding. There is none in a file that is excluded.
+func (c constraint) once(found code.Code, at diag.Span) bool {
+	c.Overlays.Sight(c.owner.Overlay, found, at)
+	c.Overlays.Sight(c.owner.Overlay, found, c.targetSpan())
+	return !c.Overlays.Excludes(at) && c.project.once(found, at)
+}
+
+// isDeployedWith reports whether another workload is known to run beside the owner. Those of two builds are not.
+func (c constraint) isDeployedWith(other *ir.Workload) bool { return other.Overlay == c.owner.Overlay }
+
 // withOwner has a finding show the workload, unless the constraint is written in it.
 func (c constraint) withOwner(d diag.Diagnostic) diag.Diagnostic {
 	if c.FromRule {

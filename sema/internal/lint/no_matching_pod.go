@@ -16,17 +16,22 @@ const (
 )
 
 func newNoMatchingPodCheck() Check {
-	m := &podMatcher{byOrigin: map[*ir.Origin]*matches{}, hasMatch: map[query]bool{}}
+	m := &podMatcher{byOrigin: map[inBuild]*matches{}, hasMatch: map[query]bool{}}
 	return Check{Codes: []code.Code{noMatchingPod, otherNamespace}, Compile: true, Constraint: m.match, Project: m.report}
 }
 
 type podMatcher struct {
 	inOrder  []*matches
-	byOrigin map[*ir.Origin]*matches
+	byOrigin map[inBuild]*matches
 	hasMatch map[query]bool
 }
 
-// matches sums up one rule or term over all the workloads that carry it. A field with no owner is not set.
+type inBuild struct {
+	*ir.Origin
+	overlay string
+}
+
+// matches sums up one rule or term over all the workloads of a build that carry it. A field with no owner is not set.
 type matches struct {
 	last      constraint // neighbours mostly share a constraint and a namespace
 	matched   constraint // one that selects a pod
@@ -38,10 +43,10 @@ func (m *podMatcher) match(c constraint) {
 	if ownPods && !c.FromRule {
 		return
 	}
-	s := m.byOrigin[c.Origin]
+	s := m.byOrigin[inBuild{c.Origin, c.owner.Overlay}]
 	if s == nil {
 		s = &matches{}
-		m.byOrigin[c.Origin] = s
+		m.byOrigin[inBuild{c.Origin, c.owner.Overlay}] = s
 		m.inOrder = append(m.inOrder, s)
 	}
 	if ownPods {
@@ -82,8 +87,11 @@ func reportUnmatched(c constraint) {
 	if c.Selector.Matches(nil) { // it only excludes, and so is about the rest of the cluster
 		return
 	}
-	if elsewhere := c.findAnywhere(c.Selector); elsewhere != nil {
-		reportOtherNamespace(c, elsewhere)
+	if c.findAnywhere(c.Selector) != nil {
+		beside := func(t selector.Term, w *ir.Workload) bool { return c.isDeployedWith(w) && mayMatch(t, w) }
+		if elsewhere := c.search(c.Selector, c.index().byLabel.Candidates, beside); elsewhere != nil {
+			reportOtherNamespace(c, elsewhere)
+		}
 		return
 	}
 	near := nearestPods(c, c.Selector)
@@ -116,7 +124,7 @@ func reportUnmatchedNames(c constraint, seen map[*ir.Names]bool) {
 			continue
 		}
 		near := nearestPods(c, n.set())
-		if (!c.compiling || c.isTypo(near) && !c.Selector.Matches(near.workload.Labels)) && c.once(noMatchingPod, n.At) {
+		if (!c.compiling || c.isTypo(near) && !c.Selector.Matches(near.workload.Labels)) && c.project.once(noMatchingPod, n.At) {
 			c.log.Found.Add(n.withRule(c.noMatchingPod(n.At, n.set(), near.ifTypo(), ", so this part of the list does nothing")))
 		}
 	}
@@ -129,7 +137,7 @@ func (c constraint) noMatchingPod(at diag.Span, s selector.Set, near nearest, co
 
 // isTypo decides whether a compile reports a selector that matches nothing, and says so once if it can no longer tell.
 func (c constraint) isTypo(near nearest) bool {
-	if near.gaveUp && c.once(code.Budget, diag.Span{}) {
+	if near.gaveUp && c.project.once(code.Budget, diag.Span{}) {
 		c.log.Found.Add(code.Budget.Note(c.targetSpan(), "so many selectors match no pod in the input that this and further ones are not searched for typos").
 			WithHelp(`"sclc check" on all the manifests reports each of them`))
 	}

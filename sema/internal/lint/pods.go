@@ -80,8 +80,10 @@ func (c constraint) find(s selector.Set) *ir.Workload { return c.search(s, c.can
 
 // findAnywhere returns a workload that s may match in any namespace.
 func (p *project) findAnywhere(s selector.Set) *ir.Workload {
-	return p.search(s, p.index().byLabel.Candidates, func(t selector.Term, w *ir.Workload) bool { return w.AnyPod().Labels.MatchTerm(t) != kube.No })
+	return p.search(s, p.index().byLabel.Candidates, mayMatch)
 }
+
+func mayMatch(t selector.Term, w *ir.Workload) bool { return w.AnyPod().Labels.MatchTerm(t) != kube.No }
 
 func (p *project) search(s selector.Set, candidates func(selector.Term) []int, matches func(selector.Term, *ir.Workload) bool) *ir.Workload {
 	for _, t := range s {

@@ -1,0 +1,9 @@
+namespace: prod
+resources:
+- ../base
+labels:
+- includeSelectors: true
+  pairs:
+    env: prod
+patches:
+- path: shop.yaml

@@ -1,0 +1,120 @@
+package route
+
+import (
+	"slices"
+
+	"github.com/sclc/sclc/internal/base/xslices"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/lower"
+	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/overlay"
+	"github.com/sclc/sclc/internal/yaml/edit"
+	"github.com/sclc/sclc/internal/yaml/tree"
+)
+
+// Site is where rules can be written: a workload in a resource, or one list in a patch.
+type Site struct {
+	*overlay.Piece
+	Place *overlay.Place // nil in a resource
+	List  ir.List        // of a patch
+
+	Selected bool
+	Rules    []*ir.Rule
+
+	workloads []*Workload // that are made from it
+	decides   bool        // what it lacks, one of them lacks too
+	self      selector.Term
+	relabels  selector.Labels // that the label transformer puts in its matchLabels
+	fixed     bool            // self does not follow the transformer
+}
+
+type siteKey struct {
+	node tree.Node
+	part string // of a resource; in a patch, the keys from the node to the list
+}
+
+// Template returns the list of a patch as a workload that has only that list. The edit is the document's.
+func (s *Site) Template(document *edit.Patch) *manifest.Template {
+	first := s.workloads[0]
+	w := *first.Workload
+	w.Constraints, w.Overlay = nil, ""
+	path, _ := s.Place.Holder.Path()
+	t := &manifest.Template{
+		Workload: &w, Object: &manifest.Object{Node: s.Node, Patch: document}, Spec: s.Place.Holder, Patch: document.At(path),
+		Only: &manifest.ListPlace{List: s.List, Keys: s.Place.Keys},
+	}
+	// An operation needs its value. And without its list, a patch would let in the items that it has kept out so far.
+	t.Patch.KeepIfEmpty()
+	if s.Node.Kind() == tree.List && s.Place.Keys[0] == "value" {
+		t.Patch.Key("value").KeepIfEmpty()
+	}
+	hides := func(w *Workload) bool { return w.written != nil && len(w.written.Items[s.List]) > 0 }
+	if s.Place.Effect == overlay.Replaces && s.List != ir.RequiredNodeAffinity && slices.ContainsFunc(s.workloads, hides) {
+		t.ListPatch(s.List).KeepIfEmpty()
+	}
+	return t
+}
+
+// Adapt has a template mean by self, and by matchLabels, what the builds will make of them.
+func (s *Site) Adapt(t *manifest.Template) {
+	t.IsPatch, t.Self, t.Relabels, t.FixedSelf = false, s.self, s.relabels, s.fixed
+}
+
+// assign gives a site the rules that pick all of its workloads. It keeps any other that it has and that may be meant
+// for one of them: that is how the site is deployed now, and to change it would restart pods.
+func (p *Plan) assign(s *Site) {
+	s.Selected = !s.File.Excluded && slices.ContainsFunc(s.workloads, func(w *Workload) bool { return w.Selected })
+	picked := map[*ir.Rule]int{}
+	var candidates []*ir.Rule
+	for _, w := range s.workloads {
+		for _, r := range w.Matching {
+			picked[r]++
+		}
+		candidates = append(candidates, w.Matching...)
+		if w.written != nil && w.Selected {
+			candidates = append(candidates, p.Program.Matching(w.written.Workload)...)
+		}
+	}
+	candidates = xslices.Filter(xslices.Unique(candidates), func(r *ir.Rule) bool { return s.Place == nil || r.List() == s.List })
+	slices.SortFunc(candidates, func(a, b *ir.Rule) int { return a.Number - b.Number })
+	p.settleSelf(s, candidates)
+	var has func(*ir.Rule) bool
+	s.Rules = xslices.Filter(candidates, func(r *ir.Rule) bool {
+		if s.decides && picked[r] == len(s.workloads) {
+			return true
+		}
+		if has == nil {
+			has = p.generated(s)
+		}
+		return has(r)
+	})
+}
+
+// generated returns a test of whether the marked items of a site say a rule, and its other items do not.
+func (p *Plan) generated(s *Site) func(*ir.Rule) bool {
+	read := func(mark manifest.Mark) *manifest.Template {
+		var t *manifest.Template
+		if s.Place != nil {
+			t = s.Template(&edit.Patch{})
+		} else {
+			written := s.workloads[0].written
+			t = new(*written)
+			t.Workload = new(*written.Workload)
+		}
+		s.Adapt(t)
+		t.Constraints = nil
+		t.ReadFields(mark)
+		return t
+	}
+	all, others := read(""), read(p.Mark)
+	return func(r *ir.Rule) bool {
+		bound := r.Bind(all.Workload, &ir.Log{})
+		if bound == nil {
+			return false
+		}
+		parts := r.Relabelled(bound, all.Workload)
+		return !slices.ContainsFunc(parts, func(c *ir.Constraint) bool { return !lower.Implies(all.Constraints, c) }) &&
+			slices.ContainsFunc(parts, func(c *ir.Constraint) bool { return !lower.Implies(others.Constraints, c) })
+	}
+}
