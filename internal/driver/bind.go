@@ -47,7 +47,7 @@ var RejectFaultyFields = Pass{BeforeBind: func(d *Document) {
 var DryRun = Pass{Edits: true, AfterBind: func(d *Document) {
 	faults := d.Patch.Resolve(d.Tree.Root())
 	d.Found.Add(faults...)
-	if d.File.isBuilt() && len(faults) == 0 && !d.Patch.IsEmpty() { // the builds are made again with the edits
+	if d.File.IsBuilt() && len(faults) == 0 && !d.Patch.IsEmpty() { // the builds are made again with the edits
 		d.Edits = append(d.Edits, d.Patch.Splice(d.Tree).Edits...)
 	}
 }}
@@ -61,7 +61,7 @@ func (d *Document) reject(t *Template, faults tree.Faults) {
 
 func (l *loader) compile(d *Document) {
 	faultsBefore := len(d.faults)
-	if d.File.isBuilt() && d.File.member.Role != overlay.Resource {
+	if d.File.IsBuilt() && d.File.member.Role != overlay.Resource {
 		l.readPatch(d)
 	} else {
 		l.read(d)
@@ -84,7 +84,7 @@ func (l *loader) compile(d *Document) {
 	}
 }
 
-func (p Pass) sees(f *File) bool { return p.Edits && f.object == nil || !p.Edits && !f.isBuilt() }
+func (p Pass) sees(f *File) bool { return p.Edits && f.object == nil || !p.Edits && !f.IsBuilt() }
 
 func (l *loader) read(d *Document) {
 	reader := manifest.Reader{Kinds: l.kinds, Namespace: l.settings.Namespace}
@@ -117,7 +117,7 @@ func (l *loader) selects(w *ir.Workload) bool {
 
 // pick finds the rules of a workload.
 func (l *loader) pick(d *Document, t *Template) {
-	if d.File.isBuilt() || d.File.object != nil {
+	if d.File.IsBuilt() || d.File.object != nil {
 		l.pickInOverlay(d, t)
 		return
 	}
@@ -150,7 +150,7 @@ func (l *loader) bind(d *Document, t *Template) {
 		d.reject(t, slices.DeleteFunc(t.faults, func(f tree.Fault) bool { return f.Cause == tree.DuplicateKey }))
 	}
 	log := &d.Log
-	if d.File.isBuilt() { // advice comes from the builds, which know the labels
+	if d.File.IsBuilt() { // advice comes from the builds, which know the labels
 		log = &ir.Log{}
 		defer func() {
 			d.Found.Add(xslices.Filter(log.Found, func(f diag.Diagnostic) bool { return f.Severity == diag.Error })...)

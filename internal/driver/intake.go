@@ -56,9 +56,9 @@ func (in *intake) passOver(f *File) Reason {
 	switch placeholder, isTemplate := f.placeholder(); {
 	case f.Unread == Excluded:
 		return Excluded
-	case f.isBuilt() && f.member.Role == overlay.Data:
+	case f.IsBuilt() && f.member.Role == overlay.Data:
 		return KustomizeInput
-	case !f.InFolder || f.isBuilt():
+	case !f.InFolder || f.IsBuilt():
 		return ""
 	case in.isChartTemplate(f):
 		return Unrendered

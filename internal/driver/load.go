@@ -132,7 +132,7 @@ func (u *Unit) Load(ctx context.Context, first ...Pass) (*Project, error) {
 	l.openOverlays(ctx, files, in)
 	var batches []batch
 	for i, f := range files {
-		if f.isBuilt() {
+		if f.IsBuilt() {
 			continue
 		}
 		for run := range slices.Chunk(documents[i], 64) {

@@ -48,7 +48,7 @@ func (l *loader) openOverlays(ctx context.Context, files []*File, in *intake) {
 	}
 	l.overlays = &overlays{Tree: tree, Plan: route.New(tree, route.Options{Program: l.program, Mark: l.merger.Mark, Reader: reader, Selects: l.selects})}
 	for _, f := range files {
-		if f.member = tree.File(f.Source); f.isBuilt() {
+		if f.member = tree.File(f.Source); f.IsBuilt() {
 			l.overlays.written = append(l.overlays.written, f)
 		}
 	}
@@ -61,11 +61,11 @@ func (l *loader) openOverlays(ctx context.Context, files []*File, in *intake) {
 	l.project.Overlays = newOverlays(tree)
 }
 
-// isBuilt reports whether a build reads the file, which is then not judged by itself.
-func (f *File) isBuilt() bool { return f.member != nil && f.member.Built }
+// IsBuilt reports whether a build reads the file, which is then not judged by itself.
+func (f *File) IsBuilt() bool { return f.member != nil && f.member.Built }
 
 // IsManifest reports whether the file is more than an instruction to kustomize.
-func (f *File) IsManifest() bool { return !f.isBuilt() || f.isManifest }
+func (f *File) IsManifest() bool { return !f.IsBuilt() || f.isManifest }
 
 // loadOverlays edits the files of the builds, verifies the edits, and then takes each build through the passes.
 func (l *loader) loadOverlays(ctx context.Context) {

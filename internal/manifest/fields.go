@@ -46,7 +46,7 @@ func (t *Template) ReadFields(mark Mark) tree.Faults {
 		r.readNodeSelector(t, parent, key)
 	}
 	for list := range ir.Lists {
-		field, rest := t.listPath(list)
+		field, rest := t.ListPath(list)
 		parent, key := r.holder(t.Spec, field, rest)
 		if !parent.Exists() {
 			continue

@@ -35,7 +35,7 @@ func (t *Template) anchor(path kube.Path) tree.Node {
 }
 
 func (t *Template) ListPatch(list ir.List) *edit.Patch {
-	field, rest := t.listPath(list)
+	field, rest := t.ListPath(list)
 	return t.Patch.Key(field...).Key(rest...)
 }
 
@@ -45,8 +45,8 @@ type ListPlace struct {
 	Keys []string
 }
 
-// listPath is List.Path for this template.
-func (t *Template) listPath(list ir.List) (field, rest []string) {
+// ListPath is List.Path for this template.
+func (t *Template) ListPath(list ir.List) (field, rest []string) {
 	switch {
 	case t.Only == nil:
 		return list.Path(t.Layout)
@@ -57,14 +57,14 @@ func (t *Template) listPath(list ir.List) (field, rest []string) {
 }
 
 func (t *Template) HasList(list ir.List) bool {
-	field, rest := t.listPath(list)
+	field, rest := t.ListPath(list)
 	return field != nil && t.Spec.Get(field...).Get(rest...).Kind() == tree.List
 }
 
 // SetsPlacement reports whether the template has a field that holds a list of constraints, even an empty one.
 func (t *Template) SetsPlacement() bool {
 	for list := range ir.Lists {
-		if field, _ := t.listPath(list); field != nil && t.Spec.Get(field[0]).Exists() {
+		if field, _ := t.ListPath(list); field != nil && t.Spec.Get(field[0]).Exists() {
 			return true
 		}
 	}

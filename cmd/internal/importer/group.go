@@ -108,11 +108,21 @@ func countMatches(workloads []*workload) matchCounts {
 }
 
 func candidatesOf(w *workload, defaultKey string) (c candidates) {
+	identity := w.Identity()
+	valuesOf := func(key string) (values []string) { // that of its resource before that of its build
+		for _, label := range slices.Backward(identity) {
+			if label.Key == key && (key == defaultKey || key == selector.NameField || slices.Contains(w.Labels, label)) {
+				values = append(values, label.Value)
+			}
+		}
+		return values
+	}
 	atomsOf := func(keys ...string) (atoms []string) {
 		for _, key := range keys {
-			value, ok := w.Labels.Get(key)
-			if ok && len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(value)) == 0 {
-				atoms = append(atoms, selector.Spelling{NameKey: defaultKey}.Term(selector.Term{selector.In(key, value)}))
+			for _, value := range valuesOf(key) {
+				if len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(value)) == 0 {
+					atoms = append(atoms, selector.Spelling{NameKey: defaultKey}.Term(selector.Term{selector.In(key, value)}))
+				}
 			}
 		}
 		return atoms
@@ -120,18 +130,20 @@ func candidatesOf(w *workload, defaultKey string) (c candidates) {
 	c.bare = atomsOf(defaultKey)
 	c.shared = atomsOf(groupingKeys...)
 	c.own = slices.Concat(c.bare, atomsOf(namingKeys...))
-	name, ok := pick("name", w.Name)
-	if !ok {
-		return c
-	}
 	kind, _ := pick("kind", w.Kind.Name)
-	c.own = append(c.own, name, kind+" and "+name)
-	if namespace, ok := pick("namespace", w.Namespace); ok {
-		c.own = append(c.own, name+" and "+namespace, kind+" and "+name+" and "+namespace)
-	}
-	for _, label := range w.Labels {
-		for _, atom := range atomsOf(label.Key) {
-			c.own = append(c.own, name+" and "+atom)
+	for _, value := range valuesOf(selector.NameField) {
+		name, ok := pick("name", value)
+		if !ok {
+			continue
+		}
+		c.own = append(c.own, name, kind+" and "+name)
+		if namespace, ok := pick("namespace", w.Namespace); ok {
+			c.own = append(c.own, name+" and "+namespace, kind+" and "+name+" and "+namespace)
+		}
+		for _, label := range w.Labels {
+			for _, atom := range atomsOf(label.Key) {
+				c.own = append(c.own, name+" and "+atom)
+			}
 		}
 	}
 	return c

@@ -5,6 +5,7 @@ package importer
 import (
 	"bytes"
 	"context"
+	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/ast/printer"
@@ -28,6 +29,9 @@ type importer struct {
 	opts      sema.Options
 	workloads []*workload
 	items     []*item                 // of all the workloads
+	twins     map[origin]twins        // those of them that kustomize builds
+	unbuilt   []*item                 // of resources and patches, that are in no build
+	remarks   diag.List               // on the inputs, such as of what was passed over
 	label     string                  // the rules' default label
 	drafts    map[ir.Predicate]*draft // of each predicate alone
 }
@@ -35,9 +39,9 @@ type importer struct {
 // Import writes as rules what it can of the manifests' constraints. The result is nil if a finding is an error.
 // It fails only if the context ends.
 func Import(ctx context.Context, manifests []sema.Manifest, opts sema.Options) (*Result, diag.List, error) {
-	im := &importer{manifests: manifests, opts: opts, drafts: map[ir.Predicate]*draft{}}
-	if found, err := im.read(ctx); err != nil || found.HasErrors() {
-		return nil, found.Sorted(), err
+	im := &importer{manifests: manifests, opts: opts, twins: map[origin]twins{}, drafts: map[ir.Predicate]*draft{}}
+	if err := im.read(ctx); err != nil || im.remarks.HasErrors() {
+		return nil, im.remarks, err
 	}
 	im.label = defaultLabel(im.workloads)
 	for _, w := range im.workloads {
@@ -45,21 +49,26 @@ func Import(ctx context.Context, manifests []sema.Manifest, opts sema.Options) (
 			return nil, nil, err
 		}
 		im.word(w)
-		im.items = append(im.items, w.items...)
 		w.candidates = candidatesOf(w, im.label)
+	}
+	for _, all := range im.twins {
+		im.agree(all)
 	}
 	matches := countMatches(im.workloads)
 	for { // each attempt that fails skips at least one more item
 		rules := groupRules(imported(im.items), matches)
+		if im.skipTwins() {
+			continue
+		}
 		if len(rules) == 0 {
 			return &Result{}, im.notes(), nil
 		}
-		before := im.importedCount()
+		before := len(imported(im.items))
 		result, found, err := im.attempt(ctx, rules)
 		if result != nil {
 			return result, im.notes(), nil
 		}
-		if err != nil || im.importedCount() == before {
+		if err != nil || len(imported(im.items)) == before {
 			return nil, found.Sorted(), err
 		}
 	}
@@ -88,23 +97,27 @@ func (im *importer) attempt(ctx context.Context, rules []*rule) (*Result, diag.L
 	return result, nil, nil
 }
 
-func (im *importer) load(ctx context.Context, visit func(*driver.Document)) (*driver.Project, error) {
+func (im *importer) load(ctx context.Context, passes ...driver.Pass) (*driver.Project, error) {
 	unit := (*driver.Unit)(sema.NewProject(nil, im.manifests, im.opts))
-	return unit.Load(ctx, driver.RejectFaultyFields, driver.Pass{AfterBind: visit})
+	return unit.Load(ctx, append(passes, driver.RejectFaultyFields)...)
 }
 
 func (im *importer) importedCount() (count int) {
-	for _, it := range imported(im.items) {
+	for _, it := range distinct(imported(im.items)) {
 		count += len(it.indexes)
 	}
 	return count
 }
 
-func (im *importer) notes() (found diag.List) {
-	for _, it := range im.items {
-		if it.skipReason != "" {
+func (im *importer) notes() diag.List {
+	found := slices.Clone(im.remarks)
+	for _, it := range distinct(im.items) {
+		if it.skipReason != "" && !it.excluded {
 			found.Add(code.NotImported.Note(it.at, "this stays in %s: %s", it.workload, it.skipReason))
 		}
+	}
+	for _, it := range im.unbuilt {
+		found.Add(code.NotImported.Note(it.at, "this stays, and no build has it: a patch replaces its list, or deletes its workload"))
 	}
 	return found.Sorted()
 }

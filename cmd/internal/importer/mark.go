@@ -27,24 +27,37 @@ func locationOf(w *ir.Workload) location { return location{w.At.File(), w.Part, 
 func (im *importer) mark(ctx context.Context) ([]sema.Manifest, diag.List, error) {
 	workloads := map[location]*workload{}
 	for _, w := range im.workloads {
-		workloads[locationOf(w.Workload)] = w
+		if w.Overlay == "" {
+			workloads[locationOf(w.Workload)] = w
+		}
 	}
 	var unmarked driver.Collector[diag.Diagnostic]
-	project, err := im.load(ctx, func(d *driver.Document) {
+	project, err := im.load(ctx, driver.Pass{Edits: true, AfterBind: func(d *driver.Document) {
 		m := marker{Document: d, mark: manifest.MarkOf(im.opts.Owner)}
 		for _, t := range d.Templates {
-			for _, it := range workloads[locationOf(t.Workload)].items {
+			var items []*item
+			if d.File.IsBuilt() {
+				items = im.writtenItems(t.Template)
+			} else if w := workloads[locationOf(t.Workload)]; w != nil { // or its file is passed over
+				items = w.items
+			}
+			for _, it := range items {
 				m.sites = append(m.sites, site{it, t.Template})
 			}
 		}
 		unmarked.Add(d, m.markAll()...)
-	})
+	}})
 	if err != nil {
 		return nil, nil, err
 	}
-	marked := xslices.Map(project.Files, func(f *driver.File) sema.Manifest {
-		m := sema.Manifest(f.Input)
-		m.Data = f.Edited()
+	edited := map[string][]byte{}
+	for _, f := range xslices.Filter(project.Files, func(f *driver.File) bool { return len(f.Edits) > 0 }) {
+		edited[f.Name] = f.Edited()
+	}
+	marked := xslices.Map(im.manifests, func(m sema.Manifest) sema.Manifest {
+		if data, ok := edited[m.Name]; ok {
+			m.Data = data
+		}
 		return m
 	})
 	return marked, unmarked.All(project), nil
@@ -111,7 +124,7 @@ func (m *marker) markItem(s site) string {
 	if m.Tree.JSON {
 		return "JSON has no comments"
 	}
-	field, rest := s.list.Path(s.template.Layout)
+	field, rest := s.template.ListPath(s.list)
 	n, keys := s.template.Spec, slices.Concat(field, rest)
 	if n.Target().IsFlow() {
 		return "the pod spec is in flow style"

@@ -7,6 +7,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/codegen"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/sema"
 )
@@ -19,20 +20,25 @@ func prove(ctx context.Context, rules *sema.Program, marked []sema.Manifest, opt
 	if out == nil {
 		return found, err
 	}
+	if partial := xslices.Filter(found, func(d diag.Diagnostic) bool { return d.Code == string(code.PartialRule) }); len(partial) > 0 {
+		return code.Policy{Strict: true}.Apply(partial), nil
+	}
 	found = nil
-	var changed []sema.Manifest
-	for i, f := range out.Files {
-		if !bytes.Equal(f.Bytes(), marked[i].Data) {
-			changed = append(changed, marked[i])
+	before := map[string][]byte{}
+	for _, m := range marked {
+		before[m.Name] = m.Data
+	}
+	for _, f := range out.Files {
+		if !bytes.Equal(f.Bytes(), before[f.Name]) {
 			found.Add(code.Unmarked.Note((&diag.Source{Name: f.Name}).Span(0, 0),
 				"a compile will take the status, and any other runtime state, out of the workloads here that have a rule and no mark"))
 		}
 	}
-	if len(changed) == 0 {
+	if len(found) == 0 {
 		return nil, nil
 	}
 	var faults driver.Collector[diag.Diagnostic]
-	project, err := (*driver.Unit)(sema.NewProject(rules, changed, opts)).Load(ctx, driver.Pass{AfterBind: func(d *driver.Document) {
+	project, err := (*driver.Unit)(sema.NewProject(rules, marked, opts)).Load(ctx, driver.Pass{Edits: true, AfterBind: func(d *driver.Document) {
 		for _, t := range d.Templates {
 			if t.Outcome.Changed() {
 				faults.Add(d, wouldChange(t))

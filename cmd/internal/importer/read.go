@@ -11,7 +11,6 @@ import (
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/manifest"
-	"github.com/sclc/sclc/sema"
 )
 
 type workload struct {
@@ -28,6 +27,8 @@ type item struct {
 	indexes        []int // in the list
 	at             diag.Span
 	ignores        []string // the words of its "sclc:ignore" comments
+	excluded       bool     // a build has it from a file that the user left out
+	rewritten      bool     // a build has it otherwise than it is written, as after a label transformer
 
 	predicate  ir.Predicate
 	skipReason string // why it gets no rule, for the note; empty if it gets one
@@ -40,19 +41,35 @@ func imported(items []*item) []*item {
 	return xslices.Filter(items, func(it *item) bool { return it.skipReason == "" })
 }
 
-func (im *importer) read(ctx context.Context) (diag.List, error) {
+func (it *item) constraints() []*ir.Constraint { return []*ir.Constraint{it.Constraint} }
+
+func (im *importer) read(ctx context.Context) error {
+	mark := manifest.MarkOf(im.opts.Owner)
 	var workloads driver.Collector[*workload]
-	project, err := im.load(ctx, func(d *driver.Document) {
+	var written driver.Collector[*item]
+	project, err := im.load(ctx, driver.Pass{AfterBind: func(d *driver.Document) {
 		for _, t := range d.Templates {
-			workloads.Add(d, readWorkload(t.Template, manifest.MarkOf(im.opts.Owner)))
+			workloads.Add(d, readWorkload(t.Template, mark))
 		}
-	})
+	}}, driver.Pass{Edits: true, AfterBind: func(d *driver.Document) {
+		if d.File.IsBuilt() {
+			for _, t := range d.Templates {
+				written.Add(d, readWorkload(t.Template, mark).items...)
+			}
+		}
+	}})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	im.workloads = workloads.All(project)
-	im.manifests = xslices.Map(project.Files, func(f *driver.File) sema.Manifest { return sema.Manifest(f.Input) }) // without those passed over
-	return project.Found, nil
+	im.workloads, im.remarks = workloads.All(project), project.Settings.Policy().Apply(project.Found)
+	for _, w := range im.workloads {
+		for _, it := range w.items {
+			it.excluded = project.Overlays.Excludes(it.at)
+		}
+		im.items = append(im.items, w.items...)
+	}
+	im.unbuilt = im.link(written.All(project))
+	return nil
 }
 
 // readWorkload includes the items that have this owner's mark, since a compile of the new rules would drop them.

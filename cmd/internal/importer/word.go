@@ -16,12 +16,16 @@ func (im *importer) word(w *workload) {
 	for _, it := range imported(w.items) {
 		it.skip(it.WhyInexpressible())
 		if it.skipReason == "" {
-			it.predicate = it.Predicate(w.Workload, selector.Spelling{NameKey: im.label})
-			it.skip(im.checkRoundTrip(it))
+			im.wordItem(it, w.Workload)
 		}
 	}
 	w.skipRepeatedPreferences()
 	w.skipOrderedTolerations()
+}
+
+func (im *importer) wordItem(it *item, w *ir.Workload) {
+	it.predicate = it.Predicate(w, selector.Spelling{NameKey: im.label})
+	it.skip(im.checkRoundTrip(it))
 }
 
 // checkRoundTrip returns why a draft of the item's predicate alone does not give the item back, or "".
@@ -41,16 +45,19 @@ func (im *importer) checkRoundTrip(it *item) string {
 	}
 	log := ir.Log{Found: slices.Clone(d.found)}
 	var bound []*ir.Constraint
+	followsLabels := false
 	for _, r := range (*ir.Program)(d.program).Rules() {
 		if c := r.Bind(it.workload.Workload, &log); c != nil {
-			bound = append(bound, c)
+			bound, followsLabels = append(bound, c), r.Self != nil
 		}
 	}
 	switch i := slices.IndexFunc(log.Found, func(f diag.Diagnostic) bool { return f.Severity == diag.Error }); {
 	case i >= 0:
 		return "its rule would be an error: " + log.Found[i].Message
-	case len(bound) != 1 || !lower.Equivalent(it.List(), bound, []*ir.Constraint{it.Constraint}):
+	case len(bound) != 1 || !lower.Equivalent(it.List(), bound, it.constraints()):
 		return "no rule says just this"
+	case it.rewritten && !followsLabels:
+		return "kustomize changes it, as a label transformer does matchLabels, and only self follows such a change"
 	case it.Relation == relation.NodeAffinity && selector.All().SubsetOf(bound[0].Selector):
 		return "it tells no node from another"
 	}

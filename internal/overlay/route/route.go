@@ -45,8 +45,22 @@ type Workload struct {
 	build   *overlay.Build
 	object  *overlay.Object
 	written *manifest.Template // in its resource, if that has it
-	sites   [ir.Lists]*Site    // that have the last word on each list
 	places  [ir.Lists][]overlay.Place
+	sources [ir.Lists][]*Site // whose items each list has, the last applied first
+}
+
+// site returns the one that sets a list, before any patch is merged into it, or nil.
+func (w *Workload) site(list ir.List) *Site {
+	sources := w.sources[list]
+	if last := len(sources) - 1; last >= 0 && (sources[last].Place == nil || sources[last].Place.Effect == overlay.Replaces) {
+		return sources[last]
+	}
+	return nil
+}
+
+// keeps reports whether the workload has a rule from an earlier compile.
+func (w *Workload) keeps(r *ir.Rule) bool {
+	return slices.ContainsFunc(w.sources[r.List()], func(s *Site) bool { return slices.Contains(s.kept, r) })
 }
 
 // New reads the builds, and assigns the rules to sites.
@@ -66,7 +80,8 @@ func New(t *overlay.Tree, opts Options) *Plan {
 		p.neighbors[w.Namespace] = append(p.neighbors[w.Namespace], w)
 		sites = append(sites, p.addSites(w)...)
 	}
-	parallel.Each(len(sites), func(i int) { p.assign(sites[i]) })
+	parallel.Each(len(sites), func(i int) { p.survey(sites[i]) })
+	parallel.Each(len(sites), func(i int) { sites[i].assign() })
 	return p
 }
 
@@ -157,35 +172,39 @@ func (p *Plan) addSites(w *Workload) (added []*Site) {
 		s.workloads = append(s.workloads, w)
 		return s
 	}
+	var resource *Site
 	if w.written != nil {
-		resource := enter(siteKey{w.object.Resource.Node, w.Part}, &Site{Piece: w.object.Resource, decides: true})
-		for list := range ir.Lists {
-			w.sites[list] = resource
-		}
+		resource = enter(siteKey{w.object.Resource.Node, w.Part}, &Site{Piece: w.object.Resource})
 	}
 	for _, patch := range w.object.Patches {
 		p.byDoc[patch.Doc] = slices.Clip(p.byDoc[patch.Doc]) // known, even if it has no site
 	}
-	if len(w.object.Patches) == 0 || !w.Spec.Exists() {
-		return added
-	}
-	spec, _ := w.Spec.Path()
 	for list := range ir.Lists {
-		field, rest := list.Path(w.Layout)
-		if field == nil {
-			continue
-		}
-		w.places[list] = w.object.Places(slices.Concat(spec, tree.Keys(field...), tree.Keys(rest...)), list == ir.SpreadConstraints && !w.Kind.Custom)
-		decided := false
+		w.places[list] = w.findPlaces(list)
+		replaced, removed := false, false
 		for _, place := range w.places[list] {
 			if place.Effect == overlay.Replaces || place.Effect == overlay.Merges {
 				s := enter(siteKey{place.Holder, strings.Join(place.Keys, "/")}, &Site{Piece: place.Piece, Place: &place, List: list})
-				if place.Effect == overlay.Replaces && !decided {
-					s.decides, w.sites[list] = true, s
+				if !replaced && !removed {
+					w.sources[list] = append(w.sources[list], s)
+					replaced = place.Effect == overlay.Replaces
 				}
 			}
-			decided = decided || place.Effect == overlay.Replaces || place.Effect == overlay.Removes
+			removed = removed || place.Effect == overlay.Removes
+		}
+		if !replaced && resource != nil { // even if a patch removes the list: Verify then tells of the loss
+			w.sources[list] = append(w.sources[list], resource)
 		}
 	}
 	return added
+}
+
+// findPlaces returns where the patches of the workload set a list, the last applied first.
+func (w *Workload) findPlaces(list ir.List) []overlay.Place {
+	field, rest := list.Path(w.Layout)
+	if field == nil || len(w.object.Patches) == 0 || !w.Spec.Exists() {
+		return nil
+	}
+	spec, _ := w.Spec.Path()
+	return w.object.Places(slices.Concat(spec, tree.Keys(field...), tree.Keys(rest...)), list == ir.SpreadConstraints && !w.Kind.Custom)
 }

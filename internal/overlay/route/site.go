@@ -22,11 +22,12 @@ type Site struct {
 	Selected bool
 	Rules    []*ir.Rule
 
-	workloads []*Workload // that are made from it
-	decides   bool        // what it lacks, one of them lacks too
-	self      selector.Term
-	relabels  selector.Labels // that the label transformer puts in its matchLabels
-	fixed     bool            // self does not follow the transformer
+	workloads  []*Workload // that are made from it
+	candidates []*ir.Rule  // that may be meant for one of them
+	kept       []*ir.Rule  // those that its marked items say
+	self       selector.Term
+	relabels   selector.Labels // that the label transformer puts in its matchLabels
+	fixed      bool            // self does not follow the transformer
 }
 
 type siteKey struct {
@@ -61,34 +62,56 @@ func (s *Site) Adapt(t *manifest.Template) {
 	t.IsPatch, t.Self, t.Relabels, t.FixedSelf = false, s.self, s.relabels, s.fixed
 }
 
-// assign gives a site the rules that pick all of its workloads. It keeps any other that it has and that may be meant
-// for one of them: that is how the site is deployed now, and to change it would restart pods.
-func (p *Plan) assign(s *Site) {
+// survey finds the rules that may be meant for a site, and those of them that it has.
+func (p *Plan) survey(s *Site) {
 	s.Selected = !s.File.Excluded && slices.ContainsFunc(s.workloads, func(w *Workload) bool { return w.Selected })
-	picked := map[*ir.Rule]int{}
-	var candidates []*ir.Rule
 	for _, w := range s.workloads {
-		for _, r := range w.Matching {
-			picked[r]++
-		}
-		candidates = append(candidates, w.Matching...)
+		s.candidates = append(s.candidates, w.Matching...)
 		if w.written != nil && w.Selected {
-			candidates = append(candidates, p.Program.Matching(w.written.Workload)...)
+			s.candidates = append(s.candidates, p.Program.Matching(w.written.Workload)...)
 		}
 	}
-	candidates = xslices.Filter(xslices.Unique(candidates), func(r *ir.Rule) bool { return s.Place == nil || r.List() == s.List })
-	slices.SortFunc(candidates, func(a, b *ir.Rule) int { return a.Number - b.Number })
-	p.settleSelf(s, candidates)
-	var has func(*ir.Rule) bool
-	s.Rules = xslices.Filter(candidates, func(r *ir.Rule) bool {
-		if s.decides && picked[r] == len(s.workloads) {
-			return true
-		}
-		if has == nil {
-			has = p.generated(s)
-		}
-		return has(r)
+	s.candidates = xslices.Filter(xslices.Unique(s.candidates), func(r *ir.Rule) bool { return s.Place == nil || r.List() == s.List })
+	slices.SortFunc(s.candidates, func(a, b *ir.Rule) int { return a.Number - b.Number })
+	p.settleSelf(s, s.candidates)
+	if len(s.candidates) > 0 {
+		s.kept = xslices.Filter(s.candidates, p.generated(s))
+	}
+}
+
+// assign gives a site its rules, once all are surveyed. It keeps those that it has: that is how it is deployed now, and
+// to change it would restart pods. It gains none that would add nothing to any build.
+func (s *Site) assign() {
+	s.Rules = xslices.Filter(s.candidates, func(r *ir.Rule) bool {
+		lacks := func(w *Workload) bool { return slices.Contains(w.Matching, r) && !w.keeps(r) }
+		return slices.Contains(s.kept, r) || s.mayHold(r) && slices.ContainsFunc(s.workloads, lacks)
 	})
+}
+
+// mayHold reports whether a rule picks all that would get it from the site. A patch whose items are merged with the
+// others takes only what no site before it can.
+func (s *Site) mayHold(r *ir.Rule) bool {
+	reached := s.reached(r.List())
+	if len(reached) == 0 && s.Place == nil { // for the overlays to come
+		reached = s.workloads
+	}
+	if len(reached) == 0 || slices.ContainsFunc(reached, func(w *Workload) bool { return !slices.Contains(w.Matching, r) }) {
+		return false
+	}
+	return s.Place == nil || s.Place.Effect == overlay.Replaces || slices.ContainsFunc(reached, func(w *Workload) bool {
+		sources := w.sources[r.List()]
+		return !slices.ContainsFunc(sources[slices.Index(sources, s)+1:], func(earlier *Site) bool { return earlier.mayHold(r) })
+	})
+}
+
+// passedBy returns the workloads that would get a rule from the site, though it does not pick them.
+func (s *Site) passedBy(r *ir.Rule) []*Workload {
+	return xslices.Filter(s.reached(r.List()), func(w *Workload) bool { return !slices.Contains(w.Matching, r) })
+}
+
+// reached returns the workloads in whose builds no later patch replaces the site's list.
+func (s *Site) reached(list ir.List) []*Workload {
+	return xslices.Filter(s.workloads, func(w *Workload) bool { return slices.Contains(w.sources[list], s) })
 }
 
 // generated returns a test of whether the marked items of a site say a rule, and its other items do not.

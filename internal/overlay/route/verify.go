@@ -74,15 +74,16 @@ func (v verifier) checkHandWritten() {
 func (v verifier) checkRules() {
 	v.Rules = nil
 	candidates := slices.Clone(v.Matching)
-	for _, s := range xslices.Unique(v.sites[:]) {
-		if s != nil && v.Selected {
+	for _, s := range xslices.Unique(slices.Concat(v.sources[:]...)) {
+		if v.Selected {
 			candidates = append(candidates, s.Rules...)
 		}
 	}
 	candidates = xslices.Unique(candidates)
 	slices.SortFunc(candidates, func(a, b *ir.Rule) int { return a.Number - b.Number })
 	for _, r := range candidates {
-		site, picked, holds := v.sites[r.List()], slices.Contains(v.Matching, r), v.holds(r)
+		site := v.siteOf(r)
+		picked, holds := slices.Contains(v.Matching, r), v.holds(r, site)
 		written := site != nil && slices.Contains(site.Rules, r)
 		switch {
 		case holds && picked:
@@ -91,7 +92,7 @@ func (v verifier) checkRules() {
 			v.Rules = append(v.Rules, r)
 			v.found.Add(v.partial(r, site, "it stays in %s, where an earlier compile wrote it, and so holds for all of them"))
 		case !picked:
-		case site != nil && !written && slices.ContainsFunc(site.workloads, v.isTwinWithout(r)):
+		case site != nil && !written && slices.ContainsFunc(site.passedBy(r), v.isTwin):
 			v.found.Add(v.partial(r, site, "it is not written into %s, which they share"))
 		default:
 			d := code.LostInOverlay.Error(r.At, "this rule would be missing from the build of %s", v.Template.Workload)
@@ -100,14 +101,22 @@ func (v verifier) checkRules() {
 	}
 }
 
+// siteOf returns the site that gives the workload a rule, or else the one that would have to.
+func (v verifier) siteOf(r *ir.Rule) *Site {
+	sources := v.sources[r.List()]
+	if i := slices.IndexFunc(sources, func(s *Site) bool { return slices.Contains(s.Rules, r) }); i >= 0 {
+		return sources[i]
+	}
+	return v.site(r.List())
+}
+
 // holds reports whether the workload has a rule after the compile. One that cannot be bound counts, for binding to report.
-func (v verifier) holds(r *ir.Rule) bool {
+func (v verifier) holds(r *ir.Rule, site *Site) bool {
 	w := *v.Template.Workload
 	says := func() bool {
 		c := r.Bind(&w, &ir.Log{})
 		return c == nil || w.Platform != nil || lower.Implies(v.after.Constraints, c)
 	}
-	site := v.sites[r.List()]
 	if said := says(); said || r.Self == nil || site == nil || !picksAlike(site.self, v.Workload, v.peers) {
 		return said
 	}
@@ -115,21 +124,17 @@ func (v verifier) holds(r *ir.Rule) bool {
 	return says()
 }
 
-// isTwinWithout returns a test for the same workload in another build, where a rule does not pick it.
-func (v verifier) isTwinWithout(r *ir.Rule) func(*Workload) bool {
-	return func(w *Workload) bool {
-		return w.object.Resource == v.object.Resource && !slices.Contains(w.Matching, r)
-	}
-}
+// isTwin reports whether another workload is made from the same resource.
+func (v verifier) isTwin(w *Workload) bool { return w.object.Resource == v.object.Resource }
 
 // partial warns of a rule that picks only some of the workloads that share a site.
 func (v verifier) partial(r *ir.Rule, site *Site, outcome string) diag.Diagnostic {
-	picked, others := xslices.Partition(site.workloads, func(w *Workload) bool { return slices.Contains(w.Matching, r) })
-	if len(picked) == 0 {
+	picked := xslices.Filter(site.workloads, func(w *Workload) bool { return slices.Contains(w.Matching, r) })
+	if len(picked) == 0 && v.written != nil {
 		return code.PartialRule.Warning(r.PrimaryAt, "this rule picks %s as it is written, but as no overlay builds it; "+outcome, v.written.Workload, site.File.Source.Name).
 			WithRelated(v.At, "defined here").WithHelp("pick it by the labels and the namespace that the overlays give it, or delete the rule")
 	}
-	return code.PartialRule.Warning(r.PrimaryAt, "this rule picks %s but not %s; "+outcome, describe(picked), describe(others), site.File.Source.Name).
+	return code.PartialRule.Warning(r.PrimaryAt, "this rule picks %s but not %s; "+outcome, describe(picked), describe(site.passedBy(r)), site.File.Source.Name).
 		WithRelated(v.At, "defined here").
 		WithHelp(`apply it to that build alone, with "%s" or with --emit kustomize; or give that overlay a patch that sets %s, and sclc writes it there`,
 			pipeline(picked[0].build), listName(r.List(), v.Template))
@@ -155,9 +160,8 @@ func (v verifier) withRuleCause(d diag.Diagnostic, r *ir.Rule, site *Site) diag.
 		return d.WithHelp("it belongs in %s, which is not among the inputs: name the folder that holds the base and all of its overlays, or compile the build: %s",
 			site.File.Source.Name, pipeline(v.build))
 	case !slices.Contains(site.Rules, r) && site.Place != nil:
-		others := xslices.Filter(site.workloads, func(w *Workload) bool { return !slices.Contains(w.Matching, r) })
 		return d.WithRelated(site.Place.Nearest.Span(), "this patch replaces the list").
-			WithHelp("the patch also applies to %s, which the rule does not pick: give this workload a patch of its own", describe(others))
+			WithHelp("the patch also applies to %s, which the rule does not pick: give this workload a patch of its own", describe(site.passedBy(r)))
 	case r.Self != nil && !slices.ContainsFunc(v.places[r.List()], func(p overlay.Place) bool { return p.Effect != overlay.Replaces }) &&
 		slices.ContainsFunc(site.workloads, func(w *Workload) bool { return w.Self.ID() != site.self.ID() }):
 		return d.WithHelp("its builds give it different selectors, and kustomize would not carry them into this term; "+
@@ -187,8 +191,11 @@ func (v verifier) withCause(d diag.Diagnostic, list ir.List) diag.Diagnostic {
 // checkHiddenItems warns of a list that is in a patch only because a compile took the patch for a workload.
 func (v verifier) checkHiddenItems() {
 	for list := range ir.Lists {
-		site := v.sites[list]
+		site := v.site(list)
 		if site == nil || site.Place == nil || v.written == nil {
+			continue
+		}
+		if shared := v.plan.Site(v.written).Rules; slices.ContainsFunc(site.Rules, func(r *ir.Rule) bool { return !slices.Contains(shared, r) }) {
 			continue
 		}
 		inList := func(c *ir.Constraint) bool { return c.List() == list && !c.FromNodeSelector }
