@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,9 +12,24 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"sclc": main}) }
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"sclc": main, "build": build}) }
+
+// build is "kustomize build", with nothing of sclc's in the way.
+func build() {
+	objects, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(filesys.MakeFsOnDisk(), os.Args[1])
+	if err != nil {
+		log.Fatal(err)
+	}
+	text, err := objects.AsYaml()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(string(text))
+}
 
 const web = `# the front end
 apiVersion: apps/v1
@@ -33,6 +50,7 @@ spec:
 // TestScripts runs testdata/*.txtar, each in a folder that starts with web.yaml. Scripts have these commands too:
 //
 //	exits N ARG...       run sclc, which must exit with N
+//	exec build FOLDER    print a kustomization's build
 //	bytes FILE "TEXT"    write a file from a Go string
 //	age FILE             date a file back
 //	untouched FILE       it still has that date

@@ -53,6 +53,8 @@ func rulesFor(items []*item, matches matchCounts) (rules []*rule) {
 	for _, it := range items {
 		if alternative := chosen[it.workload]; alternative != "" {
 			byAlternative[alternative] = append(byAlternative[alternative], it)
+		} else if it.workload.IsPatch {
+			it.skip("it is in a patch that no build has, and a rule for it would reach its resource too")
 		} else {
 			it.skip("no label, kind, name or namespace picks just the workloads that have it")
 		}

@@ -112,12 +112,16 @@ func (im *importer) importedCount() (count int) {
 func (im *importer) notes() diag.List {
 	found := slices.Clone(im.remarks)
 	for _, it := range distinct(im.items) {
-		if it.skipReason != "" && !it.excluded {
+		switch {
+		case it.skipReason == "" || it.excluded:
+		case it.isBuilt(): // each build may have another name for its workload
+			found.Add(code.NotImported.Note(it.at, "this stays: %s", it.skipReason))
+		default:
 			found.Add(code.NotImported.Note(it.at, "this stays in %s: %s", it.workload, it.skipReason))
 		}
 	}
 	for _, it := range im.unbuilt {
-		found.Add(code.NotImported.Note(it.at, "this stays, and no build has it: a patch replaces its list, or deletes its workload"))
+		found.Add(code.NotImported.Note(it.at, "this stays: %s", inNoBuild))
 	}
 	return found.Sorted()
 }

@@ -11,6 +11,10 @@ import (
 
 // Of a kustomization, the items of the builds get the rules, and those of the resources and patches get the marks.
 
+const inNoBuild = "no build has it, since a patch replaces its list or deletes its workload"
+
+func (it *item) isBuilt() bool { return it.workload.Overlay != "" }
+
 // origin is where an item is written. It stays the same when its file is read again.
 type origin struct {
 	file   string
@@ -28,10 +32,10 @@ func (im *importer) link(written []*item) (unused []*item) {
 	for _, it := range written {
 		byOrigin[originOf(it.at)] = it
 	}
-	for _, it := range xslices.Filter(im.items, func(it *item) bool { return it.workload.Overlay != "" }) {
+	for _, it := range xslices.Filter(im.items, (*item).isBuilt) {
 		source := byOrigin[originOf(it.at)]
 		if source == nil || source.list != it.list || len(source.indexes) != len(it.indexes) {
-			it.skip(`no input has a list with just this in it: a file outside the inputs, a patch of single items or a transformer has a part in it`)
+			it.skip("it comes from a patch of single items, a transformer or a file outside the inputs, where sclc cannot mark it")
 			continue
 		}
 		if source.Constraint == nil {
@@ -87,7 +91,7 @@ func (im *importer) writtenItems(t *manifest.Template) []*item {
 	for _, it := range items {
 		all := im.twins[originOf(it.at)]
 		if it.skipReason = all.skipReason(); all == nil {
-			it.skip("no build has it")
+			it.skip(inNoBuild)
 		}
 	}
 	return items
@@ -95,6 +99,6 @@ func (im *importer) writtenItems(t *manifest.Template) []*item {
 
 // distinct leaves one of all twins.
 func distinct(items []*item) []*item {
-	built, loose := xslices.Partition(items, func(it *item) bool { return it.workload.Overlay != "" })
+	built, loose := xslices.Partition(items, (*item).isBuilt)
 	return append(loose, xslices.UniqueBy(built, func(it *item) origin { return originOf(it.at) })...)
 }

@@ -52,7 +52,7 @@ func prove(ctx context.Context, rules *sema.Program, marked []sema.Manifest, opt
 }
 
 func wouldChange(t *driver.Template) diag.Diagnostic {
-	fault := code.NotImported.Error(t.At, "a compile would change the constraints of %s", t.Workload).
+	fault := code.NotImported.Error(t.At, "a compile would change the constraints of %s in %s", t.Workload, t.At.File()).
 		WithHelp("delete the marks of items that get no rule, or import the other files without this one")
 	for _, r := range t.Rules {
 		if t.Outcome.Changes[r.List()] {
