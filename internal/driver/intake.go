@@ -20,6 +20,7 @@ type intake struct {
 	project   *Project
 	charts    charts
 	templates diag.List // the first placeholder of each template that is in no chart
+	patches   diag.List // a note on each workload that is taken for a patch
 }
 
 func newIntake(p *Project, inputs []Input) *intake {
@@ -48,7 +49,8 @@ func (in *intake) take(files []*File) {
 		in.charts.record(f, reason)
 	}
 	in.project.Found.Add(in.charts.notes()...)
-	in.noteTemplates()
+	in.fold(in.templates, "other template")
+	in.fold(in.patches, "other")
 }
 
 // passOver returns the reason to leave a file out of the project, if there is one.
@@ -66,6 +68,8 @@ func (in *intake) passOver(f *File) Reason {
 		return f.Unread
 	case isTemplate:
 		if in.charts.outermost(f.Input) == nil {
+			placeholder.Severity = diag.Note
+			placeholder.Message += ", so the file is passed over"
 			in.templates.Add(placeholder)
 		}
 		return Unrendered
@@ -98,25 +102,22 @@ func (in *intake) add(f *File) {
 	p.Found.Add(f.warnings...)
 	p.Found.Add(f.faults.Diagnostics()...)
 	p.Merge(&f.Log)
+	in.patches.Add(f.seemingPatches...)
 	p.Workloads = append(p.Workloads, f.Workloads...)
 	for _, rule := range f.matched {
 		p.Matched[rule] = true
 	}
 }
 
-// noteTemplates makes one note of all the templates that are in no chart.
-func (in *intake) noteTemplates() {
-	for i := range in.templates {
-		in.templates[i].Severity = diag.Note
-	}
-	all := slices.DeleteFunc(in.templates, in.project.Settings.Policy().Silences)
-	if len(all) == 0 {
+// fold makes one note of many that say the same of different files.
+func (in *intake) fold(notes diag.List, other string) {
+	notes = slices.DeleteFunc(notes, in.project.Settings.Policy().Silences)
+	if len(notes) == 0 {
 		return
 	}
-	note := all[0]
-	note.Message += ", so the file is passed over"
-	if others := xslices.Map(all[1:], func(d diag.Diagnostic) string { return d.Span.File() }); len(others) > 0 {
-		note.Message += ", like " + spell.Count(len(others), "other template") + ": " + spell.List(others, "and")
+	note := notes[0]
+	if others := xslices.Map(notes[1:], func(d diag.Diagnostic) string { return d.Span.File() }); len(others) > 0 {
+		note.Message += ", like " + spell.Count(len(others), other) + ": " + spell.List(xslices.Unique(others), "and")
 	}
 	in.project.Found.Add(note)
 }

@@ -69,12 +69,13 @@ type Results struct {
 	Workloads []*ir.Workload
 	Edits     []edit.Edit
 
-	faults     tree.Faults // each keeps a document from being used
-	unjudged   []diag.Span // the documents that have one
-	warnings   diag.List   // of typos that hide a workload
-	matched    []int       // numbers of rules
-	unparsed   int         // documents that are not YAML or JSON
-	isManifest bool        // some document is an object that kubectl could apply
+	faults         tree.Faults // each keeps a document from being used
+	unjudged       []diag.Span // the documents that have one
+	warnings       diag.List   // of typos that hide a workload
+	seemingPatches diag.List   // a note on each, to be folded into one
+	matched        []int       // numbers of rules
+	unparsed       int         // documents that are not YAML or JSON
+	isManifest     bool        // some document is an object that kubectl could apply
 }
 
 func (r *Results) add(more *Results) {
@@ -84,6 +85,7 @@ func (r *Results) add(more *Results) {
 	r.faults = append(r.faults, more.faults...)
 	r.unjudged = append(r.unjudged, more.unjudged...)
 	r.warnings.Add(more.warnings...)
+	r.seemingPatches.Add(more.seemingPatches...)
 	r.matched = append(r.matched, more.matched...)
 	r.unparsed += more.unparsed
 	r.isManifest = r.isManifest || more.isManifest

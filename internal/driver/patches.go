@@ -59,7 +59,7 @@ func (l *loader) pickForPatch(d *Document, t *Template) {
 // noteSeemingPatch tells of a workload that no kustomization names, and that only a patch could be.
 func (l *loader) noteSeemingPatch(d *Document, t *Template) {
 	if t.Selected && t.IsPatch && len(l.program.Rules()) > 0 {
-		d.Found.Add(code.KustomizePatch.Note(t.At, "%s has neither a selector nor pod labels, so it is taken for a kustomize patch, and only a rule that names it applies", t.Workload).
+		d.seemingPatches.Add(code.KustomizePatch.Note(t.At, "%s has neither a selector nor pod labels, so only a rule that names it applies: it is taken for a kustomize patch", t.Workload).
 			WithHelp(`pick it with name(%s), or compile what "kustomize build" prints`, t.Name))
 	}
 }

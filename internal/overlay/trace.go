@@ -60,13 +60,24 @@ func (t tracer) traceFile(source *diag.Source) {
 		}
 		t.Docs = append(t.Docs, doc)
 		if value, changed := t.traceNode(doc, doc.Root(), patchEntry{file: t.file}); changed {
-			text = "---\n" + value.YAML()
+			text = t.tracedText(doc, value)
 		}
 		texts = append(texts, text)
 	}
 	if len(t.pieces) > 0 {
 		t.text = strings.Join(texts, "")
 	}
+}
+
+// tracedText writes a document with its tracers. Where it can, it only adds a line, since kustomize minds how
+// some values are spelt: a merge drops "key:" and keeps "key: null".
+func (t tracer) tracedText(doc *tree.Doc, value tree.Value) string {
+	root := doc.Root()
+	if len(t.pieces) == 0 || t.pieces[len(t.pieces)-1].Node != root || root.Kind() != tree.Map || root.IsFlow() {
+		return "---\n" + value.YAML()
+	}
+	start, _ := root.Range()
+	return doc.Text[:start] + t.pieces[len(t.pieces)-1].tracer + ": x\n" + strings.Repeat(" ", root.Indent()) + doc.Text[start:]
 }
 
 // traceNode returns the data of a document, or of an item of a List, with its tracers. It reports false if it needs none.
