@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"sync"
 
 	"github.com/sclc/sclc/internal/base/spell"
 )
@@ -16,12 +17,14 @@ func (v Version) String() string { return "1." + strconv.Itoa(int(v)) }
 // oldest is the first version that has all of placement but the features: spread constraints came last.
 const oldest Version = 19
 
-var versionPattern = regexp.MustCompile(`^[vV]?1\.(\d{1,3})(\.\d+)?([-+][0-9A-Za-z.+_-]*)?$`)
+var versionPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[vV]?1\.(\d{1,3})(\.\d+)?([-+][0-9A-Za-z.+_-]*)?$`)
+})
 
 // ParseVersion reads a version as people and servers write it: 1.30, v1.30.4 or v1.30.4-eks-1234.
 // An error has the fix on its second line.
 func ParseVersion(text string) (Version, error) {
-	parts := versionPattern.FindStringSubmatch(text)
+	parts := versionPattern().FindStringSubmatch(text)
 	if parts == nil {
 		return 0, fmt.Errorf("%s is not a version of Kubernetes\nwrite it as in 1.30; \"kubectl version\" prints the server's", spell.Quote(text))
 	}

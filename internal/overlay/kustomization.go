@@ -140,7 +140,7 @@ func (r reader) read() {
 	for _, entry := range slices.Concat(k.Generators, k.Transformers, k.Validators) {
 		r.readPlugins(entry)
 	}
-	r.nameAll(Data, slices.Concat(k.Crds, k.Configurations, []string{k.OpenAPI["path"]})...)
+	r.nameData(slices.Concat(k.Crds, k.Configurations, []string{k.OpenAPI["path"]})...)
 	r.readReplacements(k.Replacements)
 	for _, g := range k.ConfigMapGenerator {
 		r.readSources(g.KvPairSources)
@@ -197,10 +197,10 @@ func (r reader) name(role Role, path string) *File {
 	return f
 }
 
-func (r reader) nameAll(role Role, paths ...string) {
+func (r reader) nameData(paths ...string) {
 	for _, path := range paths {
 		if path != "" {
-			r.name(role, path)
+			r.name(Data, path)
 		}
 	}
 }
@@ -229,6 +229,7 @@ func (r reader) readResource(path string) {
 	}
 }
 
+//nolint:staticcheck // the fields are deprecated, but kustomize still builds them
 func (r reader) readPatches(k *types.Kustomization) {
 	for i, entry := range k.PatchesStrategicMerge {
 		if _, inline := objectsOf(string(entry)); inline {
@@ -259,7 +260,7 @@ func (r reader) namePatch(path string) {
 }
 
 func (r reader) readLabels(k *types.Kustomization) {
-	r.addLabels(k.CommonLabels)
+	r.addLabels(k.CommonLabels) //nolint:staticcheck // as in readPatches
 	for _, l := range k.Labels {
 		if l.IncludeSelectors || len(l.FieldSpecs) > 0 {
 			r.addLabels(l.Pairs)
@@ -274,16 +275,16 @@ func (r reader) addLabels(pairs map[string]string) {
 }
 
 func (r reader) readReplacements(all []types.ReplacementField) {
-	r.nameAll(Data, xslices.Map(all, func(f types.ReplacementField) string { return f.Path })...)
+	r.nameData(xslices.Map(all, func(f types.ReplacementField) string { return f.Path })...)
 }
 
 func (r reader) readSources(s types.KvPairSources) {
-	r.nameAll(Data, append(s.EnvSources, s.EnvSource)...)
+	r.nameData(append(s.EnvSources, s.EnvSource)...)
 	for _, source := range s.FileSources {
 		if _, path, hasKey := strings.Cut(source, "="); hasKey {
 			source = path
 		}
-		r.nameAll(Data, source)
+		r.nameData(source)
 	}
 }
 
@@ -324,7 +325,7 @@ func (r reader) readPlugins(entry string) {
 				r.namePatch(path)
 			}
 		}
-		r.nameAll(Data, config.TargetFilePath)
+		r.nameData(config.TargetFilePath)
 		r.readReplacements(config.Replacements)
 		r.readSources(config.KvPairSources)
 		r.addLabels(config.Labels)

@@ -48,6 +48,32 @@ func (b *BackEnd) visit(d *driver.Document) {
 		written.name, written.namespace = resource.Get("metadata", "name").Str(), resource.Get("metadata", "namespace").Str()
 		b.changes.Add(d, change{o.Templates[0].Workload, written, built, patches[o]})
 	}
+	for _, t := range d.Templates {
+		notePatchedLists(d, t)
+	}
+}
+
+// notePatchedLists tells of a change that builds on what a patch has written, and so must come after that patch.
+func notePatchedLists(d *driver.Document, t *driver.Template) {
+	resource, _ := t.Object.Node.Written()
+	isFromPatch := func(n tree.Node) bool { written, _ := n.Written(); return written.Doc() != resource.Doc() }
+	for list := range ir.Lists {
+		if !t.Outcome.Changes[list] {
+			continue
+		}
+		nearest := t.Spec
+		for _, key := range slices.Concat(t.ListPath(list)) {
+			if !nearest.Get(key).Exists() {
+				break
+			}
+			nearest = nearest.Get(key)
+		}
+		given := append(nearest.List(), nearest)
+		if i := slices.IndexFunc(given, isFromPatch); i >= 0 {
+			d.Found.Add(code.LostInOverlay.Note(given[i].Span(), "the Component adds to what this patch sets, and a kustomization applies its Components before its patches").
+				WithHelp("list the Component in a kustomization that has %s as a resource, and not in %[1]s itself", t.Overlay))
+		}
+	}
 }
 
 func (b *BackEnd) Finish(p *driver.Project) (text string, found diag.List) {

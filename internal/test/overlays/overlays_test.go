@@ -134,7 +134,7 @@ func (c checkout) workloads() (all []workload) {
 
 func (w workload) app() string { return w.Spec.Containers[0].Image }
 
-func (w workload) String() string { return w.ObjectMeta.Namespace + "/" + w.ObjectMeta.Name }
+func (w workload) String() string { return w.Namespace + "/" + w.Name }
 
 // list returns the items of one of the lists.
 func (w workload) list(path []string) []any {
@@ -175,7 +175,7 @@ func selects(s *metav1.LabelSelector, pod labels.Set) bool {
 // a StatefulSet can one text tell the overlays apart.
 func (w workload) isSelf(s *metav1.LabelSelector, all []workload) bool {
 	return selects(s, w.PodTemplateSpec.Labels) && !slices.ContainsFunc(all, func(other workload) bool {
-		foreign := other.ObjectMeta.Namespace == w.ObjectMeta.Namespace && !w.selector.AsSelector().Matches(labels.Set(other.PodTemplateSpec.Labels))
+		foreign := other.Namespace == w.Namespace && !w.selector.AsSelector().Matches(labels.Set(other.PodTemplateSpec.Labels))
 		return foreign && (w.kind == "Deployment" || w.kind == "StatefulSet") && other.app() == w.app() && selects(s, other.PodTemplateSpec.Labels)
 	})
 }
@@ -291,7 +291,7 @@ func TestCompileLeavesEveryConstraintAndRuleInEveryBuild(t *testing.T) {
 				}
 			}
 			for _, r := range given {
-				picked := (r.app == "" || r.app == w.app()) && (r.namespace == "" || r.namespace == w.ObjectMeta.Namespace)
+				picked := (r.app == "" || r.app == w.app()) && (r.namespace == "" || r.namespace == w.Namespace)
 				warned := picked && r.namespace != "" && strings.Contains(output, "partial-rule")
 				if r.holds(w, after) != picked && !warned {
 					c.t.Fatalf("%s: picked by %q: %t, but its pod spec is\n%s", w, r.format, picked, text(w.Spec))
