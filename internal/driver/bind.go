@@ -124,10 +124,13 @@ func (l *loader) pick(d *Document, t *Template) {
 	if t.Selected = l.selects(t.Workload); t.Selected {
 		t.Rules = l.program.Matching(t.Workload)
 	}
-	if d.File.isLoosePatch() {
+	if d.File.isLoosePatch() || t.IsPatch && l.overlays != nil && l.overlays.Blind {
 		l.pickForPatch(d, t)
 	} else {
 		l.noteSeemingPatch(d, t)
+	}
+	if t.Selected && d.File.member != nil && d.File.member.Unjudged {
+		t.Rules = l.overlays.WithKept(t.Template, t.Rules, &d.Found)
 	}
 	for _, r := range t.Rules {
 		d.matched = append(d.matched, r.Number)

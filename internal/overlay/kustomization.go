@@ -28,6 +28,7 @@ type kustomization struct {
 	reading     bool // it, or one that it includes, is being read
 	isComponent bool
 	ownSchema   bool // it has an "openapi" field
+	unreadable  bool // so what it names is not known
 
 	includes            []*kustomization
 	visits              int // that a build pays to those and all that they include
@@ -124,6 +125,7 @@ type reader struct {
 func (r reader) read() {
 	var k types.Kustomization
 	if err := k.Unmarshal([]byte(r.file.Source.Text)); err != nil {
+		r.unreadable = true
 		r.obstacle = &obstacle{at: r.file.Source.Span(0, 0), what: "cannot be read (" + strings.TrimPrefix(err.Error(), "invalid Kustomization: ") + ")"}
 		return
 	}

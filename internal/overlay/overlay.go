@@ -13,6 +13,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/parallel"
 	"github.com/sclc/sclc/internal/base/xslices"
+	"github.com/sclc/sclc/internal/ir/selector"
 )
 
 // Role is what kustomizations make of a file. Of several, the last of these counts.
@@ -46,6 +47,9 @@ type Options struct {
 type Tree struct {
 	Builds []*Build // of the roots, in the order of their names
 	Notes  diag.List
+	Blind  bool // some kustomization cannot be read, so any file may be one of its resources or patches
+	// UnjudgedLabels are those that the kustomizations which are not built would set.
+	UnjudgedLabels selector.Labels
 
 	opts           Options
 	files          map[string]*File // by path
@@ -85,10 +89,34 @@ func Open(ctx context.Context, inputs []Input, opts Options) *Tree {
 	if !opts.Loose {
 		t.buildRoots(ctx, xslices.Unique(given))
 	}
-	if slices.ContainsFunc(t.found, func(f *File) bool { return f.Given && !f.Built && f.Role == Patch }) {
+	t.findUnjudged()
+	if t.Blind || slices.ContainsFunc(t.found, func(f *File) bool { return f.Given && !f.Built && f.Role == Patch }) {
 		t.indexResources()
 	}
 	return t
+}
+
+// findUnjudged notes what the kustomizations that are in no build may do.
+func (t *Tree) findUnjudged() {
+	built := map[*kustomization]bool{}
+	for _, b := range t.Builds {
+		for _, k := range b.root.closure() {
+			built[k] = true
+		}
+	}
+	for _, k := range t.kustomizations {
+		if k == nil || built[k] {
+			continue
+		}
+		t.Blind = t.Blind || k.unreadable
+		t.UnjudgedLabels = append(t.UnjudgedLabels, k.labels...)
+		for _, f := range k.files() {
+			f.Unjudged = true
+		}
+	}
+	for _, f := range t.files {
+		f.Unjudged = f.Unjudged || t.Blind
+	}
 }
 
 // Resources returns those of a kind and name that some kustomization has, for a patch that is in no build.

@@ -21,6 +21,7 @@ type File struct {
 	Source   *diag.Source
 	Role     Role
 	Built    bool // some build reads it
+	Unjudged bool // a kustomization that is not built may read it
 	Given    bool // it is among the inputs
 	Excluded bool
 	*traced

@@ -20,7 +20,8 @@ func prove(ctx context.Context, rules *sema.Program, marked []sema.Manifest, opt
 	if out == nil {
 		return found, err
 	}
-	if partial := xslices.Filter(found, func(d diag.Diagnostic) bool { return d.Code == string(code.PartialRule) }); len(partial) > 0 {
+	isPartial := func(d diag.Diagnostic) bool { return d.Code == string(code.PartialRule) && d.Severity == diag.Warning }
+	if partial := xslices.Filter(found, isPartial); len(partial) > 0 {
 		return code.Policy{Strict: true}.Apply(partial), nil
 	}
 	found = nil

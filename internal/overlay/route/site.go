@@ -6,7 +6,6 @@ import (
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
-	"github.com/sclc/sclc/internal/lower"
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/overlay"
 	"github.com/sclc/sclc/internal/yaml/edit"
@@ -70,9 +69,12 @@ func (p *Plan) survey(s *Site) {
 		if w.written != nil && w.Selected {
 			s.candidates = append(s.candidates, p.Program.Matching(w.written.Workload)...)
 		}
+		if w.Selected && s.File.Unjudged {
+			s.candidates = append(s.candidates, p.mayPick(w.Workload)...)
+		}
 	}
 	s.candidates = xslices.Filter(xslices.Unique(s.candidates), func(r *ir.Rule) bool { return s.Place == nil || r.List() == s.List })
-	slices.SortFunc(s.candidates, func(a, b *ir.Rule) int { return a.Number - b.Number })
+	slices.SortFunc(s.candidates, byNumber)
 	p.settleSelf(s, s.candidates)
 	if len(s.candidates) > 0 {
 		s.kept = xslices.Filter(s.candidates, p.generated(s))
@@ -112,32 +114,4 @@ func (s *Site) passedBy(r *ir.Rule) []*Workload {
 // reached returns the workloads in whose builds no later patch replaces the site's list.
 func (s *Site) reached(list ir.List) []*Workload {
 	return xslices.Filter(s.workloads, func(w *Workload) bool { return slices.Contains(w.sources[list], s) })
-}
-
-// generated returns a test of whether the marked items of a site say a rule, and its other items do not.
-func (p *Plan) generated(s *Site) func(*ir.Rule) bool {
-	read := func(mark manifest.Mark) *manifest.Template {
-		var t *manifest.Template
-		if s.Place != nil {
-			t = s.Template(&edit.Patch{})
-		} else {
-			written := s.workloads[0].written
-			t = new(*written)
-			t.Workload = new(*written.Workload)
-		}
-		s.Adapt(t)
-		t.Constraints = nil
-		t.ReadFields(mark)
-		return t
-	}
-	all, others := read(""), read(p.Mark)
-	return func(r *ir.Rule) bool {
-		bound := r.Bind(all.Workload, &ir.Log{})
-		if bound == nil {
-			return false
-		}
-		parts := r.Relabelled(bound, all.Workload)
-		return !slices.ContainsFunc(parts, func(c *ir.Constraint) bool { return !lower.Implies(all.Constraints, c) }) &&
-			slices.ContainsFunc(parts, func(c *ir.Constraint) bool { return !lower.Implies(others.Constraints, c) })
-	}
 }

@@ -80,7 +80,7 @@ func (v verifier) checkRules() {
 		}
 	}
 	candidates = xslices.Unique(candidates)
-	slices.SortFunc(candidates, func(a, b *ir.Rule) int { return a.Number - b.Number })
+	slices.SortFunc(candidates, byNumber)
 	for _, r := range candidates {
 		site := v.siteOf(r)
 		picked, holds := slices.Contains(v.Matching, r), v.holds(r, site)
@@ -88,6 +88,11 @@ func (v verifier) checkRules() {
 		switch {
 		case holds && picked:
 			v.Rules = append(v.Rules, r)
+		case holds && written && site.File.Unjudged:
+			v.Rules = append(v.Rules, r)
+			if !lower.Implies(bindAll(v.Matching, v.Template.Workload), r.Bind(v.Template.Workload, &ir.Log{})) {
+				v.found.Add(keptUnjudged(r, v.Template.Workload))
+			}
 		case holds && written:
 			v.Rules = append(v.Rules, r)
 			v.found.Add(v.partial(r, site, "it stays in %s, where an earlier compile wrote it, and so holds for all of them"))
