@@ -301,6 +301,17 @@ func TestCompileLeavesEveryConstraintAndRuleInEveryBuild(t *testing.T) {
 		if _, exit := c.run("compile", "-d", "."); exit != 0 {
 			c.t.Fatal("a second compile is not at rest")
 		}
+		c.write("SCFile", "")
+		if _, exit := c.run("compile", "-w", "."); exit != 0 {
+			c.t.Fatal("the rules cannot be taken out again")
+		}
+		for i, w := range c.workloads() {
+			for _, path := range lists {
+				if !reflect.DeepEqual(w.list(path), before[i].list(path)) {
+					c.t.Fatalf("without the rules, %s has\n%s\nand not\n%s", w, text(w.Spec), text(before[i].Spec))
+				}
+			}
+		}
 	})
 	t.Logf("%d of %d compiles were refused", refusals, cases)
 	if refusals*10 > cases {
