@@ -72,18 +72,30 @@ func (p *Plan) mayPick(w *ir.Workload) []*ir.Rule {
 // WithKept is for a workload of a file that is read by itself, though a kustomization may deploy it. To the rules that
 // pick it, it adds those that it has from an earlier compile and that may pick it there.
 func (p *Plan) WithKept(t *manifest.Template, picked []*ir.Rule, found *diag.List) []*ir.Rule {
-	others := xslices.Filter(p.mayPick(t.Workload), func(r *ir.Rule) bool { return !slices.Contains(picked, r) })
-	if len(others) == 0 {
+	if !p.wouldLose(t, picked) { // which spares most workloads a search through all the rules
 		return picked
 	}
-	kept, said := xslices.Filter(others, p.isGenerated(t)), bindAll(picked, t.Workload)
-	for _, r := range kept {
+	said := bindAll(picked, t.Workload)
+	for _, r := range xslices.Filter(p.mayPick(t.Workload), p.isGenerated(t)) {
 		if !lower.Implies(said, r.Bind(t.Workload, &ir.Log{})) {
 			found.Add(keptUnjudged(r, t.Workload))
 			picked = append(slices.Clip(picked), r)
 		}
 	}
 	return slices.SortedFunc(slices.Values(picked), byNumber)
+}
+
+// wouldLose reports whether the marked items of a template say more than some rules do.
+func (p *Plan) wouldLose(t *manifest.Template, rules []*ir.Rule) bool {
+	others := blank(t)
+	others.ReadFields(p.Mark)
+	if !others.HasStale() {
+		return false
+	}
+	all := blank(t)
+	all.ReadFields("")
+	left := append(others.Constraints, bindAll(rules, t.Workload)...)
+	return slices.ContainsFunc(all.Constraints, func(c *ir.Constraint) bool { return !lower.Implies(left, c) })
 }
 
 func bindAll(rules []*ir.Rule, w *ir.Workload) []*ir.Constraint {

@@ -50,6 +50,7 @@ func BenchmarkStream(b *testing.B) {
 func BenchmarkKustomize(b *testing.B) {
 	in := newInput(b, 1, 1_000)
 	in.compare(b, in.files[0])
+	must(b, os.WriteFile(filepath.Join(in.dir, "kustomization.yaml"), []byte(kustomization), 0o600))
 	b.Run("kustomize", func(b *testing.B) { in.time(b, in.workloads, testenv.Program(b, "kustomize"), "build", ".") })
 }
 
@@ -89,7 +90,6 @@ func newInput(b *testing.B, files, perFile int) *input {
 	in := &input{dir: b.TempDir()}
 	must(b, os.Mkdir(filepath.Join(in.dir, "in"), 0o700))
 	must(b, os.WriteFile(filepath.Join(in.dir, "SCFile"), []byte(rules), 0o600))
-	must(b, os.WriteFile(filepath.Join(in.dir, "kustomization.yaml"), []byte(kustomization), 0o600))
 	for i := range files {
 		in.files = append(in.files, fmt.Sprintf("in/%04d.yaml", i))
 		file, err := os.Create(filepath.Join(in.dir, in.files[i]))

@@ -31,7 +31,6 @@ patches:
 func BenchmarkOverlays(b *testing.B) {
 	for _, size := range []struct{ overlays, workloads int }{{1, 10}, {3, 10}, {10, 50}} {
 		in := newInput(b, size.workloads, 1)
-		must(b, os.Remove(filepath.Join(in.dir, "kustomization.yaml")))
 		resources := strings.ReplaceAll(strings.Join(in.files, ", "), "in/", "")
 		must(b, os.WriteFile(filepath.Join(in.dir, "in", "kustomization.yaml"), []byte("resources: ["+resources+"]\n"), 0o600))
 		var builds [][]string
