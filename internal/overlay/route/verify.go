@@ -117,6 +117,9 @@ func (v verifier) siteOf(r *ir.Rule) *Site {
 
 // holds reports whether the workload has a rule after the compile. One that cannot be bound counts, for binding to report.
 func (v verifier) holds(r *ir.Rule, site *Site) bool {
+	if len(v.mistakenForSelf(r, site)) > 0 {
+		return false
+	}
 	w := *v.Template.Workload
 	says := func() bool {
 		c := r.Bind(&w, &ir.Log{})
@@ -127,6 +130,14 @@ func (v verifier) holds(r *ir.Rule, site *Site) bool {
 	}
 	w.Self = site.self
 	return says()
+}
+
+// mistakenForSelf returns the other workloads that get a rule from the same patch, if its one selector is not this one's own.
+func (v verifier) mistakenForSelf(r *ir.Rule, site *Site) []*Workload {
+	if r.Self == nil || site == nil || site.Place == nil || !slices.Contains(site.Rules, r) || picksAlike(site.self, v.Workload, v.peers) {
+		return nil
+	}
+	return xslices.Filter(site.workloads, func(w *Workload) bool { return !v.isTwin(w) })
 }
 
 // isTwin reports whether another workload is made from the same resource.
@@ -167,6 +178,10 @@ func (v verifier) withRuleCause(d diag.Diagnostic, r *ir.Rule, site *Site) diag.
 	case !slices.Contains(site.Rules, r) && site.Place != nil:
 		return d.WithRelated(site.Place.Nearest.Span(), "this patch replaces the list").
 			WithHelp("the patch also applies to %s, which the rule does not pick: give this workload a patch of its own", describe(site.passedBy(r)))
+	case len(v.mistakenForSelf(r, site)) > 0:
+		return d.WithRelated(site.Place.Nearest.Span(), "this patch replaces the list").
+			WithHelp("the patch also applies to %s, and cannot say self for each: take the list out of it, or give each workload a patch of its own",
+				describe(v.mistakenForSelf(r, site)))
 	case r.Self != nil && !slices.ContainsFunc(v.places[r.List()], func(p overlay.Place) bool { return p.Effect != overlay.Replaces }) &&
 		slices.ContainsFunc(site.workloads, func(w *Workload) bool { return w.Self.ID() != site.self.ID() }):
 		return d.WithHelp("its builds give it different selectors, and kustomize would not carry them into this term; "+
