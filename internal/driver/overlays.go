@@ -38,7 +38,7 @@ func (l *loader) openOverlays(ctx context.Context, files []*File, in *intake) {
 	var inputs []overlay.Input
 	for _, f := range files {
 		if f.Unread == Excluded || in.wants(f) && f.unparsed == 0 {
-			inputs = append(inputs, overlay.Input{Source: f.Source, Named: !f.InFolder, Excluded: f.Unread == Excluded})
+			inputs = append(inputs, overlay.Input{Source: f.Source, Excluded: f.Unread == Excluded})
 		}
 	}
 	reader := manifest.Reader{Kinds: l.kinds, Namespace: l.settings.Namespace}

@@ -29,7 +29,6 @@ const (
 
 type Input struct {
 	Source *diag.Source
-	Named  bool // it was not found in a folder, so a kustomization above it may be out of sight
 	// Excluded says that it was left out. It is still read if a kustomization names it.
 	Excluded bool
 }

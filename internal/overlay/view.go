@@ -14,6 +14,7 @@ import (
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/parallel"
 	"github.com/sclc/sclc/internal/base/textfile"
+	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 // File is an input, or a file that a kustomization names.
@@ -107,14 +108,12 @@ func readFile(name, path string) *File {
 	return &File{Source: source, path: path}
 }
 
-// kustomizationsAbove returns the nearest folder with a kustomization above each file that was named.
+// kustomizationsAbove returns the nearest folder with a kustomization above each input, since that may make it a patch.
 func kustomizationsAbove(inputs []Input) (found []string) {
 	seen := map[string]bool{}
-	for _, in := range inputs {
-		if !in.Named {
-			continue
-		}
-		folder, _ := filepath.Abs(filepath.Dir(in.Source.Name)) // without a working folder, nothing is found
+	inputs = xslices.Filter(inputs, func(in Input) bool { return !in.Excluded })
+	for _, name := range xslices.Unique(xslices.Map(inputs, func(in Input) string { return filepath.Dir(in.Source.Name) })) {
+		folder, _ := filepath.Abs(name) // without a working folder, nothing is found
 		for ; !seen[folder]; folder = filepath.Dir(folder) {
 			seen[folder] = true
 			if hasKustomization(folder) {
