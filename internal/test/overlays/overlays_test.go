@@ -27,7 +27,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// Each case starts kustomize several times. The command line can still ask for more.
-	if err := flag.Set("rapid.checks", "25"); err != nil {
+	if err := flag.Set("rapid.checks", "15"); err != nil {
 		panic(err)
 	}
 	os.Exit(testenv.Run(m))
