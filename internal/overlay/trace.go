@@ -2,6 +2,7 @@ package overlay
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
@@ -25,6 +26,7 @@ type Piece struct {
 // traced is one text of a file, ready to be built.
 type traced struct {
 	// Docs are the documents of a resource or a patch, and the patches in a kustomization that can be edited in place.
+	// They are in the order of the text, as their edits must be.
 	Docs   []*tree.Doc
 	text   string
 	pieces []*Piece
@@ -133,6 +135,7 @@ func (t tracer) traceKustomization(source *diag.Source) {
 			}
 		}
 	}
+	slices.SortFunc(t.Docs, func(a, b *tree.Doc) int { return a.Span(0, 0).Start - b.Span(0, 0).Start })
 	if len(t.pieces) > 0 {
 		t.text = whole.YAML()
 	}
