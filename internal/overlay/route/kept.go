@@ -77,7 +77,7 @@ func (p *Plan) WithKept(t *manifest.Template, picked []*ir.Rule, found *diag.Lis
 	}
 	said := bindAll(picked, t.Workload)
 	for _, r := range xslices.Filter(p.mayPick(t.Workload), p.isGenerated(t)) {
-		if !lower.Implies(said, r.Bind(t.Workload, &ir.Log{})) {
+		if addsTo(said, r, t.Workload) {
 			found.Add(keptUnjudged(r, t.Workload))
 			picked = append(slices.Clip(picked), r)
 		}
@@ -101,6 +101,12 @@ func (p *Plan) wouldLose(t *manifest.Template, rules []*ir.Rule) bool {
 func bindAll(rules []*ir.Rule, w *ir.Workload) []*ir.Constraint {
 	bound := xslices.Map(rules, func(r *ir.Rule) *ir.Constraint { return r.Bind(w, &ir.Log{}) })
 	return xslices.Filter(bound, func(c *ir.Constraint) bool { return c != nil })
+}
+
+// addsTo reports whether a rule asks more of a workload than some constraints do. One that cannot be bound asks nothing.
+func addsTo(said []*ir.Constraint, r *ir.Rule, w *ir.Workload) bool {
+	c := r.Bind(w, &ir.Log{})
+	return c != nil && !lower.Implies(said, c)
 }
 
 func byNumber(a, b *ir.Rule) int { return a.Number - b.Number }

@@ -74,8 +74,8 @@ func (v verifier) checkHandWritten() {
 func (v verifier) checkRules() {
 	v.Rules = nil
 	candidates := slices.Clone(v.Matching)
-	for _, s := range xslices.Unique(slices.Concat(v.sources[:]...)) {
-		if v.Selected {
+	if v.Selected {
+		for _, s := range xslices.Unique(slices.Concat(v.sources[:]...)) {
 			candidates = append(candidates, s.Rules...)
 		}
 	}
@@ -90,8 +90,8 @@ func (v verifier) checkRules() {
 			v.Rules = append(v.Rules, r)
 		case holds && written && site.File.Unjudged:
 			v.Rules = append(v.Rules, r)
-			if !lower.Implies(bindAll(v.Matching, v.Template.Workload), r.Bind(v.Template.Workload, &ir.Log{})) {
-				v.found.Add(keptUnjudged(r, v.Template.Workload))
+			if w := v.Template.Workload; addsTo(bindAll(v.Matching, w), r, w) {
+				v.found.Add(keptUnjudged(r, w))
 			}
 		case holds && written:
 			v.Rules = append(v.Rules, r)
