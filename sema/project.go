@@ -65,7 +65,8 @@ type Conflict struct {
 // It takes them for a whole deployment. It fails only if the context ends.
 func (p *Project) Check(ctx context.Context) (*Report, error) {
 	linter := lint.ForCheck()
-	loaded, err := (*driver.Unit)(p).Load(ctx, driver.RejectFaultyFields, driver.Pass{AfterBind: linter.Document}, driver.DryRun)
+	loaded, err := (*driver.Unit)(p).Load(ctx, driver.RejectFaultyFields, driver.Pass{AfterBind: linter.Document},
+		driver.Pass{AfterBind: linter.Blocks, Edits: true}, driver.DryRun)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import "github.com/sclc/sclc/internal/driver"
 
 // Seen tells "all is well" from "nothing was read". It counts the Files, Overlays, Workloads and Constraints that were
 // judged, and lists the files that were Skipped. When rules are judged alone, they are the constraints.
+// Blocks counts the placement, in Helm values and the like, whose pods are not known: a check only lints that.
 type Seen = driver.Seen
 
 // Skipped is the name of a File that was passed over, and the Reason.

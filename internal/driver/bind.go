@@ -21,8 +21,11 @@ type Document struct {
 	File      *File
 	Tree      *tree.Doc
 	Objects   []*manifest.Object
-	Templates []*Template // of all the objects
-	Patch     edit.Patch  // not yet settled
+	Templates []*Template      // of all the objects
+	Blocks    []manifest.Block // of a document as it is written
+	Patch     edit.Patch       // not yet settled
+
+	embedded *manifest.Embedded // that it is the text of, if any
 }
 
 type Template struct {
@@ -47,7 +50,7 @@ var RejectFaultyFields = Pass{BeforeBind: func(d *Document) {
 var DryRun = Pass{Edits: true, AfterBind: func(d *Document) {
 	faults := d.Patch.Resolve(d.Tree.Root())
 	d.Found.Add(faults...)
-	if d.File.IsBuilt() && len(faults) == 0 && !d.Patch.IsEmpty() { // the builds are made again with the edits
+	if d.IsBuilt() && len(faults) == 0 && !d.Patch.IsEmpty() { // the builds are made again with the edits
 		d.Edits = append(d.Edits, d.Patch.Splice(d.Tree).Edits...)
 	}
 }}
@@ -61,13 +64,21 @@ func (d *Document) reject(t *Template, faults tree.Faults) {
 
 func (l *loader) compile(d *Document) {
 	faultsBefore := len(d.faults)
-	if d.File.IsBuilt() && d.File.member.Role != overlay.Resource {
-		l.readPatch(d)
+	var objects []*manifest.Object
+	if d.IsBuilt() && d.File.member.Role != overlay.Resource {
+		objects = l.readPatch(d)
 	} else {
 		l.read(d)
+		objects = d.Objects
+	}
+	if d.File.object == nil {
+		l.readValues(d, objects)
+	}
+	if d.File.object == nil && d.embedded == nil {
+		defer l.compileEmbedded(d, objects, len(d.Edits))
 	}
 	for _, pass := range l.passes {
-		if pass.BeforeBind != nil && pass.sees(d.File) {
+		if pass.BeforeBind != nil && pass.sees(d) {
 			pass.BeforeBind(d)
 		}
 	}
@@ -78,17 +89,19 @@ func (l *loader) compile(d *Document) {
 		return
 	}
 	for _, pass := range l.passes {
-		if pass.AfterBind != nil && pass.sees(d.File) {
+		if pass.AfterBind != nil && pass.sees(d) {
 			pass.AfterBind(d)
 		}
 	}
 }
 
-func (p Pass) sees(f *File) bool { return p.Edits && f.object == nil || !p.Edits && !f.IsBuilt() }
+func (p Pass) sees(d *Document) bool {
+	return p.Edits && d.File.object == nil || !p.Edits && !d.IsBuilt()
+}
 
 func (l *loader) read(d *Document) {
-	reader := manifest.Reader{Kinds: l.kinds, Namespace: l.settings.Namespace}
-	d.Objects = reader.Objects(d.Tree.Root(), &d.Patch)
+	reader := l.reader(d.File)
+	d.Objects = d.objects(&reader)
 	d.faults = append(d.faults, reader.Faults...)
 	d.warnings.Add(reader.Warnings...)
 	for _, w := range reader.UnknownKinds {
@@ -112,19 +125,19 @@ func (l *loader) read(d *Document) {
 }
 
 func (l *loader) selects(w *ir.Workload) bool {
-	return l.program != ir.NoRules && (len(l.selected) == 0 || slices.ContainsFunc(l.selected, w.IsNamed))
+	return l.program != ir.NoRules && !w.Layout.NoPods && (len(l.selected) == 0 || slices.ContainsFunc(l.selected, w.IsNamed))
 }
 
 // pick finds the rules of a workload.
 func (l *loader) pick(d *Document, t *Template) {
-	if d.File.IsBuilt() || d.File.object != nil {
+	if d.IsBuilt() || d.File.object != nil {
 		l.pickInOverlay(d, t)
 		return
 	}
 	if t.Selected = l.selects(t.Workload); t.Selected {
 		t.Rules = l.program.Matching(t.Workload)
 	}
-	if d.File.isLoosePatch() || t.IsPatch && l.overlays != nil && l.overlays.Blind {
+	if d.File.isLoosePatch() && !t.IsDeclared || t.IsPatch && l.overlays != nil && l.overlays.Blind {
 		l.pickForPatch(d, t)
 	} else {
 		l.noteSeemingPatch(d, t)
@@ -144,7 +157,9 @@ func (l *loader) readFields(d *Document, t *Template) {
 	}
 	t.faults = t.ReadFields(mark)
 	d.Templates = append(d.Templates, t)
-	d.Workloads = append(d.Workloads, t.Workload)
+	if t.HasPods() && !d.IsBuilt() {
+		d.Workloads = append(d.Workloads, t.Workload)
+	}
 }
 
 // bind gives a workload the constraints of its rules, and lowers them into the document's patch.
@@ -153,7 +168,7 @@ func (l *loader) bind(d *Document, t *Template) {
 		d.reject(t, slices.DeleteFunc(t.faults, func(f tree.Fault) bool { return f.Cause == tree.DuplicateKey }))
 	}
 	log := &d.Log
-	if d.File.IsBuilt() { // advice comes from the builds, which know the labels
+	if d.IsBuilt() { // advice comes from the builds, which know the labels
 		log = &ir.Log{}
 		defer func() {
 			d.Found.Add(xslices.Filter(log.Found, func(f diag.Diagnostic) bool { return f.Severity == diag.Error })...)
@@ -161,24 +176,33 @@ func (l *loader) bind(d *Document, t *Template) {
 	}
 	b := binder{Template: t.Template, nameKey: l.program.Spelling().NameKey, log: log}
 	b.adaptHandWritten()
+	b.warnOfLostTerms()
 	defer b.adaptToPlatform()
 	if !t.Selected || t.rejected {
 		return
 	}
 	t.Recreated = len(t.Rules) > 0 && t.IsLivePod()
-	bound := make([]lower.Bound, 0, len(t.Rules))
-	t.Constraints = slices.Grow(t.Constraints, len(t.Rules))
-	for _, r := range t.Rules {
+	if t.Kind.Operator != nil {
+		l.bindOperated(d, t, b)
+	} else {
+		t.Outcome = l.merger.Merge(t.Template, b.bindAll(t.Rules), log)
+	}
+}
+
+func (b binder) bindAll(rules []*ir.Rule) []lower.Bound {
+	bound := make([]lower.Bound, 0, len(rules))
+	b.Constraints = slices.Grow(b.Constraints, len(rules))
+	for _, r := range rules {
 		if c := b.bind(r); c != nil {
-			bound = lower.AppendBound(bound, r, c, t.Workload)
-			t.Constraints = append(t.Constraints, c)
+			bound = lower.AppendBound(bound, r, c, b.Workload)
+			b.Constraints = append(b.Constraints, c)
 		}
-		if t.Kind.OnePerNode && excludesNodes(r) && isSweeping(r) {
-			log.Found.Add(code.ConfinedDaemonSet.Warning(r.PrimaryAt, "this rule also confines %s, which is meant to run on every node", t.Workload).
-				WithRelated(t.At, "defined here").WithHelp(`write "not kind(DaemonSet)" in the primary, or name the DaemonSet if this is meant`))
+		if b.Kind.OnePerNode && excludesNodes(r) && isSweeping(r) {
+			b.log.Found.Add(code.ConfinedDaemonSet.Warning(r.PrimaryAt, "this rule also confines %s, which is meant to run on every node", b.Workload).
+				WithRelated(b.At, "defined here").WithHelp(`write "not kind(%s)" in the primary, or name the %[1]s if this is meant`, b.Kind.Name))
 		}
 	}
-	t.Outcome = l.merger.Merge(t.Template, bound, log)
+	return bound
 }
 
 func excludesNodes(r *ir.Rule) bool {

@@ -10,7 +10,7 @@ import (
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
-	"github.com/sclc/sclc/internal/overlay"
+	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -19,12 +19,13 @@ import (
 type intake struct {
 	project   *Project
 	charts    charts
+	goal      Goal
 	templates diag.List // the first placeholder of each template that is in no chart
 	patches   diag.List // a note on each workload that is taken for a patch
 }
 
-func newIntake(p *Project, inputs []Input) *intake {
-	return &intake{project: p, charts: findCharts(inputs)}
+func newIntake(p *Project, inputs []Input, goal Goal) *intake {
+	return &intake{project: p, charts: findCharts(inputs), goal: goal}
 }
 
 // wants reports whether a file is worth parsing.
@@ -38,6 +39,7 @@ func (in *intake) isChartTemplate(f *File) bool {
 // take goes through the files once their documents have been read.
 func (in *intake) take(files []*File) {
 	for _, f := range files {
+		in.project.Blocks = append(in.project.Blocks, f.blocks...)
 		reason := in.passOver(f)
 		if reason == "" {
 			in.add(f)
@@ -58,7 +60,9 @@ func (in *intake) passOver(f *File) Reason {
 	switch placeholder, isTemplate := f.placeholder(); {
 	case f.Unread == Excluded:
 		return Excluded
-	case f.IsBuilt() && f.member.Role == overlay.Data:
+	case in.goal == Judge && f.hasBlocks && len(f.faults) == 0:
+		return ""
+	case f.isData() && !manifest.MayDeclare(f.Source.Text):
 		return KustomizeInput
 	case !f.InFolder || f.IsBuilt():
 		return ""
@@ -145,12 +149,12 @@ func (f *File) placeholder() (diag.Diagnostic, bool) {
 	return f.faults[i].Diagnostic, true
 }
 
-// mentionsKind tells a broken manifest from a file that never was one, such as JSON with comments.
+// mentionsKind tells a broken manifest, or values that declare pods, from a file that never was one, such as JSON with comments.
 func (f *File) mentionsKind() bool {
 	text := f.Source.Text
 	if text == "" { // it could not be decoded
 		text = strings.ReplaceAll(string(f.Data[:min(len(f.Data), 1<<16)]), "\x00", "") // as UTF-16 and UTF-32 pad ASCII
 	}
 	// Of a large List there is only the start, and its kind may come last.
-	return strings.Contains(text, "apiVersion") && (f.Unread != "" || strings.Contains(text, "kind"))
+	return manifest.MayDeclare(text) || strings.Contains(text, "apiVersion") && (f.Unread != "" || strings.Contains(text, "kind"))
 }

@@ -34,6 +34,7 @@ type Project struct {
 	Built     []*File // one for each object of a build
 	Overlays  *Overlays
 	Workloads []*ir.Workload
+	Blocks    []ir.Block
 	Matched   []bool  // for each rule: it applies to some workload
 	RulesOnly bool    // no manifests were given
 	Broken    bool    // some document could not be read, so the workloads are not all there
@@ -73,9 +74,11 @@ type Results struct {
 	unjudged       []diag.Span // the documents that have one
 	warnings       diag.List   // of typos that hide a workload
 	seemingPatches diag.List   // a note on each, to be folded into one
-	matched        []int       // numbers of rules
-	unparsed       int         // documents that are not YAML or JSON
-	isManifest     bool        // some document is an object that kubectl could apply
+	blocks         []ir.Block
+	matched        []int // numbers of rules
+	unparsed       int   // documents that are not YAML or JSON
+	hasBlocks bool
+	isManifest     bool  // some document is an object that kubectl could apply
 }
 
 func (r *Results) add(more *Results) {
@@ -86,8 +89,10 @@ func (r *Results) add(more *Results) {
 	r.unjudged = append(r.unjudged, more.unjudged...)
 	r.warnings.Add(more.warnings...)
 	r.seemingPatches.Add(more.seemingPatches...)
+	r.blocks = append(r.blocks, more.blocks...)
 	r.matched = append(r.matched, more.matched...)
 	r.unparsed += more.unparsed
+	r.hasBlocks = r.hasBlocks || more.hasBlocks
 	r.isManifest = r.isManifest || more.isManifest
 }
 
@@ -95,6 +100,7 @@ type loader struct {
 	*Unit
 	passes []Pass
 	kinds  []*kube.Kind
+	links  *manifest.Links // among the loose files
 	merger lower.Merger
 	trees  sync.Pool // of *tree.Doc, whose memory is used again
 
@@ -123,7 +129,7 @@ func (u *Unit) Load(ctx context.Context, first ...Pass) (*Project, error) {
 	l.trees.New = func() any { return new(tree.Doc) }
 	l.kinds, _ = manifest.ParseKinds(u.settings.TemplatePaths) // Validate has seen them
 
-	in := newIntake(u.project, u.inputs)
+	in := newIntake(u.project, u.inputs, u.goal)
 	files, documents := make([]*File, len(u.inputs)), make([][]diag.Span, len(u.inputs))
 	parallel.Each(len(files), func(i int) {
 		files[i] = decode(u.inputs[i])
@@ -141,6 +147,7 @@ func (u *Unit) Load(ctx context.Context, first ...Pass) (*Project, error) {
 			batches = append(batches, batch{file: f, documents: run})
 		}
 	}
+	l.links = findLinks(batches)
 	parallel.Each(len(batches), func(i int) { l.run(ctx, &batches[i]) })
 	for i := range batches {
 		batches[i].file.add(&batches[i].Results)

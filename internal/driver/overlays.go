@@ -12,6 +12,7 @@ import (
 	"github.com/sclc/sclc/internal/overlay"
 	"github.com/sclc/sclc/internal/overlay/route"
 	"github.com/sclc/sclc/internal/yaml/edit"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // The files of a kustomization take two ways through the driver. Its resources and patches, as they are written, get
@@ -41,31 +42,34 @@ func (l *loader) openOverlays(ctx context.Context, files []*File, in *intake) {
 			inputs = append(inputs, overlay.Input{Source: f.Source, Excluded: f.Unread == Excluded})
 		}
 	}
-	reader := manifest.Reader{Kinds: l.kinds, Namespace: l.settings.Namespace}
-	tree := overlay.Open(ctx, inputs, overlay.Options{Disk: l.settings.ReadDisk, Loose: l.settings.Loose, Wanted: reader.Concerns, Omit: l.omit})
-	if tree == nil {
+	reader := l.reader(nil)
+	wanted := func(apiVersion, kind, text string) bool {
+		return reader.Concerns(apiVersion, kind) || manifest.MayDeclare(text)
+	}
+	built := overlay.Open(ctx, inputs, overlay.Options{Disk: l.settings.ReadDisk, Loose: l.settings.Loose, Wanted: wanted, Omit: l.omit})
+	if built == nil {
 		return
 	}
-	l.overlays = &overlays{Tree: tree, Plan: route.New(tree, route.Options{Program: l.program, Mark: l.merger.Mark, Reader: reader, Selects: l.selects})}
+	l.overlays = &overlays{Tree: built, Plan: route.New(built, route.Options{Program: l.program, Mark: l.merger.Mark, Reader: reader})}
 	for _, f := range files {
-		if f.member = tree.File(f.Source); f.IsBuilt() {
+		if f.member = built.File(f.Source); f.IsBuilt() {
 			l.overlays.written = append(l.overlays.written, f)
 		}
 	}
 	if l.goal == Judge {
-		for _, outside := range tree.Outside() {
+		for _, outside := range built.Outside() {
 			l.overlays.written = append(l.overlays.written, &File{Input: Input{Name: outside.Source.Name}, Source: outside.Source, member: outside})
 		}
 	}
-	l.project.Found.Add(tree.Notes...)
-	l.project.Overlays = newOverlays(tree)
+	l.project.Found.Add(built.Notes...)
+	l.project.Overlays = newOverlays(built)
 }
 
 // IsBuilt reports whether a build reads the file, which is then not judged by itself.
-func (f *File) IsBuilt() bool { return f.member != nil && f.member.Built }
+func (f *File) IsBuilt() bool { return f.member != nil && f.member.Built && !f.isData() }
 
-// IsManifest reports whether the file is more than an instruction to kustomize.
-func (f *File) IsManifest() bool { return !f.IsBuilt() || f.isManifest }
+// IsManifest reports whether the file is more than an instruction to kustomize, or than something to lint.
+func (f *File) IsManifest() bool { return f.isManifest || !f.IsBuilt() && !f.InFolder }
 
 // loadOverlays edits the files of the builds, verifies the edits, and then takes each build through the passes.
 func (l *loader) loadOverlays(ctx context.Context) {
@@ -75,7 +79,6 @@ func (l *loader) loadOverlays(ctx context.Context) {
 		for _, doc := range f.member.Docs {
 			l.compile(&Document{Results: &f.Results, File: f, Tree: doc})
 		}
-		f.Workloads = nil
 	})
 	faulty := func(f *File) bool { return len(f.faults) > 0 || f.Found.HasErrors() }
 	if l.program != ir.NoRules && l.goal != Export && !slices.ContainsFunc(o.written, faulty) {
@@ -105,6 +108,7 @@ func (l *loader) addBuilt() {
 	for _, f := range l.overlays.written {
 		if !f.member.Given {
 			p.Found.Add(slices.Concat(f.warnings, f.faults.Diagnostics(), f.Found)...)
+			p.Workloads, p.Blocks = append(p.Workloads, f.Workloads...), append(p.Blocks, f.blocks...)
 		}
 	}
 	for _, f := range p.Built {
@@ -121,8 +125,9 @@ func (l *loader) addBuilt() {
 	}
 }
 
-// readPatch takes each list that a patch sets for a workload of its own.
-func (l *loader) readPatch(d *Document) {
+// readPatch takes each list that a patch sets for a workload of its own. It returns the patch as an object, which
+// is known unless it is for a kind that may hold Helm values.
+func (l *loader) readPatch(d *Document) []*manifest.Object {
 	root := d.Tree.Root()
 	d.isManifest = d.isManifest || d.File.member.Role == overlay.Patch && root.Get("kind").Exists()
 	whole := &manifest.Object{Node: root}
@@ -136,6 +141,10 @@ func (l *loader) readPatch(d *Document) {
 		whole.Templates = append(whole.Templates, &manifest.Template{}) // so that any mark in it is a stray one
 	}
 	d.Found.Add(manifest.StrayMarks(d.Tree, []*manifest.Object{whole})...)
+	whole.APIVersion, whole.Kind, whole.Name = root.Get("apiVersion").Str(), root.Get("kind").Str(), root.Get("metadata", "name").Str()
+	reader := l.reader(nil)
+	whole.IsKnown = root.Kind() != tree.Map || reader.Concerns(whole.APIVersion, whole.Kind)
+	return []*manifest.Object{whole}
 }
 
 // pickInOverlay gives a workload of a resource or of a build the rules that were routed to it.

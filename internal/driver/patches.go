@@ -27,7 +27,7 @@ func (l *loader) pickForPatch(d *Document, t *Template) {
 	var resources []*manifest.Template
 	isGiven := false
 	for _, piece := range l.overlays.Resources(t.Object.Kind, t.Object.Name) {
-		reader := manifest.Reader{Kinds: l.kinds, Namespace: l.settings.Namespace}
+		reader := l.reader(nil)
 		for _, o := range reader.Objects(piece.Node, &edit.Patch{}) {
 			resources = append(resources, xslices.Filter(o.Templates, func(r *manifest.Template) bool { return r.Part == t.Part })...)
 		}

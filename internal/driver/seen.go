@@ -6,6 +6,7 @@ type Seen struct {
 	Overlays    int       `json:"overlays,omitempty"`
 	Workloads   int       `json:"workloads"`
 	Constraints int       `json:"constraints"`
+	Blocks      int       `json:"blocks,omitempty"`
 	Skipped     []Skipped `json:"skipped"`
 }
 
@@ -28,7 +29,7 @@ const (
 
 // Seen sums up what the project holds. Each input is either counted or skipped.
 func (p *Project) Seen() Seen {
-	seen := Seen{Files: len(p.Files), Overlays: p.Overlays.Count(), Workloads: len(p.Workloads), Skipped: append([]Skipped{}, p.Skipped...)}
+	seen := Seen{Files: len(p.Files), Overlays: p.Overlays.Count(), Workloads: len(p.Workloads), Blocks: len(p.Blocks), Skipped: append([]Skipped{}, p.Skipped...)}
 	for _, f := range p.Files {
 		if f.flaw() != "" {
 			seen.Files--

@@ -120,6 +120,12 @@ func (c *Constraint) SpreadConstraint() corev1.TopologySpreadConstraint {
 	if c.HonorTaints {
 		s.NodeTaintsPolicy = new(corev1.NodeInclusionPolicyHonor)
 	}
+	if c.IgnoreAffinity {
+		s.NodeAffinityPolicy = new(corev1.NodeInclusionPolicyIgnore)
+	}
+	if c.MinDomains != 0 {
+		s.MinDomains = new(c.MinDomains)
+	}
 	if c.Relation == relation.Max {
 		s.MinDomains = new(int32(unreachableDomains))
 		s.NodeAffinityPolicy, s.NodeTaintsPolicy = new(corev1.NodeInclusionPolicyIgnore), new(corev1.NodeInclusionPolicyIgnore)

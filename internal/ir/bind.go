@@ -36,14 +36,21 @@ func (r *Rule) bind(w *Workload, log *Log) *Constraint {
 			WithHelp("give its pods a label, or leave it out of the rule with \"and not name(%s)\"", w.Name))
 		return nil
 	}
-	c := r.withSelf(w.Self, log)
+	self := w.Self
+	if r.PicksWhole(w) {
+		self = w.Whole.Self
+	}
+	c := r.withSelf(self, log)
 	if c == nil {
 		return nil
+	}
+	if r.Self != nil && w.SelfByRevision && !slices.Contains(c.MatchLabelKeys, Revision) {
+		c.MatchLabelKeys = append(slices.Clip(c.MatchLabelKeys), Revision)
 	}
 	sameRevision := slices.Contains(c.MatchLabelKeys, Revision)
 	if w.Kind.RevisionLabel == "" && (sameRevision || slices.Contains(c.MismatchLabelKeys, Revision)) {
 		log.Found.Add(code.NoRevision.Warning(r.At, "a workload that this rule applies to has no revision label, and gets the rule without it").
-			WithHelp("only Deployments, StatefulSets, DaemonSets and Rollouts have revisions; narrow the rule with kind(…) if that matters"))
+			WithHelp("narrow the rule with kind(…) if that matters; or name the label that tells its revisions apart, as in \"same pod-template-hash\""))
 	} else if sameRevision && !c.Selector.Matches(w.Labels) {
 		log.Found.Add(r.foreignRevision())
 	}

@@ -49,6 +49,8 @@ func (l List) Path(layout *kube.Layout) (field, rest []string) {
 	return layout.Fields[lists[l].field], lists[l].keys
 }
 
+func (l List) Field() kube.Field { return lists[l].field }
+
 // Blank returns a constraint that belongs in the list.
 func (l List) Blank() Constraint {
 	return Constraint{Relation: lists[l].relation, Preferred: lists[l].preferred}

@@ -106,12 +106,23 @@ func (p *Program) Matching(w *Workload) (matching []*Rule) {
 		if len(matching) > limit.WorkloadRules {
 			break
 		}
-		if slices.ContainsFunc(p.rules[i].Primary, picks) {
-			matching = append(matching, p.rules[i])
+		if r := p.rules[i]; slices.ContainsFunc(r.Primary, picks) && r.picksAll(w.Heirs) {
+			matching = append(matching, r)
 		}
 	}
 	return matching
 }
+
+func (r *Rule) picks(identity selector.Labels) bool {
+	return slices.ContainsFunc(r.Primary, func(t selector.Term) bool { return PickedBy(t, identity) })
+}
+
+func (r *Rule) picksAll(workloads []*Workload) bool {
+	return !slices.ContainsFunc(workloads, func(w *Workload) bool { return !r.picks(w.Identity()) })
+}
+
+// PicksWhole reports whether a rule of a workload applies to it only as a part of its whole, which is then what self means.
+func (r *Rule) PicksWhole(w *Workload) bool { return w.Whole != nil && !r.picks(w.ownIdentity()) }
 
 // Implied returns the rules that apply to every pod that a term matches, and stops as Matching does.
 // It charges the budget for finding them and for binding them to the pod.

@@ -22,19 +22,29 @@ type Workload struct {
 	Overlay   string          // the kustomization that builds it; "" in a loose file
 	Aliases   selector.Labels // the name and the default label that its resource has, where the build has others
 
-	Labels        selector.Labels // of the template; a derived one may have several values
-	Self          selector.Term   // nil if nothing selects just its pods
-	IsPatch       bool            // a kustomize patch, whose labels are elsewhere
-	Relabels      selector.Labels // that kustomize will put in each matchLabels of its terms
-	FixedSelf     bool            // self is written so that it does not get them
-	Replicas      int
-	Ordinals      *kube.Ordinals
-	RollingUpdate *kube.RollingUpdate
-	NodeName      string
-	Recreated     bool // it is a pod from a cluster, which a compile frees from its node
+	Labels         selector.Labels // of the template; a derived one may have several values
+	Self           selector.Term   // nil if nothing selects just its pods
+	SelfByRevision bool            // Self does so only together with the revision label
+	IsDeclared     bool            // by a comment, which gives only some of its labels
+	HasBareName    bool            // in that comment, and so depends on the default label
+	IsPatch        bool            // a kustomize patch, whose labels are elsewhere
+	Relabels       selector.Labels // that kustomize will put in each matchLabels of its terms
+	FixedSelf      bool            // self is written so that it does not get them
+	Replicas       int
+	Ordinals       *kube.Ordinals
+	RollingUpdate  *kube.RollingUpdate
+	NodeName       string
+	Recreated      bool // it is a pod from a cluster, which a compile frees from its node
+
+	// A Kafka's template serves all of its node pools. It is then their Whole, and they are its Heirs and have its pods.
+	Whole *Workload
+	Heirs []*Workload
 
 	Constraints []*Constraint
 }
+
+// HasPods is false of placement that is only there for other workloads to inherit.
+func (w *Workload) HasPods() bool { return len(w.Heirs) == 0 && !w.Layout.NoPods }
 
 func (w *Workload) String() string {
 	if w.Part != "" {
@@ -44,7 +54,15 @@ func (w *Workload) String() string {
 }
 
 // Identity returns what a primary is matched against: the pod's labels, and the workload's kind, name and namespace.
+// A part of a whole goes by the kind and the name of that too.
 func (w *Workload) Identity() selector.Labels {
+	if w.Whole != nil {
+		return append(w.ownIdentity(), w.Whole.ownIdentity()[:2]...)
+	}
+	return w.ownIdentity()
+}
+
+func (w *Workload) ownIdentity() selector.Labels {
 	id := append(make(selector.Labels, 0, len(w.Labels)+3),
 		selector.Label{Key: selector.KindField, Value: strings.ToLower(w.Kind.Name)},
 		selector.Label{Key: selector.NameField, Value: w.Name})
@@ -77,7 +95,7 @@ func PickedBy(t selector.Term, identity selector.Labels) bool {
 
 // AnyPod returns what holds of every pod of the workload.
 func (w *Workload) AnyPod() *kube.Pod {
-	return &kube.Pod{Labels: kube.FromTemplate(w.Kind, w.Labels, w.IsPatch), Namespace: kube.Namespace{Name: w.Namespace}}
+	return &kube.Pod{Labels: kube.FromTemplate(w.Kind, w.Labels, w.IsPatch || w.IsDeclared), Namespace: kube.Namespace{Name: w.Namespace}}
 }
 
 // ReplicaLabels returns all the labels of the workload's nth pod. See kube.Replica for the revision.

@@ -5,10 +5,13 @@ type Kind struct {
 	Name   string
 	Groups []string // none means any
 	Sites  []Site
+	When   Expr  // which objects of that name it is for; of several kinds, the first that is for an object counts
+	Link   *Link // the object that AtLinked leads into
 
 	RevisionLabel    string // tells the pods of two revisions apart
 	ControllerLabels []ControllerLabel
-	Custom           bool // its controller is not Kubernetes' own, and may add any label
+	Custom           bool      // its controller is not Kubernetes' own, and may add any label
+	Operator         *Operator // that controller, if it is known well enough to tell which labels it may add
 
 	Bare               bool // it is a pod itself, and nothing creates it again
 	Blueprint          bool // it starts no pod in this cluster by itself
@@ -29,11 +32,18 @@ var (
 	kubeflow = []string{"kubeflow.org"}
 	template = PodTemplates("spec.template")
 
+	// job is the layout of a pod template that stands in a Job's spec, or in one that is modelled on it.
+	job = PodTemplate.Counted(AtParent.Path("replicas").Count(Min(AtParent.Path("parallelism").Count(Int(1)), AtParent.Path("completions").Count(Expr{}))))
+
 	statefulSetLabels = []ControllerLabel{{"statefulset.kubernetes.io/pod-name", PodName}, {"apps.kubernetes.io/pod-index", Ordinal}}
 	daemonSetLabels   = []ControllerLabel{{"pod-template-generation", Generated}}
 )
 
-const revisionHash = "controller-revision-hash"
+// The labels that tell revisions apart.
+const (
+	TemplateHash = "pod-template-hash"
+	RevisionHash = "controller-revision-hash"
+)
 
 const JobNameLabel = "job-name"
 
@@ -46,30 +56,30 @@ func jobLabels(name LabelValue) []ControllerLabel {
 	}
 }
 
-// Kinds are the kinds of Kubernetes and of well-known controllers. Kuscia's are in package kuscia.
+// Kinds are the kinds of Kubernetes and of well-known controllers. Packages operator and kuscia have more.
 var Kinds = []*Kind{
-	{Name: "Deployment", Groups: apps, Sites: template, RevisionLabel: "pod-template-hash", RollingUpdate: true},
-	{Name: "StatefulSet", Groups: apps, Sites: template, RevisionLabel: revisionHash, ControllerLabels: statefulSetLabels, Numbered: true},
-	{Name: "DaemonSet", Groups: apps, Sites: template, RevisionLabel: revisionHash, ControllerLabels: daemonSetLabels, OnePerNode: true},
+	{Name: "Deployment", Groups: apps, Sites: template, RevisionLabel: TemplateHash, RollingUpdate: true},
+	{Name: "StatefulSet", Groups: apps, Sites: template, RevisionLabel: RevisionHash, ControllerLabels: statefulSetLabels, Numbered: true},
+	{Name: "DaemonSet", Groups: apps, Sites: template, RevisionLabel: RevisionHash, ControllerLabels: daemonSetLabels, OnePerNode: true},
 	{Name: "ReplicaSet", Groups: apps, Sites: template},
 	{Name: "Pod", Groups: core, Sites: PodTemplates(""), Bare: true, ImmutablePlacement: true},
 	{Name: "PodTemplate", Groups: core, Sites: PodTemplates("template"), Blueprint: true},
 	{Name: "ReplicationController", Groups: core, Sites: template, PlainSelector: true},
-	{Name: "Job", Groups: batch, Sites: template, ControllerLabels: jobLabels(ObjectName), RunsToCompletion: true, GeneratesSelector: true, ImmutablePlacement: true},
-	{Name: "CronJob", Groups: batch, Sites: PodTemplates("spec.jobTemplate.spec.template"), ControllerLabels: jobLabels(Generated), RunsToCompletion: true},
+	{Name: "Job", Groups: batch, Sites: job.At("spec.template"), ControllerLabels: jobLabels(ObjectName), RunsToCompletion: true, GeneratesSelector: true, ImmutablePlacement: true},
+	{Name: "CronJob", Groups: batch, Sites: job.At("spec.jobTemplate.spec.template"), ControllerLabels: jobLabels(Generated), RunsToCompletion: true},
 
-	{Name: "Rollout", Groups: []string{"argoproj.io"}, Sites: template, RevisionLabel: "rollouts-pod-template-hash", Custom: true},
-	{Name: "CloneSet", Groups: kruise, Sites: template, RevisionLabel: revisionHash, Custom: true},
-	{Name: "StatefulSet", Groups: kruise, Sites: template, RevisionLabel: revisionHash, ControllerLabels: statefulSetLabels, Numbered: true, Custom: true},
-	{Name: "DaemonSet", Groups: kruise, Sites: template, RevisionLabel: revisionHash, OnePerNode: true, Custom: true},
+	{Name: "Rollout", Groups: []string{argo}, Sites: template, RevisionLabel: rolloutHash, Custom: true},
+	{Name: "Service", Groups: []string{"serving.knative.dev"}, Sites: knativeRevision.At("spec.template"), Custom: true},
+	{Name: "JobSet", Groups: []string{"jobset.x-k8s.io"}, Sites: replicatedJob.At("spec.replicatedJobs[].template.spec.template"), RunsToCompletion: true, Custom: true},
+	{Name: "LeaderWorkerSet", Groups: []string{"leaderworkerset.x-k8s.io"}, Sites: leaderAndWorkers, RevisionLabel: "leaderworkerset.sigs.k8s.io/template-revision-hash", Custom: true},
+	{Name: "RayCluster", Groups: []string{"ray.io"}, Sites: rayCluster, Custom: true},
+	{Name: "CloneSet", Groups: kruise, Sites: template, RevisionLabel: RevisionHash, Custom: true},
+	{Name: "StatefulSet", Groups: kruise, Sites: template, RevisionLabel: RevisionHash, ControllerLabels: statefulSetLabels, Numbered: true, Custom: true},
+	{Name: "DaemonSet", Groups: kruise, Sites: template, RevisionLabel: RevisionHash, OnePerNode: true, Custom: true},
 	{Name: "DeploymentConfig", Groups: []string{"apps.openshift.io", ""}, Sites: template, PlainSelector: true, Custom: true},
-	{Name: "Service", Groups: []string{"serving.knative.dev"}, Sites: template, Custom: true},
-	{Name: "ScaledJob", Groups: []string{"keda.sh"}, Sites: PodTemplates("spec.jobTargetRef.template"), RunsToCompletion: true, Custom: true},
-	{Name: "RayCluster", Groups: []string{"ray.io"}, Sites: PodTemplates("spec.headGroupSpec.template", "spec.workerGroupSpecs[].template"), Custom: true},
-	{Name: "PyTorchJob", Groups: kubeflow, Sites: PodTemplates("spec.pytorchReplicaSpecs.*.template"), RunsToCompletion: true, Custom: true},
-	{Name: "MPIJob", Groups: kubeflow, Sites: PodTemplates("spec.mpiReplicaSpecs.*.template"), RunsToCompletion: true, Custom: true},
-	{Name: "TFJob", Groups: kubeflow, Sites: PodTemplates("spec.tfReplicaSpecs.*.template"), RunsToCompletion: true, Custom: true},
-	{Name: "Job", Groups: []string{"batch.volcano.sh"}, Sites: PodTemplates("spec.tasks[].template"), RunsToCompletion: true, Custom: true},
-	{Name: "JobSet", Groups: []string{"jobset.x-k8s.io"}, Sites: PodTemplates("spec.replicatedJobs[].template.spec.template"), RunsToCompletion: true, Custom: true},
-	{Name: "LeaderWorkerSet", Groups: []string{"leaderworkerset.x-k8s.io"}, Sites: PodTemplates("spec.leaderWorkerTemplate.leaderTemplate", "spec.leaderWorkerTemplate.workerTemplate"), Custom: true},
+	{Name: "ScaledJob", Groups: []string{"keda.sh"}, Sites: job.At("spec.jobTargetRef.template"), RunsToCompletion: true, Custom: true},
+	{Name: "PyTorchJob", Groups: kubeflow, Sites: job.At("spec.pytorchReplicaSpecs.*.template"), RunsToCompletion: true, Custom: true},
+	{Name: "MPIJob", Groups: kubeflow, Sites: job.At("spec.mpiReplicaSpecs.*.template"), RunsToCompletion: true, Custom: true},
+	{Name: "TFJob", Groups: kubeflow, Sites: job.At("spec.tfReplicaSpecs.*.template"), RunsToCompletion: true, Custom: true},
+	{Name: "Job", Groups: []string{"batch.volcano.sh"}, Sites: job.At("spec.tasks[].template"), RunsToCompletion: true, Custom: true},
 }

@@ -47,7 +47,7 @@ func FromTemplate(kind *Kind, template selector.Labels, partial bool) Labels {
 	if slices.ContainsFunc(template, overwritten) {
 		template = slices.DeleteFunc(slices.Clone(template), overwritten)
 	}
-	return Labels{known: template, controller: kind, open: kind.Custom || partial}
+	return Labels{known: template, controller: kind, open: kind.MayAddAnyLabel() || partial}
 }
 
 // Known returns the labels that are surely there.
@@ -65,7 +65,7 @@ func (l *Labels) Get(key string) selector.Req {
 }
 
 func (l *Labels) mayHave(key string) bool {
-	return l.open || l.controller != nil && l.controller.Adds(key)
+	return l.open || l.controller != nil && l.controller.MayAdd(key)
 }
 
 func (l *Labels) Match(s selector.Set) Match {

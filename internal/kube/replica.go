@@ -63,6 +63,11 @@ func (k *Kind) Adds(key string) bool {
 	return key != "" && key == k.RevisionLabel || slices.ContainsFunc(k.ControllerLabels, func(l ControllerLabel) bool { return l.Key == key })
 }
 
+// MayAdd is Adds, with the labels that an operator may set.
+func (k *Kind) MayAdd(key string) bool { return k.Adds(key) || k.Operator.mayAdd(key) }
+
+func (k *Kind) MayAddAnyLabel() bool { return k.Custom && k.Operator == nil }
+
 // DiffersByOrdinal reports whether each numbered pod of the kind has a value of its own for a label.
 func (k *Kind) DiffersByOrdinal(key string) bool {
 	return slices.Contains(k.ControllerLabels, ControllerLabel{key, PodName}) || slices.Contains(k.ControllerLabels, ControllerLabel{key, Ordinal})

@@ -1,6 +1,8 @@
 package kube
 
 import (
+	"slices"
+
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir/relation"
@@ -9,15 +11,17 @@ import (
 // Site is a place in an object that describes one kind of pod: a pod template, or whatever a kind has in its stead.
 type Site struct {
 	Path string // from the object, with [] for every item of a list and * for every key of a mapping
+	Part string // what to call it, before the name of its list item; by default it goes by that or by its key
+	When Expr   // whether it makes pods
 	*Layout
 }
 
 // Layout says where a site keeps each thing. It lacks those whose Path is left out.
 type Layout struct {
-	Placement Path               // the mapping that holds the placement fields
+	Placement Path               // the mapping that holds the placement fields; it starts AtSite
 	Fields    map[Field][]string // the keys that lead from there to each
 	PodSpec   Path               // a whole Kubernetes pod spec, which gives the requests and the nodeName
-	Replicas  Path
+	Replicas  Expr               // how many pods run at once
 	Namespace Path
 	Labels    Path // the mapping of the pods' labels
 	Selector  Path // what the controller selects its pods by
@@ -28,7 +32,25 @@ type Layout struct {
 	NameKey       Path // the key that findings about the workload point at, if not the object's name
 
 	Optional bool      // the workload exists even where the object leaves the site out
+	NoPods   bool      // it is linted, and others may inherit from it, but it is no workload
+	Unproven bool      // only the user says that it is a pod template
 	Platform *Platform // nil if the pods get the placement fields as they are
+	Caveats  []Caveat
+	// Refusal says when the controller refuses placement fields, if it does unless it is set up for them.
+	Refusal *Caveat
+
+	// What an operator makes of the site.
+	UserLabels     []LabelSource // of two with one key, the later wins
+	OperatorLabels []Label
+	SelfByUser     bool     // if there are any under Labels, those are what "self" selects by
+	SelfByRevision bool     // the operator's labels select just these pods only together with the revision label
+	Override       []string // from the placement to a pod spec whose lists replace those in Fields
+	FillsSpread    string   // a key with which a spread constraint has the operator add self to its selector
+	Lacks          string   // how to get the fields that it has no place for
+	NeedsContainer bool     // the CRD refuses a PodSpec without the key "containers"
+	Defaults       []Default
+	Base           *Base
+	Containers     []Container
 }
 
 type DerivedLabel struct {
@@ -59,10 +81,15 @@ const (
 	Nowhere  Anchor = iota
 	AtSite          // the site's own mapping
 	AtParent        // the mapping that holds the site
+	AtItem          // the innermost list item on the way to the site
 	AtObject
+	AtLinked // the object that the kind's Link names
 )
 
 func (a Anchor) Path(keys ...string) Path { return Path{a, keys} }
+
+// To returns the path to what lies under more keys.
+func (p Path) To(keys ...string) Path { return Path{p.From, slices.Concat(p.Keys, keys)} }
 
 func (p Path) IsSet() bool { return p.From != Nowhere }
 
@@ -91,12 +118,21 @@ var PodTemplate = &Layout{
 	Placement: AtSite.Path("spec"),
 	Fields:    PodSpecFields,
 	PodSpec:   AtSite.Path("spec"),
-	Replicas:  AtParent.Path("replicas"),
+	Replicas:  AtParent.Path("replicas").Count(Int(1)),
 	Namespace: AtObject.Path("metadata", "namespace"),
 	Labels:    AtSite.Path("metadata", "labels"),
 	Selector:  AtParent.Path("selector"),
 }
 
-func PodTemplates(paths ...string) []Site {
-	return xslices.Map(paths, func(path string) Site { return Site{path, PodTemplate} })
+// Counted returns a copy of the layout with another number of pods.
+func (l Layout) Counted(replicas Expr, caveats ...Caveat) *Layout {
+	l.Replicas, l.Caveats = replicas, caveats
+	return &l
 }
+
+// At returns a site with the layout for each path.
+func (l *Layout) At(paths ...string) []Site {
+	return xslices.Map(paths, func(path string) Site { return Site{Path: path, Layout: l} })
+}
+
+func PodTemplates(paths ...string) []Site { return PodTemplate.At(paths...) }

@@ -27,7 +27,7 @@ const AppImageLabel = "appimage"
 var deployTemplate = &kube.Layout{
 	Placement: kube.AtSite.Path("spec"),
 	Fields:    kube.PodSpecFields,
-	Replicas:  kube.AtSite.Path("replicas"),
+	Replicas:  kube.AtSite.Path("replicas").Count(kube.Int(1)),
 	DerivedLabels: []kube.DerivedLabel{
 		{Key: "app", From: kube.AtSite.Path("name")},
 		{Key: AppImageLabel, From: kube.AtObject.Path("metadata", "name")},
@@ -40,7 +40,7 @@ var deployTemplate = &kube.Layout{
 var partyTemplate = &kube.Layout{
 	Placement: kube.AtSite.Path("spec"),
 	Fields:    kube.PodSpecFields,
-	Replicas:  kube.AtSite.Path("replicas"),
+	Replicas:  kube.AtSite.Path("replicas").Count(kube.Int(1)),
 	Namespace: kube.AtParent.Path("domainID"),
 	DerivedLabels: []kube.DerivedLabel{
 		{Key: "app", From: kube.AtObject.Path("metadata", "name")},
@@ -63,7 +63,7 @@ var (
 )
 
 func kind(name, path string, layout *kube.Layout) *kube.Kind {
-	return &kube.Kind{Name: name, Groups: []string{Group}, Sites: []kube.Site{{Path: path, Layout: layout}}, Blueprint: true}
+	return &kube.Kind{Name: name, Groups: []string{Group}, Sites: layout.At(path), Blueprint: true}
 }
 
 func IsTemplateList(root tree.Node) bool {

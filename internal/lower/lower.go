@@ -3,6 +3,7 @@
 package lower
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 	"sync"
@@ -20,9 +21,11 @@ import (
 
 // Bound is a rule with the constraint that it puts on one workload.
 type Bound struct {
-	Rule *ir.Rule
+	Rule *ir.Rule // nil for a default that is restated
 	*ir.Constraint
 }
+
+func Restate(c *ir.Constraint) Bound { return Bound{Constraint: c} }
 
 // AppendBound adds the constraint of a rule to those of a workload.
 func AppendBound(bound []Bound, r *ir.Rule, c *ir.Constraint, w *ir.Workload) []Bound {
@@ -36,6 +39,8 @@ func AppendBound(bound []Bound, r *ir.Rule, c *ir.Constraint, w *ir.Workload) []
 type Merger struct {
 	Mark  manifest.Mark
 	cache sync.Map // of *lowered, by the numbers of rules that are constant
+
+	keepsDefaults bool
 }
 
 type lowered struct {
@@ -74,11 +79,15 @@ type Removal struct {
 
 // Merge records in the template's patch the least that brings it in line with its rules.
 func (m *Merger) Merge(t *manifest.Template, bound []Bound, log *ir.Log) (outcome Outcome) {
-	if len(bound) > limit.WorkloadRules {
-		log.TooManyRules(bound[limit.WorkloadRules].Rule, t.AppliedTo())
+	if len(bound) > limit.WorkloadRules && bound[0].Rule != nil {
+		log.TooManyRules(cmp.Or(bound[limit.WorkloadRules].Rule, bound[0].Rule), t.AppliedTo())
 		return outcome
 	}
 	for list := range ir.Lists {
+		m := m
+		if t.KeepsDefaults[list] {
+			m = &Merger{Mark: m.Mark, keepsDefaults: true}
+		}
 		wanted := m.lowerCached(list, bound, t.Items[list])
 		if len(t.Items[list]) == 0 && wanted == noRules {
 			continue
@@ -103,8 +112,9 @@ func (m *Merger) lowerCached(list ir.List, bound []Bound, existing []manifest.It
 			continue
 		}
 		given = append(given, b.Constraint)
-		key = binary.AppendUvarint(key, uint64(b.Rule.Number))
-		constant = constant && b.Constraint == &b.Rule.Constraint
+		if constant = constant && b.Rule != nil && b.Constraint == &b.Rule.Constraint; constant {
+			key = binary.AppendUvarint(key, uint64(b.Rule.Number))
+		}
 	}
 	if len(given) == 0 {
 		return noRules
@@ -130,7 +140,7 @@ func (m *Merger) lower(list ir.List, given constraints) *lowered {
 }
 
 func (m *Merger) marked(v tree.Value) tree.Value {
-	v.Comment = string(m.Mark)
+	v.Comment = m.Mark.Comment(m.keepsDefaults)
 	return v
 }
 

@@ -109,7 +109,7 @@ func (m *Merger) newTerm(base *manifest.Item, extra []tree.Value) tree.Value {
 	for _, e := range base.Expressions {
 		if !e.Stale {
 			v := e.Node.Value()
-			v.Comment = string(e.Mark)
+			v.Comment = e.Mark.Comment(e.KeepsDefaults)
 			expressions = append(expressions, v)
 		}
 	}

@@ -20,6 +20,8 @@ const refused = "Kubernetes would refuse it"
 func (t *Template) ReadExactly(list ir.List, item tree.Node) (c *ir.Constraint, flaw string) {
 	strict := tree.Decoder{Strict: true}
 	switch c = t.decodeItem(&strict, list, item); {
+	case t.fillsSpread(item):
+		return t.decodeItem(&tree.Decoder{}, list, item), "sclang has no " + t.Layout.FillsSpread
 	case len(strict.Faults) > 0:
 		return t.decodeItem(&tree.Decoder{}, list, item), strict.Faults[0].Message
 	case c == nil || !hasValidOptions(c, item) || !hasValidLabels(c.Selector) || !hasValidLabels(c.Namespaces):

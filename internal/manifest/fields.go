@@ -15,10 +15,11 @@ import (
 
 // Item is one item of a placement list, or one expression of a required node term.
 type Item struct {
-	Node   tree.Node
-	Text   diag.Span // all of its lines
-	Mark   Mark
-	MarkAt diag.Span // zero if it has no mark, or has it from its term or its expressions
+	Node          tree.Node
+	Text          diag.Span // all of its lines
+	Mark          Mark
+	MarkAt        diag.Span // zero if it has no mark, or has it from its term or its expressions
+	KeepsDefaults bool      // its mark says so
 	// Stale says that an earlier compile wrote it under the mark of this one, which keeps it only if a rule asks for it.
 	Stale bool
 	// Constraint is nil in a stale item, and in one that Kubernetes would refuse.
@@ -42,11 +43,18 @@ const (
 // unless the mark is empty.
 func (t *Template) ReadFields(mark Mark) tree.Faults {
 	r := &Reader{}
-	if parent, key := r.holder(t.Spec, t.Layout.Fields[kube.NodeSelector], nil); parent.Exists() && t.Only == nil {
+	readable := func(string) bool { return true }
+	if t.IsDeclared && t.Only == nil {
+		readable, r.Faults = t.declaredFields()
+	}
+	if parent, key := r.holder(t.Spec, t.Layout.Fields[kube.NodeSelector], nil); parent.Exists() && t.Only == nil && readable(key) {
 		r.readNodeSelector(t, parent, key)
 	}
 	for list := range ir.Lists {
 		field, rest := t.ListPath(list)
+		if field == nil || !readable(field[0]) {
+			continue
+		}
 		parent, key := r.holder(t.Spec, field, rest)
 		if !parent.Exists() {
 			continue
@@ -66,6 +74,10 @@ func (t *Template) ReadFields(mark Mark) tree.Faults {
 				t.Constraints = append(t.Constraints, item.Constraint)
 			}
 		}
+	}
+	t.inherit(mark)
+	if t.IsDeclared { // a placeholder in a value of the chart's does not make the file a template
+		return slices.DeleteFunc(r.Faults, func(f tree.Fault) bool { return f.Cause == tree.Placeholder })
 	}
 	return r.Faults
 }
@@ -168,6 +180,9 @@ func (t *Template) decodeItem(d *tree.Decoder, list ir.List, n tree.Node) *ir.Co
 		decoded = tree.Decode(d, n, "a spread constraint", &spread)
 		t.unmerge(n, spread.LabelSelector)
 		accepted = c.ReadSpread(&spread)
+		if t.fillsSpread(n) {
+			c.Selector = t.withSelf(c.Selector, spread.LabelSelector == nil)
+		}
 	}
 	if !decoded || !accepted || n.Kind() == tree.Null {
 		return nil

@@ -97,8 +97,8 @@ func (t *Template) hasGeneratedSelector() bool {
 
 func (r *Reader) ownSelector(t *Template) selector.Term {
 	n := t.Get(t.Layout.Selector) // of two, kubectl takes the last
-	if t.Kind.Groups == nil && !n.Get("matchLabels").Exists() {
-		return nil // in a kind that the user added, it may be anything
+	if t.Layout.Unproven && !n.Get("matchLabels").Exists() {
+		return nil // at a path that the user added, it may be anything
 	}
 	if !r.Expect(n, "selector", tree.Map) {
 		return nil

@@ -12,6 +12,9 @@ import (
 // DropRuntimeState removes the status and, from an object that came from a cluster, all that would stop it
 // from being created and scheduled anew.
 func (o *Object) DropRuntimeState() {
+	if !o.IsKnown { // in Helm values, "status" is the chart's
+		return
+	}
 	if o.Node.Get("status").Exists() {
 		o.Patch.Key("status").Drop()
 	}

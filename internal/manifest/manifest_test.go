@@ -71,7 +71,7 @@ func TestALayoutOfItsOwn(t *testing.T) {
 	kind := &kube.Kind{Name: "Database", Custom: true, Sites: []kube.Site{{Path: "spec.pools[]", Layout: &kube.Layout{
 		Placement:     kube.AtSite.Path("where"),
 		Fields:        map[kube.Field][]string{kube.PodAntiAffinity: {"apart"}, kube.Tolerations: {"taints", "allowed"}},
-		Replicas:      kube.AtSite.Path("instances"),
+		Replicas:      kube.AtSite.Path("instances").Count(kube.Int(1)),
 		Namespace:     kube.AtObject.Path("metadata", "namespace"),
 		Labels:        kube.AtObject.Path("spec", "podLabels"),
 		DerivedLabels: []kube.DerivedLabel{{Key: "pool", From: kube.AtSite.Path("name")}},

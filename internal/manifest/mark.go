@@ -16,6 +16,8 @@ type Mark string
 const (
 	generated = "sclc:generated"
 	owned     = generated + " owner="
+	// keepsDefaults follows the mark in a field that a compile has added, and where it restates what the field displaces.
+	keepsDefaults = " keeps-defaults"
 )
 
 // MarkOf returns the mark of an owner, who may be nameless.
@@ -24,6 +26,14 @@ func MarkOf(owner string) Mark {
 		return generated
 	}
 	return Mark(owned + owner)
+}
+
+// Comment returns the text to write for the mark.
+func (m Mark) Comment(keeps bool) string {
+	if keeps {
+		return string(m) + keepsDefaults
+	}
+	return string(m)
 }
 
 // cutMark returns the mark that a text starts with, if any, and what follows it.
@@ -80,6 +90,7 @@ func (item *Item) readMark(list tree.Node) {
 	for mark, at := range marksIn(item.Node.Doc(), item.Text) {
 		if !holds(inner, at) {
 			item.Mark, item.MarkAt = mark, at
+			item.KeepsDefaults = strings.HasPrefix(at.Source.Text[at.End:], keepsDefaults)
 			return
 		}
 	}
@@ -89,7 +100,7 @@ func (item *Item) readMark(list tree.Node) {
 func Remark(doc *tree.Doc, within diag.Span) (diag.Span, bool) {
 	for comment := range doc.Comments(within) {
 		for part := range strings.SplitSeq(comment.Text(), "#") {
-			if _, rest := cutMark(strings.TrimSpace(part)); rest != "" {
+			if _, rest := cutMark(strings.TrimSpace(part)); rest != "" && rest != keepsDefaults {
 				return comment, true
 			}
 		}

@@ -3,11 +3,11 @@ package manifest
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/kuscia"
@@ -21,6 +21,8 @@ type Object struct {
 	Patch            *edit.Patch // the changes to it, within the document's
 	APIVersion, Kind string
 	Name, Namespace  string // as written
+	IsKnown          bool   // sclc knows its kind, and so all of its placement
+	IsEmbedded       bool   // it is text within another; see Embedded
 	Templates        []*Template
 }
 
@@ -37,6 +39,10 @@ type Reader struct {
 	tree.Decoder
 	Kinds     []*kube.Kind // that the user has added
 	Namespace string       // of objects that name none
+	Links     *Links
+	Selects   func(*ir.Workload) bool // whether the rules are for a workload; nil if they are for all
+	NameKey   string                  // the label that a bare name stands for
+	readsHeir bool                    // for its base, which it must not read in turn
 
 	Warnings     diag.List      // mistakes that keep the rules from a workload, but do not stop the reading
 	UnknownKinds []*ir.Workload // pod templates in custom resources of no known kind
@@ -45,7 +51,7 @@ type Reader struct {
 // Concerns reports whether sclc has anything to read in the objects of a kind.
 func (r *Reader) Concerns(apiVersion, kind string) bool {
 	group := groupOf(apiVersion)
-	return cmp.Or(findKind(r.Kinds, group, kind), findKind(knownKinds, group, kind)) != nil || group == kuscia.Group || group == "" && kind == "Namespace"
+	return r.knows(group, kind) || group == kuscia.Group || group == "" && kind == "Namespace"
 }
 
 // Objects returns the objects in a document, a List's items in place of the List.
@@ -54,12 +60,12 @@ func (r *Reader) Objects(root tree.Node, patch *edit.Patch) []*Object {
 		o := &Object{Node: root, Patch: patch}
 		for i, item := range root.Items() {
 			if r.Expect(item, "a deploy template", tree.Map) {
-				siteFinder{r, o, kuscia.TemplateList, kuscia.TemplateList.Sites[0].Layout}.readWorkload(cursor{node: root, patch: patch}.into(item, patch.Index(i), ""))
+				siteFinder{Reader: r, object: o, kind: kuscia.TemplateList, Site: &kuscia.TemplateList.Sites[0]}.readWorkload(cursor{node: root, patch: patch}.into(item, patch.Index(i), ""))
 			}
 		}
 		return []*Object{o}
 	}
-	return r.objects(nil, root, patch, "", "")
+	return r.declare(root, patch, r.objects(nil, root, patch, "", ""))
 }
 
 func (r *Reader) objects(found []*Object, n tree.Node, patch *edit.Patch, apiVersion, kind string) []*Object {
@@ -78,20 +84,23 @@ func (r *Reader) objects(found []*Object, n tree.Node, patch *edit.Patch, apiVer
 	}
 	meta := n.Get("metadata")
 	o := &Object{Node: n, Patch: patch, APIVersion: apiVersion, Kind: kind, Name: meta.Get("name").Str(), Namespace: meta.Get("namespace").Str()}
-	group := o.Group()
-	k := cmp.Or(findKind(r.Kinds, group, kind), findKind(knownKinds, group, kind))
+	k, linked := r.kindOf(o)
 	if k == nil || apiVersion == "" {
 		r.suspectObject(n, apiVersion, kind)
 		return append(found, o)
 	}
 	r.Child(n, "kind", tree.String) // a second one is the sign of a forgotten "---"
 	r.Child(n, "metadata", tree.Map)
-	for _, site := range k.Sites {
-		siteFinder{r, o, k, site.Layout}.walk(cursor{node: n, patch: patch}, site.Path)
+	o.IsKnown = true
+	faults := len(r.Faults)
+	for i, site := range k.Sites {
+		siteFinder{r, o, k, &k.Sites[i], linked}.walk(cursor{node: n, above: n, patch: patch}, site.Path)
 	}
-	if k.Groups == nil && len(o.Templates) == 0 {
-		paths := xslices.Map(k.Sites, func(site kube.Site) string { return site.Path })
-		r.suspect(n.Get("kind"), "check the path given to --template-path", "this %s has no pod template at %s, so no rule applies to it", kind, strings.Join(paths, " or "))
+	if len(r.Faults) == faults {
+		r.suspectPaths(o, k)
+	}
+	if k.Operator != nil {
+		r.link(o)
 	}
 	return append(found, o)
 }
@@ -100,17 +109,21 @@ type siteFinder struct {
 	*Reader
 	object *Object
 	kind   *kube.Kind
-	layout *kube.Layout
+	*kube.Site
+	linked tree.Node
 }
 
 type cursor struct {
-	node, parent       tree.Node
-	patch, parentPatch *edit.Patch
-	part               string // the name of the site, in a kind that has several
+	node, parent tree.Node
+	item         tree.Node // the last of a list on the way
+	above        tree.Node // the last node that is there
+	missing      []string  // the keys from that to the node
+	patch        *edit.Patch
+	part         string // the name of the site, in a kind that has several
 }
 
 func (c cursor) into(n tree.Node, patch *edit.Patch, part string) cursor {
-	return cursor{node: n, parent: c.node, patch: patch, parentPatch: c.patch, part: cmp.Or(part, c.part)}
+	return cursor{node: n, parent: c.node, item: c.item, above: n, patch: patch, part: cmp.Or(part, c.part)}
 }
 
 // walk follows the rest of a path, and reads the workload at each of its ends.
@@ -121,7 +134,11 @@ func (f siteFinder) walk(at cursor, path string) {
 	}
 	key, rest, _ := strings.Cut(path, ".")
 	into := func(key string, want tree.Kind, part string) cursor {
-		return at.into(f.Child(at.node, key, want), at.patch.Key(key), part)
+		next := at.into(f.Child(at.node, key, want), at.patch.Key(key), part)
+		if !next.node.Exists() {
+			next.above, next.missing = at.above, append(slices.Clip(at.missing), key)
+		}
+		return next
 	}
 	namesPart := strings.HasSuffix(key, "Spec") || strings.HasSuffix(key, "Template") && rest == "" // as headGroupSpec and leaderTemplate do
 	switch key, each := strings.CutSuffix(key, "[]"); {
@@ -133,10 +150,12 @@ func (f siteFinder) walk(at cursor, path string) {
 		list := into(key, tree.List, "")
 		for i, item := range list.node.Items() {
 			if f.Expect(item, "an item of "+key, tree.Map) {
-				f.walk(list.into(item, list.patch.Index(i), partName(item, i)), rest)
+				next := list.into(item, list.patch.Index(i), partName(item, i))
+				next.item = item
+				f.walk(next, rest)
 			}
 		}
-	case namesPart && len(f.kind.Sites) > 1:
+	case namesPart && len(f.kind.Sites) > 1 && f.Part == "":
 		f.walk(into(key, tree.Map, key), rest)
 	default:
 		f.walk(into(key, tree.Map, ""), rest)

@@ -2,7 +2,7 @@ package manifest
 
 import (
 	"cmp"
-	"math"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -25,13 +25,43 @@ type Template struct {
 	Only   *ListPlace  // the one list that it has, if it stands for a part of a kustomize patch
 
 	// Filled by ReadFields.
-	Items [ir.Lists][]Item
+	Items         [ir.Lists][]Item
+	Defaults      []Default        // that lie in a slot or come from a base; see inherit.go
+	KeepsDefaults [ir.Lists]bool   // the list lies in a slot that is empty, or that a compile has filled
+	LostTerms     []*ir.Constraint // required node terms of which the operator keeps only the first
+
+	item, linked tree.Node      // see kube.Anchor
+	above        tree.Node      // the last node that is there on the way to Spec
+	missing      []string       // the keys from that to the site
+	overridden   [ir.Lists]bool // the list stands under the layout's Override
+	base         *Template      // in the linked object
+	isFixed      bool           // the rules are not for it
 }
 
 func (t *Template) Get(path kube.Path) tree.Node { return t.anchor(path).Get(path.Keys...) }
 
 func (t *Template) anchor(path kube.Path) tree.Node {
-	return [...]tree.Node{kube.Nowhere: {}, kube.AtSite: t.Node, kube.AtParent: t.Parent, kube.AtObject: t.Object.Node}[path.From]
+	switch path.From {
+	case kube.Nowhere:
+	case kube.AtSite:
+		return t.Node
+	case kube.AtParent:
+		return t.Parent
+	case kube.AtItem:
+		return t.item
+	case kube.AtObject:
+		return t.Object.Node
+	case kube.AtLinked:
+		return t.linked
+	}
+	return tree.Node{}
+}
+
+// SpecPath returns the steps to Spec, which need not be there, from a node above it.
+func (t *Template) SpecPath(from tree.Node) []tree.Step {
+	start, _ := from.Path()
+	steps, _ := t.above.Path()
+	return slices.Concat(steps[min(len(start), len(steps)):], tree.Keys(t.missing...), tree.Keys(t.Layout.Placement.Keys...))
 }
 
 func (t *Template) ListPatch(list ir.List) *edit.Patch {
@@ -41,13 +71,17 @@ func (t *Template) ListPatch(list ir.List) *edit.Patch {
 
 // ListPlace is where a list stands in a template's Spec.
 type ListPlace struct {
-	List ir.List
-	Keys []string
+	List     ir.List
+	Keys     []string
+	Restated []*ir.Constraint // the defaults that it must hold
 }
 
 // ListPath is List.Path for this template.
 func (t *Template) ListPath(list ir.List) (field, rest []string) {
 	switch {
+	case t.Only == nil && t.overridden[list]:
+		field, rest = list.Path(kube.PodTemplate)
+		return slices.Concat(t.Layout.Override, field), rest
 	case t.Only == nil:
 		return list.Path(t.Layout)
 	case t.Only.List == list:
@@ -72,24 +106,33 @@ func (t *Template) SetsPlacement() bool {
 }
 
 func (f siteFinder) readWorkload(at cursor) {
-	o, layout := f.object, f.layout
+	o, layout := f.object, f.Layout
 	w := &ir.Workload{Kind: f.kind, Layout: layout, Platform: layout.Platform, Name: o.Name, Part: at.part}
-	t := &Template{Workload: w, Object: o, Parent: at.parent, Node: at.node}
-	t.Spec = f.mapping(t.anchor(layout.Placement), layout.Placement.Keys)
-	patches := [...]*edit.Patch{kube.AtSite: at.patch, kube.AtParent: at.parentPatch, kube.AtObject: o.Patch}
-	t.Patch = patches[layout.Placement.From].Key(layout.Placement.Keys...)
-	w.Namespace = t.Get(layout.Namespace).Str()
-	if layout.Namespace.From == kube.AtObject {
-		w.Namespace = cmp.Or(w.Namespace, f.Namespace)
+	t := &Template{Workload: w, Object: o, Parent: at.parent, Node: at.node, item: at.item, linked: f.linked, above: at.above, missing: at.missing}
+	if !f.When.Allows(t.Get) || layout.Unproven && !f.expectPodTemplate(at.node) {
+		return
 	}
-	if layout.Labels.IsSet() {
+	if f.Part != "" {
+		w.Part = strings.TrimSpace(f.Part + " " + at.part)
+	}
+	t.Spec = f.mapping(at.node, layout.Placement.Keys)
+	t.Patch = at.patch.Key(layout.Placement.Keys...)
+	isOperated := f.kind.Operator != nil && !layout.Unproven
+	w.Namespace = t.Get(layout.Namespace).Str()
+	if layout.Namespace.From == kube.AtObject || isOperated {
+		w.Namespace = cmp.Or(o.Namespace, f.Reader.Namespace)
+	}
+	if layout.Labels.IsSet() && !isOperated {
 		f.readPodLabels(t)
 	}
-	if !at.node.Exists() && !w.IsPatch && !layout.Optional || at.parent.Get("workloadRef").Exists() {
+	isRead := func(other *Template) bool { return other.Node == at.node }
+	if !at.node.Exists() && !w.IsPatch && !layout.Optional || at.parent.Get("workloadRef").Exists() || layout.NoPods && slices.ContainsFunc(o.Templates, isRead) {
 		return
 	}
 	f.readName(t)
-	if layout.Labels.IsSet() {
+	if isOperated {
+		f.readOperated(t, at)
+	} else if layout.Labels.IsSet() {
 		w.Self = f.self(t)
 	}
 	t.deriveLabels()
@@ -131,7 +174,7 @@ func (r *Reader) expectRendered(text string, at tree.Node) {
 
 // readController reads how many pods there are, how they are numbered and how they are updated.
 func (t *Template) readController() {
-	t.Replicas = t.replicas()
+	t.Replicas = t.Layout.Replicas.Number(t.Get)
 	if t.Kind.Numbered {
 		start, _ := t.Parent.Get("ordinals", "start").Int()
 		t.Ordinals = &kube.Ordinals{Start: int(start), InOrder: t.Parent.Get("podManagementPolicy").Text() != "Parallel"}
@@ -141,21 +184,6 @@ func (t *Template) readController() {
 	if t.Kind.RollingUpdate {
 		t.RollingUpdate = rollingUpdate(t.Object.APIVersion, t.Parent.Get("strategy"))
 	}
-}
-
-// replicas returns how many pods run at once. A count that is still a placeholder is taken for 1.
-func (t *Template) replicas() int {
-	count, ok := t.Get(t.Layout.Replicas).Int()
-	if !ok && t.Kind.RunsToCompletion {
-		count, ok = t.Parent.Get("parallelism").Int()
-		if completions, limited := t.Parent.Get("completions").Int(); limited {
-			count = min(count, completions)
-		}
-	}
-	if !ok {
-		return 1
-	}
-	return int(min(max(count, 0), math.MaxInt32))
 }
 
 func rollingUpdate(apiVersion string, strategy tree.Node) *kube.RollingUpdate {

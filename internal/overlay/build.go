@@ -159,7 +159,7 @@ func (v view) build(root *kustomization) (objects []*Object, err error) {
 		}
 	}
 	for _, r := range built.Resources() {
-		if !v.tree.opts.Wanted(r.GetApiVersion(), r.GetKind()) {
+		if !v.tree.opts.Wanted(r.GetApiVersion(), r.GetKind(), "") && !hasResource(r, pieces) {
 			continue
 		}
 		o, err := newObject(r, pieces, root)
@@ -173,6 +173,12 @@ func (v view) build(root *kustomization) (objects []*Object, err error) {
 		objects = append(objects, o)
 	}
 	return objects, nil
+}
+
+// hasResource reports whether a built object is made from a resource that is traced.
+func hasResource(r *resource.Resource, pieces map[string]*Piece) bool {
+	keys, _ := r.Fields() // newObject reports the error
+	return slices.ContainsFunc(keys, func(key string) bool { return pieces[key] != nil && pieces[key].File.Role == Resource })
 }
 
 // newObject takes the tracers out of a built resource, and reads the rest.

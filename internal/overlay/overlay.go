@@ -36,8 +36,8 @@ type Input struct {
 type Options struct {
 	Disk  bool // what is not among the inputs is read from the disk
 	Loose bool // nothing is built
-	// Wanted picks the objects that builds keep.
-	Wanted func(apiVersion, kind string) bool
+	// Wanted picks the objects that builds keep. The text is that of the document which a resource is written in.
+	Wanted func(apiVersion, kind, text string) bool
 	// Omit has a Component count as empty.
 	Omit func(*diag.Source) bool
 }

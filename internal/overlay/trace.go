@@ -94,7 +94,7 @@ func (t tracer) traceNode(doc *tree.Doc, n tree.Node, entry patchEntry) (tree.Va
 		}
 		return list, true
 	}
-	if n.Len() == 0 || !isPatch && !t.opts.Wanted(n.Get("apiVersion").Str(), kind) {
+	if n.Len() == 0 || !isPatch && !t.opts.Wanted(n.Get("apiVersion").Str(), kind, doc.Text) {
 		return tree.Value{}, false
 	}
 	piece := &Piece{File: t.file, Doc: doc, Node: n, entry: entry, tracer: fmt.Sprintf("%s%d-%d", tracerPrefix, t.file.number, len(t.pieces))}

@@ -99,7 +99,7 @@ func (l *nodeLinter) constraint(c *ir.Constraint) {
 			l.unknown(c, r.Key, r.Values[0], maps.Keys(known), selector.Spelling{Nodes: true}.Term(selector.Term{r}))
 		}
 	}
-	if l.realNodes && len(l.found) == before && !c.Preferred && !c.FromNodeSelector && l.excludesNothing(c.Selector) {
+	if l.realNodes && len(l.found) == before && !c.Preferred && !c.FromNodeSelector && c.Operator == "" && l.excludesNothing(c.Selector) {
 		d := code.IdleNodeRule.Warning(c.At, "these node terms exclude none of the %s", spell.Count(len(l.nodes), "node")).
 			WithHelp("check the labels against the nodes; exclusions belong together in one term, since terms are alternatives")
 		l.found = append(l.found, nodeFinding{Diagnostic: d, idle: c.Origin})

@@ -2,9 +2,9 @@ package plan
 
 import (
 	"cmp"
-	"maps"
+	"slices"
+	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/sclc/sclc/ast/diag"
@@ -15,7 +15,6 @@ import (
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
-	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/plan/solver"
 	"github.com/sclc/sclc/internal/yaml/tree"
@@ -25,6 +24,8 @@ import (
 type Reader struct {
 	pods       driver.Collector[collectedPod]
 	namespaces driver.Collector[namespace]
+	references driver.Collector[reference]
+	caveats    driver.Collector[diag.Diagnostic]
 }
 
 type namespace struct {
@@ -48,12 +49,16 @@ func (r *Reader) visit(d *driver.Document) {
 		if o.Kind == "Namespace" && o.APIVersion == "v1" {
 			r.namespaces.Add(d, namespace{o.Name, labelsOf(&reader, o.Node)})
 		}
+		if ref, ok := referenceOf(o); ok {
+			r.references.Add(d, ref)
+		}
 		phase := o.Node.Get("status", "phase").Text()
 		for _, t := range o.Templates {
 			t.Recreated = false // a plan leaves a running pod on its node
 			finished := t.Kind.Bare && (phase == "Succeeded" || phase == "Failed")
-			if !t.IsPatch && !t.Kind.Blueprint && !finished {
-				r.pods.Add(d, collectedPod{readPod(&reader.Decoder, t), o.Name == "", controllerOf(t)})
+			if !t.IsPatch && !t.Kind.Blueprint && t.HasPods() && !finished {
+				r.caveats.Add(d, caveats(t)...)
+				r.pods.Add(d, collectedPod{readPod(&reader.Decoder, t), o.Name == "" && !t.IsDeclared, controllerOf(t)})
 			}
 		}
 	}
@@ -72,8 +77,7 @@ func controllerOf(t *manifest.Template) identity {
 // listPods keeps the order of the inputs. Of a workload that is given twice the last counts, as with kubectl apply.
 func (r *Reader) listPods(project *driver.Project) (pods []solver.Pod, found diag.List) {
 	type template struct {
-		kind                  *kube.Kind
-		namespace, name, part string
+		kind, groups, namespace, name, part string
 	}
 	index := map[template]int{}
 	all, given := r.pods.All(project), map[identity]bool{}
@@ -85,7 +89,7 @@ func (r *Reader) listPods(project *driver.Project) (pods []solver.Pod, found dia
 		if w.NodeName == "" && given[pod.controller] {
 			continue
 		}
-		id := template{w.Kind, w.Namespace, w.Name, w.Part}
+		id := template{w.Kind.Name, strings.Join(w.Kind.Groups, " "), w.Namespace, w.Name, w.Part}
 		if i, twice := index[id]; twice && !pod.generated && (pods[i].At != w.At || pods[i].Overlay != w.Overlay) {
 			found.Add(repeated(pods[i].Workload, w))
 			pods[i] = pod.Pod
@@ -94,7 +98,12 @@ func (r *Reader) listPods(project *driver.Project) (pods []solver.Pod, found dia
 			pods = append(pods, pod.Pod)
 		}
 	}
-	found.Add(sharedResources(pods)...)
+	found.Add(slices.Concat(sharedResources(pods), r.caveats.All(project), undeclared(project.Blocks))...)
+	for _, ref := range r.references.All(project) {
+		if ref.namespace = cmp.Or(ref.namespace, project.Settings.Namespace); !given[ref.identity] {
+			found.Add(ref.missing())
+		}
+	}
 	if len(pods) == 0 && !project.Broken {
 		found.Add(code.NothingToPlan.Warning(diag.Span{}, "the manifests hold no pod to place").
 			WithHelp("name the files with the workloads; for a custom kind, add --template-path KIND=PATH"))
@@ -130,47 +139,10 @@ func sharedResources(pods []solver.Pod) diag.List {
 	return nil
 }
 
-// readPod works out what a pod takes up on its node, as the API server's defaults and the scheduler have it.
-func readPod(d *tree.Decoder, t *manifest.Template) solver.Pod {
-	spec := t.Get(t.Layout.PodSpec)
-	p := podReader{Decoder: d, Pod: solver.Pod{Workload: t.Workload, HostNetwork: spec.Get("hostNetwork").True()}}
-	checkCounts(d, t)
-
-	// Sidecars run beside all that starts after them. Any other init container runs only beside the sidecars so far.
-	running, peak := solver.Resources{}, solver.Resources{}
-	for _, container := range d.Child(spec, "initContainers", tree.List).Items() {
-		during := running
-		if container.Get("restartPolicy").Text() == "Always" {
-			p.ports(container)
-		} else {
-			during = maps.Clone(running)
-		}
-		add(during, p.requests(container))
-		raise(peak, during)
-	}
-	for _, container := range d.Child(spec, "containers", tree.List).Items() {
-		add(running, p.requests(container))
-		p.ports(container)
-	}
-	raise(running, peak)
-	for name, amount := range p.requests(spec) { // the pod's own request replaces the sum; its limit only fills a gap
-		if spec.Get("resources", "requests", string(name)).Exists() || running[name] == 0 {
-			running[name] = amount
-		}
-	}
-	add(running, readResources(d, spec.Get("overhead"), "overhead"))
-	p.Requests = running
-	return p.Pod
-}
-
 // checkCounts refuses the numbers that other commands may guess at, since the verdict depends on them.
 func checkCounts(d *tree.Decoder, t *manifest.Template) {
-	names := []string{"replicas"}
-	if t.Kind.RunsToCompletion {
-		names = append(names, "parallelism", "completions")
-	}
-	for _, name := range names {
-		n := t.Parent.Get(name)
+	for _, path := range t.Layout.Replicas.Counts() {
+		n, name := t.Get(path), path.Keys[len(path.Keys)-1]
 		if count, _ := n.Int(); d.Expect(n, name, tree.Int) && count < 0 {
 			d.Faults.Add(code.WrongType.Error(n.Span(), "%s cannot be negative", name).WithHelp("write 0 or more"))
 		}
@@ -184,71 +156,5 @@ func checkCounts(d *tree.Decoder, t *manifest.Template) {
 		if !whole && len(validation.IsValidPercent(n.Str())) > 0 || count < 0 {
 			d.Faults.Add(code.WrongType.Error(n.Span(), "%s must be a number of pods or a percentage", name).WithHelp("write it as 1 or 25%%, with no quotes around a number"))
 		}
-	}
-}
-
-type podReader struct {
-	*tree.Decoder
-	solver.Pod
-}
-
-// requests reads the resources of a container or a pod. A limit with no request is the request too.
-func (p *podReader) requests(holder tree.Node) solver.Resources {
-	n := p.Child(holder, "resources", tree.Map)
-	all := readResources(p.Decoder, n.Get("limits"), "limits")
-	maps.Copy(all, readResources(p.Decoder, n.Get("requests"), "requests"))
-	if len(all) > 0 && p.RequestsAt.Source == nil {
-		p.RequestsAt = holder.Key("resources").Span()
-	}
-	return all
-}
-
-func (p *podReader) ports(container tree.Node) {
-	for _, n := range p.Child(container, "ports", tree.List).Items() {
-		var port corev1.ContainerPort
-		if !n.Get("hostPort").Exists() && !p.HostNetwork || !tree.Decode(p.Decoder, n, "a port", &port) {
-			continue
-		}
-		if p.HostNetwork {
-			port.HostPort = cmp.Or(port.HostPort, port.ContainerPort)
-		}
-		if port.HostIP == "0.0.0.0" {
-			port.HostIP = ""
-		}
-		if port.HostPort > 0 {
-			p.Ports = append(p.Ports, solver.HostPort{
-				IP: port.HostIP, Protocol: string(cmp.Or(port.Protocol, corev1.ProtocolTCP)), Port: port.HostPort, At: n.Key("hostPort").Span(),
-			})
-		}
-	}
-}
-
-func readResources(d *tree.Decoder, n tree.Node, name string) solver.Resources {
-	const most = 1 << 50 // so that no sum overflows: a pebibyte
-	var list corev1.ResourceList
-	tree.Decode(d, n, name, &list)
-	amounts := make(solver.Resources, len(list))
-	for resource, quantity := range list {
-		if size := quantity.AsApproximateFloat64(); size < 0 || size > most {
-			at := n.Get(string(resource))
-			d.Faults.Add(code.WrongType.Error(at.Span(), "%s is no amount of %s that a node could have", at.Text(), resource).WithHelp("write a quantity such as 2, 500m or 4Gi"))
-		} else if resource == corev1.ResourceCPU {
-			amounts[resource] = quantity.MilliValue()
-		} else {
-			amounts[resource] = quantity.Value()
-		}
-	}
-	return amounts
-}
-
-func add(sum, more solver.Resources) {
-	for name, amount := range more {
-		sum[name] += amount
-	}
-}
-
-func raise(peak, other solver.Resources) {
-	for name, amount := range other {
-		peak[name] = max(peak[name], amount)
 	}
 }

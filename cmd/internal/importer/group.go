@@ -78,6 +78,9 @@ var (
 
 // defaultLabel returns the key that names most of the workloads that have something to import.
 func defaultLabel(workloads []*workload) string {
+	if slices.ContainsFunc(workloads, func(w *workload) bool { return w.HasBareName }) { // another would change its labels
+		return ir.DefaultLabel
+	}
 	uses := map[string]int{}
 	for _, w := range xslices.Filter(workloads, func(w *workload) bool { return len(w.items) > 0 }) {
 		for _, label := range w.Labels {
@@ -110,6 +113,9 @@ func countMatches(workloads []*workload) matchCounts {
 }
 
 func candidatesOf(w *workload, defaultKey string) (c candidates) {
+	if w.Layout.NoPods {
+		return c
+	}
 	identity := w.Identity()
 	valuesOf := func(key string) (values []string) { // that of its resource before that of its build
 		for _, label := range slices.Backward(identity) {

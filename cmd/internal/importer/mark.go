@@ -36,7 +36,7 @@ func (im *importer) mark(ctx context.Context) ([]sema.Manifest, diag.List, error
 		m := marker{Document: d, mark: manifest.MarkOf(im.opts.Owner)}
 		for _, t := range d.Templates {
 			var items []*item
-			if d.File.IsBuilt() {
+			if d.IsBuilt() {
 				items = im.writtenItems(t.Template)
 			} else if w := workloads[locationOf(t.Workload)]; w != nil { // or its file is passed over
 				items = w.items

@@ -52,7 +52,7 @@ func (im *importer) read(ctx context.Context) error {
 			workloads.Add(d, readWorkload(t.Template, mark))
 		}
 	}}, driver.Pass{Edits: true, AfterBind: func(d *driver.Document) {
-		if d.File.IsBuilt() {
+		if d.IsBuilt() {
 			for _, t := range d.Templates {
 				written.Add(d, readWorkload(t.Template, mark).items...)
 			}
@@ -84,6 +84,9 @@ func readWorkload(t *manifest.Template, mark manifest.Mark) *workload {
 			}
 			it := readItem(t, list, i)
 			it.workload = w
+			if t.Layout.NoPods {
+				it.skip("rules go to each kind of pod, and this is not the placement of one that sclc knows")
+			}
 			if foreign(given) || isNodeTerm && slices.ContainsFunc(given.Expressions, foreign) {
 				it.skip("another owner's rules have a share in these node terms")
 			}

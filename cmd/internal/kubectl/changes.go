@@ -18,7 +18,7 @@ func placementOf(o *manifest.Object) tree.Value {
 		items := tree.ListOf()
 		for _, t := range o.Templates {
 			for _, item := range t.Items[list] {
-				items.Key = strings.Join(slices.Concat(list.Path(t.Layout)), ".")
+				items.Key = strings.Join(slices.Concat(t.ListPath(list)), ".")
 				items.Items = append(items.Items, item.Node.Value())
 			}
 		}

@@ -16,7 +16,11 @@ func Summary(seen sema.Seen) string {
 		judged = append(judged, spell.Count(seen.Overlays, "overlay"))
 	}
 	judged = append(judged, spell.Count(seen.Workloads, "workload"), spell.Count(seen.Constraints, "constraint"))
-	line := "judged " + spell.List(judged, "and") + "; passed over " + spell.Count(len(seen.Skipped), "file")
+	line := "judged " + spell.List(judged, "and")
+	if seen.Blocks > 0 {
+		line += "; found " + spell.Count(seen.Blocks, "block") + " of placement for pods that are not declared"
+	}
+	line += "; passed over " + spell.Count(len(seen.Skipped), "file")
 	if len(seen.Skipped) == 0 {
 		return line
 	}

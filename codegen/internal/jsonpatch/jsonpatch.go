@@ -25,7 +25,10 @@ func changesAs(d *driver.Document, operations func(*edit.Patch, tree.Node) []tre
 	return func(yield func(*manifest.Object, tree.Value) bool) {
 		d.Found.Add(d.Patch.Resolve(d.Tree.Root())...)
 		for _, o := range d.Objects {
-			if !o.Patch.IsEmpty() && !yield(o, tree.ListOf(operations(o.Patch, o.Node)...)) {
+			if o.IsEmbedded && !o.Patch.IsEmpty() {
+				d.Found.Add(code.UnsafeEdit.Error(o.Templates[0].At, "these values are text within their object, and a patch cannot reach into text").
+					WithHelp("leave --emit out, and sclc edits the text; or write them as YAML, as under Argo CD's valuesObject"))
+			} else if !o.Patch.IsEmpty() && !yield(o, tree.ListOf(operations(o.Patch, o.Node)...)) {
 				return
 			}
 		}

@@ -24,10 +24,20 @@ type BackEnd struct {
 func (b *BackEnd) Pass() driver.Pass {
 	retarget := func(d *driver.Document) {
 		for _, t := range d.Templates {
-			t.Platform = kuscia.Platform
+			if hasContainers(t.Template) {
+				t.Platform = kuscia.Platform
+			} else if t.Selected {
+				t.Selected, t.Rules = false, nil
+				d.Found.Add(code.KusciaDropped.Note(t.At, "%s is not converted, since it does not give its whole pod", t.Workload).
+					WithHelp("convert the workloads that its operator or its chart makes"))
+			}
 		}
 	}
 	return driver.Pass{BeforeBind: retarget, AfterBind: b.visit}
+}
+
+func hasContainers(t *manifest.Template) bool {
+	return !t.IsDeclared && (t.Kind.Operator == nil || t.Layout.Unproven || t.Layout.SelfByUser)
 }
 
 func (b *BackEnd) visit(d *driver.Document) {

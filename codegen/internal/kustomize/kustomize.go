@@ -33,7 +33,9 @@ func (b *BackEnd) Pass() driver.Pass { return driver.Pass{AfterBind: b.visit} }
 func (b *BackEnd) visit(d *driver.Document) {
 	patches := map[*manifest.Object]string{}
 	for o, operations := range jsonpatch.Changes(d) {
-		if o.Name == "" {
+		if o.Kind == "" {
+			d.Found.Add(code.NoSuchWorkload.Error(o.Templates[0].At, "these values are no object, so a kustomize patch cannot target them").WithHelp("leave --emit out"))
+		} else if o.Name == "" {
 			d.Found.Add(code.NoSuchWorkload.Error(o.Templates[0].At, "this %s has no name, so a kustomize patch cannot target it", o.Kind).WithHelp("give it a metadata.name"))
 		}
 		patches[o] = operations.YAML()

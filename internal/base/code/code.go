@@ -52,6 +52,14 @@ const (
 	UnknownKind       Code = "unknown-kind"
 )
 
+// Operators' resources, and pods that a comment declares.
+const (
+	UnsupportedField Code = "unsupported-field"
+	DisplacedDefault Code = "displaced-default"
+	SweepsOperator   Code = "sweeps-operator"
+	PodsComment      Code = "invalid-pods-comment"
+)
+
 // Kustomizations.
 const (
 	NotBuilt      Code = "not-built"
@@ -105,6 +113,7 @@ const (
 	InvalidNodes     Code = "invalid-nodes"
 	RepeatedWorkload Code = "repeated-workload"
 	NothingToPlan    Code = "nothing-to-plan"
+	NotModelled      Code = "not-modelled"
 )
 
 // NotImported is about a constraint that "sclc import" leaves in its manifest.

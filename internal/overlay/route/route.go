@@ -21,7 +21,6 @@ type Options struct {
 	Program *ir.Program
 	Mark    manifest.Mark
 	Reader  manifest.Reader // a copy of it reads each object
-	Selects func(*ir.Workload) bool
 }
 
 // Plan says which rules go where.
@@ -32,7 +31,8 @@ type Plan struct {
 	byObject  map[*overlay.Object][]*Workload
 	sites     map[siteKey]*Site
 	byDoc     map[*tree.Doc][]*Site
-	neighbors map[string][]*Workload // by namespace, of all the builds
+	neighbors map[string][]*Workload              // by namespace, of all the builds
+	links     map[*overlay.Object]*manifest.Links // within each object's build; under nil, among the resources
 }
 
 // Workload is a workload of a build.
@@ -69,6 +69,7 @@ func New(t *overlay.Tree, opts Options) *Plan {
 		Options: opts, tree: t, builds: make([][]*Workload, len(t.Builds)), byObject: map[*overlay.Object][]*Workload{},
 		sites: map[siteKey]*Site{}, byDoc: map[*tree.Doc][]*Site{}, neighbors: map[string][]*Workload{},
 	}
+	p.findLinks()
 	parallel.Each(len(t.Builds), func(i int) {
 		for _, o := range t.Builds[i].Objects {
 			p.builds[i] = append(p.builds[i], p.read(t.Builds[i], o)...)
@@ -86,8 +87,9 @@ func New(t *overlay.Tree, opts Options) *Plan {
 }
 
 // loose reads the workloads of an object as they look by themselves.
-func (p *Plan) loose(object tree.Node) (all []*manifest.Template) {
+func (p *Plan) loose(object tree.Node, links *manifest.Links) (all []*manifest.Template) {
 	reader := p.Reader
+	reader.Links = links
 	for _, o := range reader.Objects(object, &edit.Patch{}) {
 		all = append(all, o.Templates...)
 	}
@@ -95,8 +97,8 @@ func (p *Plan) loose(object tree.Node) (all []*manifest.Template) {
 }
 
 // templates reads the workloads of an object that is known to be no patch, with their fields.
-func (p *Plan) templates(object tree.Node, mark manifest.Mark) []*manifest.Template {
-	all := p.loose(object)
+func (p *Plan) templates(object tree.Node, links *manifest.Links, mark manifest.Mark) []*manifest.Template {
+	all := p.loose(object, links)
 	for _, t := range all {
 		t.IsPatch = false
 		t.ReadFields(mark)
@@ -107,16 +109,16 @@ func (p *Plan) templates(object tree.Node, mark manifest.Mark) []*manifest.Templ
 func (p *Plan) read(b *overlay.Build, o *overlay.Object) (workloads []*Workload) {
 	var written []*manifest.Template
 	if o.Resource != nil {
-		written = p.templates(o.Resource.Node, "")
+		written = p.templates(o.Resource.Node, p.Links(nil), "")
 	}
-	for _, t := range p.templates(o.Doc.Root(), p.Mark) {
+	for _, t := range p.templates(o.Doc.Root(), p.Links(o), p.Mark) {
 		w := &Workload{Template: t, build: b, object: o}
 		t.Overlay = b.Name
 		if i := slices.IndexFunc(written, func(source *manifest.Template) bool { return source.Part == t.Part }); i >= 0 {
 			w.written = written[i]
 			t.Aliases = p.aliases(w.written.Workload, t.Workload)
 		}
-		if w.Selected = p.Selects(t.Workload) && (o.Resource == nil || !o.Resource.File.Excluded); w.Selected {
+		if w.Selected = p.Reader.Selects(t.Workload) && (o.Resource == nil || !o.Resource.File.Excluded); w.Selected {
 			w.Matching = p.Program.Matching(t.Workload)
 		}
 		w.Rules = w.Matching
@@ -201,10 +203,10 @@ func (p *Plan) addSites(w *Workload) (added []*Site) {
 
 // findPlaces returns where the patches of the workload set a list, the last applied first.
 func (w *Workload) findPlaces(list ir.List) []overlay.Place {
-	field, rest := list.Path(w.Layout)
-	if field == nil || len(w.object.Patches) == 0 || !w.Spec.Exists() {
+	field, rest := w.ListPath(list)
+	if field == nil || len(w.object.Patches) == 0 {
 		return nil
 	}
-	spec, _ := w.Spec.Path()
+	spec := w.SpecPath(w.object.Doc.Root())
 	return w.object.Places(slices.Concat(spec, tree.Keys(field...), tree.Keys(rest...)), list == ir.SpreadConstraints && !w.Kind.Custom)
 }

@@ -36,7 +36,8 @@ func (p *Plan) settleSelf(s *Site, rules []*ir.Rule) {
 	if s.self = shared(before); len(s.self) == 0 {
 		s.self = shared(xslices.Map(s.workloads, func(w *Workload) selector.Term { return w.Self }))
 	}
-	if len(s.self) == 0 {
+	// What an operator's selectors share is no self: without the resource's name, it picks the pods of all that kind.
+	if len(s.self) == 0 || first.Kind.Operator != nil {
 		s.self = first.Self
 	}
 	rules = xslices.Filter(rules, func(r *ir.Rule) bool { return r.Self != nil })

@@ -26,9 +26,10 @@ func (p *Plan) Verify(ctx context.Context, texts map[*overlay.File]string) []dia
 			found[i].Add(brokenBuild(b, failures[i]))
 			return
 		}
+		links := linksAmong(objects[i])
 		for n, o := range objects[i] {
 			before := p.byObject[b.Objects[n]]
-			for _, after := range p.templates(o.Doc.Root(), "") {
+			for _, after := range p.templates(o.Doc.Root(), links, "") {
 				if at := slices.IndexFunc(before, func(w *Workload) bool { return w.Part == after.Part }); at >= 0 {
 					v := verifier{p, before[at], after, p.builds[i], &found[i]}
 					v.checkHandWritten()
@@ -63,10 +64,14 @@ type verifier struct {
 
 func (v verifier) checkHandWritten() {
 	for _, c := range v.Constraints {
-		if lower.Implies(v.after.Constraints, c) {
+		if lower.Implies(v.after.Constraints, c) || slices.ContainsFunc(v.Matching, func(r *ir.Rule) bool { return manifest.ReplacesDefault(&r.Constraint, c) }) {
 			continue
 		}
-		d := code.LostInOverlay.Error(c.At, "after the compile this hand-written constraint would be missing from the build of %s", v.Template.Workload)
+		what := "this hand-written constraint"
+		if c.Operator != "" {
+			what = "a constraint that " + c.Operator + " adds"
+		}
+		d := code.LostInOverlay.Error(c.At, "after the compile %s would be missing from the build of %s", what, v.Template.Workload)
 		v.found.Add(v.withCause(d, c.List()))
 	}
 }
@@ -125,7 +130,8 @@ func (v verifier) holds(r *ir.Rule, site *Site) bool {
 		c := r.Bind(&w, &ir.Log{})
 		return c == nil || w.Platform != nil || lower.Implies(v.after.Constraints, c)
 	}
-	if said := says(); said || r.Self == nil || site == nil || !picksAlike(site.self, v.Workload, v.peers) {
+	_, isRefused := v.Obstacle(r)
+	if said := says() || isRefused; said || r.Self == nil || site == nil || !picksAlike(site.self, v.Workload, v.peers) {
 		return said
 	}
 	w.Self = site.self
@@ -164,7 +170,7 @@ func describe(workloads []*Workload) string {
 }
 
 func listName(list ir.List, t *manifest.Template) string {
-	field, _ := list.Path(t.Layout)
+	field, _ := t.ListPath(list)
 	return field[len(field)-1]
 }
 
@@ -218,11 +224,11 @@ func (v verifier) checkHiddenItems() {
 		if shared := v.plan.Site(v.written).Rules; slices.ContainsFunc(site.Rules, func(r *ir.Rule) bool { return !slices.Contains(shared, r) }) {
 			continue
 		}
-		inList := func(c *ir.Constraint) bool { return c.List() == list && !c.FromNodeSelector }
+		inList := func(c *ir.Constraint) bool { return c.List() == list && !c.FromNodeSelector && c.Operator == "" }
 		if len(v.Items[list]) == 0 || slices.ContainsFunc(v.Constraints, inList) {
 			continue
 		}
-		resource, patch := v.plan.templates(v.object.Resource.Node, v.plan.Mark), v.plan.loose(site.Node)
+		resource, patch := v.plan.templates(v.object.Resource.Node, nil, v.plan.Mark), v.plan.loose(site.Node, nil)
 		picked := slices.ContainsFunc(patch, func(t *manifest.Template) bool { return len(v.plan.Program.Matching(t.Workload)) > 0 })
 		for _, t := range resource {
 			if hidden := xslices.Filter(t.Constraints, inList); picked && t.Part == v.Part && len(hidden) > 0 {

@@ -237,6 +237,23 @@ func (s *splicer) replace(at slot, v tree.Value) {
 	}
 }
 
+// replaceRoot writes a block in place of a document's {}, or {} in place of all of its keys. The user's comments stay.
+func (s *splicer) replaceRoot(at slot, v tree.Value) {
+	start, end := at.value.Range()
+	switch indent := start - tree.LineStart(s.text, start); {
+	case len(v.Items) == 0:
+		eol := s.lineEndAt(start)
+		s.edit(start, s.lineAfter(at.value), "{}"+eol+remarkLines(s.remarks(at, start, s.lineAfter(at.value)), indent, eol))
+	case !s.startsLine(start):
+		s.replaceInline(at, v)
+	case s.skipSpaces(end) == tree.LineEnd(s.text, end):
+		s.edit(start-indent, s.lineAfter(at.value), s.lines(start, v, indent))
+	default: // a comment follows, which gets the line to itself
+		s.edit(start, s.skipSpaces(end), "")
+		s.insertLines(s.lineAfter(at.value), v, indent)
+	}
+}
+
 // afterIndicator returns the offset after the colon or the dash before a value.
 func (s *splicer) afterIndicator(at slot) int {
 	if !at.key.Exists() {

@@ -65,7 +65,11 @@ func (s *splicer) rewrite(at slot, from int, head, lines string) {
 			s.edit(end, end, eol)
 		}
 	}
-	s.edit(from, end, lines+remarkLines(remarks, at.parent.Indent(), eol))
+	indent := at.parent.Indent()
+	if at.patch != nil && at.patch.set != nil && at.patch.emptied && at.value.Kind() == tree.Map && isBlock(at.value) { // they may speak of the mapping
+		indent = at.value.Indent()
+	}
+	s.edit(from, end, lines+remarkLines(remarks, indent, eol))
 }
 
 func remarkLines(remarks []diag.Span, indent int, eol string) string {

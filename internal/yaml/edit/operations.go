@@ -36,9 +36,9 @@ func (p *Patch) operations(ops []tree.Value, n tree.Node, path string, absent fu
 		switch path := path + "/" + token; {
 		case child.drop:
 			ops = append(ops, operation("remove", path))
-		case child.set != nil, isItem && old.Kind() == tree.Null: // in a list, "add" would insert
+		case child.set != nil && old.Exists(), isItem && old.Kind() == tree.Null: // in a list, "add" would insert
 			ops = append(ops, operation("replace", path, child.Apply(tree.Value{})))
-		case !isItem && absent(old):
+		case !isItem && (absent(old) || child.retypes(old)):
 			ops = append(ops, operation("add", path, child.Apply(tree.Value{})))
 		default:
 			ops = child.operations(ops, old, path, absent)

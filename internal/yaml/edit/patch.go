@@ -22,6 +22,7 @@ type Patch struct {
 	comment    string
 	oldComment string
 	drop, keep bool
+	required   *tree.Value
 
 	// Set by Resolve.
 	emptied bool        // dropped because all within it is
@@ -82,6 +83,9 @@ func (p *Patch) KeepIfEmpty() *Patch {
 	return p
 }
 
+// Require names an entry that the mapping must have if it has any. It comes with the first other entry, and goes with the last.
+func (p *Patch) Require(entry tree.Value) { p.required = &entry }
+
 // ReplaceComment replaces some words in the first of an item's comments that has them.
 func (p *Patch) ReplaceComment(old, text string) { p.oldComment, p.comment = old, text }
 
@@ -115,6 +119,15 @@ func (p *Patch) resolve(n tree.Node, found *diag.List) {
 		}
 		return child.IsEmpty()
 	})
+	if p.required != nil && len(p.children) > 0 {
+		switch entry := n.Get(p.required.Key); {
+		case entry.Kind() == tree.Null && dropped < len(p.children):
+			p.Key(p.required.Key).Set(*p.required)
+		case dropped == len(p.children) && dropped == n.Len()-1 && entry.Value().Equal(*p.required):
+			p.Key(p.required.Key).Drop()
+			dropped++
+		}
+	}
 	if dropped == 0 || dropped < len(p.children) || len(p.add) > 0 || dropped < n.Len() {
 		return
 	}
@@ -143,6 +156,11 @@ func (p *Patch) resolveEntry(mapping tree.Node, found *diag.List) {
 			found.Add(fault)
 		}
 	}
+}
+
+// retypes reports whether the patch fills an empty node of another kind, such as the {} that charts write for no tolerations.
+func (p *Patch) retypes(n tree.Node) bool {
+	return n.Len() == 0 && (len(p.add) > 0 && n.Kind() != tree.List || len(p.add) == 0 && n.Kind() != tree.Map && len(p.children) > 0) || n.Kind() == tree.Null
 }
 
 // Apply returns v as the patch leaves it.

@@ -109,7 +109,9 @@ func (s *splicer) visit(at slot) {
 		s.replace(at, s.override(at))
 	case p.emptied && n.IsFlow() && s.hasRemarks(n):
 		s.flow(n, p)
-	case p.set != nil || n.Kind() == tree.Null || inBlock && n.IsFlow() && n.Len() == 0:
+	case !at.parent.Exists() && !s.doc.JSON && (p.emptied && !n.IsFlow() || n.Len() == 0):
+		s.replaceRoot(at, p.Apply(n.Value()))
+	case p.set != nil || p.retypes(n) || inBlock && n.IsFlow() && n.Len() == 0:
 		s.replace(at, p.Apply(n.Value()))
 	case n.IsFlow():
 		s.flow(n, p)

@@ -74,7 +74,9 @@ func (e explainer) steps(main *ir.Origin) (steps []string, texts map[*ir.Origin]
 			continue // one step names all the pods that a term repels
 		}
 		text := e.reason(r, repelled)
-		repelled = nil
+		if repelled = nil; r.Operator != "" {
+			text += " (" + r.Operator + " adds this)"
+		}
 		if _, said := texts[r.Origin]; !said {
 			texts[r.Origin] = text
 		} else if r.Preferred {

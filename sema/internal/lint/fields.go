@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -99,6 +100,7 @@ type fields struct {
 	log      *ir.Log
 	sound    []*mapping // with no stray or duplicate key at any depth; a wrong key would also leave a field missing
 	unsound  []*mapping
+	isBlock  bool               // see manifest.Block
 	isStale  map[tree.Node]bool // for each item that a compile wrote: this one replaces it
 }
 
@@ -118,22 +120,69 @@ func (m *mapping) inside(name string) bool {
 
 func walkTemplates(d *driver.Document) (all []*fields) {
 	for _, t := range d.Templates {
-		if !t.Layout.PodSpec.IsSet() { // it has a schema of its own
+		if t.Layout.Platform != nil { // it has a schema of its own
 			continue
 		}
-		f := &fields{template: t.Template, target: t.Target, log: &d.Log, isStale: map[tree.Node]bool{}}
-		for _, items := range t.Items {
-			f.noteGenerated(items)
-		}
-		spec := &mapping{Node: t.Spec, field: field{shape: &podSpec}}
-		for key, value := range t.Spec.Entries() {
-			if known := podSpec.field(key.Text()); known != nil {
-				f.walkField(spec, *known, value)
-			}
+		f := newFields(t.Template, &d.Log)
+		f.walkSpec(t.Spec, func(key string) bool { return isInPlace(t.Layout, key) })
+		if t.Kind.Operator != nil {
+			f.walkOperated()
 		}
 		all = append(all, f)
 	}
 	return all
+}
+
+func newFields(t *manifest.Template, log *ir.Log) *fields {
+	f := &fields{template: t, target: t.Target, log: log, isStale: map[tree.Node]bool{}}
+	for _, items := range t.Items {
+		f.noteGenerated(items)
+	}
+	return f
+}
+
+// isInPlace reports whether a layout has a key of the pod spec as Kubernetes does.
+func isInPlace(layout *kube.Layout, key string) bool {
+	for field, standard := range kube.PodSpecFields {
+		if standard[0] == key && !slices.Equal(layout.Fields[field], standard) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *fields) walkSpec(n tree.Node, has func(key string) bool) {
+	spec := &mapping{Node: n, field: field{shape: &podSpec}}
+	for key, value := range n.Entries() {
+		if known := podSpec.field(key.Text()); known != nil && has(known.name) {
+			f.walkField(spec, *known, value)
+		}
+	}
+}
+
+// walkOperated walks the fields that an operator keeps elsewhere than a pod spec does.
+func (f *fields) walkOperated() {
+	layout := f.template.Layout
+	if layout.Override != nil {
+		f.walkSpec(f.template.Spec.Get(layout.Override...), func(string) bool { return true })
+		return
+	}
+	f.walkApart(func(standard []string) bool { return !isInPlace(layout, standard[0]) })
+}
+
+// walkApart walks some of the template's fields, each by itself. They go by the keys that a pod spec has for them.
+func (f *fields) walkApart(wanted func(standard []string) bool) {
+	t := f.template
+	for _, which := range slices.Sorted(maps.Keys(t.Layout.Fields)) {
+		standard := kube.PodSpecFields[which]
+		known := podSpec.field(standard[0])
+		if len(standard) > 1 {
+			known = affinity.field(standard[1])
+		}
+		if wanted(standard) {
+			f.walkField(&mapping{Node: t.Spec, field: field{shape: &shape{}}}, *known, t.Spec.Get(t.Layout.Fields[which]...))
+		}
+	}
 }
 
 func walkAffinity(n tree.Node) *fields {
@@ -171,7 +220,8 @@ func (f *fields) walkField(parent *mapping, known field, value tree.Node) bool {
 func (f *fields) walk(m *mapping) bool {
 	sound := f.expectDistinctKeys(m.Node)
 	for key, value := range m.Entries() {
-		isDirective := f.isPatch() && strings.HasPrefix(key.Text(), "$") // to a strategic merge, such as $patch
+		isDirective := f.isPatch() && strings.HasPrefix(key.Text(), "$") || // to a strategic merge, such as $patch
+			m.shape == &spread && f.template.Layout.FillsSpread == key.Text() && key.Text() != ""
 		if known := m.shape.field(key.Text()); known != nil {
 			sound = f.walkField(m, *known, value) && sound
 		} else if m.shape.fields != nil && !isDirective {
@@ -179,10 +229,10 @@ func (f *fields) walk(m *mapping) bool {
 			sound = false
 		}
 	}
-	if sound {
-		f.sound = append(f.sound, m)
-	} else {
+	if !sound {
 		f.unsound = append(f.unsound, m)
+	} else if !f.isValues() || m.Kind() != tree.String && !holdsPlaceholder(m.Node) {
+		f.sound = append(f.sound, m)
 	}
 	return sound
 }
@@ -203,6 +253,9 @@ func (f *fields) expectDistinctKeys(n tree.Node) bool {
 
 // isPatch reports whether the template is a patch, which may leave out what its base has.
 func (f *fields) isPatch() bool { return f.template != nil && f.template.IsPatch }
+
+// isValues reports whether the fields go through a chart, which may fill in placeholders.
+func (f *fields) isValues() bool { return f.isBlock || f.template != nil && f.template.IsDeclared }
 
 // nodesAt returns the nodes at a path in which "[]" stands for each item of a list, as in "containers[].ports[].name".
 func nodesAt(n tree.Node, path string) (nodes []tree.Node) {

@@ -114,7 +114,7 @@ func (l *Linter) Project(ctx context.Context, loaded *driver.Project) *ir.Log {
 
 func (l *Linter) workload(p *project, w *ir.Workload) {
 	for _, c := range w.Constraints {
-		if c.Relation != relation.NodeAffinity && len(c.Selector) > 0 && (c.FromRule || !l.compiling) {
+		if c.Relation != relation.NodeAffinity && len(c.Selector) > 0 && c.Operator == "" && (c.FromRule || !l.compiling) {
 			for i := range l.checks {
 				l.checks[i].Constraint.call(constraint{c, w, p})
 			}

@@ -20,11 +20,17 @@ const putUnder = "put it, and what goes with it, under %s"
 
 // checkKeys gives one finding to the stray keys of a mapping that all belong in one place.
 func checkKeys(f *fields) {
-	checkSurroundings(f)
+	switch t := f.template; {
+	case f.isValues():
+	case t.Kind.Operator != nil && !t.Layout.Unproven:
+		checkOperated(f)
+	default:
+		checkSurroundings(f)
+	}
 	for _, m := range f.unsound {
 		reported := map[string]bool{}
 		for _, key := range m.strays {
-			if destination, d := explainStray(m, key); !reported[destination] {
+			if destination, d := explainStray(m, key); !reported[destination] && (destination != "" || !f.isBlock) {
 				reported[destination] = true
 				if feature, lacks := f.target.Version.FirstLacking(meantBy(m, key)); lacks {
 					d = d.WithHelp("remove it: the field that it stands for needs Kubernetes %s", feature.Works)
@@ -70,6 +76,9 @@ func explainStray(m *mapping, key tree.Node) (string, diag.Diagnostic) {
 			WithHelp("use %s", required)
 	case s == &labelSelector && !near:
 		return "matchLabels/*", tree.UnknownField(key, s.name, nil).WithHelp("labels go under matchLabels, and expressions under matchExpressions")
+	}
+	if !near {
+		meant = ""
 	}
 	return meant, tree.UnknownField(key, s.name, s.names())
 }

@@ -1,10 +1,14 @@
 package lint
 
 import (
+	"slices"
+
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/xslices"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
+	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -13,8 +17,16 @@ const noSelector code.Code = "no-selector"
 var noSelectorCheck = Check{Codes: []code.Code{noSelector}, Fields: checkNoSelector}
 
 func checkNoSelector(f *fields) {
+	if f.isBlock { // many charts fill in their own
+		return
+	}
+	isFilledIn := func(m *mapping) bool {
+		return slices.ContainsFunc(f.template.Items[ir.SpreadConstraints], func(item manifest.Item) bool {
+			return item.Node == m.Node && item.Constraint != nil && len(item.Constraint.Selector) > 0 && !item.Constraint.Selector.IsAll()
+		})
+	}
 	for _, m := range f.sound {
-		selectsPods := m.shape == &podTerm || m.shape == &spread && !f.isPatch()
+		selectsPods := m.shape == &podTerm || m.shape == &spread && !f.isPatch() && !isFilledIn(m)
 		if !selectsPods || m.generated || m.Kind() != tree.Map || m.Get("matchLabelKeys").Len()+m.Get("mismatchLabelKeys").Len() > 0 {
 			continue // label keys either select pods, or are refused for want of a selector
 		}

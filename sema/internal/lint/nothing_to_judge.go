@@ -6,7 +6,9 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/manifest"
 )
 
 func newNothingToJudgeCheck() Check {
@@ -32,6 +34,9 @@ func nothingToJudge(p *driver.Project) diag.Diagnostic {
 		return slices.ContainsFunc(p.Skipped, func(s driver.Skipped) bool { return s.Reason == reason })
 	}
 	switch {
+	case len(p.Blocks) > 0:
+		d.Span, d.Message = p.Blocks[0].At, "the input holds no workload, so no rule applies and nothing is proved; "+spell.Count(len(p.Blocks), "block")+" of placement, like this, can only be linted"
+		return d.WithHelp(`declare the pods with the comment "# %s KEY:VALUE"`, manifest.PodsComment)
 	case skipped(driver.Unrendered):
 		return d.WithHelp("render the templates first")
 	case skipped(driver.Excluded):

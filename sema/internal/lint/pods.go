@@ -36,7 +36,7 @@ func (p *project) index() *podIndex {
 			}
 			p.pods.patchable[[2]string{w.Kind.Name, w.Name}] = true
 			p.pods.byLabel.Add(i, w.Labels, selector.Label{Key: selector.NamespaceField, Value: w.Namespace})
-			if w.Kind.Custom {
+			if w.Kind.MayAddAnyLabel() {
 				p.pods.openEnded = append(p.pods.openEnded, w)
 			} else {
 				p.pods.kinds[w.Kind] = true
@@ -57,7 +57,7 @@ func (p *project) mayGetLabel(key string) []*ir.Workload {
 	if _, known := index.mayGet[key]; !known {
 		pool := index.openEnded
 		for kind := range index.kinds {
-			if kind.Adds(key) {
+			if kind.MayAdd(key) {
 				pool = p.Workloads
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
@@ -21,8 +22,8 @@ func checkRefusals(f *fields) {
 	}}.validate()
 	checkTermAdmission(f)
 	first := map[[2]string]tree.Node{}
-	for _, n := range f.template.Spec.Get("topologySpreadConstraints").Items() {
-		key := n.Get("topologyKey")
+	for _, item := range f.template.Items[ir.SpreadConstraints] {
+		n, key := item.Node, item.Node.Get("topologyKey")
 		id := [2]string{key.Str(), n.Get("whenUnsatisfiable").Str()}
 		if earlier, again := first[id]; again && !f.isStale[n] {
 			f.log.Found.Add(code.Refused.Error(key.Span(), "the API server refuses two spread constraints with the same topologyKey and whenUnsatisfiable").

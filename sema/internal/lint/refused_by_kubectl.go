@@ -12,7 +12,7 @@ const refusedByKubectl code.Code = "refused-by-kubectl"
 // A compile takes such a file, since Helm or kustomize may stand between it and kubectl.
 var refusedByKubectlCheck = Check{Codes: []code.Code{refusedByKubectl}, Document: func(d *driver.Document) {
 	refusals := d.Tree.KubectlRefusals()
-	if len(refusals) == 0 || !strings.Contains(d.File.Source.Text, "apiVersion") { // other YAML is not for kubectl
+	if len(refusals) == 0 || len(d.Objects) > 0 && d.Objects[0].IsEmbedded || !strings.Contains(d.File.Source.Text, "apiVersion") { // other YAML is not for kubectl
 		return
 	}
 	for _, r := range refusals {

@@ -19,6 +19,7 @@ func Checks() []Check {
 		misplacedFieldCheck,
 		refusedByAPICheck,
 		versionCheck,
+		needsFeatureFlagCheck,
 		rolloutCheck,
 		newKusciaAffinityCheck(),
 		configTemplateCheck,

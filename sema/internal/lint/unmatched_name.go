@@ -41,7 +41,8 @@ func checkUnmatchedNames(p *project) {
 	}
 	for _, n := range dead {
 		d := unmatchedRule.Warning(n.At, "this part of the list does nothing: no workload in the input matches %s", quote(n))
-		d = p.nearest(n.set(), (*ir.Workload).Identity).ifTypo().withHelp(n.withRule(d), matchedByLabels)
+		near := p.nearest(n.set(), (*ir.Workload).Identity).ifTypo()
+		d = p.withBlock(near.withHelp(n.withRule(d), matchedByLabels), n.set(), near)
 		p.log.Found.Add(p.Gaps.Holding(n.set()).Doubt(d))
 	}
 }

@@ -35,16 +35,18 @@ func checkUnmatchedRules(p *project) {
 	case !p.compiling:
 		for _, r := range unmatched {
 			d := unmatchedRule.Warning(r.PrimaryAt, "this rule applies to nothing: no workload in the input matches %s", spell.Quote(p.Program.Spelling().Set(r.Primary)))
-			p.log.Found.Add(gaps.Holding(r.Primary).Doubt(p.nearest(r.Primary, (*ir.Workload).Identity).withHelp(d, matchedByLabels)))
+			near := p.nearest(r.Primary, (*ir.Workload).Identity)
+			p.log.Found.Add(gaps.Holding(r.Primary).Doubt(p.withBlock(near.withHelp(d, matchedByLabels), r.Primary, near)))
 		}
 	case !slices.Contains(p.Matched, true):
 		d := unmatchedRule.Warning(unmatched[0].PrimaryAt, "no rule applies to any workload in the input")
 		if len(p.Selected) > 0 {
 			d.Message = "no rule applies to " + spell.List(p.Selected, "or")
 		}
-		p.log.Found.Add(gaps.Doubt(p.nearest(unmatched[0].Primary, p.selectedIdentity).withHelp(d, matchedByLabels)))
+		near := p.nearest(unmatched[0].Primary, p.selectedIdentity)
+		p.log.Found.Add(gaps.Doubt(p.withBlock(near.withHelp(d, matchedByLabels), unmatched[0].Primary, near)))
 	case len(p.Selected) == 0:
-		p.log.Found.Add(gaps.Doubt(summarize(unmatched)))
+		p.log.Found.Add(gaps.Doubt(p.withBlock(summarize(unmatched), unmatched[0].Primary, nearest{})))
 	}
 }
 

@@ -1,0 +1,70 @@
+package driver
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/overlay"
+	"github.com/sclc/sclc/internal/yaml/edit"
+	"github.com/sclc/sclc/internal/yaml/tree"
+)
+
+// IsBuilt reports whether the document is judged through a build. Text within it is not, since no patch reaches into that.
+func (d *Document) IsBuilt() bool { return d.File.IsBuilt() && d.embedded == nil }
+
+// objects returns those of a document.
+func (d *Document) objects(reader *manifest.Reader) []*manifest.Object {
+	if d.embedded != nil {
+		return reader.EmbeddedObjects(*d.embedded, d.Tree, &d.Patch)
+	}
+	root := d.Tree.Root()
+	if d.File.isData() && root.Get("apiVersion").Exists() { // kustomize does not deploy it, and it is no Helm values
+		return []*manifest.Object{{Node: root, Patch: &d.Patch, IsKnown: true}}
+	}
+	return reader.Objects(root, &d.Patch)
+}
+
+func (f *File) isData() bool {
+	return f.member != nil && f.member.Built && f.member.Role == overlay.Data
+}
+
+// readValues finds the blocks of a written document, and the faults of its comments.
+func (l *loader) readValues(d *Document, objects []*manifest.Object) {
+	declarations, faults := manifest.Declarations(d.Tree)
+	d.faults.Add(faults...)
+	if d.IsBuilt() && d.File.member.Role != overlay.Resource {
+		for _, declared := range declarations {
+			if declared.Mapping.Kind() != tree.String {
+				d.faults.Add(code.PodsComment.Error(declared.At, "this comment is in a kustomize patch, which is not deployed by itself").
+					WithHelp("put it on that mapping in the resource, as {} if need be; sclc then keeps the rules in the patch too"))
+			}
+		}
+	}
+	d.Blocks = manifest.Blocks(d.Tree, objects)
+	for _, b := range d.Blocks {
+		d.hasBlocks = true
+		b.Target, b.IsPatch = l.target, d.File.member != nil && d.File.member.Role == overlay.Patch
+		if len(b.Layout.Fields) > 0 && (!d.IsBuilt() || !b.IsPatch) {
+			d.blocks = append(d.blocks, ir.Block{At: b.At, Text: b.Node.Extent(), Names: strings.Join([]string{b.Part, b.Name, d.File.Name}, " ")})
+		}
+	}
+}
+
+// compileEmbedded takes the Helm values that stand in a document as text for documents of their own.
+func (l *loader) compileEmbedded(d *Document, objects []*manifest.Object, firstEdit int) {
+	all := manifest.FindEmbedded(d.Tree, objects)
+	for _, values := range all {
+		doc := new(tree.Doc)
+		if fault := doc.Parse(values.Text); fault == nil {
+			l.compile(&Document{Results: d.Results, File: d.File, Tree: doc, embedded: &values})
+		} else if values.IsDeclared() {
+			d.faults.Add(fault.Diagnostic)
+		}
+	}
+	if len(all) > 0 {
+		slices.SortStableFunc(d.Edits[firstEdit:], func(a, b edit.Edit) int { return a.Start - b.Start })
+	}
+}

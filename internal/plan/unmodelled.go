@@ -1,0 +1,78 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
+	"github.com/sclc/sclc/internal/kube"
+	"github.com/sclc/sclc/internal/manifest"
+)
+
+// This file names what bears on a plan and is not in it.
+
+func caveats(t *manifest.Template) (notes diag.List) {
+	for _, c := range t.Layout.Caveats {
+		if c.When.Allows(t.Get) {
+			notes.Add(code.NotModelled.Note(t.At, "%s %s", t.Workload, c.What).WithHelp("%s", c.Help))
+		}
+	}
+	if t.LacksBase() && !t.Spec.Exists() {
+		notes.Add(code.NotModelled.Note(t.At, "%s inherits its placement from a %s that is not among the inputs", t.Workload, t.Kind.Link.Kind).
+			WithHelp("name the file of that too"))
+	}
+	if t.IsDeclared || t.Kind.Operator != nil {
+		notes.Add(unknownLabels(t.Workload)...)
+	}
+	return notes
+}
+
+// unknownLabels tells of each hand-written limit that may be about a workload's own pods, by labels that they are
+// planned without.
+func unknownLabels(w *ir.Workload) (notes diag.List) {
+	pod := w.AnyPod()
+	isOwn := func(key string) bool { return key == w.Kind.RevisionLabel }
+	for _, c := range w.Constraints {
+		if c.FromRule || !c.Requires(relation.PodAntiAffinity) && !c.RequiresSpread() {
+			continue
+		}
+		if pod.Labels.Match(c.Selector) == kube.Maybe || slices.ContainsFunc(c.MatchLabelKeys, func(key string) bool { return !isOwn(key) && pod.Labels.Get(key).Except }) {
+			help := "plan the pods as a cluster has them"
+			if w.IsDeclared {
+				help = "if they have those labels, add them to the " + manifest.PodsComment + " comment"
+			}
+			notes.Add(code.NotModelled.Note(c.At, "this goes by labels that the pods of %s may have, and are planned without", w).WithHelp("%s", help))
+		}
+	}
+	return notes
+}
+
+// reference is a Rollout that runs the pod template of another object.
+type reference struct {
+	identity
+	at diag.Span
+}
+
+func referenceOf(o *manifest.Object) (reference, bool) {
+	ref := o.Node.Get("spec", "workloadRef")
+	return reference{identity{o.Namespace, ref.Get("kind").Str(), ref.Get("name").Str()}, ref.Span()}, o.IsKnown && ref.Exists()
+}
+
+func (r reference) missing() diag.Diagnostic {
+	return code.NotModelled.Note(r.at, "the pod template of this Rollout is in %s/%s, which is not among the inputs, so its pods are not planned", r.kind, r.name).
+		WithHelp("name the file of that too")
+}
+
+func undeclared(blocks []ir.Block) diag.List {
+	if len(blocks) == 0 {
+		return nil
+	}
+	d := code.NotModelled.Note(blocks[0].At, "the pods that are placed here are not planned, since their labels are not known")
+	if len(blocks) > 1 {
+		d.Message += "; nor are those of " + spell.Count(len(blocks)-1, "other such block")
+	}
+	return diag.List{d.WithHelp(`declare them with the comment "# %s KEY:VALUE", or plan what the chart renders`, manifest.PodsComment)}
+}
