@@ -2,12 +2,15 @@ package examples_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/internal/test/testcluster"
 	"github.com/sclc/sclc/internal/test/testenv"
@@ -112,4 +115,36 @@ func TestKustomize(t *testing.T) {
 	f.same("sclc compile base/app.yaml", function)
 	f.sh("printf '" + clash + "' > SCFile")
 	f.fails(function, "can never be placed")
+}
+
+func TestPodsOfAChartObeyTheRulesInItsValues(t *testing.T) {
+	f := copyOf(t, "helm-values", "helm")
+	pods := map[string]*corev1.Pod{}
+	for _, object := range testcluster.Documents(t, []byte(f.sh("sclc compile -w prod.yaml && helm template shop chart -f prod.yaml"))) {
+		pod := new(corev1.Pod)
+		if err := json.Unmarshal(podOf(t, object), pod); err != nil {
+			t.Fatal(err)
+		}
+		pod.Namespace = "default"
+		pods[pod.Labels["app.kubernetes.io/name"]] = pod
+	}
+	c := testcluster.Get(t)
+	node := func(name, zone, disk string, taints ...corev1.Taint) testcluster.Node {
+		return testcluster.Node{Name: name, Labels: map[string]string{corev1.LabelTopologyZone: zone, "disk": disk}, Taints: taints}
+	}
+	c.AddNodes(node("a1", "a", "ssd", corev1.Taint{Key: "dedicated", Value: "cache", Effect: corev1.TaintEffectNoSchedule}),
+		node("a2", "a", "hdd"), node("a3", "a", "hdd"), node("b1", "b", "hdd"))
+	if c.Fits(pods["web"], "") {
+		t.Error("web runs without a cache")
+	}
+	if got := c.Schedule(pods["cache"], ""); got.Node != "a1" {
+		t.Fatalf("cache: got %+v, want a1", got)
+	}
+	var nodes []string
+	for range 3 {
+		nodes = append(nodes, c.Schedule(pods["web"], "").Node)
+	}
+	if slices.Sort(nodes); !slices.Equal(nodes, []string{"", "a2", "a3"}) {
+		t.Errorf("three of web went to %q", nodes)
+	}
 }

@@ -77,8 +77,8 @@ type Results struct {
 	blocks         []ir.Block
 	matched        []int // numbers of rules
 	unparsed       int   // documents that are not YAML or JSON
-	hasBlocks bool
-	isManifest     bool  // some document is an object that kubectl could apply
+	hasBlocks      bool
+	isManifest     bool // some document is an object that kubectl could apply
 }
 
 func (r *Results) add(more *Results) {

@@ -43,7 +43,7 @@ func (l *loader) bindOperated(d *Document, t *Template, b binder) {
 		b.log.Found.Add(note.WithHelp("to do without them, write that field yourself, as {} if need be"))
 	}
 	if i := slices.IndexFunc(t.Rules, isSweeping); i >= 0 {
-		b.log.Found.Add(code.SweepsOperator.Note(t.Rules[i].PrimaryAt, "this rule also reaches %s/%s, whose pods %s will restart", t.Kind.Name, t.Name, t.Kind.Operator.Name).
+		b.log.Found.Add(code.SweepsOperator.Note(t.Rules[i].PrimaryAt, "this rule also reaches %s/%s, whose operator will restart its pods", t.Kind.Name, t.Name).
 			WithRelated(t.At, "defined here").WithHelp(`to leave such resources out, add "and not kind(%s)" to the primary`, t.Kind.Name))
 	}
 }

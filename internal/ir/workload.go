@@ -53,6 +53,14 @@ func (w *Workload) String() string {
 	return w.Kind.Name + "/" + w.Name
 }
 
+// ShortName is the name alone, unless that is of a resource which says little about the pods.
+func (w *Workload) ShortName() string {
+	if w.Kind.Operator != nil || w.IsDeclared {
+		return w.String()
+	}
+	return w.Name
+}
+
 // Identity returns what a primary is matched against: the pod's labels, and the workload's kind, name and namespace.
 // A part of a whole goes by the kind and the name of that too.
 func (w *Workload) Identity() selector.Labels {

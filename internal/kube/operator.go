@@ -72,7 +72,6 @@ type Base struct {
 // Container is one that an operator puts in its pods. A container of that name in the pod spec is merged into it.
 type Container struct {
 	Name      string
-	When      Expr
 	Resources []Path // the first that is given counts
 	Overlay   Path   // resources that win even over those in the pod spec
 

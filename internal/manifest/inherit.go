@@ -105,7 +105,8 @@ func (t *Template) inherit(mark Mark) {
 	}
 	for _, d := range inherited {
 		if slot, _ := t.slot(d.List()); !t.KeepsDefaults[d.List()] && !holds[d.List()] {
-			t.Patch.Key(slot...).KeepIfEmpty() // without it, they would come back
+			t.Patch.Key(slot...).KeepIfEmpty()
+			t.Displacing = append(slices.Clip(t.Displacing), slot)
 		}
 	}
 	t.keepFirstTerms()
@@ -204,7 +205,15 @@ func (t *Template) keepFirstTerms() {
 	t.LostTerms = nil
 	own := slices.IndexFunc(t.Constraints, func(c *ir.Constraint) bool { return c.List() == ir.RequiredNodeAffinity })
 	inherited := t.joinedTerms()
-	if own < 0 || inherited == nil {
+	if inherited == nil {
+		return
+	}
+	for i, term := range t.Items[ir.RequiredNodeAffinity] {
+		if i > 0 && term.Stale { // it cannot stay, even if it says a part of the rules
+			t.Items[ir.RequiredNodeAffinity][i].Family = Orphaned
+		}
+	}
+	if own < 0 {
 		return
 	}
 	for _, c := range []**ir.Constraint{&t.Constraints[own], &inherited.Constraint} {

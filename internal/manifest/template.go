@@ -28,6 +28,7 @@ type Template struct {
 	Items         [ir.Lists][]Item
 	Defaults      []Default        // that lie in a slot or come from a base; see inherit.go
 	KeepsDefaults [ir.Lists]bool   // the list lies in a slot that is empty, or that a compile has filled
+	Displacing    [][]string       // the slots that are the user's, and must stay even if empty, or their defaults would come back
 	LostTerms     []*ir.Constraint // required node terms of which the operator keeps only the first
 
 	item, linked tree.Node      // see kube.Anchor

@@ -14,13 +14,12 @@ var (
 	shards   = site.To("shards").Count(one)
 	onNodes  = spec.To("mode").Text().Is("DaemonSet")
 
-	reloader     = kube.Container{Name: "config-reloader", IfNoResources: map[string]string{"cpu": "10m", "memory": "50Mi"}}
-	thanosBeside = kube.Container{Name: "thanos-sidecar", When: site.To("thanos").Given(), Resources: []kube.Path{site.To("thanos", "resources")}}
-	firstShard   = label(shardLabel, kube.If(shards.Is("1"), kube.Text("0"), none))
+	reloader   = kube.Container{Name: "config-reloader", IfNoResources: map[string]string{"cpu": "10m", "memory": "50Mi"}}
+	firstShard = label(shardLabel, kube.If(shards.Is("1"), kube.Text("0"), none))
 )
 
 var prometheusKinds = []*kube.Kind{
-	monitoring("Prometheus", false, sharded("prometheus", label("prometheus", name), firstShard)),
+	monitoring("Prometheus", false, withThanos(sharded("prometheus", label("prometheus", name), firstShard))),
 	monitoring("PrometheusAgent", true, sharded("prometheus-agent")),
 	monitoring("PrometheusAgent", false, sharded("prometheus-agent", firstShard)),
 	monitoring("Alertmanager", false, single("alertmanager")),
@@ -46,7 +45,7 @@ func sharded(app string, labels ...kube.Label) kube.Layout {
 		Replicas:       kube.Product(replicas, shards),
 		OperatorLabels: monitoringLabels(app, append(labels, label("operator.prometheus.io/name", name))...),
 		FillsSpread:    "additionalLabelSelectors",
-		Containers:     []kube.Container{container("prometheus", site.To("resources")), reloader, thanosBeside},
+		Containers:     []kube.Container{container("prometheus", site.To("resources")), reloader},
 		Caveats: []kube.Caveat{{
 			When: kube.And(kube.Not(shards.Is("1")), kube.Or(
 				site.To("shardingStrategy", "mode").Text().Is("Topology"),
@@ -56,6 +55,11 @@ func sharded(app string, labels ...kube.Label) kube.Layout {
 			Help: `to plan one shard, set "shards: 1"`,
 		}},
 	}
+}
+
+func withThanos(l kube.Layout) kube.Layout {
+	l.Containers = append(l.Containers, container("thanos-sidecar", site.To("thanos", "resources")))
+	return l
 }
 
 func single(app string) kube.Layout {

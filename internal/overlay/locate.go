@@ -203,6 +203,25 @@ func (o *Object) Places(path []tree.Step, byKey bool) (places []Place) {
 	return places
 }
 
+// FirstPlace returns the place of the list at a path in the first patch that has a mapping on the way, at some depth.
+// It is for a part of an object that its resource lacks.
+func (o *Object) FirstPlace(path []tree.Step, depth int) (Place, bool) {
+	for _, f := range slices.Backward(o.all) {
+		if f.Piece == o.Resource || f.operation.Exists() {
+			continue
+		}
+		n := f.value
+		for _, step := range path[:depth] {
+			n = n.At(step)
+		}
+		if n.Kind() == tree.Map {
+			place, _ := f.place(path, false)
+			return place, true
+		}
+	}
+	return Place{}, false
+}
+
 func (f fragment) place(path []tree.Step, byKey bool) (p Place, touches bool) {
 	p = Place{Piece: f.Piece, Holder: f.value, Nearest: f.value}
 	replaces := f.operation.Exists()

@@ -40,11 +40,10 @@ func readPod(d *tree.Decoder, t *manifest.Template) solver.Pod {
 	for _, c := range t.Layout.Containers {
 		var given tree.Node
 		if i := slices.IndexFunc(containers, func(n tree.Node) bool { return n.Get("name").Text() == c.Name }); i >= 0 {
-			given, containers = containers[i], slices.Delete(containers, i, i+1)
+			given = containers[i]
+			containers = slices.Delete(containers, i, i+1)
 		}
-		if given.Exists() || c.When.Allows(t.Get) {
-			add(running, p.operatorRequests(t, c, given))
-		}
+		add(running, p.operatorRequests(t, c, given))
 	}
 	for _, container := range containers {
 		add(running, p.requests(container))

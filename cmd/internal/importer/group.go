@@ -113,7 +113,7 @@ func countMatches(workloads []*workload) matchCounts {
 }
 
 func candidatesOf(w *workload, defaultKey string) (c candidates) {
-	if w.Layout.NoPods {
+	if w.Layout.NoPods || w.followsWhole {
 		return c
 	}
 	identity := w.Identity()
@@ -154,6 +154,9 @@ func candidatesOf(w *workload, defaultKey string) (c candidates) {
 			}
 		}
 	}
+	if len(w.Heirs) > 0 { // by its labels alone, a rule would pick each heir as a workload of its own
+		c.own = slices.Concat(xslices.Partition(c.own, func(alternative string) bool { return strings.Contains(alternative, "name(") }))
+	}
 	return c
 }
 
@@ -184,7 +187,7 @@ func (matches matchCounts) choose(group []*workload) map[*workload]string {
 	}
 	shared := group[0].candidates.shared
 	i := slices.IndexFunc(shared, func(alternative string) bool { return exact(alternative) && inside[alternative] == len(group) })
-	if i >= 0 && !allBare && (len(group) > 1 || chosen[group[0]] == "") {
+	if i >= 0 && !allBare && !slices.ContainsFunc(group, func(w *workload) bool { return len(w.Heirs) > 0 }) && (len(group) > 1 || chosen[group[0]] == "") {
 		for _, w := range group {
 			chosen[w] = shared[i]
 		}

@@ -15,8 +15,9 @@ import (
 
 type workload struct {
 	*ir.Workload
-	items      []*item
-	candidates candidates
+	items        []*item
+	candidates   candidates
+	followsWhole bool // it has no placement of its own, so a rule for its whole adds nothing to it
 }
 
 // item is one item of a placement list, or all the required node terms, which are one constraint.
@@ -74,7 +75,7 @@ func (im *importer) read(ctx context.Context) error {
 
 // readWorkload includes the items that have this owner's mark, since a compile of the new rules would drop them.
 func readWorkload(t *manifest.Template, mark manifest.Mark) *workload {
-	w := &workload{Workload: t.Workload}
+	w := &workload{Workload: t.Workload, followsWhole: t.Whole != nil && !t.Spec.Exists()}
 	foreign := func(given manifest.Item) bool { return given.Mark != "" && given.Mark != mark }
 	for list := range ir.Lists {
 		for i, given := range t.Items[list] {

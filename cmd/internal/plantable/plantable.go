@@ -46,11 +46,11 @@ func rowsOf(a plan.Answer) (rows []row) {
 	running, nameUses := map[string]int{}, map[string]int{}
 	for _, p := range a.Cluster.Pods {
 		running[p.NodeName] += p.Replicas
-		nameUses[p.Name]++
+		nameUses[p.ShortName()]++
 	}
 	placed := map[string][]string{} // by node, the workload of each pod
 	for _, p := range a.Placements {
-		name := p.Workload.Name
+		name := p.Workload.ShortName()
 		if nameUses[name] > 1 {
 			name = p.Workload.Namespace + "/" + p.Workload.String()
 		}

@@ -208,5 +208,12 @@ func (w *Workload) findPlaces(list ir.List) []overlay.Place {
 		return nil
 	}
 	spec := w.SpecPath(w.object.Doc.Root())
-	return w.object.Places(slices.Concat(spec, tree.Keys(field...), tree.Keys(rest...)), list == ir.SpreadConstraints && !w.Kind.Custom)
+	path := slices.Concat(spec, tree.Keys(field...), tree.Keys(rest...))
+	places := w.object.Places(path, list == ir.SpreadConstraints && !w.Kind.Custom)
+	if w.written == nil && len(places) == 0 && w.Kind.Operator != nil {
+		if first, found := w.object.FirstPlace(path, len(spec)-len(w.Layout.Placement.Keys)); found {
+			return []overlay.Place{first}
+		}
+	}
+	return places
 }

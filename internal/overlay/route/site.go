@@ -50,8 +50,22 @@ func (s *Site) Template(document *edit.Patch) *manifest.Template {
 	if s.Node.Kind() == tree.List && s.Place.Keys[0] == "value" {
 		t.Patch.Key("value").KeepIfEmpty()
 	}
+	// keep takes a depth in the path from the placement to the list.
+	keep := func(depth int) {
+		if depth += len(s.Place.Keys) - len(slices.Concat(first.ListPath(s.List))); depth > 0 {
+			t.Patch.Key(s.Place.Keys[:depth]...).KeepIfEmpty()
+		}
+	}
+	if first.written == nil { // the patch makes this part
+		keep(-len(first.Layout.Placement.Keys))
+	}
+	for _, slot := range first.Displacing {
+		if path := slices.Concat(first.ListPath(s.List)); len(slot) <= len(path) && slices.Equal(slot, path[:len(slot)]) {
+			keep(len(slot))
+		}
+	}
 	hides := func(w *Workload) bool { return w.written != nil && len(w.written.Items[s.List]) > 0 }
-	if s.Place.Effect == overlay.Replaces && s.List != ir.RequiredNodeAffinity && slices.ContainsFunc(s.workloads, hides) {
+	if s.Place.Effect == overlay.Replaces && s.List != ir.RequiredNodeAffinity && !first.KeepsDefaults[s.List] && slices.ContainsFunc(s.workloads, hides) {
 		t.ListPatch(s.List).KeepIfEmpty()
 	}
 	return t

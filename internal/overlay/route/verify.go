@@ -34,6 +34,7 @@ func (p *Plan) Verify(ctx context.Context, texts map[*overlay.File]string) []dia
 					v := verifier{p, before[at], after, p.builds[i], &found[i]}
 					v.checkHandWritten()
 					v.checkRules()
+					v.checkRestated()
 					v.checkHiddenItems()
 				}
 			}
@@ -72,8 +73,30 @@ func (v verifier) checkHandWritten() {
 			what = "a constraint that " + c.Operator + " adds"
 		}
 		d := code.LostInOverlay.Error(c.At, "after the compile %s would be missing from the build of %s", what, v.Template.Workload)
-		v.found.Add(v.withCause(d, c.List()))
+		if slices.ContainsFunc(v.Defaults, func(inherited manifest.Default) bool { return inherited.Constraint == c }) {
+			v.found.Add(v.withInheritance(d))
+		} else {
+			v.found.Add(v.withCause(d, c.List()))
+		}
 	}
+}
+
+// checkRestated reports a copy of what the resource inherits as it is written, but not in this build.
+func (v verifier) checkRestated() {
+	if v.Kind.Operator == nil {
+		return
+	}
+	meant := slices.Concat(v.Constraints, bindAll(v.Rules, v.Template.Workload))
+	for _, c := range v.after.Constraints {
+		if v.KeepsDefaults[c.List()] && !lower.Implies(meant, c) && !v.found.HasErrors() {
+			v.found.Add(v.withInheritance(code.LostInOverlay.Error(v.At, "after the compile %s would have a constraint that a patch has taken out of what it inherits", v.Template.Workload)))
+		}
+	}
+}
+
+func (v verifier) withInheritance(d diag.Diagnostic) diag.Diagnostic {
+	return d.WithHelp("the rules add a field that replaces what the workload inherits, and sclc can restate only what its resource inherits as it is written; "+
+		"write that field by hand, in the resource and in a patch, or compile the build: %s", pipeline(v.build))
 }
 
 func (v verifier) checkRules() {

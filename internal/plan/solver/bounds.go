@@ -117,7 +117,7 @@ func (s *state) ownShortage(r *revision, capacity []counts, wanted counts) []sho
 	}
 	proof := explain()
 	proof.groups = r.groups
-	proof.count = fmt.Sprintf("%d of %s fit: ", most, spell.Count(total, r.Name+" pod"))
+	proof.count = fmt.Sprintf("%d of %s fit: ", most, spell.Count(total, r.ShortName()+" pod"))
 	if most > 0 && !exact {
 		proof.count = "at most " + proof.count
 	}
@@ -220,7 +220,7 @@ func (s *state) affinityCycle(groups []*group) []shortage {
 	proof := shortage{groups: waiting, text: "no pod of " + names(waiting) + " can start: each waits for another", help: "drop one of these terms, or make it preferred"}
 	for _, r := range revisionsOf(slices.DeleteFunc(slices.Clone(waiting), hasPartner)) {
 		c := r.groups[0].affinity[0]
-		proof.causes = append(proof.causes, diag.Related{Span: c.constraint.At, Message: r.Name + " needs a partner in its " + ir.DomainNoun(c.key)})
+		proof.causes = append(proof.causes, diag.Related{Span: c.constraint.At, Message: r.ShortName() + " needs a partner in its " + ir.DomainNoun(c.key)})
 	}
 	if i := slices.IndexFunc(waiting, hasPartner); i >= 0 {
 		proof.causes = append(proof.causes, diag.Related{Span: waiting[i].At, Message: waiting[i].Name + " creates a pod only once the one before it runs"})

@@ -43,7 +43,7 @@ func (proof shortage) diagnostic(c code.Code, severity diag.Severity, message st
 func names(groups []*group) string {
 	var all []string
 	for _, r := range revisionsOf(groups) {
-		name := r.Name
+		name := r.ShortName()
 		if some := xslices.Filter(r.groups, func(g *group) bool { return slices.Contains(groups, g) }); len(some) < len(r.groups) {
 			name += " (index " + indexes(some) + ")"
 		}
@@ -76,19 +76,19 @@ func (t *topology) noun() string {
 func (c *counter) related() diag.Related {
 	switch {
 	case c.port != nil:
-		return diag.Related{Span: c.port.At, Message: fmt.Sprintf("%s takes host port %d", c.owner.Name, c.port.Port)}
+		return diag.Related{Span: c.port.At, Message: fmt.Sprintf("%s takes host port %d", c.owner.ShortName(), c.port.Port)}
 	case c.constraint == nil:
-		return diag.Related{Span: c.owner.At, Message: c.owner.Name + " runs once on each node"}
+		return diag.Related{Span: c.owner.At, Message: c.owner.ShortName() + " runs once on each node"}
 	}
 	return c.owner.relatedConstraint(c.constraint)
 }
 
 func (r *revision) relatedConstraint(c *ir.Constraint) diag.Related {
-	return diag.Related{Span: c.At, Message: "the " + c.Relation.Row().Noun + " of " + r.Name}
+	return diag.Related{Span: c.At, Message: "the " + c.Relation.Row().Noun + " of " + r.ShortName()}
 }
 
 func (r *revision) relatedRequests() diag.Related {
-	return diag.Related{Span: r.RequestsAt, Message: "the requests of " + r.Name}
+	return diag.Related{Span: r.RequestsAt, Message: "the requests of " + r.ShortName()}
 }
 
 func (s *state) relatedRequest(r *revision, resource int) diag.Related {
@@ -96,7 +96,7 @@ func (s *state) relatedRequest(r *revision, resource int) diag.Related {
 	if name == corev1.ResourcePods || r.RequestsAt.Source == nil {
 		return diag.Related{Span: r.At, Message: r.String()}
 	}
-	return diag.Related{Span: r.RequestsAt, Message: fmt.Sprintf("each %s pod requests %s of %s", r.Name, amount(name, float64(r.requests[resource])), name)}
+	return diag.Related{Span: r.RequestsAt, Message: fmt.Sprintf("each %s pod requests %s of %s", r.ShortName(), amount(name, float64(r.requests[resource])), name)}
 }
 
 // addCause adds a cause unless its span is there already.

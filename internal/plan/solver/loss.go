@@ -182,7 +182,7 @@ func (f shortfall) message(noun string) string {
 	}
 	left := fmt.Sprintf("%s with %d of its %d replicas", w.Workload, w.Replicas-f.missing, w.Replicas)
 	if len(f.workloads) > 1 {
-		all := xslices.Map(f.workloads, func(r *revision) string { return r.Name })
+		all := xslices.Map(f.workloads, func(r *revision) string { return r.ShortName() })
 		left = spell.List(slices.Compact(all), "and") + " unable to get all their replicas back"
 	} else if f.missing == w.Replicas {
 		left = w.String() + " with no pod"

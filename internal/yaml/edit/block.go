@@ -170,7 +170,7 @@ func (s *splicer) keyLine(at slot) int {
 // insertionOffset returns where to insert before an entry. Comments above the entry stay with it.
 func (s *splicer) insertionOffset(slots []slot, gap int) int {
 	if gap > 0 {
-		return s.lineAfter(slots[gap-1].value)
+		return s.afterDirectives(s.lineAfter(slots[gap-1].value), slots[0].parent.Indent())
 	}
 	offset := s.keyLine(slots[0])
 	for offset > 0 {
@@ -179,6 +179,22 @@ func (s *splicer) insertionOffset(slots []slot, gap int) int {
 			break
 		}
 		offset = above
+	}
+	return offset
+}
+
+// afterDirectives moves an offset past the comments of sclc that follow it and are indented further than a mapping.
+// They speak of what is above them, and must stay there.
+func (s *splicer) afterDirectives(offset, indent int) int {
+	for line := offset; line < len(s.text); line = tree.NextLine(s.text, line) {
+		start := s.skipSpaces(line)
+		text := s.text[start:tree.LineEnd(s.text, start)]
+		if text != "" && text[0] != '#' {
+			break
+		}
+		if start-line > indent && strings.Contains(text, "sclc:pods") {
+			offset = tree.NextLine(s.text, line)
+		}
 	}
 	return offset
 }

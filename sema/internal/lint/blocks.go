@@ -74,5 +74,5 @@ func (p *project) withBlock(d diag.Diagnostic, primary selector.Set, near neares
 		labels = selector.Spelling{}.Term(fixed.Term())
 	}
 	return d.WithRelated(best.At, "no rule reaches the placement here").
-		WithHelp(`if the rule is meant for the pods that are placed in %s, declare them there with the comment "# %s %s"; %s`, best.At.File(), manifest.PodsComment, labels, d.Help)
+		WithHelp(`if it is meant for pods that values place, as in %s, declare them there with the comment "# %s %s"; %s`, best.At.File(), manifest.PodsComment, labels, d.Help)
 }

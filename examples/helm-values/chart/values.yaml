@@ -1,0 +1,6 @@
+web:
+  image: nginx
+  replicaCount: 1
+cache:
+  image: redis
+  replicaCount: 1
