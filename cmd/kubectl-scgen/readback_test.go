@@ -144,3 +144,27 @@ spec: {template: {metadata: {labels: {app: web}}, spec: {}}}
 	u.save("SCFile", "required: web ^ db")
 	u.run(0, apply, "herd/cows patched")
 }
+
+func TestApplyDoesNotCutAPoolOffFromItsKafka(t *testing.T) {
+	u := newUser(t, "required: kind(KafkaNodePool) tolerates gpu", `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: kafkanodepools.kafka.strimzi.io}
+spec:
+  group: kafka.strimzi.io
+  scope: Namespaced
+  names: {kind: KafkaNodePool, plural: kafkanodepools}
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
+---
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaNodePool
+metadata: {name: heir, labels: {strimzi.io/cluster: bus}}
+spec: {replicas: 1}
+---
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaNodePool
+metadata: {name: own, labels: {strimzi.io/cluster: bus}}
+spec: {replicas: 1, template: {pod: {priorityClassName: high}}}
+`)
+	u.run(1, "kubectl scgen kafkanodepool/heir --apply", "replaces the whole pod template of its Kafka")
+	u.run(0, "kubectl scgen kafkanodepool/own --apply", "kafkanodepool/own patched")
+}

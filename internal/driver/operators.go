@@ -7,6 +7,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/lower"
 	"github.com/sclc/sclc/internal/manifest"
 )
@@ -42,10 +43,15 @@ func (l *loader) bindOperated(d *Document, t *Template, b binder) {
 		}
 		b.log.Found.Add(note.WithHelp("to do without them, write that field yourself, as {} if need be"))
 	}
-	if i := slices.IndexFunc(t.Rules, isSweeping); i >= 0 {
+	if i := slices.IndexFunc(t.Rules, t.isSweptBy); i >= 0 {
 		b.log.Found.Add(code.SweepsOperator.Note(t.Rules[i].PrimaryAt, "this rule also reaches %s/%s, whose operator will restart its pods", t.Kind.Name, t.Name).
 			WithRelated(t.At, "defined here").WithHelp(`to leave such resources out, add "and not kind(%s)" to the primary`, t.Kind.Name))
 	}
+}
+
+// isSweptBy reports whether a rule picks the workload for no more than its namespace.
+func (t *Template) isSweptBy(r *ir.Rule) bool {
+	return isSweeping(r) || r.Primary.Matches(selector.Labels{{Key: selector.NamespaceField, Value: t.Namespace}})
 }
 
 // reportObstacle reports whether a rule cannot be written. That is an error only if the rule is aimed at this workload:
@@ -59,7 +65,7 @@ func reportObstacle(d *Document, t *Template, r *ir.Rule, log *ir.Log) bool {
 		_, refuses := other.Obstacle(r)
 		return other.Object == t.Object && slices.Contains(other.Rules, r) && !refuses
 	}
-	if isSweeping(r) || fault.Code == string(code.UnsupportedField) && slices.ContainsFunc(d.Templates, takesIt) {
+	if t.isSweptBy(r) || fault.Code == string(code.UnsupportedField) && slices.ContainsFunc(d.Templates, takesIt) {
 		fault.Severity = diag.Warning
 		fault.Message += "; the rule is left out there"
 	}

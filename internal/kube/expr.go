@@ -26,6 +26,7 @@ const (
 	field
 	number
 	given
+	filled
 	lists
 	inAnyItem
 	first
@@ -54,6 +55,9 @@ func (p Path) Count(byDefault Expr) Expr { return First(Expr{op: number, path: p
 
 // Given is true if anything but a null stands at the path.
 func (p Path) Given() Expr { return Expr{op: given, path: p} }
+
+// Filled is true if a list or a mapping with something in it stands at the path.
+func (p Path) Filled() Expr { return Expr{op: filled, path: p} }
 
 // Lists is true if the list at the path has the text among its items.
 func (p Path) Lists(text string) Expr { return Expr{op: lists, path: p, text: text} }
@@ -115,6 +119,8 @@ func (e Expr) Eval(s Scope) string {
 		}
 	case given:
 		return strconv.FormatBool(s(e.path).Kind() != tree.Null)
+	case filled:
+		return strconv.FormatBool(s(e.path).Len() > 0)
 	case lists:
 		return strconv.FormatBool(slices.ContainsFunc(s(e.path).List(), func(item tree.Node) bool { return item.Text() == e.text }))
 	case inAnyItem:

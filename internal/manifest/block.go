@@ -124,14 +124,6 @@ func shapedFields(mapping tree.Node) map[kube.Field][]string {
 
 // hasShape reports whether a value is in the shape that Kubernetes gives a field, as far as to be meant for it.
 func hasShape(field string, n tree.Node) bool {
-	someKey := func(n tree.Node, test func(key string, value tree.Node) bool) bool {
-		for key, value := range n.Entries() {
-			if test(key.Text(), value) {
-				return true
-			}
-		}
-		return false
-	}
 	someItemHas := func(keys ...string) bool {
 		return slices.ContainsFunc(n.List(), func(item tree.Node) bool {
 			return someKey(item, func(key string, _ tree.Node) bool { return slices.Contains(keys, key) })
@@ -177,7 +169,8 @@ func findTypos(mapping tree.Node) (typos []Typo) {
 		if value.Kind() != tree.Map && value.Kind() != tree.List || isPlacementKey(name) {
 			continue
 		}
-		if meant, near := spell.Within(2, name, placementKeys...); near && hasShape(meant, value) && mapping.Get(meant).Len() == 0 {
+		if meant, near := spell.Within(2, name, placementKeys...); near && hasShape(meant, value) && mapping.Get(meant).Len() == 0 &&
+			(name != strings.ToLower(meant) || hasCapitals(mapping)) {
 			typos = append(typos, Typo{key, meant})
 		}
 		affinity := mapping.Get("affinity")
@@ -186,4 +179,18 @@ func findTypos(mapping tree.Node) (typos []Typo) {
 		}
 	}
 	return typos
+}
+
+// hasCapitals is false of a mapping whose author writes every key in lower case, as Ansible's do.
+func hasCapitals(mapping tree.Node) bool {
+	return someKey(mapping, func(key string, _ tree.Node) bool { return key != strings.ToLower(key) })
+}
+
+func someKey(n tree.Node, test func(key string, value tree.Node) bool) bool {
+	for key, value := range n.Entries() {
+		if test(key.Text(), value) {
+			return true
+		}
+	}
+	return false
 }

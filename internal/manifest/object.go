@@ -57,7 +57,7 @@ func (r *Reader) Concerns(apiVersion, kind string) bool {
 // Objects returns the objects in a document, a List's items in place of the List.
 func (r *Reader) Objects(root tree.Node, patch *edit.Patch) []*Object {
 	if kuscia.IsTemplateList(root) {
-		o := &Object{Node: root, Patch: patch}
+		o := &Object{Node: root, Patch: patch, IsKnown: true}
 		for i, item := range root.Items() {
 			if r.Expect(item, "a deploy template", tree.Map) {
 				siteFinder{Reader: r, object: o, kind: kuscia.TemplateList, Site: &kuscia.TemplateList.Sites[0]}.readWorkload(cursor{node: root, patch: patch}.into(item, patch.Index(i), ""))

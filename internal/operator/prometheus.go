@@ -29,6 +29,9 @@ var prometheusKinds = []*kube.Kind{
 func monitoring(name string, asDaemonSet bool, l kube.Layout) *kube.Kind {
 	l.Placement, l.PodSpec, l.Fields = site, site, kube.PodSpecFields
 	l.UserLabels, l.Optional = from(site.To("podMetadata", "labels")), true
+	l.Caveats = append(l.Caveats, kube.Caveat{
+		When: site.To("hostNetwork").Text(), What: "takes ports on its nodes, and is planned without them", Help: "keep its pods apart with a rule, as the ports will",
+	})
 	k := kube.Kind{Sites: l.At("spec"), RevisionLabel: kube.RevisionHash, OnePerNode: asDaemonSet}
 	if asDaemonSet {
 		k.When = onNodes

@@ -17,10 +17,10 @@ var (
 	placementAll = spec.To("placement", "all")
 	storage      = spec.To("storage")
 	hasDaemons   = kube.Not(spec.To("external", "enable").Text())
-	hasHostDisks = kube.And(hasDaemons, kube.Or(storage.To("useAllNodes").Text(), storage.To("nodes").InAnyItem(kube.AtItem.Path("name").Text())))
+	hasHostDisks = kube.And(hasDaemons, kube.Or(storage.To("useAllNodes").Text(), storage.To("nodes").Filled()))
 	stretch      = spec.To("mon", "stretchCluster")
-	hasArbiter   = kube.And(hasDaemons, kube.And(stretch.To("zones").Given(), spec.To("placement", "arbiter").Given()))
-	hasZones     = kube.Or(stretch.To("zones").Given(), spec.To("mon", "zones").Given())
+	hasArbiter   = kube.And(hasDaemons, kube.And(stretch.To("zones").Filled(), spec.To("placement", "arbiter").Filled()))
+	hasZones     = kube.Or(stretch.To("zones").Filled(), spec.To("mon", "zones").Filled())
 	mgrs         = spec.To("mgr", "count").Count(one)
 
 	// Each field of a mon or a mgr replaces that of "all". An OSD's node affinity is joined with it.
@@ -76,7 +76,7 @@ var rookKinds = []*kube.Kind{
 	kind(rook, rookGroup, "CephObjectStore", kube.Kind{
 		Link:          &kube.Link{Group: rookGroup, Kind: "CephCluster"},
 		RevisionLabel: kube.TemplateHash,
-		Sites: []kube.Site{{Path: "spec.gateway", When: kube.Not(site.To("externalRgwEndpoints").Given()), Layout: &kube.Layout{
+		Sites: []kube.Site{{Path: "spec.gateway", When: kube.Not(site.To("externalRgwEndpoints").Filled()), Layout: &kube.Layout{
 			Placement: site.To("placement"), Fields: rookFields,
 			Replicas:   kube.Max(site.To("instances").Count(one), one),
 			UserLabels: from(site.To("labels")),

@@ -52,6 +52,11 @@ func (p *plugin) apply(objects []kubectl.Object) error {
 
 func (p *plugin) patchFor(o kubectl.Object) (kubectl.Patch, diag.List, error) {
 	out, found, err := p.compile([]kubectl.Object{o}, codegen.JSONPatch)
+	for i, d := range found { // a file can be mended before it is deployed, but this patch restarts the pods at once
+		if d.Code == string(code.DisplacedDefault) && d.Severity == diag.Warning {
+			found[i].Severity = diag.Error
+		}
+	}
 	if err != nil || found.HasErrors() {
 		return kubectl.Patch{}, found, err
 	}

@@ -35,6 +35,9 @@ func caption(c *ir.Constraint, anyOne bool, conflicts []string) (lines []string)
 		lines = append(lines, "in namespace "+selectorText(selector.Spelling{NameKey: corev1.LabelMetadataName}, c.Namespaces))
 	}
 	lines = slices.Concat(lines, keysClause("same", c.MatchLabelKeys), keysClause("other", c.MismatchLabelKeys))
+	if c.Operator != "" {
+		return append(lines, "added by "+c.Operator)
+	}
 	if c.FromRule {
 		return append(lines, "line "+c.Line())
 	}

@@ -292,7 +292,8 @@ func TestRulesAddToWhatAPartInherits(t *testing.T) {
 					if again, _ := compile(rules, out, codegen.Options{InPlace: true}); again != out {
 						t.Fatalf("a second compile changes\n%s\nto\n%s", out, again)
 					}
-					if manifest = out; strings.HasPrefix(out, base) && strings.HasPrefix(out[len(base):], strings.SplitAfter(own, "OWN")[0]) {
+					// An empty template that hides nothing may go with the last rule, and then lets in a later edit.
+					if manifest = out; !strings.Contains(own, "pod: {}") && strings.HasPrefix(out, base) && strings.HasPrefix(out[len(base):], strings.SplitAfter(own, "OWN")[0]) {
 						edited := m.base(drawPlacement(t, "edited base"))
 						base, manifest = edited, edited+out[len(base):]
 					}

@@ -102,7 +102,7 @@ Elasticsearch/logs (hot) x3 self(statefulset-name:logs-es-hot) 2000m 2048Mi; req
 Elasticsearch/logs (cold) x1 self(statefulset-name:logs-es-cold) 500m; required: it @ zone:*; preferred:100 it ^ cluster-name:logs
 Kibana/logs x1 self(kibana.k8s.elastic.co/name:logs) 2048Mi
 CephCluster/ceph (mon) x4 self(app:rook-ceph-mon) 300m; required: it ^ self; required: it tolerates storage
-CephCluster/ceph (arbiter) x1 self(app:rook-ceph-mon) 300m; required: it ^ self
+CephCluster/ceph (arbiter) x1 self(app:rook-ceph-mon) 300m; required: it tolerates tiebreak; required: it ^ self
 CephCluster/ceph (mgr) x2 self(app:rook-ceph-mgr); required: it ^ self per zone; required: it tolerates storage
 CephCluster/ceph (osd) x0 self(app:rook-ceph-osd); required: it tolerates storage
 CephCluster/ceph (prepareosd) x0 self(app:rook-ceph-osd-prepare); required: it tolerates storage

@@ -29,13 +29,17 @@ func checkOperated(f *fields) {
 			}
 		}
 	}
-	for key := range t.Spec.Entries() {
-		known := podSpec.names()
-		for _, keys := range t.Layout.Fields {
-			known = append(known, keys[0])
-		}
-		if meant, near := spell.Within(2, key.Text(), known...); near && !slices.Contains(slices.Concat(known, affinity.names()), key.Text()) {
-			f.log.Found.Add(tree.UnknownField(key, t.Kind.Name, nil).WithHelp("did you mean %s?", meant))
+	known := slices.Concat(podSpec.names(), affinity.names())
+	for _, keys := range t.Layout.Fields {
+		for depth, name := range keys {
+			if depth > 0 && keys[depth-1] == "affinity" && hasStandardAffinity(t.Layout) { // the walk has been there
+				break
+			}
+			for key := range t.Spec.Get(keys[:depth]...).Entries() {
+				if _, near := spell.Within(2, key.Text(), name); near && key.Text() != name && !slices.Contains(known, key.Text()) && len(name) > len("spec") {
+					f.log.Found.Add(tree.UnknownField(key, t.Kind.Name, nil).WithHelp("did you mean %s?", name))
+				}
+			}
 		}
 	}
 }

@@ -176,7 +176,9 @@ spec:
     all:
       tolerations:
       - {key: storage, operator: Exists}
-    arbiter: {}
+    arbiter:
+      tolerations:
+      - {key: tiebreak, operator: Exists}
   storage:
     useAllNodes: true
     storageClassDeviceSets:
