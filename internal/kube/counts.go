@@ -22,7 +22,7 @@ var RayWorkers = If(AtItem.Path("suspend").Text(), Int(0), Product(
 	AtItem.Path("numOfHosts").Count(Int(1)),
 ))
 
-var rayCluster = slices.Concat(PodTemplates("spec.headGroupSpec.template"), PodTemplate.Counted(RayWorkers).At("spec.workerGroupSpecs[].template"))
+var rayCluster = slices.Concat(PodTemplate.Counted(Int(1)).At("spec.headGroupSpec.template"), PodTemplate.Counted(RayWorkers).At("spec.workerGroupSpecs[].template"))
 
 // knativeRevision starts with its initial scale, and never goes below its least. Both have an older spelling.
 var knativeRevision = func() *Layout {

@@ -32,8 +32,8 @@ var (
 	kubeflow = []string{"kubeflow.org"}
 	template = PodTemplates("spec.template")
 
-	// job is the layout of a pod template that stands in a Job's spec, or in one that is modelled on it.
-	job = PodTemplate.Counted(AtParent.Path("replicas").Count(Min(AtParent.Path("parallelism").Count(Int(1)), AtParent.Path("completions").Count(Expr{}))))
+	// job is the layout of a pod template that stands in a Job's spec.
+	job = PodTemplate.Counted(Min(AtParent.Path("parallelism").Count(Int(1)), AtParent.Path("completions").Count(Expr{})))
 
 	statefulSetLabels = []ControllerLabel{{"statefulset.kubernetes.io/pod-name", PodName}, {"apps.kubernetes.io/pod-index", Ordinal}}
 	daemonSetLabels   = []ControllerLabel{{"pod-template-generation", Generated}}
@@ -78,8 +78,8 @@ var Kinds = []*Kind{
 	{Name: "DaemonSet", Groups: kruise, Sites: template, RevisionLabel: RevisionHash, OnePerNode: true, Custom: true},
 	{Name: "DeploymentConfig", Groups: []string{"apps.openshift.io", ""}, Sites: template, PlainSelector: true, Custom: true},
 	{Name: "ScaledJob", Groups: []string{"keda.sh"}, Sites: job.At("spec.jobTargetRef.template"), RunsToCompletion: true, Custom: true},
-	{Name: "PyTorchJob", Groups: kubeflow, Sites: job.At("spec.pytorchReplicaSpecs.*.template"), RunsToCompletion: true, Custom: true},
-	{Name: "MPIJob", Groups: kubeflow, Sites: job.At("spec.mpiReplicaSpecs.*.template"), RunsToCompletion: true, Custom: true},
-	{Name: "TFJob", Groups: kubeflow, Sites: job.At("spec.tfReplicaSpecs.*.template"), RunsToCompletion: true, Custom: true},
-	{Name: "Job", Groups: []string{"batch.volcano.sh"}, Sites: job.At("spec.tasks[].template"), RunsToCompletion: true, Custom: true},
+	{Name: "PyTorchJob", Groups: kubeflow, Sites: PodTemplates("spec.pytorchReplicaSpecs.*.template"), RunsToCompletion: true, Custom: true},
+	{Name: "MPIJob", Groups: kubeflow, Sites: PodTemplates("spec.mpiReplicaSpecs.*.template"), RunsToCompletion: true, Custom: true},
+	{Name: "TFJob", Groups: kubeflow, Sites: PodTemplates("spec.tfReplicaSpecs.*.template"), RunsToCompletion: true, Custom: true},
+	{Name: "Job", Groups: []string{"batch.volcano.sh"}, Sites: PodTemplates("spec.tasks[].template"), RunsToCompletion: true, Custom: true},
 }

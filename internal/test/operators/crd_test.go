@@ -16,6 +16,7 @@ import (
 	"github.com/sclc/sclc/internal/operator"
 	"github.com/sclc/sclc/internal/test/testcluster"
 	"github.com/sclc/sclc/internal/test/testenv"
+	"github.com/sclc/sclc/sema"
 )
 
 func glob(t *testing.T, pattern string) []string {
@@ -188,4 +189,27 @@ func pathsOf(site kube.Site) []kube.Path {
 		paths = append(paths, c.Resources...)
 	}
 	return paths
+}
+
+// Each of these findings has been read, and is a fault in the sample.
+func TestPublicFilesGetOnlyTheFindingsThatAreRight(t *testing.T) {
+	values, _ := filepath.Glob(filepath.Join(testenv.Data(t), "values", "*", "*.yaml"))
+	var got []string
+	blocks := 0
+	for _, path := range append(glob(t, "samples/*/*.yaml"), values...) {
+		report, err := sema.NewProject(nil, []sema.Manifest{{Name: path, Data: []byte(read(t, path))}}, sema.Options{}).Check(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		blocks += report.Seen.Blocks
+		for _, d := range report.Diagnostics {
+			if d.Code != "nothing-to-judge" {
+				got = append(got, path[strings.LastIndex(path, "__")+2:]+" "+d.Code)
+			}
+		}
+	}
+	want := []string{"postgreSQL_cluster.yaml no-matching-pod", "pooler.yaml no-matching-pod", "rabbitmq-cluster.yaml no-matching-pod"}
+	if !slices.Equal(got, want) || blocks < len(values) {
+		t.Errorf("in %d blocks: got %q, want %q", blocks, got, want)
+	}
 }
