@@ -15,10 +15,11 @@ import (
 // family is the node terms that differ only in this compile's expressions, and so must together allow what the rules do.
 // Those that are stale may go; the others are its bases.
 type family struct {
-	mark  manifest.Mark
-	terms []*nodeTerm
-	base  *manifest.Item // the one to copy; nil if all are stale
-	hand  selector.Set   // what their hand-written expressions allow; not what other owners added, which may be removed later
+	mark    manifest.Mark
+	terms   []*nodeTerm
+	base    *manifest.Item // the one to copy; nil if all are stale
+	hand    selector.Set   // what their hand-written expressions allow; not what other owners added, which may be removed later
+	oneTerm bool           // only the first counts, so no other can make up for what it leaves out
 
 	said map[tree.Node]selector.Term // by each of this compile's expressions that is sound
 }
@@ -33,7 +34,11 @@ func (f *family) cover(nodes selector.Set) (missing selector.Set) {
 	right := map[*nodeTerm]selector.Set{}
 	var allowed selector.Set
 	for _, term := range f.terms {
-		if set := f.allows(term, nodes); len(set) > 0 && set.SubsetOf(nodes) && (!term.Stale || f.base == nil || !f.hand.SubsetOf(nodes)) {
+		set := f.allows(term, nodes)
+		if f.oneTerm && len(f.uncovered(alternatives, set)) > 0 {
+			continue
+		}
+		if len(set) > 0 && set.SubsetOf(nodes) && (!term.Stale || f.base == nil || !f.hand.SubsetOf(nodes)) {
 			right[term], allowed = set, append(allowed, set...)
 		}
 	}

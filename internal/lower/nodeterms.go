@@ -51,7 +51,7 @@ func (m *Merger) mergeNodeTerms(t *manifest.Template, wanted constraints, log *i
 	}
 	var copies []tree.Value
 	for _, index := range slices.Sorted(maps.Keys(families)) {
-		f := family{mark: m.Mark, terms: families[index], hand: selector.All()}
+		f := family{mark: m.Mark, terms: families[index], hand: selector.All(), oneTerm: t.KeepsOneTerm()}
 		if index != manifest.NoBase {
 			f.base, f.hand = &items[index], items[index].HandWritten
 		}

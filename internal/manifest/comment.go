@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/width"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/sclc/sclc/ast/diag"
@@ -90,7 +91,7 @@ func (d *Declaration) readLabels() *diag.Diagnostic {
 	if !spelt || rest != "" && rest == strings.TrimSpace(rest) {
 		return fault("the comment must start with %q and a space", PodsComment)
 	}
-	for rest, more := strings.TrimSpace(rest), true; more; {
+	for rest, more := strings.TrimSpace(width.Narrow.String(rest)), true; more; {
 		parts := labelPattern().FindStringSubmatch(rest)
 		switch {
 		case rest == "":

@@ -205,15 +205,7 @@ func (t *Template) keepFirstTerms() {
 	t.LostTerms = nil
 	own := slices.IndexFunc(t.Constraints, func(c *ir.Constraint) bool { return c.List() == ir.RequiredNodeAffinity })
 	inherited := t.joinedTerms()
-	if inherited == nil {
-		return
-	}
-	for i, term := range t.Items[ir.RequiredNodeAffinity] {
-		if i > 0 && term.Stale { // it cannot stay, even if it says a part of the rules
-			t.Items[ir.RequiredNodeAffinity][i].Family = Orphaned
-		}
-	}
-	if own < 0 {
+	if own < 0 || inherited == nil {
 		return
 	}
 	for _, c := range []**ir.Constraint{&t.Constraints[own], &inherited.Constraint} {
@@ -230,6 +222,11 @@ func (t *Template) joinedTerms() *Default {
 		return nil
 	}
 	return &t.Defaults[i]
+}
+
+// KeepsOneTerm reports whether the operator drops all of the workload's required node terms but the first.
+func (t *Template) KeepsOneTerm() bool {
+	return t.joinedTerms() != nil || t.Only != nil && t.Only.OneTerm
 }
 
 // Restated returns the defaults that must be written along with some rules, since those fill their slots.

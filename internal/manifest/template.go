@@ -75,6 +75,7 @@ type ListPlace struct {
 	List     ir.List
 	Keys     []string
 	Restated []*ir.Constraint // the defaults that it must hold
+	OneTerm  bool             // see KeepsOneTerm
 }
 
 // ListPath is List.Path for this template.
@@ -121,7 +122,7 @@ func (f siteFinder) readWorkload(at cursor) {
 	isOperated := f.kind.Operator != nil && !layout.Unproven
 	w.Namespace = t.Get(layout.Namespace).Str()
 	if layout.Namespace.From == kube.AtObject || isOperated {
-		w.Namespace = cmp.Or(o.Namespace, f.Reader.Namespace)
+		w.Namespace = cmp.Or(o.Namespace, f.Namespace)
 	}
 	if layout.Labels.IsSet() && !isOperated {
 		f.readPodLabels(t)

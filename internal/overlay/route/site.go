@@ -42,7 +42,7 @@ func (s *Site) Template(document *edit.Patch) *manifest.Template {
 	path, _ := s.Place.Holder.Path()
 	t := &manifest.Template{
 		Workload: &w, Object: &manifest.Object{Node: s.Node, Patch: document}, Spec: s.Place.Holder, Patch: document.At(path),
-		Only: &manifest.ListPlace{List: s.List, Keys: s.Place.Keys}, KeepsDefaults: first.KeepsDefaults,
+		Only: &manifest.ListPlace{List: s.List, Keys: s.Place.Keys, OneTerm: first.KeepsOneTerm()}, KeepsDefaults: first.KeepsDefaults,
 	}
 	t.Only.Restated = xslices.Filter(first.Restated(first.Matching), func(c *ir.Constraint) bool { return c.List() == s.List })
 	// An operation needs its value. And without its list, a patch would let in the items that it has kept out so far.

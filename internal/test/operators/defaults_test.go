@@ -323,3 +323,14 @@ func (m model) drawRules(t *rapid.T, manifest string) (rules string, want [2]eff
 	}
 	return rules, want
 }
+
+// The smallest edit would keep the term for ssd and add one for hdd, which Rook would drop.
+func TestAnOSDGetsOneNodeTerm(t *testing.T) {
+	var all placement
+	byHand[0].add(&all)
+	first, _ := compile("required: rook-ceph-osd @ disk:ssd", rook.base(&all), codegen.Options{})
+	second, found := compile("required: rook-ceph-osd @ disk:ssd, disk:hdd", first, codegen.Options{})
+	if got := strings.Count(second, "matchExpressions: # sclc:generated"); got != 1 || !strings.Contains(second, "- hdd") {
+		t.Errorf("%v\n%s", found, second)
+	}
+}
