@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -42,18 +43,24 @@ func Blocks(doc *tree.Doc, objects []*Object) (blocks []Block) {
 	if len(objects) > 0 && !slices.ContainsFunc(objects, (*Object).mayHoldBlocks) || !mayPlace(doc.Text) {
 		return nil
 	}
-	walkUnknown(doc.Root(), objects, func(o *Object, mapping tree.Node) {
+	isDeclared := map[tree.Node]bool{}
+	for _, o := range objects {
+		for _, t := range o.Templates {
+			isDeclared[t.Spec] = true
+		}
+	}
+	walkUnknown(doc.Root(), objects, func(o *Object, key, mapping tree.Node) {
 		if !o.mayHoldBlocks() {
 			return
 		}
 		b := Block{Typos: findTypos(mapping)}
 		fields := map[kube.Field][]string{}
-		if !slices.ContainsFunc(o.Templates, func(t *Template) bool { return t.Spec == mapping }) {
+		if !isDeclared[mapping] {
 			fields, b.Strays = shapedFields(mapping), findStrays(mapping.Get("affinity"))
 		}
 		if len(fields)+len(b.Strays)+len(b.Typos) > 0 {
 			steps, _ := mapping.Path()
-			w := &ir.Workload{Kind: blockKind, Layout: &kube.Layout{Fields: fields, NoPods: true}, Name: o.Name, Part: pathName(steps), At: keyOfMapping(mapping).Span()}
+			w := &ir.Workload{Kind: blockKind, Layout: &kube.Layout{Fields: fields, NoPods: true}, Name: o.Name, Part: pathName(steps), At: cmp.Or(key, mapping).Span()}
 			b.Template = &Template{Workload: w, Object: o, Node: mapping, Spec: mapping}
 			blocks = append(blocks, b)
 		}
@@ -63,16 +70,6 @@ func Blocks(doc *tree.Doc, objects []*Object) (blocks []Block) {
 
 var blockKind = &kube.Kind{Name: ValuesKind, Custom: true}
 
-// keyOfMapping returns the key that a mapping stands under, or else its own first.
-func keyOfMapping(mapping tree.Node) tree.Node {
-	for key, value := range mapping.Parent().OwnEntries() {
-		if value == mapping {
-			return key
-		}
-	}
-	return mapping
-}
-
 // mayHoldBlocks is false of Kubernetes' other kinds, which hold schemas or fields of their own, and of policies, which hold patterns.
 func (o *Object) mayHoldBlocks() bool {
 	group := o.Group()
@@ -80,31 +77,31 @@ func (o *Object) mayHoldBlocks() bool {
 	return !o.IsKnown && !isBuiltIn && group != kuscia.Group && !strings.HasSuffix(group, "kyverno.io") && !strings.HasSuffix(group, "gatekeeper.sh")
 }
 
-// walkUnknown visits each mapping that is in no object of a known kind, and in no schema.
-func walkUnknown(root tree.Node, objects []*Object, visit func(*Object, tree.Node)) {
-	var walk func(*Object, tree.Node)
-	walk = func(o *Object, n tree.Node) {
+// walkUnknown visits each mapping that is in no object of a known kind, and in no schema, with its key if it has one.
+func walkUnknown(root tree.Node, objects []*Object, visit func(o *Object, key, mapping tree.Node)) {
+	var walk func(o *Object, key, n tree.Node)
+	walk = func(o *Object, key, n tree.Node) {
 		if n.IsAlias() || n.Get("op").Exists() && n.Get("path").Exists() { // a JSON Patch is for some other object
 			return
 		}
 		if n.Kind() == tree.Map {
-			visit(o, n)
+			visit(o, key, n)
 		}
 		for key, value := range n.OwnEntries() {
 			if name := key.Text(); name != "properties" && name != "status" && (name != "affinity" || len(shapedFields(n)) == 0) {
-				walk(o, value)
+				walk(o, key, value)
 			}
 		}
 		for _, item := range n.Items() {
-			walk(o, item)
+			walk(o, tree.Node{}, item)
 		}
 	}
 	if len(objects) == 0 {
-		walk(&Object{Node: root}, root)
+		walk(&Object{Node: root}, tree.Node{}, root)
 	}
 	for _, o := range objects {
 		if !o.IsKnown {
-			walk(o, o.Node)
+			walk(o, tree.Node{}, o.Node)
 		}
 	}
 }

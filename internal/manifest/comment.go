@@ -11,6 +11,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/yaml/tree"
@@ -39,6 +40,9 @@ func Declarations(doc *tree.Doc) (all []Declaration, faults diag.List) {
 	}
 	first := map[tree.Node]diag.Span{}
 	for comment, at := range podsComments(doc) {
+		if len(all)+len(faults) == limit.Declarations {
+			return nil, diag.List{code.Limit.Error(at, "this document has more than %d %s comments", limit.Declarations, PodsComment).WithHelp("split it into several files")}
+		}
 		d := Declaration{At: at}
 		fault := d.readLabels()
 		if fault == nil {

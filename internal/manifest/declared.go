@@ -136,7 +136,6 @@ type Embedded struct {
 	Text diag.Span
 
 	host     *Object
-	key      tree.Node
 	declared []Declaration // on the line of its key
 }
 
@@ -151,11 +150,14 @@ func FindEmbedded(doc *tree.Doc, objects []*Object) (all []Embedded) {
 		return nil
 	}
 	declarations, _ := Declarations(doc)
-	walkUnknown(doc.Root(), objects, func(host *Object, mapping tree.Node) {
+	walkUnknown(doc.Root(), objects, func(host *Object, _, mapping tree.Node) {
 		for key, value := range mapping.OwnEntries() {
+			if !holdsValues(key, value) {
+				continue
+			}
 			own := xslices.Filter(declarations, func(d Declaration) bool { return d.Mapping == value })
-			if text, _ := value.Literal(); holdsValues(key, value) && (len(own) > 0 || mayPlace(text.Text())) {
-				all = append(all, Embedded{text, host, key, own})
+			if text, _ := value.Literal(); len(own) > 0 || mayPlace(text.Text()) {
+				all = append(all, Embedded{text, host, own})
 			}
 		}
 	})

@@ -102,7 +102,7 @@ func (f siteFinder) expectPodTemplate(n tree.Node) bool {
 	switch {
 	case spec.Get("template", "spec").Exists() && !spec.Get("containers").Exists():
 		help = fmt.Sprintf("did you mean --template-path %s=%s.spec.template?", f.kind.Name, f.Path)
-	case spec.Exists() || n.Len() == 0 || n.Len() == 1 && n.Get("metadata").Exists():
+	case spec.Exists() || !n.Exists() || n.Len() == 0 && f.kind.Operator == nil || n.Len() == 1 && n.Get("metadata").Exists():
 		return true
 	case f.kind.Groups != nil:
 		help = "leave the option out: sclc knows where this kind keeps its placement"

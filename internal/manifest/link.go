@@ -1,10 +1,13 @@
 package manifest
 
 import (
-	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/yaml/edit"
@@ -23,50 +26,66 @@ func MayLink(text string) bool {
 var linkGroups = xslices.Unique(xslices.Map(linking, func(k *kube.Kind) string { return k.Link.Group }))
 
 // Links finds, among objects that are deployed together, those that have a say in each other's pods. The nil Links
-// has none. Once all have been added, it is safe for concurrent use.
+// has none. It is safe for concurrent use.
 type Links struct {
 	targets map[linkKey][]tree.Node
-	heirs   map[linkKey][]tree.Node // that inherit placement from their target
+	heirs   map[diag.Span][]tree.Node // by the target that they inherit placement from
+}
+
+// heir is an object that may inherit placement by a link.
+type heir struct {
+	tree.Node
+	link *kube.Link
 }
 
 type linkKey struct {
 	*kube.Link
-	key string
+	key, namespace string
 }
+
+// anyNamespace stands in a linkKey for all of them.
+const anyNamespace = "*"
 
 // NewLinks takes the roots of some documents, which must stay alive.
 func NewLinks(roots []tree.Node) *Links {
 	if len(roots) == 0 {
 		return nil
 	}
-	l := &Links{targets: map[linkKey][]tree.Node{}, heirs: map[linkKey][]tree.Node{}}
+	l := &Links{targets: map[linkKey][]tree.Node{}, heirs: map[diag.Span][]tree.Node{}}
+	var heirs []heir
 	for _, root := range roots {
-		l.add(root)
+		heirs = l.add(heirs, root)
+	}
+	for _, h := range heirs {
+		if target := l.target(h.link, h.Node); target.Exists() {
+			l.heirs[target.Span()] = append(l.heirs[target.Span()], h.Node)
+		}
 	}
 	return l
 }
 
-func (l *Links) add(n tree.Node) {
+func (l *Links) add(heirs []heir, n tree.Node) []heir {
 	name, group := n.Get("kind").Str(), groupOf(n.Get("apiVersion").Str())
 	if strings.HasSuffix(name, "List") {
 		for _, item := range n.Get("items").Items() {
-			l.add(item)
-		}
-	}
-	keep := func(in map[linkKey][]tree.Node, link *kube.Link, key kube.Expr) {
-		if id, ok := keyOf(link, key, n); ok {
-			n.Value() // which reads what the scanner has left for later, so that no two goroutines do
-			in[id] = append(in[id], n)
+			heirs = l.add(heirs, item)
 		}
 	}
 	for _, k := range linking {
-		if k.Link.Kind == name && k.Link.Group == group {
-			keep(l.targets, k.Link, k.Link.OtherKey)
+		id, hasKey := keyOf(k.Link, k.Link.OtherKey, n)
+		switch {
+		case k.Link.Kind == name && k.Link.Group == group && hasKey:
+			for _, id := range []linkKey{id, id.in(anyNamespace)} {
+				l.targets[id] = append(l.targets[id], n)
+			}
+		case isNamed(k, group, name) && slices.ContainsFunc(k.Sites, inheritsFromLink):
+			heirs = append(heirs, heir{n, k.Link})
+		default:
+			continue
 		}
-		if isNamed(k, group, name) && slices.ContainsFunc(k.Sites, inheritsFromLink) {
-			keep(l.heirs, k.Link, k.Link.Key)
-		}
+		n.Value() // which reads what the scanner has left for later, so that no two goroutines do
 	}
+	return heirs
 }
 
 func inheritsFromLink(s kube.Site) bool {
@@ -75,8 +94,10 @@ func inheritsFromLink(s kube.Site) bool {
 
 func keyOf(link *kube.Link, key kube.Expr, object tree.Node) (linkKey, bool) {
 	value := key.Eval(func(p kube.Path) tree.Node { return object.Get(p.Keys...) })
-	return linkKey{link, value}, value != "" || !key.IsSet()
+	return linkKey{link, value, object.Get("metadata", "namespace").Str()}, value != "" || !key.IsSet()
 }
+
+func (k linkKey) in(namespace string) linkKey { return linkKey{k.Link, k.key, namespace} }
 
 // target returns the object that a link names. Of several, such as one for each environment, it takes the nearest.
 func (l *Links) target(link *kube.Link, object tree.Node) (nearest tree.Node) {
@@ -84,8 +105,12 @@ func (l *Links) target(link *kube.Link, object tree.Node) (nearest tree.Node) {
 		return nearest
 	}
 	id, _ := keyOf(link, link.Key, object)
+	others := l.targets[id.in("")] // an object that names no namespace may be in any
+	if id.namespace == "" {
+		others = l.targets[id.in(anyNamespace)]
+	}
 	best := -1
-	for _, candidate := range l.targets[id] {
+	for _, candidate := range slices.Concat(l.targets[id], others) {
 		if near := nearness(object, candidate); near > best {
 			nearest, best = candidate, near
 		}
@@ -93,33 +118,20 @@ func (l *Links) target(link *kube.Link, object tree.Node) (nearest tree.Node) {
 	return nearest
 }
 
-// nearness is negative for objects in different namespaces. Otherwise it grows with the part that their paths share.
+// nearness counts the folders that the files of two objects share, and the file.
 func nearness(a, b tree.Node) (near int) {
-	if x, y := a.Get("metadata", "namespace").Str(), b.Get("metadata", "namespace").Str(); x == y {
+	x, y := strings.Split(filepath.ToSlash(a.Span().File()), "/"), strings.Split(filepath.ToSlash(b.Span().File()), "/")
+	for near < min(len(x), len(y)) && x[near] == y[near] {
 		near++
-	} else if cmp.Or(x, y) != cmp.Or(y, x) {
-		return -1
-	}
-	x, y := strings.Split(a.Span().File(), "/"), strings.Split(b.Span().File(), "/")
-	for i := 0; i < min(len(x), len(y)) && x[i] == y[i]; i++ {
-		near += 2
 	}
 	return near
 }
 
-// heirsOf returns the objects that inherit placement from one.
-func (l *Links) heirsOf(o *Object) (heirs []tree.Node) {
+func (l *Links) heirsOf(object tree.Node) []tree.Node {
 	if l == nil {
 		return nil
 	}
-	for _, k := range linking {
-		if k.Link.Kind != o.Kind || k.Link.Group != o.Group() {
-			continue
-		}
-		id, _ := keyOf(k.Link, k.Link.OtherKey, o.Node)
-		heirs = append(heirs, xslices.Filter(l.heirs[id], func(heir tree.Node) bool { return l.target(k.Link, heir).Span() == o.Node.Span() })...)
-	}
-	return heirs
+	return l.heirs[object.Span()]
 }
 
 // link gives each workload of an object the template in another that it inherits from, or those that inherit from it.
@@ -133,10 +145,16 @@ func (r *Reader) link(o *Object) {
 			}
 		}
 	}
-	for _, n := range r.Links.heirsOf(o) {
-		for _, heir := range r.readLinked(n, true) {
-			for _, t := range xslices.Filter(o.Templates, func(t *Template) bool { return t.isBaseOf(heir) }) {
-				heir.Whole, t.Heirs = t.Workload, append(t.Heirs, heir.Workload)
+	heirs := r.Links.heirsOf(o.Node)
+	if len(heirs) > limit.Heirs {
+		r.Faults.Add(code.Limit.Error(o.Node.Key("kind").Span(), "more than %d objects inherit their placement from this %s", limit.Heirs, o.Kind).
+			WithHelp("name only the files that are deployed together"))
+		return
+	}
+	for _, n := range heirs {
+		for _, h := range r.readLinked(n, true) {
+			for _, t := range xslices.Filter(o.Templates, func(t *Template) bool { return t.isBaseOf(h) }) {
+				h.Whole, t.Heirs = t.Workload, append(t.Heirs, h.Workload)
 			}
 		}
 	}
@@ -151,6 +169,6 @@ func (r *Reader) readLinked(object tree.Node, isHeir bool) (all []*Template) {
 	return all
 }
 
-func (t *Template) isBaseOf(heir *Template) bool {
-	return heir.Layout.Base != nil && slices.Equal(t.SpecPath(t.Object.Node), tree.Keys(heir.Layout.Base.Placement.Keys...))
+func (t *Template) isBaseOf(other *Template) bool {
+	return other.Layout.Base != nil && slices.Equal(t.SpecPath(t.Object.Node), tree.Keys(other.Layout.Base.Placement.Keys...))
 }

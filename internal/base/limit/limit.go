@@ -28,6 +28,8 @@ const (
 	YAMLNesting     = 200
 	AliasNodes      = 1_000_000 // that the aliases of one document stand for
 	Kustomizations  = 10_000    // that one build includes, each as often as it does
+	Declarations    = 1000
+	Heirs           = 100
 	Replicas        = 200_000   // pods in one plan
 	ReplicaCuts     = 4000      // groups that one plan adds to tell replicas apart; their memory can grow by the square
 	Nodes           = 50_000    // in a made-up cluster

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/codegen"
+	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/operator"
@@ -214,6 +215,40 @@ func TestCounts(t *testing.T) {
 		}
 		if strings.Join(got, ", ") != want {
 			t.Errorf("%s\n got: %q\nwant: %s", manifest, got, want)
+		}
+	}
+}
+
+const kafka, pool = "---\n{apiVersion: kafka.strimzi.io/v1, kind: Kafka, metadata: {name: k, namespace: %s}, spec: {kafka: {template: {pod: {tolerations: [{key: %s}]}}}}}\n",
+	"---\n{apiVersion: kafka.strimzi.io/v1, kind: KafkaNodePool, metadata: {name: p, namespace: %s, labels: {strimzi.io/cluster: k}}, spec: {}}\n"
+
+func TestAPoolInheritsFromTheNearestKafkaOfItsNamespace(t *testing.T) {
+	var manifests []sema.Manifest
+	for name, text := range map[string]string{
+		"dev/kafka.yaml": fmt.Sprintf(kafka, "", "dev"), "prod/kafka.yaml": fmt.Sprintf(kafka, "", "prod"), "lab.yaml": fmt.Sprintf(kafka, "lab", "lab"),
+		"dev/pools/p.yaml": fmt.Sprintf(pool, ""), "prod/p.yaml": fmt.Sprintf(pool, "shop"), "lab-pool.yaml": fmt.Sprintf(pool, "lab"),
+	} {
+		manifests = append(manifests, sema.Manifest{Name: name, Data: []byte(text)})
+	}
+	project, err := (*driver.Unit)(sema.NewProject(nil, manifests, sema.Options{})).Load(t.Context())
+	if err != nil || len(project.Workloads) != 3 {
+		t.Fatal(err, project.Workloads)
+	}
+	for _, w := range project.Workloads {
+		if len(w.Constraints) != 1 || !strings.HasPrefix(w.At.File(), w.Constraints[0].Toleration.Key) {
+			t.Errorf("the pool in %s has %s", w.At.File(), describe(solver.Pod{Workload: w}))
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	pools := func(n int) string { return fmt.Sprintf(kafka, "a", "t") + strings.Repeat(fmt.Sprintf(pool, "a"), n) }
+	comments := func(n int) string { return strings.Repeat("- # sclc:pods app:a\n  replicas: 1\n", n) }
+	for manifest, refused := range map[string]bool{
+		pools(limit.Heirs): false, pools(limit.Heirs + 1): true, comments(limit.Declarations): false, comments(limit.Declarations + 1): true,
+	} {
+		if _, found := compile("", manifest, codegen.Options{}); found.HasErrors() != refused || refused && found[0].Code != "limit" {
+			t.Errorf("for %d bytes of %.30q: %v", len(manifest), manifest, found)
 		}
 	}
 }
