@@ -15,6 +15,7 @@ func FuzzSplice(f *testing.F) {
 	f.Add(`{"apiVersion":"v1","kind":"List","items":[{"apiVersion":"v1","kind":"Pod","metadata":{"uid":"1","labels":{"app":"web"}},"spec":{"nodeName":"n"},"status":{}}]}`)
 	f.Add("- name: web\r\n  spec: {containers: []}\r\n---\r\n" + pod + "spec: *x")
 	f.Add("# sclc:pods web\na: {} # sclc:pods app:web and b:c\nl:\n- # sclc:pods web\n  tolerations: {}\n  s:\n    t: 1\n    # sclc:pods web\nvalues: | # sclc:pods web\n  affinity: ''\n")
+	f.Add(" # sclc:pods web\nb:\n      # sclc:pods web\nc: 1\n")
 	f.Add("apiVersion: ceph.rook.io/v1\nkind: CephCluster\nmetadata: {name: c}\nspec:\n  labels: {all: {tier: web}}\n  placement:\n    all: &a\n      podAntiAffinity: {}\n    mon: *a\n")
 	f.Add("apiVersion: kafka.strimzi.io/v1\nkind: Kafka\nmetadata: {name: k}\nspec:\n  kafka:\n    template:\n      pod:\n        tolerations:\n        - key: k\n---\n" +
 		"apiVersion: kafka.strimzi.io/v1\nkind: KafkaNodePool\nmetadata: {name: p, labels: {app: web, strimzi.io/cluster: k}}\nspec:\n  replicas: 1\n")

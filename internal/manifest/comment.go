@@ -38,11 +38,14 @@ func Declarations(doc *tree.Doc) (all []Declaration, faults diag.List) {
 	if !MayDeclare(doc.Text) {
 		return nil, nil
 	}
-	first := map[tree.Node]diag.Span{}
-	for comment, at := range podsComments(doc) {
-		if len(all)+len(faults) == limit.Declarations {
+	count := 0
+	for _, at := range podsComments(doc) {
+		if count++; count > limit.Declarations {
 			return nil, diag.List{code.Limit.Error(at, "this document has more than %d %s comments", limit.Declarations, PodsComment).WithHelp("split it into several files")}
 		}
+	}
+	first := map[tree.Node]diag.Span{}
+	for comment, at := range podsComments(doc) {
 		d := Declaration{At: at}
 		fault := d.readLabels()
 		if fault == nil {

@@ -175,7 +175,7 @@ func (s *splicer) insertionOffset(slots []slot, gap int) int {
 	offset := s.keyLine(slots[0])
 	for offset > 0 {
 		above := tree.LineStart(s.text, offset-1)
-		if tree.SkipSpace(s.text[:offset], above) < offset {
+		if tree.SkipSpace(s.text[:offset], above) < offset || strings.Contains(s.text[above:offset], directive) {
 			break
 		}
 		offset = above
@@ -183,7 +183,10 @@ func (s *splicer) insertionOffset(slots []slot, gap int) int {
 	return offset
 }
 
-// afterDirectives moves an offset past the comments of sclc that follow it and are indented further than a mapping.
+// directive is in a comment that speaks of the mapping it stands in, by its indentation.
+const directive = "sclc:pods"
+
+// afterDirectives moves an offset past the directives that follow it and are indented further than a mapping.
 // They speak of what is above them, and must stay there.
 func (s *splicer) afterDirectives(offset, indent int) int {
 	for line := offset; line < len(s.text); line = tree.NextLine(s.text, line) {
@@ -192,7 +195,7 @@ func (s *splicer) afterDirectives(offset, indent int) int {
 		if text != "" && text[0] != '#' {
 			break
 		}
-		if start-line > indent && strings.Contains(text, "sclc:pods") {
+		if start-line > indent && strings.Contains(text, directive) {
 			offset = tree.NextLine(s.text, line)
 		}
 	}
@@ -249,7 +252,7 @@ func (s *splicer) replace(at slot, v tree.Value) {
 		} else if start < end {
 			s.edit(len(strings.TrimRight(s.text[:start], " \t")), end, "")
 		}
-		s.insertLines(s.lineAfter(at.value), v, indent+s.style.IndentOf(v.Kind))
+		s.insertLines(s.afterDirectives(s.lineAfter(at.value), indent), v, indent+s.style.IndentOf(v.Kind))
 	}
 }
 
