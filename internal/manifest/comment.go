@@ -132,6 +132,9 @@ type step struct {
 // stepsTo returns the way to the last entry or item that starts before an offset.
 func stepsTo(n tree.Node, offset int) (steps []step) {
 	for !n.IsAlias() {
+		if _, end := n.Range(); n.IsFlow() && end <= offset {
+			break
+		}
 		var last step
 		for key, value := range n.OwnEntries() {
 			if start, _ := key.Range(); start < offset {

@@ -243,7 +243,7 @@ func (s *splicer) replace(at slot, v tree.Value) {
 		s.replaceInline(at, v)
 	case len(v.Items) == 0:
 		s.rewrite(at, from, " "+string(v.AppendFlow(nil)), "")
-	case !at.key.Exists(): // an item starts on the line of its dash
+	case !at.key.Exists() && !s.hasDirectives: // an item starts on the line of its dash, unless a directive may be there
 		first, rest, _ := strings.Cut(s.lines(from, v, indent+s.style.Dash), s.lineEndAt(from))
 		s.rewrite(at, from, first[indent+1:], rest)
 	default:

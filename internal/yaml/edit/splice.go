@@ -35,7 +35,7 @@ func (p *Patch) Splice(doc *tree.Doc) Spliced {
 	memory, _ := scratchPool.Get().(*scratch)
 	defer scratchPool.Put(memory)
 	memory.slotStack = memory.slotStack[:0]
-	s := splicer{doc: doc, text: doc.Text, style: styleOf(doc.Root(), p), scratch: memory}
+	s := splicer{doc: doc, text: doc.Text, style: styleOf(doc.Root(), p), hasDirectives: strings.Contains(doc.Text, directive), scratch: memory}
 	if root := (slot{value: doc.Root(), patch: p}); len(doc.Aliases()) > 0 {
 		s.visitWithAliases(root)
 	} else {
@@ -72,10 +72,11 @@ func Edited(at diag.Span, edits []Edit) string {
 
 type splicer struct {
 	Spliced
-	doc     *tree.Doc
-	text    string
-	style   tree.Style
-	changed map[tree.Node]bool // written nodes whose value changes, so that their aliases must be expanded
+	doc           *tree.Doc
+	text          string
+	style         tree.Style
+	hasDirectives bool
+	changed       map[tree.Node]bool // written nodes whose value changes, so that their aliases must be expanded
 	*scratch
 }
 
@@ -102,7 +103,7 @@ func (s *splicer) edit(start, end int, text string) {
 
 func (s *splicer) visit(at slot) {
 	n, p := at.value, at.patch
-	inBlock := at.key.Exists() && !at.parent.IsFlow()
+	inBlock := at.parent.Exists() && !at.parent.IsFlow() && (at.key.Exists() || s.hasDirectives)
 	switch {
 	case p == nil:
 	case n.IsAlias():
