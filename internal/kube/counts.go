@@ -54,9 +54,9 @@ func lender(name string, groups []string, path string) *Kind {
 		own = Int(0)
 	}
 	return &Kind{
-		Name: name, Groups: groups, When: AtLinked.Path().Given(), RevisionLabel: rolloutHash,
+		Name: name, Groups: groups, RevisionLabel: rolloutHash,
 		Link: &Link{
-			Group: argo, Kind: "Rollout",
+			Group: argo, Kind: "Rollout", Required: true,
 			Key: Join(Text(name+"/"), AtObject.Path("metadata", "name").Text()), OtherKey: Join(ref.To("kind").Text(), Text("/"), ref.To("name").Text()),
 		},
 		Sites: PodTemplate.Counted(Sum(AtLinked.Path("spec", "replicas").Count(Int(1)), own)).At(path),

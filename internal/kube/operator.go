@@ -25,6 +25,7 @@ type Link struct {
 	Group, Kind string
 	// Key is worked out on the one object and OtherKey on the other, and the two must be equal.
 	Key, OtherKey Expr
+	Required      bool // the kind is only for an object that has it
 }
 
 // Label is one that an operator gives its pods, unless its value is none.

@@ -86,8 +86,9 @@ func (r *Reader) kindOf(o *Object) (*kube.Kind, tree.Node) {
 			if !isNamed(k, group, o.Kind) {
 				continue
 			}
-			if t := (Template{Object: o, linked: r.Links.target(k.Link, o.Node)}); k.When.Allows(t.Get) {
-				return k, t.linked
+			linked := r.Links.target(k.Link, o.Node)
+			if (linked.Exists() || k.Link == nil || !k.Link.Required) && (!k.When.IsSet() || k.When.IsTrue(scopeOf(o.Node))) {
+				return k, linked
 			}
 		}
 	}

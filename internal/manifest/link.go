@@ -92,8 +92,13 @@ func inheritsFromLink(s kube.Site) bool {
 	return s.Base != nil && s.Base.Placement.From == kube.AtLinked
 }
 
+// scopeOf serves the expressions whose paths all start AtObject.
+func scopeOf(object tree.Node) kube.Scope {
+	return func(p kube.Path) tree.Node { return object.Get(p.Keys...) }
+}
+
 func keyOf(link *kube.Link, key kube.Expr, object tree.Node) (linkKey, bool) {
-	value := key.Eval(func(p kube.Path) tree.Node { return object.Get(p.Keys...) })
+	value := key.Eval(scopeOf(object))
 	return linkKey{link, value, object.Get("metadata", "namespace").Str()}, value != "" || !key.IsSet()
 }
 

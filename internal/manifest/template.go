@@ -111,7 +111,7 @@ func (f siteFinder) readWorkload(at cursor) {
 	o, layout := f.object, f.Layout
 	w := &ir.Workload{Kind: f.kind, Layout: layout, Platform: layout.Platform, Name: o.Name, Part: at.part}
 	t := &Template{Workload: w, Object: o, Parent: at.parent, Node: at.node, item: at.item, linked: f.linked, above: at.above, missing: at.missing}
-	if !f.When.Allows(t.Get) || layout.Unproven && !f.expectPodTemplate(at.node) {
+	if f.When.IsSet() && !f.When.IsTrue(t.Get) || layout.Unproven && !f.expectPodTemplate(at.node) {
 		return
 	}
 	if f.Part != "" {

@@ -21,8 +21,8 @@ type Patch struct {
 	add        []tree.Value
 	comment    string
 	oldComment string
-	drop, keep bool
 	required   *tree.Value
+	drop, keep bool
 
 	// Set by Resolve.
 	emptied bool        // dropped because all within it is
