@@ -3,7 +3,6 @@ package driver
 import (
 	"slices"
 
-	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/parallel"
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/yaml/tree"
@@ -11,19 +10,21 @@ import (
 
 // findLinks reads ahead the few loose documents that another one's pods may depend on.
 func findLinks(batches []batch) *manifest.Links {
-	roots := make([][]tree.Node, len(batches))
-	parallel.Each(len(batches), func(i int) {
-		b := &batches[i]
-		if b.file.isLoosePatch() || !manifest.MayLink(b.documents[0].To(b.documents[len(b.documents)-1]).Text()) {
-			return
-		}
-		for _, at := range slices.DeleteFunc(slices.Clone(b.documents), func(at diag.Span) bool { return !manifest.MayLink(at.Text()) }) {
-			if doc := new(tree.Doc); doc.Parse(at) == nil {
-				roots[i] = append(roots[i], doc.Root())
+	return manifest.FindLinks(func(wanted func(string) bool) []tree.Node {
+		roots := make([][]tree.Node, len(batches))
+		parallel.Each(len(batches), func(i int) {
+			b := &batches[i]
+			if b.file.isLoosePatch() || !wanted(b.documents[0].To(b.documents[len(b.documents)-1]).Text()) {
+				return
 			}
-		}
+			for _, at := range b.documents {
+				if doc := new(tree.Doc); wanted(at.Text()) && doc.Parse(at) == nil {
+					roots[i] = append(roots[i], doc.Root())
+				}
+			}
+		})
+		return slices.Concat(roots...)
 	})
-	return manifest.NewLinks(slices.Concat(roots...))
 }
 
 // reader returns one for a document of the file.

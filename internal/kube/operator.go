@@ -80,7 +80,7 @@ type Container struct {
 	IfNoRequest   map[string]string // each of its requests, unless it is given that one
 }
 
-// Caveat is something about a workload's pods that a plan cannot know from the manifests.
+// Caveat is something about a workload's pods that the manifests do not show.
 type Caveat struct {
 	When       Expr
 	What, Help string // What follows the workload's name in a sentence

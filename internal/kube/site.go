@@ -36,8 +36,7 @@ type Layout struct {
 	Unproven bool      // only the user says that it is a pod template
 	Platform *Platform // nil if the pods get the placement fields as they are
 	Caveats  []Caveat
-	// Refusal says when the controller refuses placement fields, if it does unless it is set up for them.
-	Refusal *Caveat
+	Refusal  *Caveat // if the controller refuses placement fields by default
 
 	// What an operator makes of the site.
 	UserLabels     []LabelSource // of two with one key, the later wins
@@ -125,8 +124,8 @@ var PodTemplate = &Layout{
 }
 
 // Counted returns a copy of the layout with another number of pods.
-func (l Layout) Counted(replicas Expr, caveats ...Caveat) *Layout {
-	l.Replicas, l.Caveats = replicas, caveats
+func (l Layout) Counted(replicas Expr) *Layout {
+	l.Replicas = replicas
 	return &l
 }
 

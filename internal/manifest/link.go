@@ -17,10 +17,15 @@ import (
 // linking are the kinds whose pods depend on another object.
 var linking = xslices.Filter(knownKinds, func(k *kube.Kind) bool { return k.Link != nil })
 
-// MayLink reports whether a text may hold an object that Links would keep.
-func MayLink(text string) bool {
+// mayLink reports whether a text may hold an object that is the target of a link, or inherits from one.
+func mayLink(text string) bool {
 	return slices.ContainsFunc(linkGroups, func(group string) bool { return strings.Contains(text, group) }) &&
 		slices.ContainsFunc(linking, func(k *kube.Kind) bool { return strings.Contains(text, k.Link.Kind) })
+}
+
+// mayLend reports whether a text may hold an object that is of another kind if it has a link.
+func mayLend(text string) bool {
+	return slices.ContainsFunc(linking, func(k *kube.Kind) bool { return k.Link.Required && strings.Contains(text, k.Name) })
 }
 
 var linkGroups = xslices.Unique(xslices.Map(linking, func(k *kube.Kind) string { return k.Link.Group }))
@@ -30,6 +35,7 @@ var linkGroups = xslices.Unique(xslices.Map(linking, func(k *kube.Kind) string {
 type Links struct {
 	targets map[linkKey][]tree.Node
 	heirs   map[diag.Span][]tree.Node // by the target that they inherit placement from
+	lenders map[linkKey][]tree.Node   // that a required link may be from
 }
 
 // heir is an object that may inherit placement by a link.
@@ -46,15 +52,28 @@ type linkKey struct {
 // anyNamespace stands in a linkKey for all of them.
 const anyNamespace = "*"
 
-// NewLinks takes the roots of some documents, which must stay alive.
-func NewLinks(roots []tree.Node) *Links {
-	if len(roots) == 0 {
+// FindLinks takes a function that parses those documents whose text passes a test. Their roots must stay alive.
+func FindLinks(roots func(wanted func(text string) bool) []tree.Node) *Links {
+	l := &Links{targets: map[linkKey][]tree.Node{}, heirs: map[diag.Span][]tree.Node{}, lenders: map[linkKey][]tree.Node{}}
+	var heirs []heir
+	hasRequired := false
+	eachLinking(roots(mayLink), func(k *kube.Kind, n tree.Node, group, name string) {
+		if id, hasKey := keyOf(k.Link, k.Link.OtherKey, n); hasKey && k.Link.Kind == name && k.Link.Group == group {
+			keep(l.targets, id, n)
+			hasRequired = hasRequired || k.Link.Required
+		} else if isNamed(k, group, name) && slices.ContainsFunc(k.Sites, inheritsFromLink) {
+			heirs = append(heirs, heir{settled(n), k.Link})
+		}
+	})
+	if len(l.targets) == 0 {
 		return nil
 	}
-	l := &Links{targets: map[linkKey][]tree.Node{}, heirs: map[diag.Span][]tree.Node{}}
-	var heirs []heir
-	for _, root := range roots {
-		heirs = l.add(heirs, root)
+	if hasRequired {
+		eachLinking(roots(mayLend), func(k *kube.Kind, n tree.Node, group, name string) {
+			if id, _ := keyOf(k.Link, k.Link.Key, n); k.Link.Required && isNamed(k, group, name) && len(lookUp(l.targets, id)) > 0 {
+				keep(l.lenders, id, n)
+			}
+		})
 	}
 	for _, h := range heirs {
 		if target := l.target(h.link, h.Node); target.Exists() {
@@ -64,28 +83,38 @@ func NewLinks(roots []tree.Node) *Links {
 	return l
 }
 
-func (l *Links) add(heirs []heir, n tree.Node) []heir {
-	name, group := n.Get("kind").Str(), groupOf(n.Get("apiVersion").Str())
-	if strings.HasSuffix(name, "List") {
-		for _, item := range n.Get("items").Items() {
-			heirs = l.add(heirs, item)
+// eachLinking visits each object, those of a List too, with each kind that has a link.
+func eachLinking(objects []tree.Node, visit func(k *kube.Kind, object tree.Node, group, name string)) {
+	for _, n := range objects {
+		name, group := n.Get("kind").Str(), groupOf(n.Get("apiVersion").Str())
+		if strings.HasSuffix(name, "List") {
+			eachLinking(n.Get("items").List(), visit)
+		}
+		for _, k := range linking {
+			visit(k, n, group, name)
 		}
 	}
-	for _, k := range linking {
-		id, hasKey := keyOf(k.Link, k.Link.OtherKey, n)
-		switch {
-		case k.Link.Kind == name && k.Link.Group == group && hasKey:
-			for _, id := range []linkKey{id, id.in(anyNamespace)} {
-				l.targets[id] = append(l.targets[id], n)
-			}
-		case isNamed(k, group, name) && slices.ContainsFunc(k.Sites, inheritsFromLink):
-			heirs = append(heirs, heir{n, k.Link})
-		default:
-			continue
-		}
-		n.Value() // which reads what the scanner has left for later, so that no two goroutines do
+}
+
+// settled reads what the scanner has left of an object for later, so that no two goroutines do.
+func settled(object tree.Node) tree.Node {
+	object.Value()
+	return object
+}
+
+func keep(index map[linkKey][]tree.Node, id linkKey, object tree.Node) {
+	object = settled(object)
+	for _, id := range []linkKey{id, id.in(anyNamespace)} {
+		index[id] = append(index[id], object)
 	}
-	return heirs
+}
+
+// lookUp allows that an object which names no namespace may be in any.
+func lookUp(index map[linkKey][]tree.Node, id linkKey) []tree.Node {
+	if id.namespace == "" {
+		return slices.Concat(index[id], index[id.in(anyNamespace)])
+	}
+	return slices.Concat(index[id], index[id.in("")])
 }
 
 func inheritsFromLink(s kube.Site) bool {
@@ -110,13 +139,11 @@ func (l *Links) target(link *kube.Link, object tree.Node) (nearest tree.Node) {
 		return nearest
 	}
 	id, _ := keyOf(link, link.Key, object)
-	others := l.targets[id.in("")] // an object that names no namespace may be in any
-	if id.namespace == "" {
-		others = l.targets[id.in(anyNamespace)]
-	}
 	best := -1
-	for _, candidate := range slices.Concat(l.targets[id], others) {
-		if near := nearness(object, candidate); near > best {
+	for _, candidate := range lookUp(l.targets, id) {
+		near := nearness(object, candidate)
+		isMeant := func(rival tree.Node) bool { return nearness(rival, candidate) > near }
+		if near > best && !slices.ContainsFunc(lookUp(l.lenders, id), isMeant) {
 			nearest, best = candidate, near
 		}
 	}

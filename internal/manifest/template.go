@@ -127,8 +127,10 @@ func (f siteFinder) readWorkload(at cursor) {
 	if layout.Labels.IsSet() && !isOperated {
 		f.readPodLabels(t)
 	}
-	isRead := func(other *Template) bool { return other.Node == at.node }
-	if !at.node.Exists() && !w.IsPatch && !layout.Optional || at.parent.Get("workloadRef").Exists() || layout.NoPods && slices.ContainsFunc(o.Templates, isRead) {
+	if !at.node.Exists() && !w.IsPatch && !layout.Optional || at.parent.Get("workloadRef").Exists() {
+		return
+	}
+	if layout.NoPods && slices.ContainsFunc(o.Templates, func(other *Template) bool { return other.Node == at.node }) { // an earlier site has it
 		return
 	}
 	f.readName(t)
