@@ -48,14 +48,17 @@ func (r *Rule) bind(w *Workload, log *Log) *Constraint {
 		c.MatchLabelKeys = append(slices.Clip(c.MatchLabelKeys), Revision)
 	}
 	sameRevision := slices.Contains(c.MatchLabelKeys, Revision)
-	if w.Kind.RevisionLabel == "" && (sameRevision || slices.Contains(c.MismatchLabelKeys, Revision)) {
-		log.Found.Add(code.NoRevision.Warning(r.At, "a workload that this rule applies to has no revision label, and gets the rule without it").
-			WithHelp("narrow the rule with kind(…) if that matters; or name the label that tells its revisions apart, as in \"same pod-template-hash\""))
+	label, key := w.Kind.RevisionLabel, w.Kind.RevisionKey()
+	lacksLabel := func(keys []string) bool {
+		return slices.Contains(keys, Revision) && (label == "" || key != label && !slices.Contains(keys, label))
+	}
+	if lacksLabel(c.MatchLabelKeys) || lacksLabel(c.MismatchLabelKeys) {
+		log.Found.Add(r.noRevision(w.Kind))
 	} else if sameRevision && !c.Selector.Matches(w.Labels) {
 		log.Found.Add(r.foreignRevision())
 	}
-	c.MatchLabelKeys = withRevision(c.MatchLabelKeys, w.Kind.RevisionLabel)
-	c.MismatchLabelKeys = withRevision(c.MismatchLabelKeys, w.Kind.RevisionLabel)
+	c.MatchLabelKeys = withRevision(c.MatchLabelKeys, key)
+	c.MismatchLabelKeys = withRevision(c.MismatchLabelKeys, key)
 	if !r.dropPinnedKeys(c, new(kube.Exactly(w.Labels)).Get, log) {
 		return nil
 	}
@@ -88,6 +91,15 @@ func (r *Rule) BindSymbolic(pod selector.Term, log *Log) *Constraint {
 		r.dropPinnedKeys(c, self.Get, log)
 	}
 	return c
+}
+
+func (r *Rule) noRevision(kind *kube.Kind) diag.Diagnostic {
+	if kind.Alone != nil {
+		return code.NoRevision.Warning(r.At, `a %s runs a pod template that this rule applies to, and "revision" does not tell its pods apart`, kind.Link.Kind).
+			WithHelp(`name its label too, as in "same %s"`, kind.RevisionLabel)
+	}
+	return code.NoRevision.Warning(r.At, "a workload that this rule applies to has no revision label, and gets the rule without it").
+		WithHelp(`narrow the rule with kind(…) if that matters; or name the label that tells its revisions apart, as in "same pod-template-hash"`)
 }
 
 func (r *Rule) foreignRevision() diag.Diagnostic {

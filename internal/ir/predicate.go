@@ -98,7 +98,7 @@ func clauses(c *Constraint, w *Workload) (words []string) {
 
 func podKey(key string, w *Workload) string {
 	switch key {
-	case w.Kind.RevisionLabel:
+	case w.Kind.RevisionKey():
 		return "revision"
 	case "revision":
 		return strconv.Quote(key)

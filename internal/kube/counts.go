@@ -55,6 +55,7 @@ func lender(name string, groups []string, path string) *Kind {
 	}
 	return &Kind{
 		Name: name, Groups: groups, RevisionLabel: rolloutHash,
+		Alone: Kinds[slices.IndexFunc(Kinds, func(k *Kind) bool { return k.Name == name })],
 		Link: &Link{
 			Group: argo, Kind: "Rollout", Required: true,
 			Key: Join(Text(name+"/"), AtObject.Path("metadata", "name").Text()), OtherKey: Join(ref.To("kind").Text(), Text("/"), ref.To("name").Text()),

@@ -7,6 +7,7 @@ type Kind struct {
 	Sites  []Site
 	When   Expr  // which objects of that name it is for; of several kinds, the first that is for an object counts
 	Link   *Link // the object that AtLinked leads into
+	Alone  *Kind // what the object is without a link that is required
 
 	RevisionLabel    string // tells the pods of two revisions apart
 	ControllerLabels []ControllerLabel
@@ -22,6 +23,15 @@ type Kind struct {
 	ImmutablePlacement bool // the placement of a live one cannot be changed
 	PlainSelector      bool // its selector is a map of labels
 	GeneratesSelector  bool // the API server makes its selector from its uid
+}
+
+// RevisionKey is what "revision" in a rule is written as. A link has no say in it, or a pod template would change
+// with the files that are named beside it.
+func (k *Kind) RevisionKey() string {
+	if k.Alone != nil {
+		return k.Alone.RevisionLabel
+	}
+	return k.RevisionLabel
 }
 
 var (
