@@ -17,6 +17,10 @@ import (
 // knownKinds are found in every manifest. The kinds that a user adds come before them.
 var knownKinds = slices.Concat(kube.Lenders, kube.Kinds, operator.Kinds, kuscia.Kinds)
 
+// NoWorkloadHelp tells the ways to show sclc a workload.
+const NoWorkloadHelp = "name the files with the workloads; for a custom kind, add --template-path KIND=PATH; " +
+	`in Helm values, add the comment "# ` + PodsComment + ` KEY:VALUE"`
+
 // unproven is the layout at a path that the user gives.
 var unproven = func() *kube.Layout {
 	layout := *kube.PodTemplate

@@ -106,7 +106,7 @@ func (r *Reader) listPods(project *driver.Project) (pods []solver.Pod, found dia
 	}
 	if len(pods) == 0 && !project.Broken {
 		found.Add(code.NothingToPlan.Warning(diag.Span{}, "the manifests hold no pod to place").
-			WithHelp("name the files with the workloads; for a custom kind, add --template-path KIND=PATH"))
+			WithHelp(manifest.NoWorkloadHelp))
 	}
 	replicas := 0
 	for _, p := range pods {

@@ -42,5 +42,5 @@ func nothingToJudge(p *driver.Project) diag.Diagnostic {
 	case skipped(driver.Excluded):
 		return d.WithHelp("--exclude or a .sclcignore leaves files out, and --format json lists them; a file that is named is always read")
 	}
-	return d.WithHelp("name the files with the workloads; for a custom kind, add --template-path KIND=PATH")
+	return d.WithHelp(manifest.NoWorkloadHelp)
 }
