@@ -72,10 +72,10 @@ func (l *loader) compile(d *Document) {
 		objects = d.Objects
 	}
 	if d.File.object == nil {
-		l.readValues(d, objects)
-	}
-	if d.File.object == nil && d.embedded == nil {
-		defer l.compileEmbedded(d, objects, len(d.Edits))
+		declarations := l.readValues(d, objects)
+		if d.embedded == nil {
+			defer l.compileEmbedded(d, objects, declarations, len(d.Edits))
+		}
 	}
 	for _, pass := range l.passes {
 		if pass.BeforeBind != nil && pass.sees(d) {

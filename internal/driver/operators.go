@@ -62,8 +62,11 @@ func reportObstacle(d *Document, t *Template, r *ir.Rule, log *ir.Log) bool {
 		return false
 	}
 	takesIt := func(other *Template) bool {
+		if other.Object != t.Object || !slices.Contains(other.Rules, r) {
+			return false
+		}
 		_, refuses := other.Obstacle(r)
-		return other.Object == t.Object && slices.Contains(other.Rules, r) && !refuses
+		return !refuses
 	}
 	if t.isSweptBy(r) || fault.Code == string(code.UnsupportedField) && slices.ContainsFunc(d.Templates, takesIt) {
 		fault.Severity = diag.Warning
@@ -101,6 +104,6 @@ func reportMissingBase(t *Template, log *ir.Log) {
 func (b binder) warnOfLostTerms() {
 	for _, c := range b.LostTerms {
 		b.log.Found.Add(code.DisplacedDefault.Warning(c.At, "only the first of these terms counts for %s: %s "+manifest.FirstTermsOnly, b.Workload, b.Kind.Operator.Name).
-			WithHelp("keep to one term on each side, or set storage.onlyApplyOSDPlacement"))
+			WithHelp(manifest.FirstTermsHelp))
 	}
 }

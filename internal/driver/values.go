@@ -31,8 +31,8 @@ func (f *File) isData() bool {
 	return f.member != nil && f.member.Built && f.member.Role == overlay.Data
 }
 
-// readValues finds the blocks of a written document, and the faults of its comments.
-func (l *loader) readValues(d *Document, objects []*manifest.Object) {
+// readValues finds the blocks of a written document and the faults of its comments, and returns the sound ones.
+func (l *loader) readValues(d *Document, objects []*manifest.Object) []manifest.Declaration {
 	declarations, faults := manifest.Declarations(d.Tree)
 	d.faults.Add(faults...)
 	if d.IsBuilt() && d.File.member.Role != overlay.Resource {
@@ -51,11 +51,12 @@ func (l *loader) readValues(d *Document, objects []*manifest.Object) {
 			d.blocks = append(d.blocks, ir.Block{At: b.At, Text: b.Node.Extent(), Names: strings.Join([]string{b.Part, b.Name, d.File.Name}, " ")})
 		}
 	}
+	return declarations
 }
 
 // compileEmbedded takes the Helm values that stand in a document as text for documents of their own.
-func (l *loader) compileEmbedded(d *Document, objects []*manifest.Object, firstEdit int) {
-	all := manifest.FindEmbedded(d.Tree, objects)
+func (l *loader) compileEmbedded(d *Document, objects []*manifest.Object, declarations []manifest.Declaration, firstEdit int) {
+	all := manifest.FindEmbedded(d.Tree, objects, declarations)
 	for _, values := range all {
 		doc := new(tree.Doc)
 		if fault := doc.Parse(values.Text); fault == nil {

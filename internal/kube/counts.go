@@ -44,9 +44,10 @@ const (
 )
 
 // Lenders are the kinds of an object whose pod template a Rollout runs, by its workloadRef.
-var Lenders = []*Kind{lender("Deployment", apps, "spec.template"), lender("ReplicaSet", apps, "spec.template"), lender("PodTemplate", core, "template")}
+var Lenders = []*Kind{lender("Deployment"), lender("ReplicaSet"), lender("PodTemplate")}
 
-func lender(name string, groups []string, path string) *Kind {
+func lender(name string) *Kind {
+	alone := Kinds[slices.IndexFunc(Kinds, func(k *Kind) bool { return k.Name == name })]
 	ref := AtObject.Path("spec", "workloadRef")
 	scaleDown := AtLinked.Path("spec", "workloadRef", "scaleDown").Text()
 	own := If(Or(scaleDown.Is("onsuccess"), scaleDown.Is("progressively")), Int(0), PodTemplate.Replicas)
@@ -54,12 +55,11 @@ func lender(name string, groups []string, path string) *Kind {
 		own = Int(0)
 	}
 	return &Kind{
-		Name: name, Groups: groups, RevisionLabel: rolloutHash,
-		Alone: Kinds[slices.IndexFunc(Kinds, func(k *Kind) bool { return k.Name == name })],
+		Name: name, Groups: alone.Groups, RevisionLabel: rolloutHash, Alone: alone,
 		Link: &Link{
 			Group: argo, Kind: "Rollout", Required: true,
 			Key: Join(Text(name+"/"), AtObject.Path("metadata", "name").Text()), OtherKey: Join(ref.To("kind").Text(), Text("/"), ref.To("name").Text()),
 		},
-		Sites: PodTemplate.Counted(Sum(AtLinked.Path("spec", "replicas").Count(Int(1)), own)).At(path),
+		Sites: PodTemplate.Counted(Sum(AtLinked.Path("spec", "replicas").Count(Int(1)), own)).At(alone.Sites[0].Path),
 	}
 }

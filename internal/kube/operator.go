@@ -70,6 +70,9 @@ type Base struct {
 	FirstTerms bool
 }
 
+// IsLinked reports whether there is a base, and it stands in the linked object.
+func (b *Base) IsLinked() bool { return b != nil && b.Placement.From == AtLinked }
+
 // Container is one that an operator puts in its pods. A container of that name in the pod spec is merged into it.
 type Container struct {
 	Name      string

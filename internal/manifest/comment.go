@@ -14,11 +14,12 @@ import (
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/yaml/edit"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // PodsComment starts the comment which declares that a mapping holds the placement fields of some pods.
-const PodsComment = "sclc:pods"
+const PodsComment = edit.Directive
 
 // Declaration is one such comment.
 type Declaration struct {

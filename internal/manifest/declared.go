@@ -61,11 +61,7 @@ func (r *Reader) declare(root tree.Node, patch *edit.Patch, objects []*Object) [
 
 func (c cursor) follow(steps []tree.Step) cursor {
 	for _, s := range steps {
-		next := c.into(c.node.At(s), c.patch.At([]tree.Step{s}), "")
-		if !next.node.Exists() {
-			next.above, next.missing = c.above, append(slices.Clip(c.missing), s.Key)
-		}
-		c = next
+		c = c.under(s.Key, c.node.At(s), c.patch.At([]tree.Step{s}), "")
 	}
 	return c
 }
@@ -145,11 +141,10 @@ func holdsValues(key, value tree.Node) bool {
 }
 
 // FindEmbedded returns those of a document that may say something of placement.
-func FindEmbedded(doc *tree.Doc, objects []*Object) (all []Embedded) {
+func FindEmbedded(doc *tree.Doc, objects []*Object, declarations []Declaration) (all []Embedded) {
 	if !slices.ContainsFunc(objects, func(o *Object) bool { return !o.IsKnown }) && len(objects) > 0 || !mayPlace(doc.Text) {
 		return nil
 	}
-	declarations, _ := Declarations(doc)
 	walkUnknown(doc.Root(), objects, func(host *Object, _, mapping tree.Node) {
 		for key, value := range mapping.OwnEntries() {
 			if !holdsValues(key, value) {

@@ -115,7 +115,7 @@ func (t *Template) inherit(mark Mark) {
 
 func (t *Template) readBase(mark Mark) (inherited []Default) {
 	layout := t.activeBase()
-	if layout == nil || layout.Placement.From == kube.AtLinked && t.base == nil {
+	if layout == nil || layout.IsLinked() && t.base == nil {
 		return nil
 	}
 	base := &Template{Workload: &ir.Workload{Kind: t.Kind, Layout: &kube.Layout{Fields: t.Layout.Fields}}, Object: t.Object, Spec: t.Get(layout.Placement)}
@@ -253,7 +253,7 @@ func (t *Template) slotStays(list ir.List) bool {
 // otherKeys returns those of a pod template that have nothing to do with placement.
 func otherKeys(template tree.Node) (keys []tree.Node) {
 	for key, value := range template.Entries() {
-		if !slices.Contains(placementKeys, key.Text()) && value.Kind() != tree.Null {
+		if !isPlacementKey(key.Text()) && value.Kind() != tree.Null {
 			keys = append(keys, key)
 		}
 	}
@@ -273,5 +273,5 @@ func (t *Template) Inherits(rules []*ir.Rule, program *ir.Program) bool {
 
 // LacksBase reports whether the workload would inherit from an object that is not among the inputs.
 func (t *Template) LacksBase() bool {
-	return t.Only == nil && t.base == nil && t.KeepsDefaults[ir.Tolerations] && t.Layout.Base != nil && t.Layout.Base.Placement.From == kube.AtLinked
+	return t.Only == nil && t.base == nil && t.KeepsDefaults[ir.Tolerations] && t.Layout.Base.IsLinked()
 }

@@ -117,9 +117,7 @@ func lookUp(index map[linkKey][]tree.Node, id linkKey) []tree.Node {
 	return slices.Concat(index[id], index[id.in("")])
 }
 
-func inheritsFromLink(s kube.Site) bool {
-	return s.Base != nil && s.Base.Placement.From == kube.AtLinked
-}
+func inheritsFromLink(s kube.Site) bool { return s.Base.IsLinked() }
 
 // scopeOf serves the expressions whose paths all start AtObject.
 func scopeOf(object tree.Node) kube.Scope {
@@ -169,7 +167,7 @@ func (l *Links) heirsOf(object tree.Node) []tree.Node {
 // link gives each workload of an object the template in another that it inherits from, or those that inherit from it.
 func (r *Reader) link(o *Object) {
 	for _, t := range o.Templates {
-		if base := t.Layout.Base; base != nil && base.Placement.From == kube.AtLinked && t.linked.Exists() && !r.readsHeir {
+		if t.Layout.Base.IsLinked() && t.linked.Exists() && !r.readsHeir {
 			others := r.readLinked(t.linked, false)
 			if i := slices.IndexFunc(others, func(other *Template) bool { return other.isBaseOf(t) }); i >= 0 {
 				t.base, t.Whole = others[i], others[i].Workload

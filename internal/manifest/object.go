@@ -126,6 +126,15 @@ func (c cursor) into(n tree.Node, patch *edit.Patch, part string) cursor {
 	return cursor{node: n, parent: c.node, item: c.item, above: n, patch: patch, part: cmp.Or(part, c.part)}
 }
 
+// under is into for the value of a key, which need not be there.
+func (c cursor) under(key string, n tree.Node, patch *edit.Patch, part string) cursor {
+	next := c.into(n, patch, part)
+	if !n.Exists() {
+		next.above, next.missing = c.above, append(slices.Clip(c.missing), key)
+	}
+	return next
+}
+
 // walk follows the rest of a path, and reads the workload at each of its ends.
 func (f siteFinder) walk(at cursor, path string) {
 	if path == "" {
@@ -134,11 +143,7 @@ func (f siteFinder) walk(at cursor, path string) {
 	}
 	key, rest, _ := strings.Cut(path, ".")
 	into := func(key string, want tree.Kind, part string) cursor {
-		next := at.into(f.Child(at.node, key, want), at.patch.Key(key), part)
-		if !next.node.Exists() {
-			next.above, next.missing = at.above, append(slices.Clip(at.missing), key)
-		}
-		return next
+		return at.under(key, f.Child(at.node, key, want), at.patch.Key(key), part)
 	}
 	namesPart := strings.HasSuffix(key, "Spec") || strings.HasSuffix(key, "Template") && rest == "" // as headGroupSpec and leaderTemplate do
 	switch key, each := strings.CutSuffix(key, "[]"); {

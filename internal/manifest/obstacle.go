@@ -75,8 +75,11 @@ func (t *Template) lostDefault(r *ir.Rule) (d diag.Diagnostic) {
 	return d
 }
 
-// FirstTermsOnly explains why node terms are lost.
-const FirstTermsOnly = `joins only the first required node term of "all" with the first of an OSD`
+// Why node terms are lost, and what to do about it.
+const (
+	FirstTermsOnly = `joins only the first required node term of "all" with the first of an OSD`
+	FirstTermsHelp = "keep to one term on each side, or set storage.onlyApplyOSDPlacement"
+)
 
 func (t *Template) lostTerms(r *ir.Rule) (d diag.Diagnostic) {
 	inherited := t.joinedTerms()
@@ -84,7 +87,7 @@ func (t *Template) lostTerms(r *ir.Rule) (d diag.Diagnostic) {
 		return d
 	}
 	return code.DisplacedDefault.Error(r.At, "with this rule %s would lose some of its nodes: %s "+FirstTermsOnly, t.Workload, t.Kind.Operator.Name).
-		WithRelated(inherited.At, "it inherits these").WithHelp("keep to one term on each side, or set storage.onlyApplyOSDPlacement")
+		WithRelated(inherited.At, "it inherits these").WithHelp(FirstTermsHelp)
 }
 
 func (t *Template) narrowedSpread(r *ir.Rule) (d diag.Diagnostic) {

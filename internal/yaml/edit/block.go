@@ -175,7 +175,7 @@ func (s *splicer) insertionOffset(slots []slot, gap int) int {
 	offset := s.keyLine(slots[0])
 	for offset > 0 {
 		above := tree.LineStart(s.text, offset-1)
-		if tree.SkipSpace(s.text[:offset], above) < offset || strings.Contains(s.text[above:offset], directive) {
+		if tree.SkipSpace(s.text[:offset], above) < offset || strings.Contains(s.text[above:offset], Directive) {
 			break
 		}
 		offset = above
@@ -183,8 +183,8 @@ func (s *splicer) insertionOffset(slots []slot, gap int) int {
 	return offset
 }
 
-// directive is in a comment that speaks of the mapping it stands in, by its indentation.
-const directive = "sclc:pods"
+// Directive is in a comment that speaks of the mapping it stands in, by its indentation.
+const Directive = "sclc:pods"
 
 // afterDirectives moves an offset past the directives that follow it and are indented further than a mapping.
 // They speak of what is above them, and must stay there.
@@ -195,7 +195,7 @@ func (s *splicer) afterDirectives(offset, indent int) int {
 		if text != "" && text[0] != '#' {
 			break
 		}
-		if start-line > indent && strings.Contains(text, directive) {
+		if start-line > indent && strings.Contains(text, Directive) {
 			offset = tree.NextLine(s.text, line)
 		}
 	}

@@ -35,7 +35,7 @@ func (p *Patch) Splice(doc *tree.Doc) Spliced {
 	memory, _ := scratchPool.Get().(*scratch)
 	defer scratchPool.Put(memory)
 	memory.slotStack = memory.slotStack[:0]
-	s := splicer{doc: doc, text: doc.Text, style: styleOf(doc.Root(), p), hasDirectives: strings.Contains(doc.Text, directive), scratch: memory}
+	s := splicer{doc: doc, text: doc.Text, style: styleOf(doc.Root(), p), hasDirectives: strings.Contains(doc.Text, Directive), scratch: memory}
 	if root := (slot{value: doc.Root(), patch: p}); len(doc.Aliases()) > 0 {
 		s.visitWithAliases(root)
 	} else {
