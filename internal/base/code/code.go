@@ -114,6 +114,11 @@ const (
 	RepeatedWorkload Code = "repeated-workload"
 	NothingToPlan    Code = "nothing-to-plan"
 	NotModelled      Code = "not-modelled"
+	InvalidCluster   Code = "invalid-cluster"
+	Outage           Code = "outage"
+	Preemption       Code = "preemption"
+	NeedsNode        Code = "needs-new-node"
+	MixedSystems     Code = "mixed-os"
 )
 
 // NotImported is about a constraint that "sclc import" leaves in its manifest.
