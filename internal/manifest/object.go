@@ -32,6 +32,17 @@ func groupOf(apiVersion string) string {
 	return apiVersion[:max(strings.IndexByte(apiVersion, '/'), 0)]
 }
 
+// Is reports whether the object is of a kind, in any version.
+func (o *Object) Is(group, kind string) bool { return o.Kind == kind && o.Group() == group }
+
+// NameSpan returns the place that findings about the whole object point at.
+func (o *Object) NameSpan() diag.Span {
+	if name := o.Node.Get("metadata", "name"); name.Exists() {
+		return name.Span()
+	}
+	return o.Node.Key("kind").Span()
+}
+
 // Fetched reports whether the object came from a cluster.
 func (o *Object) Fetched() bool { return o.Node.Get("metadata", "uid").Str() != "" }
 
@@ -48,10 +59,21 @@ type Reader struct {
 	UnknownKinds []*ir.Workload // pod templates in custom resources of no known kind
 }
 
+// podlessKinds are those, by group, that make no pods and yet bear on where pods run, or on how many do.
+var podlessKinds = map[string][]string{
+	"":                  {"Namespace", "PersistentVolumeClaim", "PersistentVolume", "ResourceQuota", "LimitRange"},
+	"policy":            {"PodDisruptionBudget"},
+	"autoscaling":       {"HorizontalPodAutoscaler"},
+	"keda.sh":           {"ScaledObject"},
+	"storage.k8s.io":    {"StorageClass"},
+	"scheduling.k8s.io": {"PriorityClass"},
+	"node.k8s.io":       {"RuntimeClass"},
+}
+
 // Concerns reports whether sclc has anything to read in the objects of a kind.
 func (r *Reader) Concerns(apiVersion, kind string) bool {
 	group := groupOf(apiVersion)
-	return r.knows(group, kind) || group == kuscia.Group || group == "" && kind == "Namespace"
+	return r.knows(group, kind) || group == kuscia.Group || slices.Contains(podlessKinds[group], kind)
 }
 
 // Objects returns the objects in a document, a List's items in place of the List.
