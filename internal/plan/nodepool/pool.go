@@ -1,0 +1,146 @@
+// Package nodepool works out which nodes a Karpenter NodePool can supply.
+package nodepool
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
+	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
+	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/yaml/tree"
+)
+
+// Pool is a NodePool.
+type Pool struct {
+	Name string
+	At   diag.Span
+
+	provider provider
+	allows   selector.Term // its labels and requirements, and what holds of each node of Karpenter's
+	taints   []corev1.Taint
+	closed   string // why it supplies nothing, as words that follow its name
+	static   bool
+}
+
+// Read reports false for another kind of object, and for a pool with a fault, which it adds to the decoder's.
+func Read(d *tree.Decoder, o *manifest.Object) (Pool, bool) {
+	if o.Kind != "NodePool" || o.Group() != "karpenter.sh" {
+		return Pool{}, false
+	}
+	faults := len(d.Faults)
+	if o.Name == "" {
+		d.Faults.Add(code.Refused.Error(o.Node.Key("kind").Span(), "this NodePool has no name").WithHelp("give it a metadata.name"))
+	}
+	spec := d.Child(o.Node, "spec", tree.Map)
+	template := d.Child(spec, "template", tree.Map)
+	claim := d.Child(template, "spec", tree.Map)
+	p := Pool{
+		Name: strings.Clone(o.Name), At: o.Node.Get("metadata", "name").Span(),
+		provider: providerOf(claim.Get("nodeClassRef")), taints: readTaints(d, claim), static: spec.Get("replicas").Kind() != tree.Null,
+	}
+
+	reqs := slices.Concat(everyNode, p.provider.labels.Term(), selector.Term{selector.In(poolLabel, p.Name)})
+	var labels map[string]string
+	tree.Decode(d, d.Child(template, "metadata", tree.Map).Get("labels"), "labels", &labels)
+	for key, value := range labels {
+		reqs = append(reqs, selector.In(key, value))
+	}
+	for _, n := range d.Child(claim, "requirements", tree.List).Items() {
+		reqs = append(reqs, readRequirement(d, n)...)
+	}
+	switch allowed := p.provider.normalize(reqs); {
+	case len(allowed) == 0:
+		p.closed = "has labels and requirements that no node can meet"
+	case p.static:
+		p.closed = "keeps a fixed number of nodes"
+	case o.Node.Get("metadata", "deletionTimestamp").Str() != "":
+		p.closed = "is being deleted"
+	default:
+		p.allows, p.closed = allowed[0], spentLimit(d, d.Child(spec, "limits", tree.Map), o.Node.Get("status", "resources"))
+	}
+	return p, len(d.Faults) == faults
+}
+
+func readRequirement(d *tree.Decoder, n tree.Node) selector.Term {
+	var r struct {
+		corev1.NodeSelectorRequirement
+		MinValues int `json:"minValues,omitempty"`
+	}
+	if !tree.Decode(d, n, "a requirement", &r) {
+		return nil
+	}
+	set, ok := selector.FromNodeTerm(corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{r.NodeSelectorRequirement}})
+	switch {
+	case r.Key == "":
+		ok = false
+	case r.Operator == corev1.NodeSelectorOpExists: // Karpenter passes over the values, which Kubernetes would refuse
+		return selector.Term{selector.Exists(r.Key)}
+	case r.Operator == corev1.NodeSelectorOpDoesNotExist:
+		return selector.Term{selector.Missing(r.Key)}
+	case r.Operator == corev1.NodeSelectorOpNotIn && len(r.Values) == 0:
+		return selector.Term{selector.Exists(r.Key)}
+	case (r.Operator == "Gte" || r.Operator == "Lte") && len(r.Values) == 1:
+		bound, err := strconv.ParseInt(r.Values[0], 10, 64)
+		if ok = err == nil && bound >= 0 && bound < math.MaxInt64; ok && r.Operator == "Gte" {
+			return selector.Term{selector.Greater(r.Key, bound-1)}
+		} else if ok {
+			return selector.Term{selector.Less(r.Key, bound+1)}
+		}
+	}
+	switch {
+	case !ok:
+		d.Faults.Add(code.Refused.Error(n.Span(), "this requirement lacks a key, or its operator does not go with its values").
+			WithHelp("write In or NotIn with values, Exists or DoesNotExist with none, or Gt, Lt, Gte or Lte with one whole number"))
+		return nil
+	case len(set) == 0:
+		return selector.Term{selector.In(r.Key)}
+	}
+	return set[0]
+}
+
+func readTaints(d *tree.Decoder, claim tree.Node) (taints []corev1.Taint) {
+	for _, n := range d.Child(claim, "taints", tree.List).Items() {
+		var taint corev1.Taint
+		if effects := kube.TaintEffects(); tree.Decode(d, n, "a taint", &taint) && !slices.Contains(effects, string(taint.Effect)) {
+			d.Faults.Add(code.Refused.Error(n.Span(), "a taint cannot have the effect %q", taint.Effect).WithHelp("write %s", spell.List(effects, "or")))
+		}
+		taints = append(taints, taint)
+	}
+	return taints
+}
+
+// spentLimit tells of a limit that leaves room for no node. One on a device still lets in the nodes that have none.
+func spentLimit(d *tree.Decoder, limits, usage tree.Node) string {
+	for _, name := range []string{"cpu", "memory", "pods", "nodes"} {
+		var limit, used resource.Quantity
+		switch n := limits.Get(name); {
+		case n.Kind() == tree.Null || !tree.Decode(d, n, name, &limit):
+		case limit.Sign() <= 0:
+			return fmt.Sprintf("has a limit of 0 on %s", name)
+		case tree.Decode(d, usage.Get(name), name, &used) && used.AsApproximateFloat64() >= limit.AsApproximateFloat64():
+			return fmt.Sprintf("has reached its limit of %s on %s", n.Text(), name)
+		}
+	}
+	return ""
+}
+
+// applied keeps the last pool of each name, as kubectl apply does, and orders them by name.
+func applied(pools []Pool) []Pool {
+	pools = slices.Clone(pools)
+	slices.Reverse(pools)
+	pools = xslices.UniqueBy(pools, func(p Pool) string { return p.Name })
+	slices.SortFunc(pools, func(a, b Pool) int { return cmp.Compare(a.Name, b.Name) })
+	return pools
+}
