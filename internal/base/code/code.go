@@ -100,6 +100,7 @@ const (
 	NothingToJudge Code = "nothing-to-judge"
 	NeedsNewer     Code = "needs-newer-kubernetes"
 	Refused        Code = "refused-by-api"
+	SurgeOnClaim   Code = "surge-on-claim"
 )
 
 // The planner.

@@ -124,6 +124,7 @@ func lintPod(t *testing.T, pod []byte) diag.List {
 	if faults := append(reader.Faults, objects[0].Templates[0].ReadFields("")...); len(faults) > 0 {
 		return faults.Diagnostics()
 	}
+	objects[0].Templates[0].Target.Version = 34 // the real server's
 	d := &driver.Document{Results: &driver.Results{}, Templates: []*driver.Template{{Template: objects[0].Templates[0]}}}
 	return lint.LintFields(d)
 }

@@ -176,6 +176,8 @@ func (v validator) toleration(n tree.Node) {
 		v.labelKey(key, key.Str())
 	}
 	switch {
+	case operator == ir.TolerationOpGt || operator == ir.TolerationOpLt:
+		v.comparison(n)
 	case operator != "" && !v.oneOf(n, "operator", "Equal", "Exists"):
 	case operator == "Exists":
 		if n.Get("value").Str() != "" {
@@ -191,6 +193,25 @@ func (v validator) toleration(n tree.Node) {
 	}
 	if n.Get("tolerationSeconds").Kind() != tree.Null && effect != "NoExecute" {
 		v.refuse(n.Key("tolerationSeconds"), `remove it, or write "effect: NoExecute"`, "tolerationSeconds with any effect but NoExecute")
+	}
+}
+
+// firstWithComparisons is the version that gives tolerations Gt and Lt, behind a feature gate that is off.
+const firstWithComparisons kube.Version = 35
+
+func (v validator) comparison(n tree.Node) {
+	const instead = "tolerate each value with Equal, or all of them with Exists"
+	operator := n.Get("operator")
+	switch _, isNumber := ir.TaintNumber(n.Get("value").Str()); {
+	case v.target.Version != 0 && v.target.Version < firstWithComparisons:
+		v.refuse(operator, instead, "the operator %s in a toleration: that needs Kubernetes %s, and the target is %s", operator.Text(), firstWithComparisons, v.target.Version)
+	case n.Get("key").Str() == "":
+		v.refuse(operator, "add the taint's key", "a toleration with neither a key nor Exists")
+	case !isNumber:
+		v.refuse(valueOrKey(n, "value"), `give a whole number in quotes, with no leading zero, as in value: "900"`, "%s with the value %s", operator.Text(), spell.Quote(n.Get("value").Str()))
+	default:
+		v.log.Found.Add(code.Refused.Warning(operator.Span(), "the API server refuses the operator %s in a toleration, unless it is of Kubernetes %s or later and has the feature gate TaintTolerationComparisonOperators on",
+			operator.Text(), firstWithComparisons).WithHelp(`if the gate is on, add "# sclc:ignore %s"; otherwise %s`, code.Refused, instead))
 	}
 }
 
