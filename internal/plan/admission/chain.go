@@ -66,7 +66,10 @@ func (c *Chain) Admit(spec Spec, w *ir.Workload, stored bool) Admitted {
 	r := request{spec: spec, workload: w, pod: spec.pod()}
 	r.Footprint = cluster.Footprint{RequestsAt: spec.requestsAt, Ports: spec.ports, HostNetwork: spec.hostNetwork}
 	r.setPriority(spec.priorityClass.name, spec.priority, spec.preemptionPolicy)
-	// This changes nothing in a pod from a real cluster, but a list of pods may be written by hand.
+	// These change nothing in a pod from a real cluster, but a list of pods may be written by hand.
+	if class := c.priorityClass(spec.priorityClass.name); stored && class != nil && !spec.hasPriority {
+		r.setPriority(class.name, class.value, class.policy)
+	}
 	r.defaultContainerRequests()
 	r.defaultPodResources()
 	if !stored {

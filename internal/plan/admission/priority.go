@@ -61,11 +61,13 @@ func (r *request) setPriority(class string, value int32, policy corev1.Preemptio
 	r.pod.Spec.PriorityClassName, r.Priority, r.NeverPreempts = class, value, policy == corev1.PreemptNever
 }
 
-const priorityClassesHelp = "give its manifest too, or pass --cluster the output of: kubectl get priorityclass -o yaml"
+func (c *Chain) priorityClass(name string) *priorityClass {
+	return cmp.Or(c.priorityClasses[name], systemClasses[name])
+}
 
 func (c *Chain) resolvePriority(r *request) {
 	named := r.spec.priorityClass
-	class := cmp.Or(c.priorityClasses[named.name], systemClasses[named.name])
+	class := c.priorityClass(named.name)
 	if named.name == "" {
 		class = c.defaultClass(r)
 	}
@@ -79,7 +81,7 @@ func (c *Chain) resolvePriority(r *request) {
 		return
 	case class == nil:
 		r.note(named.at, fmt.Sprintf("the PriorityClass %s is not among the inputs, so %s is planned as if that existed, with priority %d", named.name, r.workload, r.Priority),
-			priorityClassesHelp)
+			"give its manifest too, or pass --cluster the output of: kubectl get priorityclass -o yaml")
 		return
 	}
 

@@ -2,6 +2,7 @@ package admission
 
 import (
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	podresource "k8s.io/component-helpers/resource"
@@ -65,6 +66,9 @@ func (s subject) writesRequest(name corev1.ResourceName) bool {
 }
 
 func (r *request) validateRequirements(s subject) {
+	if all := slices.Concat(names(s.Requests), names(s.Limits)); slices.ContainsFunc(all, isHugePages) && !slices.ContainsFunc(all, isCompute) {
+		r.refuseResources(false, s.name+" asks for huge pages, and for neither cpu nor memory", "set requests.memory too")
+	}
 	for _, name := range names(s.Requests) {
 		request := s.Requests[name]
 		limit, limited := s.Limits[name]

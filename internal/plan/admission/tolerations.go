@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
@@ -70,5 +71,5 @@ func covers(wide, t *corev1.Toleration) bool {
 		(t.TolerationSeconds == nil || *t.TolerationSeconds > *wide.TolerationSeconds)
 	return reflect.DeepEqual(wide, t) ||
 		(wide.Key == t.Key || wide.Key == "" && exists) && (wide.Effect == t.Effect || wide.Effect == "") && !endsSooner &&
-			(exists || t.Operator == corev1.TolerationOpEqual && t.Value == wide.Value)
+			(exists || cmp.Or(wide.Operator, corev1.TolerationOpEqual) == corev1.TolerationOpEqual && t.Operator == corev1.TolerationOpEqual && t.Value == wide.Value)
 }
