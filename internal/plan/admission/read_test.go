@@ -107,3 +107,21 @@ func TestOtherGroupsAreNotRead(t *testing.T) {
 		}
 	}
 }
+
+// The Prometheus operator adds a config-reloader, with 10m and 50Mi.
+func TestOperatorsContainers(t *testing.T) {
+	resource := func(apiVersion, kind, spec string) string {
+		return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: w}, spec: {%s}}", apiVersion, kind, spec)
+	}
+	const monitoring, elastic = "monitoring.coreos.com/v1", "elasticsearch.k8s.elastic.co/v1"
+	for text, want := range map[string]string{
+		resource(monitoring, "Alertmanager", "resources: {requests: {cpu: 1}}, priorityClassName: high"): "cpu=1010 memory=262144000 priority=1000",
+		resource(monitoring, "Prometheus", "resources: {requests: {cpu: 1, memory: 5}}, "+
+			"containers: [{name: prometheus, resources: {requests: {cpu: 2}}}, {name: proxy, resources: {requests: {cpu: 1}}}]"): "cpu=3010 memory=52428805",
+		resource(elastic, "Elasticsearch", "nodeSets: [{name: a, count: 1}]"): "memory=2147483648",
+	} {
+		if got, _ := admit(t, false, priorityClass("high", "value: 1000"), text); describe(got.Footprint) != want || got.RequestsAt.Source == nil {
+			t.Errorf("%s: got %q, want %q", text, describe(got.Footprint), want)
+		}
+	}
+}
