@@ -34,6 +34,18 @@ func (c *Cluster) Patch(path, patch string) error {
 	return c.do(http.MethodPatch, path, json.RawMessage(patch), nil)
 }
 
+// PatchStatus changes the status of the object at an API path, unless that has changed or gone since it was read
+// at the given version. It reports whether it did.
+func (c *Cluster) PatchStatus(path, version, status string) bool {
+	c.t.Helper()
+	err := c.Patch(path+"/status", fmt.Sprintf(`{"metadata": {"resourceVersion": %q}, "status": %s}`, version, status))
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Code == http.StatusConflict || notFound(err) {
+		return false
+	}
+	c.must(err)
+	return true
+}
+
 // Delete removes the object at an API path at once, if it is there.
 func (c *Cluster) Delete(path string) {
 	c.t.Helper()

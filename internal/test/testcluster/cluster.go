@@ -40,6 +40,7 @@ type plane struct {
 	serverFlags     []string
 	client          *http.Client
 	processes       []*process
+	scheduler       *process
 	failure         error               // why it did not start
 	resources       map[string]resource // by API version and kind
 	created         []string            // paths of objects for Reset to delete
@@ -58,7 +59,7 @@ func Get(t testing.TB) *Cluster {
 	if shared == nil {
 		shared = launch(t, "kube-apiserver")
 		if shared.failure == nil {
-			shared.failure = shared.run("kube-scheduler", shared.clientFlags()...)
+			shared.failure = shared.startScheduler()
 		}
 	}
 	c := &Cluster{t, shared}
@@ -98,16 +99,29 @@ func launch(t testing.TB, server string, flags ...string) *plane {
 
 func (p *plane) Kubeconfig() string { return p.path("kubeconfig") }
 
-// StartControllers runs the workload controllers until the test ends.
-func (c *Cluster) StartControllers() {
+func (p *plane) startScheduler() error {
+	if err := p.run("kube-scheduler", p.clientFlags()...); err != nil {
+		return err
+	}
+	p.scheduler = p.processes[len(p.processes)-1]
+	return nil
+}
+
+// StartControllers runs the workload controllers, and any others that are named, until the test ends.
+func (c *Cluster) StartControllers(others ...string) {
 	c.t.Helper()
 	testenv.Program(c.t, "kube-controller-manager")
-	c.must(c.run("kube-controller-manager", append(c.clientFlags(), "--controllers=deployment,replicaset,statefulset,daemonset,job")...))
+	names := append([]string{"deployment", "replicaset", "statefulset", "daemonset", "job"}, others...)
+	c.must(c.run("kube-controller-manager", append(c.clientFlags(), "--controllers="+strings.Join(names, ","),
+		// These two make up for a lost race only when they next look at everything.
+		"--resource-quota-sync-period=2s", "--pvclaimbinder-sync-period=2s")...))
 	manager := c.processes[len(c.processes)-1]
-	c.t.Cleanup(func() {
-		manager.stop()
-		c.processes = slices.DeleteFunc(c.processes, func(p *process) bool { return p == manager })
-	})
+	c.t.Cleanup(func() { c.end(manager) })
+}
+
+func (p *plane) end(child *process) {
+	child.stop()
+	p.processes = slices.DeleteFunc(p.processes, func(other *process) bool { return other == child })
 }
 
 func (c *Cluster) Await(what string, done func() bool) {

@@ -151,6 +151,17 @@ func (c *Cluster) AddNamespace(name string, labels map[string]string) {
 	c.must(err)
 }
 
+// DeleteNamespace removes a namespace at once. It deletes none of the objects in it.
+func (c *Cluster) DeleteNamespace(name string) {
+	c.t.Helper()
+	path := "/api/v1/namespaces/" + name
+	c.Delete(path)
+	var namespace corev1.Namespace
+	c.Read(path, &namespace)
+	namespace.Spec.Finalizers = nil
+	c.must(c.do(http.MethodPut, path+"/finalize", namespace, nil))
+}
+
 func (c *Cluster) needNamespace(name string) {
 	c.t.Helper()
 	if name != "" && name != "default" && notFound(c.do(http.MethodGet, "/api/v1/namespaces/"+name, nil, nil)) {

@@ -109,6 +109,25 @@ func (c *Cluster) place(pod *corev1.Pod, node string) Placement {
 	return answer
 }
 
+// Reconsider has every pod that lacks a node judged afresh: each loses its conditions, and then gets a node or is
+// called unschedulable again. It does not wait for that.
+//
+// The scheduler tries a pod again only after an event that it thinks might help, or after five minutes, and leaves
+// no trace of a try that ends as the last did. So Reconsider starts a new one.
+func (c *Cluster) Reconsider() {
+	c.t.Helper()
+	c.end(c.scheduler)
+	c.Await("the pods to lose their conditions", func() bool {
+		all := true
+		for _, pod := range c.list("/api/v1/pods?fieldSelector=spec.nodeName=") {
+			path := resource{"/api/v1", "pods", true}.collection(pod.Namespace) + "/" + pod.Name
+			all = c.PatchStatus(path, pod.ResourceVersion, `{"conditions": null}`) && all
+		}
+		return all
+	})
+	c.must(c.startScheduler())
+}
+
 // Sync waits until the scheduler has seen every change so far. Schedule calls it when needed; call it yourself
 // after changing the cluster with kubectl, or before creating pods by other means.
 //

@@ -1,0 +1,119 @@
+// Package changes_test holds `sclc plan --cluster` to a real control plane. It builds random clusters, asks about
+// random changes to them, and then applies each: what plan calls impossible or stuck must hang, and what it passes
+// with no warning must finish.
+//
+// A seed settles the cluster and its changes, but not the scheduler's choice among equal nodes. For a long run:
+//
+//	go test ./internal/test/changes -v -timeout 0 -seed 1000 -clusters 200
+package changes_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/sclc/sclc/internal/test/testcluster"
+	"github.com/sclc/sclc/internal/test/testenv"
+)
+
+var (
+	firstSeed = flag.Uint64("seed", 1, "the seed of the first cluster")
+	clusters  = flag.Uint64("clusters", 4, "how many clusters to build, each with the next seed")
+	keepAll   = flag.String("keep", "", "keep every dump and change in this `folder`, not only those of a failure")
+)
+
+const changesPerCluster = 5
+
+func TestMain(m *testing.M) { os.Exit(testenv.Run(m)) }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+type outcome string
+
+const (
+	finishes outcome = "finishes"
+	hangs    outcome = "hangs"
+	// The quota controller can lose a race with admission and let a pod too many in. That proves nothing of a plan.
+	overdraws outcome = "overdraws a quota"
+)
+
+type result struct {
+	claim   claim
+	outcome outcome
+}
+
+func TestPlanForetellsWhatAChangeDoes(t *testing.T) {
+	programs := findPrograms(t)
+	c := testcluster.Get(t)
+	c.StartControllers("disruption", "resourcequota", "persistentvolume-binder", "pvc-protection", "pv-protection", "garbagecollector")
+
+	tally := map[result]int{}
+	for seed := *firstSeed; seed < *firstSeed+*clusters; seed++ {
+		t.Logf("seed %d", seed)
+		l := &live{t: t, Cluster: c, programs: programs, timing: dice{rand.New(rand.NewPCG(seed, 0))}}
+		w := newWorld(seed)
+		l.build(w)
+		for step := range changesPerCluster {
+			l.drift(w)
+			tally[l.try(w.change(), fmt.Sprintf("seed-%d-change-%d", seed, step))]++
+		}
+		l.clear(w)
+	}
+
+	for _, said := range []claim{passes, warns, refuses, fails} {
+		t.Logf("plan %s: %d finish, %d hang, %d overdraw a quota",
+			said, tally[result{said, finishes}], tally[result{said, hangs}], tally[result{said, overdraws}])
+	}
+	if tally[result{passes, finishes}] == 0 || tally[result{refuses, hangs}] == 0 {
+		t.Error("the run needs a change that plan passes and that finishes, and one that it refuses and that hangs")
+	}
+}
+
+// try asks plan about a change, applies it, and compares the two.
+func (l *live) try(c change, name string) result {
+	t := l.t
+	dump, manifests := l.dump(), marshal(t, c.objects...)
+	answer := l.plan(dump, manifests)
+	l.apply(manifests)
+	after, overdrawn := l.settle()
+
+	got := result{answer.claim(), finishes}
+	for _, w := range c.workloads {
+		if !after.finished(w.name) {
+			got.outcome = hangs
+		}
+	}
+	if overdrawn {
+		got.outcome = overdraws
+	}
+	summary := fmt.Sprintf("%s: %s: plan %s, and it %s", name, c.about, got.claim, got.outcome)
+	t.Log(summary)
+
+	wrong := got == result{passes, hangs} || got == result{refuses, finishes} || got.claim == fails
+	if !wrong && *keepAll == "" {
+		return got
+	}
+	folder := filepath.Join(*keepAll, name)
+	if *keepAll == "" {
+		var err error
+		folder, err = os.MkdirTemp("", "sclc-"+name+"-")
+		must(t, err)
+	}
+	story := fmt.Sprintf("%s\n\n%s\nPods afterwards:\n%s", summary, answer, after)
+	must(t, os.MkdirAll(folder, 0o700))
+	for file, text := range map[string][]byte{"dump.yaml": dump, "change.yaml": manifests, "about.txt": []byte(story)} {
+		must(t, os.WriteFile(filepath.Join(folder, file), text, 0o600))
+	}
+	if wrong {
+		t.Errorf("%s\nThe dump and the change are in %s", story, folder)
+	}
+	return got
+}

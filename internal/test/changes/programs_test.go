@@ -1,0 +1,114 @@
+package changes_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/yaml"
+
+	"github.com/sclc/sclc/internal/test/testenv"
+)
+
+type programs struct{ kubectl, sclc, folder string }
+
+func findPrograms(t *testing.T) programs {
+	return programs{testenv.Program(t, "kubectl"), testenv.Command(t, "sclc"), t.TempDir()}
+}
+
+// marshal writes objects as a person would: with no status.
+func marshal(t *testing.T, objects ...runtime.Object) []byte {
+	t.Helper()
+	var documents [][]byte
+	for _, object := range objects {
+		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+		must(t, err)
+		delete(fields, "status")
+		text, err := yaml.Marshal(fields)
+		must(t, err)
+		documents = append(documents, text)
+	}
+	return bytes.Join(documents, []byte("---\n"))
+}
+
+func (l *live) runKubectl(input []byte, args ...string) []byte {
+	l.t.Helper()
+	var complaints bytes.Buffer
+	kubectl := exec.Command(l.kubectl, append(args, "--kubeconfig", l.Kubeconfig(), "--cache-dir", l.folder)...)
+	kubectl.Stdin, kubectl.Stderr = bytes.NewReader(input), &complaints
+	out, err := kubectl.Output()
+	if err != nil {
+		l.t.Fatalf("kubectl %s: %v\n%s\n%s", args[0], err, &complaints, input)
+	}
+	return out
+}
+
+func (l *live) dump() []byte {
+	return l.runKubectl(nil, "get", "nodes,ns,pods,deploy,rs,sts,ds,jobs,pv,pvc,sc,pdb,hpa,quota,limitrange,priorityclass,runtimeclass", "-A", "-o", "yaml")
+}
+
+func (l *live) apply(manifests []byte) {
+	l.runKubectl(manifests, "apply", "--validate=false", "-f", "-")
+}
+
+// claim is what an answer commits plan to.
+type claim string
+
+const (
+	passes  claim = "passes it"
+	warns   claim = "warns of it"
+	refuses claim = "refuses it"
+	fails   claim = "gives no answer" // always a fault, as the input is sound and small
+)
+
+type answer struct {
+	Verdict     string
+	Diagnostics []struct{ Severity, Code, Message, Help string }
+	complaints  string
+}
+
+func (l *live) plan(dump, manifests []byte) answer {
+	must(l.t, os.WriteFile(filepath.Join(l.folder, "dump.yaml"), dump, 0o600))
+	must(l.t, os.WriteFile(filepath.Join(l.folder, "change.yaml"), manifests, 0o600))
+	var complaints bytes.Buffer
+	sclc := exec.Command(l.sclc, "plan", "change.yaml", "--cluster", "dump.yaml", "--format", "json")
+	sclc.Dir, sclc.Stderr = l.folder, &complaints
+	out, exit := sclc.Output()
+	var a answer
+	if err := json.Unmarshal(out, &a); err != nil {
+		return answer{complaints: fmt.Sprintf("%v\n%s%s", exit, out, &complaints)}
+	}
+	return a
+}
+
+func (a answer) claim() claim {
+	if a.Verdict == "impossible" {
+		return refuses
+	}
+	if a.Verdict != "fits" {
+		return fails
+	}
+	said := passes
+	for _, d := range a.Diagnostics {
+		switch {
+		case d.Severity == "error" && d.Code == "stuck-rollout":
+			return refuses
+		case d.Severity != "note":
+			said = warns
+		}
+	}
+	return said
+}
+
+func (a answer) String() string {
+	text := "Verdict: " + a.Verdict + a.complaints + "\n"
+	for _, d := range a.Diagnostics {
+		text += fmt.Sprintf("  %s: %s [%s]\n", d.Severity, d.Message, d.Code)
+	}
+	return text
+}
