@@ -107,7 +107,7 @@ func (l *live) try(c change, name string) result {
 		folder, err = os.MkdirTemp("", "sclc-"+name+"-")
 		must(t, err)
 	}
-	story := fmt.Sprintf("%s\n\n%s\nPods afterwards:\n%s", summary, answer, after)
+	story := fmt.Sprintf("%s\n\n%s\nAfterwards:\n%s%s", summary, answer, after, l.refusals(after))
 	must(t, os.MkdirAll(folder, 0o700))
 	for file, text := range map[string][]byte{"dump.yaml": dump, "change.yaml": manifests, "about.txt": []byte(story)} {
 		must(t, os.WriteFile(filepath.Join(folder, file), text, 0o600))

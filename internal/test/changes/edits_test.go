@@ -32,7 +32,7 @@ func (w *world) change() change {
 	for range pick(w.dice, 1, 1, 1, 1, 2, 3) {
 		var given workload
 		did := "new"
-		if len(order) == 0 || w.chance(20) {
+		if len(order) == 0 || w.chance(15) {
 			given = w.add()
 		} else {
 			did = w.release(&w.workloads[order[0]])

@@ -31,7 +31,6 @@ type controller struct {
 	kind     kind
 	current  bool // its status speaks of its present spec and pods
 	finished bool
-	refusal  string // why it cannot create a pod, if it says
 }
 
 func (c controller) path() string { return c.kind.path(c.Namespace, c.Name) }
@@ -70,15 +69,11 @@ func (s *snapshot) deployment(d appsv1.Deployment) controller {
 func (s *snapshot) replicaSet(r appsv1.ReplicaSet) controller {
 	all, ready := s.count(func(p *corev1.Pod) bool { return metav1.IsControlledBy(p, &r) })
 	want, status := *r.Spec.Replicas, r.Status
-	c := controller{ObjectMeta: r.ObjectMeta, kind: replicaSet, finished: ready == want}
-	for _, condition := range status.Conditions {
-		if condition.Type == appsv1.ReplicaSetReplicaFailure {
-			c.refusal = condition.Message
-		}
-	}
-	c.current = status.ObservedGeneration == r.Generation && status.Replicas == all && status.AvailableReplicas == ready &&
-		(all == want || all < want && c.refusal != "")
-	return c
+	refused := slices.ContainsFunc(status.Conditions, func(c appsv1.ReplicaSetCondition) bool { return c.Type == appsv1.ReplicaSetReplicaFailure })
+	return controller{ObjectMeta: r.ObjectMeta, kind: replicaSet,
+		current: status.ObservedGeneration == r.Generation && status.Replicas == all && status.AvailableReplicas == ready &&
+			(all == want || all < want && refused),
+		finished: ready == want}
 }
 
 func (s *snapshot) statefulSet(set appsv1.StatefulSet) controller {
@@ -245,10 +240,19 @@ func (s *snapshot) String() string {
 		}
 		fmt.Fprintf(&text, "  %s (%s) %s\n", p.Name, p.Spec.Containers[0].Image, state)
 	}
-	for _, c := range s.controllers {
-		if !c.finished {
-			fmt.Fprintln(&text, " ", c.kind, c.Name, "has not finished.", c.refusal)
-		}
-	}
 	return text.String()
+}
+
+// refusals names the controllers that have not finished, each with the last pod that it failed to create.
+func (l *live) refusals(s *snapshot) (text string) {
+	for _, c := range xslices.Filter(s.controllers, func(c controller) bool { return !c.finished }) {
+		var events corev1.EventList
+		l.Read("/api/v1/namespaces/"+c.Namespace+"/events?fieldSelector=reason=FailedCreate,involvedObject.uid="+string(c.UID), &events)
+		text += fmt.Sprintf("  %s %s has not finished", c.kind, c.Name)
+		if n := len(events.Items); n > 0 {
+			text += "; it was once told: " + events.Items[n-1].Message
+		}
+		text += "\n"
+	}
+	return text
 }

@@ -37,10 +37,10 @@ func newWorld(seed uint64) *world {
 	w := &world{dice: dice{rand.New(rand.NewPCG(seed, 1))}, earlier: map[string]workload{},
 		// Admission remembers the policies of a namespace for a while, so no name is used again.
 		namespaces: []string{fmt.Sprint("shop-", seed), fmt.Sprint("tools-", seed)}}
-	count := 2 + w.IntN(4)
+	count := pick(w.dice, 2, 3, 3, 4, 4, 5)
 	w.zones = []string{"zone-a", "zone-b", "zone-c"}[:min(count, pick(w.dice, 1, 2, 2, 3, 3))]
 	for i := range count {
-		node := testcluster.Node{Name: fmt.Sprint("node-", i+1), Room: cpu(pick[int64](w.dice, 1000, 2000, 2000, 4000)),
+		node := testcluster.Node{Name: fmt.Sprint("node-", i+1), Room: cpu(pick[int64](w.dice, 1000, 2000, 2000, 3000, 4000)),
 			Labels: map[string]string{zone: w.zones[i%len(w.zones)], corev1.LabelOSStable: "linux"}}
 		node.Room[corev1.ResourcePods] = resource.MustParse(pick(w.dice, "3", "110", "110", "110", "110", "110"))
 		if i == 0 || w.chance(50) {
@@ -107,7 +107,7 @@ func (w *world) newPolicies(used corev1.ResourceList) (objects []runtime.Object)
 		objects = append(objects, &corev1.LimitRange{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "LimitRange"},
 			ObjectMeta: meta, Spec: corev1.LimitRangeSpec{Limits: []corev1.LimitRangeItem{limits}}})
 	}
-	if w.quota == nil && w.chance(15) {
+	if w.quota == nil && w.chance(10) {
 		name := pick(w.dice, corev1.ResourcePods, corev1.ResourceRequestsCPU)
 		if w.ranged && w.chance(40) {
 			name = corev1.ResourceLimitsCPU

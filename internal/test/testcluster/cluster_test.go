@@ -76,3 +76,43 @@ func TestControllersAndKubectl(t *testing.T) {
 		t.Errorf("kubectl printed %q, %v", out, err)
 	}
 }
+
+// The scheduler does not take the end of a pod as news for one that only the first pod's own rule kept away.
+func TestReconsiderJudgesEveryPendingPod(t *testing.T) {
+	c := testcluster.Get(t)
+	c.AddNodes(testcluster.Node{Name: "only"})
+	if err := c.Create([]byte(`apiVersion: v1
+kind: Pod
+metadata: {name: loner}
+spec: {nodeName: only, containers: [{name: a, image: a}],
+  affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{labelSelector: {matchLabels: {app: web}}, topologyKey: kubernetes.io/hostname}]}}}
+`)); err != nil {
+		t.Fatal(err)
+	}
+	c.Sync()
+	if err := c.Create([]byte(`apiVersion: v1
+kind: Pod
+metadata: {name: web, labels: {app: web}}
+spec: {containers: [{name: a, image: a}]}
+`)); err != nil {
+		t.Fatal(err)
+	}
+	judged := func() (pod corev1.Pod) {
+		c.Await("the scheduler's answer", func() bool {
+			pod = corev1.Pod{}
+			c.Read("/api/v1/namespaces/default/pods/web", &pod)
+			return len(pod.Status.Conditions) > 0
+		})
+		return pod
+	}
+	first := judged()
+	c.Reconsider()
+	if again := judged(); again.Spec.NodeName != "" || again.ResourceVersion == first.ResourceVersion {
+		t.Fatalf("beside the loner, the pod has the node %q, and went from version %s to %s", again.Spec.NodeName, first.ResourceVersion, again.ResourceVersion)
+	}
+	c.Delete("/api/v1/namespaces/default/pods/loner")
+	c.Reconsider()
+	if last := judged(); last.Spec.NodeName != "only" {
+		t.Errorf("with the node free, the pod has %+v", last.Status.Conditions)
+	}
+}
