@@ -134,7 +134,7 @@ func (b *binder) bindByName(c *claim, subject string) cluster.Volume {
 	case v == nil && len(b.volumes) == 0:
 		return b.assume(c, subject, "names the PersistentVolume "+c.volume+", which is not among the inputs")
 	case v == nil && c.bound:
-		b.notes.Add(code.InvalidCluster.Warning(b.at, "%s is bound to the PersistentVolume %s, which the cluster's objects lack, so where its disk lies is not judged", subject, c.volume).
+		b.notes.Add(code.InvalidCluster.Error(b.at, "%s is bound to the PersistentVolume %s, which is not among the volumes given", subject, c.volume).
 			WithHelp("the dump may be cut short, or taken at two times; %s", dumpHelp))
 		return b.guess(c)
 	case v == nil:

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/plan/cluster"
 )
@@ -99,11 +100,8 @@ func (c class) over(old *class) *class {
 	return &c
 }
 
-// maxRows is far more replicas than a plan places, and keeps a wild count from filling the memory.
-const maxRows = 1 << 20
-
 // Volumes returns the volumes of a workload's pods, and tells of all that had to be assumed. Own has a row for each of
-// w.Replicas, and a single one for a workload with a pod on every node.
+// w.Replicas up to the limit of a plan, and a single one for a workload with a pod on every node.
 func (c *Catalog) Volumes(w *ir.Workload, claims Claims) (cluster.Volumes, diag.List) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -119,7 +117,7 @@ func (c *Catalog) Volumes(w *ir.Workload, claims Claims) (cluster.Volumes, diag.
 		all.Shared = append(all.Shared, b.named(claimName{w.Namespace, r.name}))
 	}
 	if len(claims.templates) > 0 {
-		all.Own = make([][]cluster.Volume, min(max(w.Replicas, 0), maxRows))
+		all.Own = make([][]cluster.Volume, min(max(w.Replicas, 0), limit.Replicas))
 		if w.Kind.OnePerNode || w.Kind.Bare {
 			all.Own = make([][]cluster.Volume, 1)
 		}

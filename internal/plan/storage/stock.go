@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,9 +21,10 @@ type offer struct {
 	volumes []*volume
 
 	// These are set once a claim takes from it.
-	stock *cluster.Stock
-	reach *cluster.Reach // if all of them lie alike
-	doubt string         // why the stock may promise too much
+	stock     *cluster.Stock
+	reach     *cluster.Reach // if all of them lie alike
+	strictest *volume        // in who may use it
+	doubt     string         // why the stock may promise too much
 }
 
 func (c *Catalog) offer(claim *claim) *offer {
@@ -47,11 +49,7 @@ func (b *binder) take(o *offer, c *claim, subject string, immediate bool) cluste
 		b.note(fmt.Sprintf("the free PersistentVolumes that suit %s %s, so they may run out sooner than the plan says", subject, o.doubt),
 			"reserve a volume for each claim, with claimRef")
 	}
-	v := cluster.Volume{Stock: o.stock, Reach: o.reach, Immediate: immediate}
-	for _, free := range o.volumes {
-		v.Access = max(v.Access, free.access(c.modes))
-	}
-	return v
+	return cluster.Volume{Access: o.strictest.access(c.modes), Stock: o.stock, Reach: o.reach, Immediate: immediate}
 }
 
 // countStock sorts the volumes into domains. Those whose nodes overlap fall into one.
@@ -81,6 +79,7 @@ func (c *Catalog) countStock(o *offer) {
 		}
 		c.stocked[v] = true
 	}
+	o.strictest = slices.MaxFunc(o.volumes, func(a, b *volume) int { return cmp.Compare(a.access(0), b.access(0)) })
 	if o.stock = stock; len(groups) == 1 {
 		o.reach = c.atlas.reach(o.volumes[0].topology, "will be one that lies", "let the pod run there, or add a PersistentVolume where it can run")
 	}
