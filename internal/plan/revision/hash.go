@@ -41,13 +41,16 @@ func (r *reader) hash(n tree.Node, s *schema) (h hash) {
 	case tree.Null:
 	case tree.Map:
 		r.entries(n, func(key string, value tree.Node) { h += entry(key, r.hash(value, s.child(key))) })
+		if h == 0 && s.keepsEmpty {
+			h = hashOf("{}")
+		}
 	case tree.List:
 		for _, item := range n.Items() {
 			h = h.then(r.hash(item, s.child("")))
 		}
 	default:
 		text := spelling(n, kind, s)
-		if isZero := !s.keepsZero && !s.isText && (text == "0" || text == "false"); text != "" && text != s.byDefault && !isZero {
+		if isZero := !s.keepsZero && !s.isText && (text == "0" || text == "false"); text == "" && s.keepsEmpty || text != "" && text != s.byDefault && !isZero {
 			h = hashOf(text)
 		}
 	}

@@ -16,6 +16,7 @@ type schema struct {
 	isText     bool
 	isQuantity bool
 	keepsZero  bool   // 0 and false differ from nothing, as they do behind a pointer
+	keepsEmpty bool   // so do "" and {}
 	byDefault  string // what the API server fills in
 }
 
@@ -30,6 +31,11 @@ var defaults = map[string]string{
 	"PodSpec.restartPolicy":                 "Always",
 	"PodSpec.schedulerName":                 corev1.DefaultSchedulerName,
 	"PodSpec.terminationGracePeriodSeconds": "30",
+
+	"PodSpec.securityContext":   "",
+	"Volume.emptyDir":           "",
+	"HostPathVolumeSource.type": "",
+	"GRPCAction.service":        "",
 
 	"Container.terminationMessagePath":   corev1.TerminationMessagePathDefault,
 	"Container.terminationMessagePolicy": "File",
@@ -69,7 +75,7 @@ func schemaOf(t reflect.Type) *schema {
 	switch t.Kind() {
 	case reflect.Pointer:
 		s := schemaOf(t.Elem())
-		s.keepsZero = true
+		s.keepsZero, s.keepsEmpty = true, true
 		return s
 	case reflect.Slice, reflect.Map:
 		return &schema{items: schemaOf(reflect.PointerTo(t.Elem()))} // an item is there even if it is 0
@@ -77,8 +83,11 @@ func schemaOf(t reflect.Type) *schema {
 		s := &schema{fields: map[string]*schema{}}
 		for _, f := range reflect.VisibleFields(t) {
 			if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" && name != "-" {
-				s.fields[name] = schemaOf(f.Type)
-				s.fields[name].byDefault = defaults[t.Name()+"."+name]
+				field := schemaOf(f.Type)
+				if value, has := defaults[t.Name()+"."+name]; has {
+					field.byDefault, field.keepsEmpty = value, false
+				}
+				s.fields[name] = field
 			}
 		}
 		return s
