@@ -3,14 +3,13 @@ package nodepool
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
@@ -19,6 +18,7 @@ import (
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/plan/cluster"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -32,6 +32,8 @@ type Pool struct {
 	taints   []corev1.Taint
 	closed   string // why it supplies nothing, as words that follow its name
 	static   bool
+
+	limits, used cluster.Resources
 }
 
 // Read reports false for another kind of object, and for a pool with a fault, which it adds to the decoder's.
@@ -49,6 +51,7 @@ func Read(d *tree.Decoder, o *manifest.Object) (Pool, bool) {
 	p := Pool{
 		Name: strings.Clone(o.Name), At: o.Node.Get("metadata", "name").Span(),
 		provider: providerOf(claim.Get("nodeClassRef")), taints: readTaints(d, claim), static: spec.Get("replicas").Kind() != tree.Null,
+		limits: readAmounts(d, spec, "limits"), used: readAmounts(d, o.Node.Get("status"), "resources"),
 	}
 
 	reqs := slices.Concat(everyNode, p.provider.labels.Term(), selector.Term{selector.In(poolLabel, p.Name)})
@@ -68,7 +71,7 @@ func Read(d *tree.Decoder, o *manifest.Object) (Pool, bool) {
 	case o.Node.Get("metadata", "deletionTimestamp").Str() != "":
 		p.closed = "is being deleted"
 	default:
-		p.allows, p.closed = allowed[0], spentLimit(d, d.Child(spec, "limits", tree.Map), o.Node.Get("status", "resources"))
+		p.allows = allowed[0]
 	}
 	return p, len(d.Faults) == faults
 }
@@ -121,26 +124,35 @@ func readTaints(d *tree.Decoder, claim tree.Node) (taints []corev1.Taint) {
 	return taints
 }
 
+func readAmounts(d *tree.Decoder, parent tree.Node, name string) cluster.Resources {
+	return cluster.ResourcesOf(maps.Collect(cluster.Quantities(d, parent.Get(name), name, math.MaxFloat64)))
+}
+
 // spentLimit tells of a limit that leaves room for no node. One on a device still lets in the nodes that have none.
-func spentLimit(d *tree.Decoder, limits, usage tree.Node) string {
-	for _, name := range []string{"cpu", "memory", "pods", "nodes"} {
-		var limit, used resource.Quantity
-		switch n := limits.Get(name); {
-		case n.Kind() == tree.Null || !tree.Decode(d, n, name, &limit):
-		case limit.Sign() <= 0:
-			return fmt.Sprintf("has a limit of 0 on %s", name)
-		case tree.Decode(d, usage.Get(name), name, &used) && used.AsApproximateFloat64() >= limit.AsApproximateFloat64():
-			return fmt.Sprintf("has reached its limit of %s on %s", n.Text(), name)
+func (p *Pool) spentLimit() string {
+	for _, name := range []corev1.ResourceName{"cpu", "memory", "pods", "nodes"} {
+		switch limit, has := p.limits[name]; {
+		case has && limit == 0:
+			return "has a limit of 0 on " + string(name)
+		case has && p.used[name] >= limit:
+			return "has reached its limit on " + string(name)
 		}
 	}
 	return ""
 }
 
-// applied keeps the last pool of each name, as kubectl apply does, and orders them by name.
-func applied(pools []Pool) []Pool {
-	pools = slices.Clone(pools)
-	slices.Reverse(pools)
-	pools = xslices.UniqueBy(pools, func(p Pool) string { return p.Name })
+// applied keeps the last pool of each name with what is in use of it, as kubectl apply does, and orders them by name.
+func applied(all []Pool) (pools []Pool) {
+	for _, versions := range xslices.GroupBy(all, func(p Pool) string { return p.Name }) {
+		p := versions[len(versions)-1]
+		for _, earlier := range slices.Backward(versions) {
+			if len(p.used) == 0 {
+				p.used = earlier.used
+			}
+		}
+		p.closed = cmp.Or(p.closed, p.spentLimit())
+		pools = append(pools, p)
+	}
 	slices.SortFunc(pools, func(a, b Pool) int { return cmp.Compare(a.Name, b.Name) })
 	return pools
 }

@@ -73,6 +73,10 @@ func (s *supplier) note(at diag.Span, help, format string, args ...any) {
 
 // order counts a workload's replicas towards a shape in each zone, and in each domain of its topology keys.
 func (s *supplier) order(p *Pool, nodes selector.Term, topologyKeys []string, w *ir.Workload) {
+	if len(p.limits) > 0 {
+		s.note(p.At, "compare its limits with its status.resources and with the pods' requests",
+			"the NodePool %s is taken to have room under its limits for every node that is needed", p.Name)
+	}
 	combinations := []selector.Labels{nil}
 	for _, r := range nodes {
 		if r.SubsetOf(selector.Missing(r.Key)) {
