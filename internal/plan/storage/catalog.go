@@ -107,6 +107,10 @@ func (c *Catalog) Volumes(w *ir.Workload, claims Claims) (cluster.Volumes, diag.
 	defer c.mu.Unlock()
 	var all cluster.Volumes
 	b := binder{Catalog: c, workload: w}
+	if b.at = claims.devices; b.at.Source != nil {
+		b.note(fmt.Sprintf("%s claims devices, which are not judged, so its pods may stay Pending where the plan places them", w),
+			"check which nodes have such a device free: kubectl get resourceslices,resourceclaims -A")
+	}
 	for _, r := range claims.unread {
 		b.at = r.at
 		b.note(fmt.Sprintf("the disks that %s asks for under %s are not judged, and may hold its pods to a node or a zone", w, r.name),

@@ -14,6 +14,7 @@ type Claims struct {
 	named     []reference
 	templates []template
 	unread    []reference // fields that ask for a disk in a way that is not modelled
+	devices   diag.Span   // its resourceClaims, if it has any
 }
 
 type reference struct {
@@ -47,6 +48,9 @@ func ReadClaims(d *tree.Decoder, t *manifest.Template) Claims {
 		if name := n.Get("name").Str(); !slices.ContainsFunc(replacing, func(t template) bool { return t.name == name }) {
 			c.readVolume(d, n, name)
 		}
+	}
+	if spec := t.Get(t.Layout.PodSpec); spec.Get("resourceClaims").Len() > 0 {
+		c.devices = spec.Key("resourceClaims").Span()
 	}
 	if t.Kind.Operator != nil {
 		c.findUnread(t.Node, operatorDisks)
@@ -86,6 +90,9 @@ func (c Claims) ID() string {
 	}
 	for _, r := range c.unread {
 		id = fmt.Appendf(id, "unread%q", r.name)
+	}
+	if c.devices.Source != nil {
+		id = append(id, "devices"...)
 	}
 	return string(id)
 }

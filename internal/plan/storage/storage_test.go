@@ -215,6 +215,7 @@ func TestMissingObjects(t *testing.T) {
 		{"no such class", []string{class("fast", late), claim("c", rwo, "storageClassName: fats")}, "c [] cannot be made: there is no StorageClass fats", ""},
 		{"no default", []string{class("gp", late), claim("c", rwo)}, "c [] cannot be made: the claim names no StorageClass, and there is no default one", ""},
 		{"no volumes", []string{class("gp"+isDefault, late), claim("c", rwo, "storageClassName: ''")}, "c one-node", "none is among the inputs"},
+		{"a device", []string{pod("resourceClaims: [{name: gpu, resourceClaimName: gpu}]")}, "", "claims devices"},
 		{"an inline disk", []string{pod("volumes: [{name: v, gcePersistentDisk: {pdName: d}}]")}, "", "under gcePersistentDisk"},
 		{"an operator's disk", []string{"{apiVersion: monitoring.coreos.com/v1, kind: Prometheus, metadata: {name: m}, spec: {storage: {volumeClaimTemplate: {}}}}"}, "", "under storage"},
 	})
