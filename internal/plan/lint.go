@@ -34,9 +34,9 @@ type nodeFinding struct {
 	idle *ir.Origin // of the terms
 }
 
-func lintNodes(c solver.Cluster, realNodes bool) nodeLinter {
+func lintNodes(nodes []solver.Node, workloads []*workload, realNodes bool) nodeLinter {
 	l := nodeLinter{realNodes: realNodes, values: map[string]map[string]bool{}, idle: map[string]bool{}, unknownLabels: map[diag.Span]diag.Span{}}
-	for i, n := range c.Nodes {
+	for i, n := range nodes {
 		l.nodes = append(l.nodes, n.Labels.With(selector.NameField, n.Name))
 		for _, label := range l.nodes[i] {
 			if l.values[label.Key] == nil {
@@ -46,7 +46,7 @@ func lintNodes(c solver.Cluster, realNodes bool) nodeLinter {
 		}
 	}
 	seen := map[*ir.Origin]bool{}
-	for _, p := range c.Pods {
+	for _, p := range workloads {
 		for _, constraint := range p.Constraints {
 			if !seen[constraint.Origin] && p.NodeName == "" && (realNodes || !constraint.Preferred) {
 				seen[constraint.Origin] = true

@@ -35,7 +35,7 @@ func TestLossCasualties(t *testing.T) {
 			[]string{"Deployment/db with no pod…it can run only in zone-a", "Deployment/w with no pod: the pods that it must run beside are lost…see that its partner", "Deployment/v with no pod…see that its partner"}},
 		{"a DaemonSet", byHost, "required: w & agent", stagedWorkload("DaemonSet", "agent", "") + stagedDeployment("w", 2), three, nil},
 		{"a bare Pod", byHost, "", stagedPod("p"), three, []string{"Pod/p does not come back after the loss of its node: nothing creates a bare Pod again"}},
-		{"a running pod", byHost, "", stagedPod("p", "nodeName: node-1"), three, nil},
+		{"a running pod", byHost, "", stagedPod("p", "nodeName: node-1"), three, []string{"Pod/p does not come back"}},
 		{"a nodeName", byHost, "", stagedDeployment("w", 2, "nodeName: node-1"), three, []string{"its nodeName ties it"}},
 		{"never evicted", byZone, "", stagedDeployment("w", 3, "tolerations: [{operator: Exists}]"), three, []string{"are not evicted…tolerationSeconds"}},
 		{"evicted late", byZone, "", stagedDeployment("w", 3, "tolerations: [{operator: Exists, effect: NoExecute, tolerationSeconds: 60}]"), three, nil},

@@ -14,6 +14,7 @@ import (
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/plan/cluster"
 	"github.com/sclc/sclc/internal/plan/solver"
 	"github.com/sclc/sclc/internal/yaml/edit"
 	"github.com/sclc/sclc/internal/yaml/tree"
@@ -29,14 +30,13 @@ func ReadNodes(name string, data []byte) (nodes []solver.Node, found diag.List) 
 		if fault := doc.Parse(at); fault != nil {
 			return nil, diag.List{fault.Diagnostic}
 		}
+		found.Add(cutShort(doc.Root())...)
 		for _, o := range reader.Objects(doc.Root(), new(edit.Patch)) {
 			if o.Kind != "Node" {
 				continue
 			}
 			at := o.Node.Get("metadata").Key("name").Span()
-			if earlier, twice := first[o.Name]; o.Name == "" {
-				found.Add(code.InvalidNodes.Error(o.Node.Span(), "this Node has no name").WithHelp("give it a metadata.name"))
-			} else if twice {
+			if earlier, twice := first[o.Name]; twice && o.Name != "" {
 				found.Add(code.InvalidNodes.Error(at, "the node %s is listed twice", o.Name).WithRelated(earlier, "first listed here").WithHelp("keep one of the two"))
 			}
 			first[o.Name] = at
@@ -56,6 +56,9 @@ func ReadNodes(name string, data []byte) (nodes []solver.Node, found diag.List) 
 
 func readNode(r *manifest.Reader, o *manifest.Object) solver.Node {
 	d := &r.Decoder
+	if o.Name == "" {
+		d.Faults.Add(code.InvalidNodes.Error(o.Node.Span(), "this Node has no name").WithHelp("give it a metadata.name"))
+	}
 	spec, status := d.Child(o.Node, "spec", tree.Map), d.Child(o.Node, "status", tree.Map)
 	n := solver.Node{Name: o.Name, Labels: labelsOf(r, o.Node), Cordoned: d.Child(spec, "unschedulable", tree.Bool).True()}
 	n.Version, _ = kube.ParseVersion(status.Get("nodeInfo", "kubeletVersion").Str()) // a virtual kubelet may say anything
@@ -68,7 +71,7 @@ func readNode(r *manifest.Reader, o *manifest.Object) solver.Node {
 	}
 	for _, key := range []string{"allocatable", "capacity"} {
 		if amounts := status.Get(key); n.Allocatable == nil && amounts.Kind() != tree.Null {
-			n.Allocatable = readResources(d, amounts, key)
+			n.Allocatable = cluster.ReadResources(d, amounts, key)
 		}
 	}
 	const kubeletDefault = 110 // a real node always says; a list written by hand may not

@@ -1,16 +1,17 @@
-// Package plan reads pods and nodes for the solver, and combines its findings with those of the check.
+// Package plan reads a cluster and a change for the solver, and combines its findings with those of the check.
 package plan
 
 import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
-	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/plan/solver"
 )
 
@@ -19,30 +20,23 @@ type Request struct {
 	Policy  code.Policy
 	Project *driver.Project // checked without Strict, with the Reader's pass, and with a default namespace
 	Found   diag.List       // by the analysis of the rules and the check of the project
-	Nodes   []solver.Node
-	Real    bool // the nodes are a real cluster's, so the constraints are linted against their labels
+	Nodes   []solver.Node   // beside those of the Cluster, or in their place
+	Real    bool            // the nodes are a real cluster's, so the constraints are linted against their labels
+	Cluster *Objects        // what runs now, or nil
+	Before  *Objects        // the earlier release, or nil
 }
 
 // Answer is the solver's result, with all that check finds too. Its verdict is unknown if the input could not be used.
 type Answer struct {
 	solver.Result
-	Cluster solver.Cluster
+	Cluster      solver.Cluster
+	AssumesEmpty bool // the nodes are real, and no pod on them is given
 }
 
 // Plan places the pods of a project that the Reader has seen. It fails only if the context ends.
 func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
-	project := r.Project
-	pods, found := reader.listPods(project)
-	a := Answer{Result: solver.Result{Verdict: solver.Unknown}, Cluster: solver.Cluster{Nodes: r.Nodes, Pods: pods, Namespaces: map[string]selector.Labels{}}}
-	for _, ns := range reader.namespaces.All(project) {
-		a.Cluster.Namespaces[ns.name] = ns.labels
-	}
-	if a.Cluster.Version = project.Target.Version; a.Cluster.Version == 0 {
-		a.Cluster.Version = newestKubelet(r.Nodes)
-		found.Add(tooNew(pods, a.Cluster.Version)...)
-	}
-	found = code.Policy{Ignore: r.Policy.Ignore}.Apply(slices.Concat(r.Found, found))                               // under Strict a warning still leaves the input usable
-	found = slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return d.Code == string(code.NothingToJudge) }) // NothingToPlan says it
+	project, deadline := r.Project, time.Now().Add(r.Timeout)
+	manifests := joined(reader.documents.All(project)...)
 	conflicts, inConflict := map[findingID]bool{}, map[diag.Span]bool{}
 	for _, c := range project.Conflicts {
 		conflicts[idOf(c.Diagnostic)] = true
@@ -50,20 +44,42 @@ func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 			inConflict[origin.At] = true
 		}
 	}
-
 	// After an error the workloads may not be what the user meant. A conflict is the exception, and the verdict is
 	// the solver's: the conflict may be about other pods, or rest on a topology key that these nodes lack.
+	found := diag.List(nil)
+	isUsable := func(more ...diag.Diagnostic) bool {
+		found.Add(code.Policy{Ignore: r.Policy.Ignore}.Apply(more)...) // under Strict a warning still leaves the input usable
+		return !project.Broken && !slices.ContainsFunc(found, func(d diag.Diagnostic) bool { return d.Severity == diag.Error && !conflicts[idOf(d)] })
+	}
+
+	c, more := r.changeOf(ctx, manifests)
+	as := c.assemble()
+	as.Spelling = project.Program.Spelling()
+	if as.Version = project.Target.Version; as.Version == 0 {
+		as.Version = newestKubelet(c.nodes)
+		more.Add(tooNew(c.given, as.Version)...)
+	}
+	more.Add(slices.Concat(undeclared(project.Blocks), missingTemplates(manifests, project.Settings.Namespace), noteLeftOut(as.leftOut))...)
+	if len(as.Workloads) == 0 && !project.Broken && !more.HasErrors() && !as.found.HasErrors() {
+		more.Add(code.NothingToPlan.Warning(diag.Span{}, "the manifests hold no pod to place").WithHelp(manifest.NoWorkloadHelp))
+	}
+	if len(r.Lose) > 0 {
+		more.Add(foldDoubts(as.doubts)...)
+	}
+
+	a := Answer{Result: solver.Result{Verdict: solver.Unknown}, Cluster: as.Cluster}
 	var linter nodeLinter
-	if !project.Broken && !slices.ContainsFunc(found, func(d diag.Diagnostic) bool { return d.Severity == diag.Error && !conflicts[idOf(d)] }) {
-		a.Result = solver.Plan(ctx, a.Cluster, r.Options)
-		linter = lintNodes(a.Cluster, r.Real)
+	if isUsable(slices.Concat(r.Found, more, as.found)...) {
+		a = c.solve(ctx, as, r.Options, deadline)
+		a.AssumesEmpty = r.Real && r.Cluster == nil && !slices.ContainsFunc(c.existing, (*workload).isRunning)
+		supplied, _ := as.poolNodes()
+		linter = lintNodes(slices.Concat(c.nodes, supplied), c.given, r.Real)
 		if a.Verdict == solver.Impossible { // a conflict at the same constraint says why on every cluster
 			a.Found = slices.DeleteFunc(a.Found, func(d diag.Diagnostic) bool { return inConflict[d.Span] })
 			for i, d := range a.Found {
 				a.Found[i].Span = cmp.Or(linter.unknownLabels[d.Span], d.Span)
 			}
 		}
-		a.Found.Add(missingNodes(a.Cluster)...)
 	}
 	withdrawn := map[findingID]bool{}
 	for _, g := range slices.Concat(project.Program.Guesses(), project.Guesses) {
@@ -71,10 +87,72 @@ func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 			withdrawn[idOf(g.Diagnostic)] = true
 		}
 	}
-	a.Found.Add(slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return withdrawn[idOf(d)] })...)
+	a.Found.Add(slices.DeleteFunc(found, func(d diag.Diagnostic) bool {
+		// NothingToPlan says the first, and the solver has tried the second.
+		return withdrawn[idOf(d)] || d.Code == string(code.NothingToJudge) || d.Code == string(code.SurgeOnClaim) && a.Verdict == solver.Fits
+	})...)
 	a.Found.Add(xslices.Map(linter.found, func(f nodeFinding) diag.Diagnostic { return f.Diagnostic })...)
 	a.Found = r.Policy.Apply(a.Found)
 	return a, ctx.Err()
+}
+
+// changeOf works out what runs before the manifests are applied, and what they apply.
+func (r Request) changeOf(ctx context.Context, manifests *Objects) (c change, found diag.List) {
+	live, before := joined(r.Cluster), joined(r.Before)
+	found = slices.Concat(live.Found, before.Found, mixedClusters(live.stamps))
+	c = change{Objects: joined(live, before), existing: live.workloads}
+	for _, same := range xslices.GroupBy(slices.Concat(live.nodes, r.Nodes), func(n solver.Node) string { return n.Name }) {
+		c.nodes = append(c.nodes, same[len(same)-1])
+	}
+	if len(found) == 0 {
+		found = r.checkNodes(live)
+	}
+	given, existing, more := separate(manifests.workloads)
+	found.Add(more...)
+	earlier, running, _ := separate(before.workloads)
+	c.existing = slices.Concat(c.existing, running, existing)
+	podless := withoutPods(live.workloads, existing)
+	found.Add(notePodless(podless)...)
+
+	if len(given) == 0 && len(earlier) == 0 { // the question is about the cluster as it is
+		given = append(podless, xslices.Filter(latest(live.workloads), func(w *workload) bool { return w.Kind.Bare && !w.isRunning() && !w.finished && !w.terminating })...)
+	} else if c.given = latest(slices.Concat(podless, earlier)); len(c.given) > 0 && !found.HasErrors() {
+		c, more = c.settled(ctx, r.Timeout)
+		found.Add(more...)
+	}
+	c.Objects = joined(live, before, manifests)
+	c.given = latest(slices.Concat(c.given, given))
+	c.given = append(c.given, rescaled(c, manifests.scalers)...)
+	return c, found
+}
+
+func (r Request) checkNodes(live *Objects) diag.List {
+	switch {
+	case len(live.nodes)+len(r.Nodes) == 0:
+		return diag.List{code.InvalidCluster.Error(diag.Span{}, "there is no Node among the cluster's objects").WithHelp("add the nodes with --nodes, or %s", dumpAgain)}
+	case len(live.nodes) > 0 && len(r.Nodes) > 0 && !r.Real:
+		return diag.List{code.InvalidCluster.Error(diag.Span{}, "the cluster has nodes of its own, so none can be made up").WithHelp("leave out --zones and --per-zone")}
+	}
+	return nil
+}
+
+// solve tries the nodes that exist, and then those that the pools could supply too.
+func (c change) solve(ctx context.Context, a *assembly, opts solver.Options, deadline time.Time) Answer {
+	result := solver.Plan(ctx, a.Cluster, opts)
+	if !result.Crowded || len(c.pools) == 0 {
+		return Answer{Result: result, Cluster: a.Cluster}
+	}
+	grown, notes := c.withPoolNodes(a)
+	if grown != nil {
+		opts.Timeout = max(time.Until(deadline), opts.Timeout/4)
+		if second := solver.Plan(ctx, grown.Cluster, opts); second.Verdict == solver.Fits || result.Verdict != solver.Fits {
+			a, result = grown, second
+			notes.Add(a.explainPools(result)...)
+		}
+	}
+	a.blamePools(result)
+	result.Found.Add(notes...)
+	return Answer{Result: result, Cluster: a.Cluster}
 }
 
 // findingID is the identity of a diagnostic, by which a typed result is found again in a list.
@@ -84,17 +162,3 @@ type findingID struct {
 }
 
 func idOf(d diag.Diagnostic) findingID { return findingID{d.Span, d.Code, d.Message} }
-
-func missingNodes(c solver.Cluster) (found diag.List) {
-	names := make(map[string]bool, len(c.Nodes))
-	for _, n := range c.Nodes {
-		names[n.Name] = true
-	}
-	for _, p := range c.Pods {
-		if p.NodeName != "" && !names[p.NodeName] {
-			found.Add(code.InvalidNodes.Warning(p.At, "%s runs on %s, which is not among the nodes, so it is left out", p.Workload, p.NodeName).
-				WithHelp("give the nodes of the same cluster, or remove its nodeName to have it placed"))
-		}
-	}
-	return found
-}

@@ -1,7 +1,10 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
@@ -26,6 +29,23 @@ func caveats(t *manifest.Template) (notes diag.List) {
 	}
 	if t.IsDeclared || t.Kind.Operator != nil {
 		notes.Add(unknownLabels(t.Workload)...)
+	}
+	return append(notes, beyondScheduler(t)...)
+}
+
+// beyondScheduler names the fields with which something other than the default scheduler's filters has a say.
+func beyondScheduler(t *manifest.Template) (notes diag.List) {
+	spec := t.Get(t.Layout.PodSpec)
+	note := func(field, what, help string) {
+		notes.Add(code.NotModelled.Note(spec.Key(field).Span(), "%s %s", t.Workload, what).WithHelp("%s", help))
+	}
+	if gates := spec.Get("schedulingGates"); gates.Len() > 0 {
+		note("schedulingGates", "has the scheduling gate "+gates.Index(0).Get("name").Str()+", and is planned as if that had been removed",
+			"its pods stay Pending until something removes the gate")
+	}
+	if name := spec.Get("schedulerName").Str(); name != "" && name != corev1.DefaultSchedulerName {
+		note("schedulerName", "is left to the scheduler "+name+", and is planned as the default one would place it",
+			"its pods stay Pending unless that scheduler runs, and it may have filters of its own")
 	}
 	return notes
 }
@@ -61,9 +81,18 @@ func referenceOf(o *manifest.Object) (reference, bool) {
 	return reference{identity{o.Namespace, ref.Get("kind").Str(), ref.Get("name").Str()}, ref.Span()}, o.IsKnown && ref.Exists()
 }
 
-func (r reference) missing() diag.Diagnostic {
-	return code.NotModelled.Note(r.at, "the pod template of this Rollout is in %s/%s, which is not among the inputs, so its pods are not planned", r.kind, r.name).
-		WithHelp("name the file of that too")
+func missingTemplates(manifests *Objects, namespace string) (notes diag.List) {
+	if len(manifests.references) == 0 {
+		return nil
+	}
+	given := newOwners(manifests.workloads).controllers
+	for _, r := range manifests.references {
+		if r.namespace = cmp.Or(r.namespace, namespace); given[r.identity] == nil {
+			notes.Add(code.NotModelled.Note(r.at, "the pod template of this Rollout is in %s/%s, which is not among the inputs, so its pods are not planned", r.kind, r.name).
+				WithHelp("name the file of that too"))
+		}
+	}
+	return notes
 }
 
 func undeclared(blocks []ir.Block) diag.List {

@@ -16,7 +16,7 @@ func newestKubelet(nodes []solver.Node) (newest kube.Version) {
 }
 
 // tooNew warns of each constraint that a cluster of the nodes' version would not keep whole.
-func tooNew(pods []solver.Pod, nodes kube.Version) (found diag.List) {
+func tooNew(pods []*workload, nodes kube.Version) (found diag.List) {
 	reported := map[diag.Span]bool{}
 	for _, p := range pods {
 		for _, c := range p.Constraints {

@@ -118,12 +118,16 @@ func (s *session) load(from sources, opts sema.Options) (in inputs, err error) {
 	case err != nil:
 		return in, err
 	case len(read) == 0 && len(from.paths) > 0:
-		return in, fmt.Errorf("there is no .yaml, .yml or .json file in %s", spell.List(from.paths, "or"))
+		return in, noManifests(from.paths)
 	case in.found.HasErrors():
 		return in, findingsError(in.found)
 	}
 	in.manifests = read
 	return in, nil
+}
+
+func noManifests(paths []string) error {
+	return fmt.Errorf("there is no .yaml, .yml or .json file in %s", spell.List(paths, "or"))
 }
 
 func (s *session) readRules(name string) ([]byte, error) {

@@ -22,16 +22,19 @@ import (
 
 func (s *session) planCommand() *cli.Command {
 	return &cli.Command{
-		Name: "plan", Usage: "see whether the pods fit a cluster, roll out, and survive a loss", ArgsUsage: "[flags] [SCFile] PATH...",
-		Description: `Places every replica on the given nodes as the scheduler's filters allow, and tries each Deployment's rollout.
-It needs no cluster. It exits with 1 if the pods cannot fit or a rollout cannot finish.
+		Name: "plan", Usage: "see whether a change fits a cluster, rolls out, and survives a loss", ArgsUsage: "[flags] [SCFile] [PATH...]",
+		Description: `Applies the manifests over what runs now: it places every replica as the scheduler's filters allow, and follows each update.
+It works from files, and exits with 1 if the pods cannot fit or an update cannot finish.
 
 Examples:
-  kubectl get nodes -o yaml > nodes.yaml
-  sclc plan SCFile k8s/ --nodes nodes.yaml
-  sclc plan k8s/ --zones 3 --per-zone 2 --lose zone`,
+  ` + plan.DumpCommand + `
+  sclc plan SCFile k8s/ --cluster cluster.yaml
+  sclc plan --cluster cluster.yaml --lose zone
+  sclc plan new/ --before old/ --zones 3 --per-zone 2`,
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "nodes", Usage: "read the nodes from `FILE`, as kubectl get nodes -o yaml prints them"},
+			&cli.StringSliceFlag{Name: "cluster", Usage: "read the nodes and what runs on them from `FILE`, as kubectl get prints them (repeatable)"},
+			&cli.StringSliceFlag{Name: "before", Usage: "place the earlier release in `PATH` first (repeatable)"},
+			&cli.StringFlag{Name: "nodes", Usage: "read only the nodes from `FILE`, as kubectl get nodes -o yaml prints them"},
 			&cli.IntFlag{Name: "zones", Usage: "make up a cluster of `N` zones"},
 			&cli.IntFlag{Name: "per-zone", Usage: "with `M` nodes in each"},
 			&cli.StringSliceFlag{Name: "lose", Usage: "`WHAT` to take away, each in turn (repeatable): node or zone"},
@@ -48,7 +51,7 @@ func (s *session) plan(c *cli.Context) error {
 	if err := cmp.Or(err, checkPlanFlags(c, from)); err != nil {
 		return err
 	}
-	request := plan.Request{Policy: driver.Settings(opts).Policy(), Real: c.IsSet("nodes"), Options: solver.Options{Timeout: c.Duration("timeout")}}
+	request := plan.Request{Policy: driver.Settings(opts).Policy(), Real: !c.IsSet("zones"), Options: solver.Options{Timeout: c.Duration("timeout")}}
 	for _, what := range xslices.SortedUnique(c.StringSlice("lose")) {
 		key, _ := selector.Shorthand(what)
 		request.Lose = append(request.Lose, key)
@@ -65,12 +68,18 @@ func (s *session) plan(c *cli.Context) error {
 	if request.Nodes, faults, err = s.planNodes(c); err != nil {
 		return err
 	}
+	if request.Cluster, err = s.planObjects(c, "cluster", opts, &faults); err != nil {
+		return err
+	}
+	if request.Before, err = s.planObjects(c, "before", opts, &faults); err != nil {
+		return err
+	}
 	request.Found = in.with(faults)
 	if request.Found.HasErrors() {
 		return s.printPlan(plan.Answer{Result: solver.Result{Verdict: solver.Unknown, Found: request.Policy.Apply(request.Found)}})
 	}
 	s.showProgress("planning")
-	var reader plan.Reader
+	reader := plan.Reader{Namespace: opts.Namespace}
 	project := sema.NewProject(in.program, in.manifests, opts)
 	unit := (*driver.Unit)(project)
 	unit.Use(reader.Pass())
@@ -90,17 +99,23 @@ func (s *session) plan(c *cli.Context) error {
 
 func checkPlanFlags(c *cli.Context, from sources) error {
 	zones, perZone := c.Int("zones"), c.Int("per-zone")
+	inputs := slices.Concat(from.paths, c.StringSlice("cluster"), c.StringSlice("before"))
+	piped := len(xslices.Filter([][]string{from.paths, {c.String("nodes")}, c.StringSlice("cluster"), c.StringSlice("before")}, func(paths []string) bool {
+		return slices.Contains(paths, files.Stdin)
+	}))
 	switch synthetic := c.IsSet("zones") || c.IsSet("per-zone"); {
-	case len(from.paths) == 0:
+	case len(from.paths) == 0 && (!c.IsSet("cluster") || from.rules != ""):
 		return usagef("name the manifests to plan: a file, a folder, or - for standard input")
-	case synthetic == c.IsSet("nodes"):
-		return usagef("say which cluster: either --nodes FILE, or --zones N --per-zone M")
+	case slices.Contains(inputs, ""):
+		return usagef("one of the paths is empty")
+	case synthetic && c.IsSet("nodes"), !synthetic && !c.IsSet("nodes") && !c.IsSet("cluster"):
+		return usagef("say which cluster: --cluster FILE, or else either --nodes FILE, or --zones N --per-zone M")
 	case synthetic && (zones < 1 || perZone < 1):
 		return usagef("a made-up cluster needs both --zones and --per-zone, each 1 or more")
 	case synthetic && zones > limit.Nodes/perZone:
 		return usagef("a made-up cluster can have at most %d nodes", limit.Nodes)
-	case c.String("nodes") == files.Stdin && slices.Contains(from.paths, files.Stdin):
-		return usagef("standard input can hold the nodes or the manifests, but not both")
+	case piped > 1:
+		return usagef("standard input can hold the nodes or the manifests, but not both; the same goes for --cluster and --before")
 	case c.Duration("timeout") <= 0:
 		return usagef("--timeout must be more than 0, as in 30s")
 	}
@@ -113,7 +128,7 @@ func checkPlanFlags(c *cli.Context, from sources) error {
 }
 
 func (s *session) planNodes(c *cli.Context) ([]solver.Node, diag.List, error) {
-	if !c.IsSet("nodes") {
+	if !c.IsSet("nodes") { // with no zones, that is none
 		return plan.MakeUp(c.Int("zones"), c.Int("per-zone")), nil, nil
 	}
 	data, err := files.Read(c.String("nodes"), s.stdin, limit.ManifestBytes)
@@ -123,6 +138,26 @@ func (s *session) planNodes(c *cli.Context) ([]solver.Node, diag.List, error) {
 	}
 	nodes, found := plan.ReadNodes(c.String("nodes"), data)
 	return nodes, found, nil
+}
+
+// planObjects reads the paths of a flag, if it is set. It adds to the faults a file that is too large.
+func (s *session) planObjects(c *cli.Context, flag string, opts sema.Options, faults *diag.List) (*plan.Objects, error) {
+	paths := c.StringSlice(flag)
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	read, err := files.Manifests(paths, s.stdin, files.Omit{Globs: s.exclude})
+	large, err := splitFindings(err)
+	if faults.Add(large...); err != nil || len(large) > 0 {
+		return nil, err
+	} else if len(read) == 0 {
+		return nil, noManifests(paths)
+	}
+	inputs := xslices.Map(read, func(m sema.Manifest) driver.Input { return driver.Input(m) })
+	if flag == "before" {
+		return plan.ReadRelease(c.Context, inputs, driver.Settings(opts))
+	}
+	return plan.ReadCluster(c.Context, inputs, driver.Settings(opts))
 }
 
 // planJSON is what --format json gives. Its fields are a contract.

@@ -23,7 +23,7 @@ func Summary(a plan.Answer) string {
 		return string(a.Verdict) + "\n"
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "fits: %s on %s\n\n", spell.Count(len(a.Placements), "pod"), spell.Count(len(a.Cluster.Nodes), "node"))
+	text.WriteString(headline(a) + "\n\n")
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, "ZONE\tNODE\tPODS") // a Builder does not fail
 	lastZone := ""
@@ -38,15 +38,56 @@ func Summary(a plan.Answer) string {
 	return text.String()
 }
 
+// headline says what else the nodes were taken to hold.
+func headline(a plan.Answer) string {
+	_, others := othersByNode(a)
+	nodes := spell.Count(len(shownNodes(a)), "node")
+	text := fmt.Sprintf("fits: %s on %s", spell.Count(len(a.Placements), "pod"), nodes)
+	switch {
+	case a.AssumesEmpty:
+		return text + "\nThe nodes are taken to be empty; --cluster adds what runs on them."
+	case others > 0 && len(a.Placements) == 0:
+		return fmt.Sprintf("fits: %s already running on %s", spell.Count(others, "pod"), nodes)
+	case others > 0:
+		return fmt.Sprintf("%s, beside %d already running", text, others)
+	}
+	return text
+}
+
+// othersByNode counts the running pods of the workloads that are not applied.
+func othersByNode(a plan.Answer) (running map[string]int, total int) {
+	running = map[string]int{}
+	for _, w := range a.Cluster.Workloads {
+		for i := 0; i < len(w.Pods) && !w.Applied; i++ {
+			for _, node := range w.Pods[i].Nodes {
+				running[a.Cluster.Nodes[node].Name]++
+				total++
+			}
+		}
+	}
+	return running, total
+}
+
+// shownNodes leaves out those that a NodePool could supply, and need not.
+func shownNodes(a plan.Answer) []solver.Node {
+	used := map[string]bool{}
+	for _, p := range a.Placements {
+		used[p.Node.Name] = true
+	}
+	return xslices.Filter(a.Cluster.Nodes, func(n solver.Node) bool { return n.Pool == "" || used[n.Name] })
+}
+
 type row struct{ zone, node, pods string }
 
 // rowsOf has a row to a node. In a large cluster, the nodes of a zone that hold the same pods share one.
 func rowsOf(a plan.Answer) (rows []row) {
 	const smallCluster = 24
-	running, nameUses := map[string]int{}, map[string]int{}
-	for _, p := range a.Cluster.Pods {
-		running[p.NodeName] += p.Replicas
-		nameUses[p.ShortName()]++
+	running, _ := othersByNode(a)
+	nameUses := map[string]int{}
+	for _, w := range a.Cluster.Workloads {
+		if w.Applied {
+			nameUses[w.ShortName()]++
+		}
 	}
 	placed := map[string][]string{} // by node, the workload of each pod
 	for _, p := range a.Placements {
@@ -56,7 +97,7 @@ func rowsOf(a plan.Answer) (rows []row) {
 		}
 		placed[p.Node.Name] = append(placed[p.Node.Name], name)
 	}
-	for _, n := range a.Cluster.Nodes {
+	for _, n := range shownNodes(a) {
 		zone, _ := n.Labels.Get(corev1.LabelTopologyZone)
 		cells := counted(placed[n.Name])
 		if running[n.Name] > 0 {

@@ -98,7 +98,6 @@ var admissions = []struct{ name, namespace, spec, want string }{
 
 	{"overhead that repeats its class", "plain", "runtimeClassName: vm, overhead: {cpu: 0.05}, " + idle, "cpu=50"},
 	{"overhead against its class", "plain", "runtimeClassName: vm, overhead: {cpu: 1}, " + idle, "refused: not that of its RuntimeClass"},
-	{"overhead with no class", "plain", "overhead: {cpu: 1}, " + idle, "refused: only a RuntimeClass may"},
 	{"a selector that repeats its class", "plain", "runtimeClassName: sandbox, nodeSelector: {runtime: sandbox, disk: ssd}, " + idle, ""},
 	{"a selector against its class", "plain", "runtimeClassName: sandbox, nodeSelector: {runtime: other}, " + idle, "refused: has another value"},
 }
@@ -216,5 +215,12 @@ func TestStoredPods(t *testing.T) {
 		if describe(got.Footprint) != c.want || got.Refusal != nil || len(got.Constraints) > 0 {
 			t.Errorf("%s: got %q, %v, %v; want %q", c.name, describe(got.Footprint), got.Refusal, got.Constraints, c.want)
 		}
+	}
+}
+
+func TestOverheadWithNoClassCounts(t *testing.T) {
+	got, _ := admit(t, false, append(slices.Clone(dumped), pod("plain", "p", "overhead: {cpu: 1}, "+idle))...)
+	if describe(got.Footprint) != "cpu=1000" || len(got.Notes) != 1 {
+		t.Errorf("got %s, with the notes %v", describe(got.Footprint), got.Notes)
 	}
 }

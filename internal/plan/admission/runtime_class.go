@@ -37,7 +37,8 @@ func (c *Chain) applyRuntimeClass(r *request) {
 	switch {
 	case named.name == "":
 		if len(r.spec.overhead) > 0 {
-			r.refuse(named.at, "the pod sets overhead, which only a RuntimeClass may do", "remove overhead, or name its class in runtimeClassName")
+			r.note(named.at, fmt.Sprintf("%s is planned with its overhead, though the API server refuses that of a pod with no RuntimeClass", r.workload),
+				"remove overhead, or name its class in runtimeClassName")
 		}
 		return
 	case class == nil:

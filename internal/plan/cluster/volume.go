@@ -1,11 +1,25 @@
 package cluster
 
-import "github.com/sclc/sclc/ast/diag"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/xslices"
+)
 
 // Volumes are the claims of a workload's pods.
 type Volumes struct {
 	Shared []Volume   // every pod names the same claim
 	Own    [][]Volume // by replica, from claim templates; nil if there are none
+}
+
+// Of returns the volumes of one replica, the shared ones first.
+func (v Volumes) Of(replica int) []Volume {
+	if len(v.Own) == 0 {
+		return v.Shared
+	}
+	return slices.Concat(v.Shared, v.Own[min(replica, len(v.Own)-1)])
 }
 
 // Volume is a claim, with the disk that it has or will get.
@@ -37,6 +51,14 @@ type Reach struct {
 	// Where ends "the volume of the claim X ...", as in "lies in zone-a" or "cannot be made: there is no default StorageClass".
 	Where string
 	Help  string
+}
+
+// ReachOf returns the reach of a disk that has been made in one domain, given the domain of each node.
+func ReachOf[D comparable](domains []D, domain D, name string) *Reach {
+	return &Reach{
+		Nodes: xslices.Map(domains, func(d D) bool { return d == domain }), Where: "lies in " + cmp.Or(name, "no zone"),
+		Help: "keep a node that the pod can use where its volume lies",
+	}
 }
 
 // Stock is the static volumes that are free for some claims. Each node reaches those of one domain, or of none.

@@ -94,7 +94,7 @@ func (p *Pool) offer(term selector.Term, tolerations []*corev1.Toleration) (node
 		}
 	}
 	for _, taint := range p.taints {
-		tolerates := func(t *corev1.Toleration) bool { return t.ToleratesTaint(&taint) }
+		tolerates := func(t *corev1.Toleration) bool { return ir.Tolerates(t, &taint) }
 		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !slices.ContainsFunc(tolerations, tolerates) {
 			obstacles = append(obstacles, "taints its nodes with "+taint.ToString())
 		}

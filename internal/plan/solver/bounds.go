@@ -2,11 +2,13 @@ package solver
 
 import (
 	"fmt"
+	"iter"
 	"math/bits"
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 )
 
@@ -32,6 +34,9 @@ func (s *state) shortages(wanted counts) (proofs []shortage) {
 		proofs = s.affinityCycle(groups)
 	}
 	if len(proofs) == 0 {
+		proofs = append(quotaShortage(groups, wanted), stockShortage(groups, wanted)...)
+	}
+	if len(proofs) == 0 {
 		proofs = s.resourceShortage(groups, capacity, wanted)
 	}
 	if len(proofs) == 0 {
@@ -43,25 +48,30 @@ func (s *state) shortages(wanted counts) (proofs []shortage) {
 // capacity returns how many more of a group's pods each node could hold, if no other pod came.
 func (s *state) capacity(g *group, most int) counts {
 	capacity := make(counts, len(s.nodes))
-	for node, allowed := range g.allowed {
-		if allowed && !s.lost[node] {
-			capacity[node] = roomIn(s.free[node], g.requests, most)
-		}
+	for node, room := range s.rooms(g, most) {
+		capacity[node] = room
 	}
-	for _, c := range g.antiAffinity {
-		self := c.has(g)
-		if c.total == 0 && !self {
-			continue
-		}
-		for node, d := range c.domain {
-			if d >= 0 && c.count[d] > 0 {
-				capacity[node] = 0
-			} else if d >= 0 && self {
-				capacity[node] = min(capacity[node], 1)
+	return capacity
+}
+
+// rooms yields the nodes of a capacity that have any.
+func (s *state) rooms(g *group, most int) iter.Seq2[int, int] {
+	apart := xslices.Filter(g.antiAffinity, func(c *counter) bool { return c.has(g) })
+	return func(yield func(node, room int) bool) {
+		for _, n := range g.usable.list {
+			node := int(n)
+			if !s.available(g, node) {
+				continue
+			}
+			room := roomIn(s.free[node], g.requests, most)
+			if slices.ContainsFunc(apart, func(c *counter) bool { return c.domain[node] >= 0 }) {
+				room = min(room, 1)
+			}
+			if !yield(node, room) {
+				return
 			}
 		}
 	}
-	return capacity
 }
 
 // roomIn multiplies first, as division is slow and most nodes have room for all.
@@ -96,7 +106,7 @@ func (s *state) ownShortage(r *revision, capacity []counts, wanted counts) []sho
 		whole, room = r.merged, s.capacity(r.merged, total)
 	}
 	most, explain := s.bound(whole, whole.spreads, room, wanted, func(m *group) bool { return m.revision == r })
-	exact := len(whole.spreads)+len(whole.affinity) <= 1
+	exact := len(whole.spreads)+len(whole.affinity) <= 1 && len(whole.charges) == 0
 	var short []*group
 	if most >= total && r.merged != nil {
 		most, exact = 0, false
@@ -117,7 +127,11 @@ func (s *state) ownShortage(r *revision, capacity []counts, wanted counts) []sho
 	}
 	proof := explain()
 	proof.groups = r.groups
-	proof.count = fmt.Sprintf("%d of %s fit: ", most, spell.Count(total, r.ShortName()+" pod"))
+	running := 0
+	if r.stored == nil {
+		running = podsOf(r.owner.staying())
+	}
+	proof.count = fmt.Sprintf("%d of %s fit: ", running+most, spell.Count(running+total, r.ShortName()+" pod"))
 	if most > 0 && !exact {
 		proof.count = "at most " + proof.count
 	}
@@ -140,6 +154,11 @@ func (s *state) bound(g *group, spreads []*counter, capacity, wanted counts, own
 		}
 		if bound <= most && bound > 0 {
 			most, explain = bound, func() shortage { return s.explainOnePerDomain(g, c, bound) }
+		}
+	}
+	for i := range g.volumes {
+		if v := &g.volumes[i]; v.bound(capacity) < most {
+			most, explain = v.bound(capacity), v.explain
 		}
 	}
 	others := func(c *counter) []*group {
@@ -179,7 +198,7 @@ func (s *state) spreadBound(c *counter, others []*group, capacity, wanted counts
 	for d, pods := range c.count {
 		reach[d] += int(pods)
 	}
-	most, blocker := mostInDomain(c, reach)
+	most, blocker := c.mostInDomain(reach)
 	for d, room := range own {
 		bound += min(room, max(most-int(c.count[d]), 0))
 	}
@@ -210,7 +229,7 @@ func (s *state) affinityCycle(groups []*group) []shortage {
 	for before := -1; before != len(waiting); {
 		before = len(waiting)
 		waiting = slices.DeleteFunc(waiting, func(g *group) bool {
-			started[g.id] = hasPartner(g) && (g.previous == nil || started[g.previous.id] || g.previous.placed == g.previous.replicas)
+			started[g.id] = hasPartner(g) && (g.previous == nil || started[g.previous.id] || g.previous.isFull() || slices.ContainsFunc(g.previous.fillers, func(m *group) bool { return started[m.id] }))
 			return started[g.id]
 		})
 	}

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -21,20 +22,11 @@ import (
 
 const fewerRequests = "add nodes, or lower the requests or the replicas"
 
-func (p *planner) explain(s *state, o outcome) diag.List {
-	if o.proofs == nil {
-		o.proofs = []shortage{p.explainSearch(s, s.wanted().only(o.stuck))}
-	}
-	return xslices.Map(o.proofs, func(proof shortage) diag.Diagnostic {
-		return proof.diagnostic(code.NoFit, diag.Error, proof.count+proof.text)
-	})
-}
-
 func (proof shortage) diagnostic(c code.Code, severity diag.Severity, message string) diag.Diagnostic {
 	d := c.At(severity, proof.groups[0].At, "%s", message)
 	d.Help = proof.help
-	if len(proof.causes) > 0 {
-		d.Span, d.Related = proof.causes[0].Span, proof.causes[1:]
+	if causes := xslices.Filter(proof.causes, func(cause diag.Related) bool { return cause.Span.Source != nil }); len(causes) > 0 {
+		d.Span, d.Related = causes[0].Span, causes[1:]
 	}
 	return d
 }
@@ -49,7 +41,7 @@ func names(groups []*group) string {
 		}
 		all = append(all, name)
 	}
-	return spell.List(slices.Compact(all), "and")
+	return spell.List(xslices.Unique(all), "and")
 }
 
 func indexes(groups []*group) string {
@@ -59,7 +51,7 @@ func indexes(groups []*group) string {
 		if i+1 < len(groups) && groups[i+1].id == g.id+1 {
 			continue
 		}
-		first, last := g.Ordinals.Start+groups[start].first, g.Ordinals.Start+g.first+g.replicas-1
+		first, last := g.Ordinals.Start+groups[start].first, g.Ordinals.Start+g.first+g.size-1
 		ranges = append(ranges, strings.Join(slices.Compact([]string{fmt.Sprint(first), fmt.Sprint(last)}), " to "))
 		start = i + 1
 	}
@@ -84,7 +76,14 @@ func (c *counter) related() diag.Related {
 }
 
 func (r *revision) relatedConstraint(c *ir.Constraint) diag.Related {
-	return diag.Related{Span: c.At, Message: "the " + c.Relation.Row().Noun + " of " + r.ShortName()}
+	return diag.Related{Span: c.At, Message: "the " + c.Relation.Row().Noun + " of " + r.subject()}
+}
+
+func (r *revision) subject() string {
+	if r.stored != nil && r.stored.Outdated {
+		return "the old pods of " + r.ShortName()
+	}
+	return r.ShortName()
 }
 
 func (r *revision) relatedRequests() diag.Related {
@@ -118,52 +117,24 @@ func amount(name corev1.ResourceName, value float64) string {
 	return resource.NewQuantity(n, resource.BinarySI).String()
 }
 
-func (r reason) String() string {
-	return [...]string{
-		notSelected: "not selected", missingLabel: "without the label ", nodeLost: "lost", tainted: "tainted", cordoned: "cordoned",
-		insufficient: "short of ", antiAffine: "ruled out by anti-affinity", portInUse: "using its host port",
-	}[r.kind] + r.name
-}
-
-// unavailable returns the reasons that keep a group off some nodes, a clause for each, and the constraints behind them.
-// A nil test takes every node.
-func (s *state) unavailable(g *group, among func(node int) bool) (reasons []reason, clauses []string, causes []diag.Related) {
-	nodes := map[reason][]string{}
-	for node, n := range s.nodes {
-		why, c := s.whyUnavailable(g, node)
-		if why.kind == noReason || among != nil && !among(node) {
-			continue
-		}
-		if nodes[why] == nil {
-			reasons = append(reasons, why)
-		}
-		nodes[why] = append(nodes[why], n.Name)
-		if c != nil {
-			causes = addCause(causes, diag.Related{Span: c.At, Message: "this rules out " + n.Name})
-		}
-	}
-	for _, why := range reasons {
-		verb := " are "
-		if len(nodes[why]) == 1 {
-			verb = " is "
-		}
-		clauses = append(clauses, spell.List(nodes[why], "and")+verb+why.String())
-	}
-	return reasons, clauses, causes
-}
-
 func (s *state) explainCapacity(g *group, capacity counts) shortage {
-	reasons, clauses, causes := s.unavailable(g, nil)
+	v := s.survey(g, func(node int, reasons []reason) bool {
+		return leavesNoRoom(node, reasons) && (!g.Kind.OnePerNode || g.picked.has[node] && !slices.ContainsFunc(reasons, isOccupied))
+	})
+	proof := shortage{text: v.after(""), causes: v.causes, help: cmp.Or(v.help(), "add nodes")}
 	node := slices.IndexFunc(capacity, func(room int) bool { return room > 0 })
 	port := slices.IndexFunc(g.antiAffinity, func(c *counter) bool { return c.port != nil })
-	help := "select nodes that exist, tolerate their taints, or add nodes"
 	switch {
-	case port >= 0:
-		if node >= 0 {
-			clauses = slices.Insert(clauses, 0, fmt.Sprintf("each takes host port %d, and so a node of its own", g.antiAffinity[port].port.Port))
+	case g.Kind.OnePerNode:
+		if slices.ContainsFunc(v.first, func(why reason) bool { return why.kind == insufficient }) {
+			proof.text += ", and the pod of a DaemonSet can go to no other node"
+			proof.causes = addCause(proof.causes, g.relatedRequests())
+			proof.help = "lower its requests, or give it a priorityClassName above that of the pods there, so that it evicts them"
 		}
-		causes = append(causes, g.antiAffinity[port].related())
-		help = "add nodes, lower the replicas, or use a Service in place of the host port"
+	case port >= 0 && node >= 0:
+		proof.text = v.after(fmt.Sprintf("each takes host port %d, and so a node of its own", g.antiAffinity[port].port.Port))
+		proof.causes = addCause(proof.causes, g.antiAffinity[port].related())
+		proof.help = "add nodes, lower the replicas, or use a Service in place of the host port"
 	case node >= 0:
 		tightest := 0
 		for r, each := range g.requests {
@@ -172,22 +143,21 @@ func (s *state) explainCapacity(g *group, capacity counts) shortage {
 			}
 		}
 		name := s.resources[tightest]
-		clauses = slices.Insert(clauses, 0, fmt.Sprintf("the nodes then run out of %s (each pod takes %s, and %s has %s free)",
+		proof.text = v.after(fmt.Sprintf("the nodes then run out of %s (each pod takes %s, and %s has %s free)",
 			name, amount(name, float64(g.requests[tightest])), s.nodes[node].Name, amount(name, float64(s.free[node][tightest]))))
-		causes = slices.Insert(causes, 0, s.relatedRequest(g.revision, tightest))
-		help = fewerRequests
-	case len(causes) == 0 && g.RequestsAt.Source != nil && slices.ContainsFunc(reasons, func(r reason) bool { return r.kind == insufficient }):
-		causes = append(causes, g.relatedRequests())
-		help = "lower the requests, or add larger nodes"
+		proof.causes = slices.Insert(proof.causes, 0, s.relatedRequest(g.revision, tightest))
+		proof.help = fewerRequests
+	case len(proof.causes) == 0 && g.RequestsAt.Source != nil && slices.ContainsFunc(v.first, func(why reason) bool { return why.kind == insufficient }):
+		proof.causes = append(proof.causes, g.relatedRequests())
 	}
-	return shortage{text: strings.Join(clauses, "; "), causes: causes, help: help}
+	return proof
 }
 
 func (s *state) explainOnePerDomain(g *group, c *counter, domains int) shortage {
-	_, clauses, causes := s.unavailable(g, nil)
+	v := s.survey(g, leavesNoRoom)
 	text := fmt.Sprintf("each needs a %s of its own, and it can use %d", c.noun(), domains)
 	return shortage{
-		text: strings.Join(slices.Insert(clauses, 0, text), "; "), causes: slices.Insert(causes, 0, c.related()),
+		text: v.after(text), causes: append([]diag.Related{c.related()}, xslices.Filter(v.causes, func(cause diag.Related) bool { return cause.Span != c.constraint.At })...),
 		help: fmt.Sprintf("add a %s for each further replica, or make the anti-affinity preferred", c.noun()),
 	}
 }
@@ -195,26 +165,27 @@ func (s *state) explainOnePerDomain(g *group, c *counter, domains int) shortage 
 func (s *state) explainSpread(g *group, c *counter, blocker int) shortage {
 	proof := shortage{causes: []diag.Related{c.related()}, help: "add nodes, raise the limit, or lower the replicas"}
 	if blocker < 0 {
-		_, clauses, _ := s.unavailable(g, nil)
 		text := fmt.Sprintf("a %s may hold at most %d", c.noun(), c.constraint.MaxSkew)
 		if c.constraint.Relation != relation.Max {
 			text += fmt.Sprintf(" while there are fewer than minDomains, %d, of them", c.constraint.MinDomains)
 		}
-		proof.text = strings.Join(slices.Insert(clauses, 0, text), "; ")
+		proof.text = s.survey(g, leavesNoRoom).after(text)
 		return proof
 	}
 	problem := "has no more room"
-	reasons, clauses, causes := s.unavailable(g, func(node int) bool { return c.eligible[node] && int(c.domain[node]) == blocker })
-	if len(reasons) > 0 && c.perNode {
-		problem = "is " + reasons[0].String()
-	} else if len(reasons) > 0 {
-		problem = "has too little room, as " + strings.Join(clauses, " and ")
+	v := s.survey(g, func(node int, reasons []reason) bool {
+		return c.eligible[node] && int(c.domain[node]) == blocker && leavesNoRoom(node, reasons)
+	})
+	if len(v.first) > 0 && c.perNode {
+		problem = "is " + v.text(v.first[0])
+	} else if len(v.first) > 0 {
+		problem = "has too little room, as " + strings.Join(v.clauses, " and ")
 	}
 	proof.text = fmt.Sprintf("%s is counted by the spread on line %s but %s, and no %s may hold more than %d above it",
 		c.values[blocker], c.constraint.Line(), problem, c.noun(), c.constraint.MaxSkew)
-	proof.causes = append(proof.causes, causes...)
+	proof.causes = append(proof.causes, v.causes...)
 	proof.help = "make room in " + c.values[blocker] + ", raise maxSkew, or make the spread preferred"
-	if !s.version.Lacks(kube.NodeTaintsPolicy) && slices.ContainsFunc(reasons, func(r reason) bool { return r.kind == tainted || r.kind == nodeLost }) {
+	if !s.version.Lacks(kube.NodeTaintsPolicy) && slices.ContainsFunc(v.first, func(r reason) bool { return r.kind == tainted || r.kind == nodeLost }) {
 		proof.help = `set nodeTaintsPolicy: Honor (in a rule, leave out "with tainted"), so that tainted nodes do not count`
 	}
 	return proof

@@ -13,7 +13,6 @@ import (
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
-	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
 )
 
@@ -26,79 +25,138 @@ var unreachable = []corev1.Taint{
 // shortfall is one workload, or several that compete, whose pods do not all come back.
 type shortfall struct {
 	shortage
-	workloads []*revision
+	workloads []*workload
 	missing   int      // pods; 0 if nothing even tries to create them again
-	domains   []string // whose loss causes it; the other fields are about the first
-	nodes     []int
+	held      *volume  // that keeps one of them from every node that is left
+	domains   []string // whose loss causes it; the fields above are about the first
+	nodes     []int32
+	budget    *ir.DisruptionBudget // that the survivors of each of those losses meet
 }
 
-// losses takes away each domain of a key in turn. The pods elsewhere stay where they are.
-func (p *planner) losses(s *state, key string) (found diag.List) {
+// lossesOf asks how many pods keep running, and how many come back, when one domain of a key is lost.
+func (p *planner) lossesOf(s *state, key string) diag.List {
 	t := s.topology(key)
 	if key == corev1.LabelHostname {
-		t = s.topology(selector.NameField)
+		t = s.perNode()
 	}
 	if len(t.values) == 0 {
 		return diag.List{code.UnknownNodeLabel.Warning(diag.Span{}, "no node has the label %s, so there is no %s to lose", key, t.noun()).
 			WithHelp("label the nodes, or ask for --lose node")}
 	}
-	nodes := map[int32][]int{}
-	for node, d := range t.domain {
-		nodes[d] = append(nodes[d], node)
+	cohorts := s.cohorts(p.Budgets)
+	return append(p.lostReplicas(s, t, cohorts), p.outages(s, t, cohorts)...)
+}
+
+// lostReplicas takes away each domain in turn. The pods elsewhere stay where they are.
+func (p *planner) lostReplicas(s *state, t *topology, cohorts []*cohort) (found diag.List) {
+	guards := map[*workload][]*cohort{}
+	for _, c := range cohorts {
+		for _, w := range ownersOf(c.groups) {
+			guards[w] = append(guards[w], c)
+		}
 	}
-	var all []shortfall
+	var all []*shortfall
 	var undecided []string
+	known := map[*workload][]*shortfall{} // by the first workload
 	for d, domain := range t.values {
 		if p.untimed.Spent() {
 			return nil
 		}
-		shortfalls, decided := p.lose(s, nodes[int32(d)])
+		shortfalls, missing, decided := p.lose(s, t.nodes[d])
 		if !decided {
 			undecided = append(undecided, domain)
 		}
 		for _, f := range shortfalls {
-			if i := slices.IndexFunc(all, func(known shortfall) bool { return slices.Equal(known.workloads, f.workloads) }); i >= 0 {
-				all[i].domains = append(all[i].domains, domain)
+			budget, first := metBudget(f.workloads, guards, missing), f.workloads[0]
+			if i := slices.IndexFunc(known[first], func(other *shortfall) bool {
+				return slices.Equal(other.workloads, f.workloads) && other.budget == budget
+			}); i >= 0 {
+				known[first][i].domains = append(known[first][i].domains, domain)
 			} else {
-				f.domains, f.nodes = []string{domain}, nodes[int32(d)]
-				all = append(all, f)
+				f.domains, f.nodes, f.budget = []string{domain}, t.nodes[d], budget
+				all, known[first] = append(all, &f), append(known[first], &f)
 			}
 		}
 	}
 	for _, f := range all {
-		if f.missing > 0 {
-			f.help = p.lossHelp(f, t.noun())
+		severity := diag.Note
+		if f.budget == nil {
+			severity, p.crowded = diag.Warning, p.crowded || f.missing > 0
 		}
-		found.Add(f.diagnostic(code.LostReplicas, diag.Warning, f.message(t.noun())))
+		if f.missing > 0 {
+			f.help = p.lossHelp(s, f, t.noun())
+		}
+		found.Add(f.diagnostic(code.LostReplicas, severity, f.message(t.noun())))
 	}
 	if len(undecided) > 0 {
-		found.Add(code.Budget.Warning(diag.Span{}, "the time ran out before the loss of %s was settled", spell.List(undecided, "and")).WithHelp("allow more time with --timeout"))
+		found.Add(outOfTime(diag.Span{}, "the loss of "+spell.List(undecided, "and")))
 	}
 	return found
 }
 
-// lose returns the workloads whose pods on some nodes do not all come back, and leaves the state as it found it.
-func (p *planner) lose(s *state, nodes []int) (shortfalls []shortfall, decided bool) {
-	var evicted []binding
-	wanted := make(counts, len(s.groups))
-	for _, node := range nodes {
-		for _, g := range s.pods[node] {
-			evicted = append(evicted, binding{g, node})
-			if !g.Kind.OnePerNode && (!g.Kind.Bare || g.NodeName == "") { // a running pod's owner is not known
-				wanted[g.id]++
+// metBudget returns a budget of the workloads, if each has one and the survivors meet them all.
+func metBudget(workloads []*workload, guards map[*workload][]*cohort, missing map[*group]int) (met *ir.DisruptionBudget) {
+	for _, w := range workloads {
+		if len(guards[w]) == 0 {
+			return nil
+		}
+		for _, c := range guards[w] {
+			survivors := c.pods
+			for _, g := range c.groups {
+				survivors -= missing[g]
+			}
+			if met = c.budget; met == nil || survivors < c.needed {
+				return nil
 			}
 		}
 	}
-	for _, r := range revisionsOf(s.having(wanted)) {
-		if why, help := r.neverReplaced(); why != "" {
-			clear(wanted.of(r))
-			shortfalls = append(shortfalls, shortfall{shortage: shortage{groups: r.groups, text: why, help: help}, workloads: []*revision{r}})
+	return met
+}
+
+func ownersOf(groups []*group) []*workload {
+	return xslices.Unique(xslices.Map(groups, func(g *group) *workload { return g.owner }))
+}
+
+// lose returns the workloads whose pods on some nodes do not all come back, and leaves the state as it found it.
+func (p *planner) lose(s *state, nodes []int32) (shortfalls []shortfall, missing map[*group]int, decided bool) {
+	var evicted []step
+	for _, node := range nodes {
+		for _, g := range s.pods[node] {
+			evicted = append(evicted, step{g, int(node), deleted})
 		}
 	}
-	s.undo(evicted)
-	defer s.replay(evicted)
-	s.setLost(nodes, true)
-	defer s.setLost(nodes, false)
+	missing = map[*group]int{}
+	if len(evicted) == 0 {
+		return nil, missing, true
+	}
+	wanted, abandoned := make(counts, len(s.groups)), map[*workload]bool{}
+	for _, m := range evicted {
+		g := m.group
+		if g.Kind.OnePerNode || g.isTerminating() {
+			continue
+		}
+		if why, help := g.neverReplaced(); why != "" {
+			if missing[g]++; !abandoned[g.owner] {
+				abandoned[g.owner] = true
+				shortfalls = append(shortfalls, shortfall{shortage: shortage{groups: []*group{g}, text: why, help: help}, workloads: []*workload{g.owner}})
+			}
+		} else if wanted[g.id]++; wanted[g.id] == 1 {
+			s.constrain(g.revision)
+			if len(g.volumes) > 0 { // a disk stays where its first pod was
+				defer s.hold(g, m.node, (*volume).outlivesPod)()
+			}
+		}
+	}
+	s.replay(evicted)
+	defer s.undo(evicted)
+	s.setLost(nodes, 1)
+	defer s.setLost(nodes, -1)
+	more, decided := p.bringBack(s, wanted, missing)
+	return append(shortfalls, more...), missing, decided
+}
+
+// bringBack places what it can of the wanted pods, adds the rest to the missing, and leaves the state as it found it.
+func (p *planner) bringBack(s *state, wanted counts, missing map[*group]int) (shortfalls []shortfall, decided bool) {
 	var proofs []shortage // each stays true while the others are dealt with
 	for wanted.sum() > 0 {
 		if len(proofs) == 0 {
@@ -112,20 +170,28 @@ func (p *planner) lose(s *state, nodes []int) (shortfalls []shortfall, decided b
 			}
 		}
 		// Others may fail too. The pods that do come back stay, as they may be partners.
-		f := shortfall{shortage: proofs[0], workloads: revisionsOf(proofs[0].groups)}
+		f := shortfall{shortage: proofs[0], workloads: ownersOf(proofs[0].groups)}
 		proofs = proofs[1:]
-		dependencies := s.withDependencies(f.groups)
-		back, _ := s.greedy(s.partnersFirst(dependencies), wanted.only(dependencies), scoring{lookAhead: true})
+		var groups []*group
+		for _, w := range f.workloads {
+			groups = append(groups, w.groups()...)
+		}
+		some := wanted.only(s.withDependencies(groups))
+		back, _ := s.greedy(s.partnersFirst(s.having(some)), some, scoring{lookAhead: true})
 		defer s.undo(back)
-		for _, b := range back {
-			wanted[b.group.id]--
+		for _, m := range back {
+			wanted[m.group.id]--
 		}
 		if g := f.groups[0]; len(f.workloads) == 1 && wanted[g.id] > 0 && len(g.affinity) > 0 && !g.selfAffine && g.affinity[0].total == 0 {
 			f.text, f.causes = "the pods that it must run beside are lost, and do not come back", []diag.Related{g.affinity[0].related()}
 		}
-		for _, r := range f.workloads {
-			f.missing += wanted.of(r).sum()
-			clear(wanted.of(r))
+		for _, g := range groups {
+			if wanted[g.id] > 0 && f.held == nil {
+				f.held = s.holder(g)
+			}
+			f.missing += wanted[g.id]
+			missing[g] += wanted[g.id]
+			wanted[g.id] = 0
 		}
 		if f.missing > 0 {
 			shortfalls = append(shortfalls, f)
@@ -134,60 +200,69 @@ func (p *planner) lose(s *state, nodes []int) (shortfalls []shortfall, decided b
 	return shortfalls, true
 }
 
+// holder returns a volume of the group that only lost nodes reach, or nil.
+func (s *state) holder(g *group) *volume {
+	for i := range g.volumes {
+		if g.volumes[i].Reach != nil && !slices.ContainsFunc(s.withinReach(g.allowed, g.volumes[i:i+1]).list, func(node int32) bool { return !s.lost[node] }) {
+			return &g.volumes[i]
+		}
+	}
+	return nil
+}
+
 // neverReplaced says why no pod is created elsewhere for one on a lost node, if none is.
-func (r *revision) neverReplaced() (why, help string) {
-	forever := slices.DeleteFunc(r.tolerations(), func(t corev1.Toleration) bool { return t.TolerationSeconds != nil })
-	switch {
-	case r.Kind.Bare:
+func (g *group) neverReplaced() (why, help string) {
+	switch t := firstToleration(tolerationsOf(g.Template), unreachable[1]); {
+	case g.Kind.Bare && !g.owner.Controlled:
 		return "nothing creates a bare Pod again", "run it from a Deployment"
-	case r.NodeName != "":
+	case g.NodeName != "":
 		return "its nodeName ties it to that one", "remove the nodeName, so that the scheduler places it"
-	case tolerates(forever, unreachable[1]):
+	case t != nil && t.TolerationSeconds == nil:
 		return "it tolerates an unreachable node without end, so its pods are not evicted",
 			"tolerate only the taints that it needs, or set tolerationSeconds"
 	}
 	return "", ""
 }
 
-// setLost marks nodes as lost or back, and takes them out of the spreads that honor taints.
-func (s *state) setLost(nodes []int, lost bool) {
-	by := int32(1)
-	if lost {
-		by = -1
-	}
+// setLost marks nodes as lost, or with -1 as back, and takes them out of the spreads that honor taints.
+func (s *state) setLost(nodes []int32, by int32) {
 	for _, node := range nodes {
-		s.lost[node] = lost
+		s.lost[node] = by > 0
 	}
-	for _, g := range s.groups {
-		for _, c := range g.spreads {
-			if c.owner != g || !c.constraint.HonorTaints || toleratesAll(g.tolerations(), unreachable) {
-				continue
-			}
-			for _, node := range nodes {
-				if c.eligible[node] {
-					c.eligibleNodes[c.domain[node]] += by
-				}
+	for _, e := range s.eligibilities {
+		for _, node := range nodes {
+			if e.losesNodes {
+				e.setLost(int(node), by)
 			}
 		}
 	}
 }
 
-func (f shortfall) message(noun string) string {
-	w, lost := f.workloads[0], f.domains[0]
+// label names a domain, so that it reads as one.
+func label(noun, domain string) string {
+	if strings.Contains(domain, noun) {
+		return domain
+	}
+	return noun + " " + domain
+}
+
+func (f *shortfall) message(noun string) string {
+	w := f.workloads[0]
+	name, pods := w.Template.String(), podsOf(w.groups())
 	if f.missing == 0 {
-		return fmt.Sprintf("%s does not come back after the loss of its %s: %s", w.Workload, noun, f.text)
+		return fmt.Sprintf("%s does not come back after the loss of its %s: %s", name, noun, f.text)
 	}
-	if !strings.Contains(lost, noun) {
-		lost = noun + " " + lost
-	}
-	left := fmt.Sprintf("%s with %d of its %d replicas", w.Workload, w.Replicas-f.missing, w.Replicas)
+	left := fmt.Sprintf("%s with %d of its %d replicas", name, pods-f.missing, pods)
 	if len(f.workloads) > 1 {
-		all := xslices.Map(f.workloads, func(r *revision) string { return r.ShortName() })
+		all := xslices.Map(f.workloads, func(w *workload) string { return w.ShortName() })
 		left = spell.List(slices.Compact(all), "and") + " unable to get all their replicas back"
-	} else if f.missing == w.Replicas {
-		left = w.String() + " with no pod"
+	} else if f.missing == pods {
+		left = name + " with no pod"
 	}
-	text := fmt.Sprintf("the loss of %s leaves %s: %s", lost, left, f.text)
+	if f.budget != nil {
+		left += ", which meets the budget " + f.budget.Name
+	}
+	text := fmt.Sprintf("the loss of %s leaves %s: %s", label(noun, f.domains[0]), left, f.text)
 	if len(f.domains) > 1 {
 		text += ". The loss of " + spell.List(f.domains[1:], "or") + " costs replicas too"
 	}
@@ -195,13 +270,16 @@ func (f shortfall) message(noun string) string {
 }
 
 // lossHelp replaces the help of a proof, which is meant for the first start.
-func (p *planner) lossHelp(f shortfall, noun string) string {
+func (p *planner) lossHelp(s *state, f *shortfall, noun string) string {
 	g, lost := f.groups[0], f.domains[0]
+	if f.held != nil {
+		return fmt.Sprintf("the volume of the claim %s holds its pod to %s: see that the other replicas can do without it, or use storage that reaches more than one %s", f.held.Claim, lost, noun)
+	}
 	blamed := func(c *counter) bool {
 		return c.constraint != nil && slices.ContainsFunc(f.causes, func(r diag.Related) bool { return r.Span == c.constraint.At })
 	}
 	for _, c := range g.spreads {
-		if !blamed(c) || !p.honorHelps(g, c.constraint, f.nodes) {
+		if !blamed(c) || !p.honorHelps(s, g, c, f.nodes) {
 			continue
 		}
 		if c.constraint.FromRule {
@@ -209,11 +287,7 @@ func (p *planner) lossHelp(f shortfall, noun string) string {
 		}
 		return `add "nodeTaintsPolicy: Honor" to the spread, so that lost nodes do not count`
 	}
-	elsewhere := slices.Clone(g.allowed)
-	for _, node := range f.nodes {
-		elsewhere[node] = false
-	}
-	if !slices.Contains(elsewhere, true) {
+	if !slices.ContainsFunc(g.allowed.list, func(node int32) bool { _, isLost := slices.BinarySearch(f.nodes, node); return !isLost }) {
 		return fmt.Sprintf("it can run only in %s: add a %s that it can use, or let it use more of them", lost, noun)
 	}
 	if slices.ContainsFunc(g.affinity, blamed) {
@@ -228,11 +302,26 @@ func (p *planner) lossHelp(f shortfall, noun string) string {
 }
 
 // honorHelps reports whether a workload would get its pods back if a spread left tainted nodes out.
-func (p *planner) honorHelps(g *group, spread *ir.Constraint, nodes []int) bool {
-	if spread.HonorTaints || spread.Relation == relation.Max || p.Version.Lacks(kube.NodeTaintsPolicy) || p.timed.Spent() {
+func (p *planner) honorHelps(s *state, g *group, spread *counter, nodes []int32) bool {
+	if spread.constraint.HonorTaints || spread.constraint.Relation == relation.Max || p.Version.Lacks(kube.NodeTaintsPolicy) || p.timed.Spent() {
 		return false
 	}
-	changed := p.replayedOn(p.withEdited(g, []*ir.Constraint{spread}, func(c *ir.Constraint) { c.HonorTaints = true }))
-	shortfalls, decided := p.lose(changed, nodes)
-	return decided && !slices.ContainsFunc(shortfalls, func(f shortfall) bool { return slices.Contains(f.workloads, changed.groups[g.id].revision) })
+	honoring := *spread.constraint
+	honoring.HonorTaints = true
+	trial := s.newCounter(g, &honoring, spread.topology, spread.members)
+	defer trial.untrack()
+	for _, m := range g.owner.groups() {
+		if i := slices.IndexFunc(m.spreads, func(c *counter) bool { return c.topology == spread.topology }); i >= 0 {
+			defer m.withSpreads(slices.Replace(slices.Clone(m.spreads), i, i+1, trial))()
+		}
+	}
+	shortfalls, _, decided := p.lose(s, nodes)
+	return decided && !slices.ContainsFunc(shortfalls, func(f shortfall) bool { return slices.Contains(f.workloads, g.owner) })
+}
+
+// withSpreads gives a group other spreads for a trial, and returns the function that undoes this.
+func (g *group) withSpreads(spreads []*counter) (restore func()) {
+	own, merged := g.spreads, g.merged
+	g.spreads, g.merged = spreads, nil
+	return func() { g.spreads, g.merged = own, merged }
 }

@@ -1,9 +1,13 @@
-// Package solver decides whether pods fit one given cluster.
+// Package solver decides whether pods fit one given cluster, and what becomes of them there.
 //
-// It models the scheduler's hard filters as counts of pods by domain (state.go), and tries the cheapest method first.
-// Counting and matching prove most impossible cases (bounds.go). Greedy placement finds most possible ones (greedy.go).
-// The rest goes to an exact search over every order of creation, in which interchangeable nodes are tried once
-// (search.go). Only a proof says impossible, and only a placement that passed every filter in order says fits.
+// It keeps counts of pods by domain (state.go), over which each of the scheduler's filters is written once
+// (filters.go). A first start, a change (change.go), a later update (next_update.go) and a loss (loss.go, outage.go) are
+// scenarios over those filters.
+//
+// To place pods it tries the cheapest method first. Greedy placement finds most possible cases (greedy.go). Counting
+// and matching prove most impossible ones (bounds.go). The rest goes to an exact search over every order of creation,
+// in which interchangeable nodes are tried once (search.go). Only a proof says impossible, and only a placement that
+// passed every filter in order says fits.
 package solver
 
 import (
@@ -11,135 +15,131 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/meter"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
-	"github.com/sclc/sclc/internal/ir/selector"
-	"github.com/sclc/sclc/internal/kube"
 )
 
-// Resources are amounts: of CPU in thousandths, and of all else in units.
-type Resources map[corev1.ResourceName]int64
-
-type Node struct {
-	Name        string
-	Labels      selector.Labels
-	Taints      []corev1.Taint
-	Cordoned    bool
-	Version     kube.Version // of its kubelet, if that is known
-	Allocatable Resources    // nil for no limits; otherwise a node has none of what it does not list
+type planner struct {
+	Cluster
+	history  []step       // from the cluster as it is given to the state that the scenarios start from
+	timed    *meter.Meter // spent once the timeout has passed
+	untimed  *meter.Meter // for the cheap work that is done even then
+	crowded  bool
+	unplaced []*ir.Workload
+	isStuck  map[*workload]bool // an update of it has been reported
 }
 
-// Pod is a workload with what each of its pods takes up. One with a NodeName is running there already.
-type Pod struct {
-	*ir.Workload
-	Requests    Resources
-	RequestsAt  diag.Span
-	Ports       []HostPort
-	HostNetwork bool
-
-	cuts []int // the replicas, in order, at which a further group starts
+func newPlanner(ctx context.Context, c Cluster, timeout time.Duration) (*planner, context.CancelFunc) {
+	timed, cancel := context.WithTimeout(ctx, timeout)
+	return &planner{Cluster: c, timed: meter.New(timed, meter.Unlimited), untimed: meter.New(ctx, meter.Unlimited), isStuck: map[*workload]bool{}}, cancel
 }
 
-// HostPort is a port that a pod takes on its node.
-type HostPort struct {
-	IP, Protocol string // "" is every address
-	Port         int32
-	At           diag.Span
-}
-
-type Cluster struct {
-	Nodes      []Node
-	Pods       []Pod
-	Namespaces map[string]selector.Labels // the labels of those that are given
-	Version    kube.Version               // of Kubernetes; a fix is offered only if it has the fields
-}
-
-type Options struct {
-	Timeout time.Duration
-	Lose    []string // topology keys, each of whose domains is lost in turn
-}
-
-type Verdict string
-
-const (
-	Fits       Verdict = "fits"
-	Impossible Verdict = "impossible"
-	Unknown    Verdict = "unknown"
-)
-
-type Placement struct {
-	Workload *ir.Workload
-	Node     *Node
-}
-
-type Result struct {
-	Verdict    Verdict
-	Placements []Placement // in an order of creation that the scheduler accepts
-	Found      diag.List
-}
-
-// Plan places the pods, and then tries each rollout and each loss. If the context ends, the result is incomplete.
+// Plan applies the change, and then tries each later update and each loss. If the context ends, the result is incomplete.
 func Plan(ctx context.Context, c Cluster, opts Options) Result {
-	timed, cancel := context.WithTimeout(ctx, opts.Timeout)
-	defer cancel()
 	c, tooMany := c.split()
 	if tooMany != nil {
 		return Result{Verdict: Unknown, Found: tooMany}
 	}
-	p := &planner{Cluster: c, timed: meter.New(timed, meter.Unlimited), untimed: meter.New(ctx, meter.Unlimited)}
+	p, cancel := newPlanner(ctx, c, opts.Timeout)
+	defer cancel()
 	s := newState(c)
-	o := p.solve(s, s.wanted())
-	switch o.verdict {
-	case Impossible:
-		return Result{Verdict: Impossible, Found: p.explain(s, o)}
-	case Unknown:
-		return Result{Verdict: Unknown, Found: diag.List{
-			code.Budget.Warning(o.stuck[0].At, "the time ran out before a placement was found or ruled out; %s is the hardest to place", o.stuck[0].Workload).
-				WithHelp("allow more time with --timeout, or plan fewer workloads at once"),
-		}}
-	case Fits:
+	verdict, found := p.apply(s)
+	found.Add(s.mixedSystems()...)
+	if verdict != Fits {
+		return Result{Verdict: verdict, Found: found, Unplaced: p.unplaced, Crowded: true}
 	}
-	result := Result{Verdict: Fits, Found: p.deadEnd(s)}
-	p.start = o.bindings
-	s.replay(p.start)
-	result.Placements = xslices.Map(p.start, func(b binding) Placement { return Placement{b.group.Workload, &c.Nodes[b.node]} })
-	result.Found.Add(p.rollouts(s)...)
+	found.Add(s.preemptions(p.history)...)
+	found.Add(p.strandedByVolumes(s)...)
+	found.Add(p.nextUpdates(s)...)
 	for _, key := range opts.Lose {
-		result.Found.Add(p.losses(s, key)...)
+		found.Add(p.lossesOf(s, key)...)
 	}
-	return result
+	return Result{Verdict: Fits, Placements: s.placements(p.history), Found: found, Crowded: p.crowded}
 }
 
-type planner struct {
-	Cluster
-	start   []binding    // the placement of the first start
-	timed   *meter.Meter // spent once the timeout has passed
-	untimed *meter.Meter // for the cheap work that is done even then
+// Start places as many of the pods as it can, and asks nothing more. Those that are left Pending have no node.
+func Start(ctx context.Context, c Cluster, timeout time.Duration) []Placement {
+	c, _ = c.split() // past the limit the replicas are taken to be alike
+	p, cancel := newPlanner(ctx, c, timeout)
+	defer cancel()
+	s := newState(c)
+	steps := s.likeliestScaleDown()
+	s.replay(steps)
+	outdated := s.outdated()
+	s.replay(outdated)
+	wanted := s.wanted()
+	o := p.solve(s, wanted)
+	if s.replay(o.steps); o.verdict != Fits {
+		o.steps, _ = s.greedy(s.partnersFirst(s.having(wanted)), wanted, scoring{})
+	}
+	placements := s.placements(slices.Concat(steps, outdated, o.steps))
+	for _, g := range s.having(wanted) {
+		for n := g.placed; n < g.replicas && !g.awaitsTurn() && (n == g.placed || !g.inOrder()); n++ {
+			placements = append(placements, Placement{Workload: g.Workload, Replica: g.first + n})
+		}
+	}
+	return placements
+}
+
+// placements lists the pods of the applied workloads in the state that the steps have led to.
+func (s *state) placements(history []step) (all []Placement) {
+	type seat struct {
+		group *group
+		node  int
+	}
+	created, fresh := map[seat]int{}, []step(nil)
+	for _, m := range slices.Backward(history) { // a pod that was taken off again does not count
+		at := seat{m.group, m.node}
+		if created[at] += int(m.by()); m.kind == placed && created[at] > 0 {
+			fresh = append(fresh, m)
+		}
+	}
+	slices.Reverse(fresh)
+	for _, g := range s.groups {
+		for _, node := range g.on {
+			if at := (seat{g, int(node)}); created[at] > 0 {
+				created[at]--
+			} else if g.owner.Applied {
+				all = append(all, Placement{g.owner.Template.Workload, &s.nodes[node], g.first, true})
+			}
+		}
+	}
+	seen := make(counts, len(s.groups))
+	for _, m := range fresh {
+		if g := m.group; g.owner.Applied {
+			all = append(all, Placement{Workload: g.owner.Template.Workload, Node: &s.nodes[m.node], Replica: g.first + seen[g.id]})
+			seen[g.id]++
+		}
+	}
+	return all
 }
 
 // quickSteps bounds a search that is only a shortcut, or only shortens a message.
 const quickSteps = 50_000
 
 type outcome struct {
-	verdict  Verdict
-	bindings []binding  // if it fits
-	proofs   []shortage // if counting shows that it cannot
-	stuck    []*group   // otherwise, the groups that were left over or that cannot all be placed
+	verdict Verdict
+	steps   []step     // if it fits
+	proofs  []shortage // if counting shows that it cannot
+	stuck   []*group   // otherwise, the groups that were left over or that cannot all be placed
 }
 
-// solve places more pods, and leaves the state as it found it.
+// solve places more pods without moving any, and leaves the state as it found it.
 func (p *planner) solve(s *state, wanted counts) outcome {
+	order := s.hardestFirst(wanted)
+	steps, left := s.tryGreedy(order, wanted, scoring{lookAhead: true})
+	if left.sum() == 0 {
+		return outcome{verdict: Fits, steps: steps}
+	}
 	if proofs := s.shortages(wanted); len(proofs) > 0 {
 		return outcome{verdict: Impossible, proofs: proofs}
 	}
-	bindings, stuck := p.greedyWithRetries(s, wanted)
+	steps, stuck := p.retryGreedy(s, order, wanted, left)
 	if len(stuck) == 0 {
-		return outcome{verdict: Fits, bindings: bindings}
+		return outcome{verdict: Fits, steps: steps}
 	}
 	// If a few groups cannot fit then all cannot, and a few are quicker to search.
 	withAvoided := xslices.Filter(s.groups, func(other *group) bool {
@@ -150,11 +150,15 @@ func (p *planner) solve(s *state, wanted counts) outcome {
 			return outcome{verdict: Impossible, stuck: part}
 		}
 	}
-	verdict, bindings := p.search(s, wanted, meter.Unlimited)
+	verdict, steps := p.search(s, wanted, meter.Unlimited)
 	if verdict == Impossible {
 		stuck = s.having(wanted)
 	}
-	return outcome{verdict: verdict, bindings: bindings, stuck: stuck}
+	return outcome{verdict: verdict, steps: steps, stuck: stuck}
+}
+
+func outOfTime(at diag.Span, question string) diag.Diagnostic {
+	return code.Budget.Warning(at, "the time ran out before %s was settled", question).WithHelp("allow more time with --timeout")
 }
 
 // counts is a number of pods for each group, or for each node or domain.
@@ -176,16 +180,4 @@ func (c counts) only(groups []*group) counts {
 		some[g.id] = c[g.id]
 	}
 	return some
-}
-
-// withConstraints returns a copy of the cluster in which one workload has other constraints. The groups keep their ids.
-func (c Cluster) withConstraints(r *revision, change func([]*ir.Constraint) []*ir.Constraint) Cluster {
-	c.Pods = slices.Clone(c.Pods)
-	for i, p := range c.Pods {
-		if p.At == r.At && p.String() == r.String() {
-			c.Pods[i].Workload = new(*p.Workload)
-			c.Pods[i].Constraints = change(slices.Clone(p.Constraints))
-		}
-	}
-	return c
 }

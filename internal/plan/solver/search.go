@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/meter"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 )
@@ -30,7 +32,7 @@ type searcher struct {
 	steps    *meter.Meter
 	grace    *meter.Meter // steps that it may take even after the timeout
 	gaveUp   bool
-	bindings []binding
+	found    []step // the last first
 }
 
 // refutes reports whether a search of so many steps proves that the pods do not fit.
@@ -40,12 +42,18 @@ func (p *planner) refutes(s *state, wanted counts, steps int) bool {
 }
 
 // search is exact, unless it takes more steps or time than it may. It leaves the state as it found it.
-func (p *planner) search(s *state, wanted counts, steps int) (Verdict, []binding) {
+func (p *planner) search(s *state, wanted counts, steps int) (Verdict, []step) {
 	x := newSearcher(p, s, s.having(wanted), steps)
 	order := moveFirst(s.partnersFirst(s.hardestFirst(wanted)), (*group).orderIndependent)
-	found := x.place(order, slices.Clone(wanted))
-	slices.Reverse(x.bindings)
-	return x.verdict(found), x.bindings
+	verdict := x.verdict(x.place(order, slices.Clone(wanted)))
+	return verdict, x.path()
+}
+
+// path returns the steps that were found, in their order.
+func (x *searcher) path() []step {
+	steps := slices.Clone(x.found)
+	slices.Reverse(steps)
+	return steps
 }
 
 func (x *searcher) verdict(found bool) Verdict {
@@ -62,7 +70,7 @@ func (x *searcher) verdict(found bool) Verdict {
 // they need no partner, no spread counts them, and they stop no pod from starting alone.
 func (g *group) orderIndependent() bool {
 	return len(g.affinity)+len(g.spreads) == 0 && !slices.ContainsFunc(g.countedBy, func(c *counter) bool {
-		return c.eligible != nil || c.isAffinity() && slices.ContainsFunc(c.owner.groups, func(owner *group) bool { return owner.selfAffine })
+		return c.eligibility != nil || c.isAffinity() && slices.ContainsFunc(c.owner.groups, func(owner *group) bool { return owner.selfAffine })
 	})
 }
 
@@ -81,12 +89,24 @@ func newSearcher(p *planner, s *state, groups []*group, steps int) *searcher {
 
 // nodeClass returns a text that two nodes share only if these groups cannot tell them apart.
 func (s *state) nodeClass(node int, groups []*group) (id []byte) {
-	number := func(n int64) { id = append(strconv.AppendInt(id, n, 36), ' ') }
+	number := func(n int64) { id = binary.AppendVarint(id, n) }
 	for _, free := range s.free[node] {
 		number(free)
 	}
 	for _, g := range groups {
-		id = strconv.AppendBool(id, s.available(g, node))
+		id = strconv.AppendBool(id, g.usable.has[node] && !s.lost[node])
+		for _, v := range g.volumes {
+			if u := v.users; u != nil && u.perNode {
+				number(int64(u.pods[u.domain[node]]))
+			} else if u != nil {
+				number(int64(u.domain[node]))
+			}
+			if st := v.stock; st != nil && st.domain[node] >= 0 && len(st.nodes[st.domain[node]]) == 1 {
+				number(-2 - int64(st.at(node)))
+			} else if st != nil {
+				number(int64(st.domain[node]))
+			}
+		}
 		for _, list := range [...][]*counter{g.antiAffinity, g.affinity, g.spreads} {
 			for _, c := range list {
 				if d := c.domain[node]; c.perNode && d >= 0 {
@@ -94,13 +114,20 @@ func (s *state) nodeClass(node int, groups []*group) (id []byte) {
 				} else {
 					number(int64(d))
 				}
-				if c.eligible != nil {
+				if c.eligibility != nil {
 					id = strconv.AppendBool(id, c.eligible[node] && c.eligibleNodes[c.domain[node]] > 0)
 				}
 			}
 		}
 	}
 	return id
+}
+
+// distinguish tells nodes apart by the pods of some more groups.
+func (x *searcher) distinguish(groups []*group) {
+	for _, m := range removal(groups...) {
+		x.nodeHash[m.node] += mix(uint64(m.group.id + 1))
+	}
 }
 
 // shift is state.add, which keeps the fingerprint too.
@@ -151,7 +178,7 @@ func (x *searcher) try(g *group, node int, by int32, test func() bool) bool {
 	return test()
 }
 
-// place reports whether the pods that are left can be placed, and adds how to x.bindings, the last pod first.
+// place reports whether the pods that are left can be placed, and adds how to x.found.
 func (x *searcher) place(order []*group, left counts) bool {
 	if left.sum() == 0 {
 		return true
@@ -166,7 +193,7 @@ func (x *searcher) place(order []*group, left counts) bool {
 		left[g.id]--
 		for _, node := range x.candidates(g) {
 			if x.try(g, node, 1, func() bool { return x.place(order, left) }) {
-				x.bindings = append(x.bindings, binding{g, node})
+				x.found = append(x.found, step{g, node, placed})
 				return true
 			}
 		}
@@ -177,6 +204,29 @@ func (x *searcher) place(order []*group, left counts) bool {
 	}
 	return false
 }
+
+// findPlacement looks for a placement of the wanted pods, none of which is placed yet, that passes a test.
+// It says impossible if there is none, and unknown if they are too many to try.
+func (x *searcher) findPlacement(wanted counts, test func() bool) Verdict {
+	groups := x.having(wanted)
+	var found func() bool
+	found = func() bool {
+		if !x.visit() {
+			return false
+		}
+		left := xslices.Filter(groups, func(g *group) bool { return g.placed != wanted[g.id] })
+		if len(left) == 0 {
+			return test()
+		}
+		return slices.ContainsFunc(left, func(g *group) bool {
+			return !x.gaveUp && slices.ContainsFunc(x.candidates(g), func(node int) bool { return x.try(g, node, 1, found) })
+		})
+	}
+	return x.verdict(found())
+}
+
+// briefSteps bounds a search that only sharpens a finding, so that it costs the same in any cluster.
+func (s *state) briefSteps() int { return 1 << 17 / len(s.nodes) }
 
 // unsatisfiableCore drops each workload without which the rest still cannot be placed.
 func (p *planner) unsatisfiableCore(s *state, wanted counts, steps int) []*group {
@@ -204,10 +254,10 @@ func (p *planner) explainSearch(s *state, wanted counts) shortage {
 			if c.Preferred || c.Relation == relation.Toleration {
 				continue
 			}
-			without := cluster.withConstraints(r, func(all []*ir.Constraint) []*ir.Constraint {
+			without := cluster.withConstraints(r.owner, func(all []*ir.Constraint) []*ir.Constraint {
 				return slices.DeleteFunc(all, func(other *ir.Constraint) bool { return other == c })
 			})
-			if !p.timed.Spent() && p.refutes(newState(without), wanted, steps) {
+			if !p.timed.Spent() && p.refutes(replayedOn(without, len(s.nodes), p.history), wanted, steps) {
 				cluster = without
 			} else {
 				proof.causes = append(proof.causes, r.relatedConstraint(c))
@@ -215,6 +265,13 @@ func (p *planner) explainSearch(s *state, wanted counts) shortage {
 		}
 		if r.RequestsAt.Source != nil && slices.ContainsFunc(s.nodes, func(n Node) bool { return n.Allocatable != nil }) {
 			requests = append(requests, r.relatedRequests())
+		}
+		for _, g := range r.groups {
+			for _, v := range g.volumes {
+				if v.Reach != nil || v.users != nil || v.stock != nil {
+					requests = addCause(requests, v.related())
+				}
+			}
 		}
 	}
 	proof.causes = append(proof.causes, requests...)

@@ -1,14 +1,11 @@
 package solver
 
 import (
-	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/internal/base/xslices"
-	"github.com/sclc/sclc/internal/ir"
-	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
 )
@@ -18,37 +15,57 @@ type state struct {
 	version    kube.Version
 	nodes      []Node
 	nodeLabels []selector.Labels // by node, with its name as a label
+	workloads  []*workload
 	groups     []*group
 	resources  []corev1.ResourceName
 	free       [][]int64  // by node and resource
 	pods       [][]*group // by node
 	lost       []bool     // by node
-	topologies map[string]*topology
+	cursor     int        // where the next look at some of the nodes starts
+	lowest     int32      // no pod has a lower priority
+
+	catalog
 }
 
-// revision is the pods that one revision of a workload's template makes.
-type revision struct {
-	Pod
-	groups   []*group // in order of ordinal; several only if some constraint tells the replicas apart
-	merged   *group   // stands for all of several groups in a counting proof
-	next     *group   // what a rollout brings
-	requests []int64
+type workload struct {
+	*Workload
+	index    int
+	current  *revision // of its template, if it is applied
+	next     *group    // what a later update brings
+	existing []*group  // of its Pods
+}
 
-	selected  []bool // by node: its node affinity allows it
-	allowed   []bool // and so do taints, cordons and the topology keys that it needs
-	nodeScore []int  // by node, from preferred node affinity and soft taints
+// revision is the pods that one template makes.
+type revision struct {
+	Template
+	*nodeFilter
+	owner    *workload
+	stored   *Pods    // nil unless it is of pods that exist
+	groups   []*group // in order of ordinal; several only if something tells the replicas apart
+	merged   *group   // stands for all of several groups in a counting proof
+	requests []int64
+	charges  []charge
 }
 
 // group is consecutive replicas of a revision that are interchangeable.
 type group struct {
 	*revision
-	id         int
-	pod        kube.Pod
-	first      int    // the index of its first replica
-	replicas   int    // to be placed at the first start
-	placed     int    // on the nodes at present
-	previous   *group // whose pods must all run before one of these is created
-	selfAffine bool   // it matches all of its own affinity terms
+	id       int
+	pod      kube.Pod
+	first    int     // the index of its first replica
+	size     int     // how many replicas it stands for
+	replicas int     // of those, how many the change must place
+	placed   int     // on the nodes at present
+	on       []int32 // those nodes
+
+	// In a numbered workload, the pods that exist fill the slots of their ordinals.
+	slot     *group   // the group of the current revision with its ordinals
+	fillers  []*group // of a slot
+	previous *group   // the slot that must be full before one of these is created
+
+	usable     *nodeSet // whatever pods are on them
+	volumes    []volume
+	selfAffine bool // it matches all of its own affinity terms
 
 	antiAffinity []*counter // must be 0 in its domain
 	affinity     []*counter // must all be above 0
@@ -57,101 +74,26 @@ type group struct {
 	countedBy    []*counter
 }
 
-// topology numbers the values of a node label.
-type topology struct {
-	key     string
-	domain  []int32 // by node; -1 without the label
-	values  []string
-	numbers map[string]int32 // by value
-	perNode bool             // no two nodes share a domain
-}
-
-// topology returns the domains of a key. The node's name is a key too.
-func (s *state) topology(key string) *topology {
-	if t := s.topologies[key]; t != nil {
-		return t
-	}
-	t := &topology{key: key, domain: make([]int32, len(s.nodes)), numbers: map[string]int32{}, perNode: true}
-	for i, labels := range s.nodeLabels {
-		value, has := labels.Get(key)
-		d, seen := t.numbers[value]
-		switch {
-		case !has:
-			d = -1
-		case seen:
-			t.perNode = false
-		default:
-			d = int32(len(t.values))
-			t.numbers[value] = d
-			t.values = append(t.values, value)
-		}
-		t.domain[i] = d
-	}
-	s.topologies[key] = t
-	return t
-}
-
-// counter counts the pods of some groups in each domain.
-type counter struct {
-	*topology
-	constraint *ir.Constraint // nil for a host port, and for a DaemonSet's one pod to a node
-	port       *HostPort
-	owner      *group   // whose constraint it is; the last, if the groups of a revision share the counter
-	members    []*group // in order of id
-	count      []int32
-	total      int
-	weight     int // of a preferred constraint; negative to keep apart
-
-	eligible      []bool  // of a spread, by node: its pods count
-	eligibleNodes []int32 // of a spread, by domain
-}
-
-type binding struct {
+// step is a pod that comes to a node, or leaves it.
+type step struct {
 	group *group
 	node  int
+	kind  stepKind
 }
 
-func (c *counter) at(node int) int32 {
-	if d := c.domain[node]; d >= 0 {
-		return c.count[d]
+type stepKind uint8
+
+const (
+	placed stepKind = iota
+	deleted
+	preempted
+)
+
+func (m step) by() int32 {
+	if m.kind == placed {
+		return 1
 	}
-	return 0
-}
-
-func (c *counter) has(g *group) bool {
-	_, found := slices.BinarySearchFunc(c.members, g.id, func(m *group, id int) int { return m.id - id })
-	return found
-}
-
-func (c *counter) isAffinity() bool {
-	return c.constraint != nil && c.constraint.Requires(relation.PodAffinity)
-}
-
-// spreadLimit returns the most pods that a domain may hold already, if the spread is to let in one more of g.
-func (c *counter) spreadLimit(g *group) int {
-	limit, _ := mostInDomain(c, c.count)
-	if c.has(g) {
-		limit--
-	}
-	return limit
-}
-
-// mostInDomain returns the most pods that a spread lets one domain hold, given so many in each: the skew above the
-// emptiest domain. That domain is -1 if the global minimum is taken to be 0.
-func mostInDomain[N int | int32](c *counter, pods []N) (most, emptiest int) {
-	least, domains := N(math.MaxInt32), int32(0)
-	if c.constraint.Relation != relation.Max {
-		for d, nodes := range c.eligibleNodes {
-			domains += min(nodes, 1)
-			if nodes > 0 && pods[d] < least {
-				least, emptiest = pods[d], d
-			}
-		}
-	}
-	if domains < max(c.constraint.MinDomains, 1) {
-		least, emptiest = 0, -1
-	}
-	return int(least) + int(c.constraint.MaxSkew), emptiest
+	return -1
 }
 
 // add puts a pod on a node, or with -1 takes it off.
@@ -160,86 +102,73 @@ func (s *state) add(g *group, node int, by int32) {
 	for r, amount := range g.requests {
 		s.free[node][r] -= int64(by) * amount
 	}
+	for _, c := range g.charges {
+		c.left -= int64(by) * c.amount
+	}
 	for _, c := range g.countedBy {
-		if d := c.domain[node]; d >= 0 && (c.eligible == nil || c.eligible[node]) {
-			c.count[d] += by
-			c.total += int(by)
-		}
+		c.add(node, by)
+	}
+	for i := range g.volumes {
+		g.volumes[i].use(node, by)
 	}
 	if by > 0 {
-		s.pods[node] = append(s.pods[node], g)
+		s.pods[node], g.on = append(s.pods[node], g), append(g.on, int32(node))
 	} else {
-		i := slices.Index(s.pods[node], g)
-		s.pods[node] = slices.Delete(s.pods[node], i, i+1)
+		s.pods[node], g.on = withoutLast(s.pods[node], g), withoutLast(g.on, int32(node))
 	}
 }
 
-func (s *state) replay(bindings []binding) {
-	for _, m := range bindings {
-		s.add(m.group, m.node, 1)
+// withoutLast looks from the end, where the pods are that were placed last.
+func withoutLast[T comparable](items []T, item T) []T {
+	i := len(items) - 1
+	for items[i] != item {
+		i--
+	}
+	return slices.Delete(items, i, i+1)
+}
+
+func (s *state) replay(steps []step) {
+	for _, m := range steps {
+		s.add(m.group, m.node, m.by())
 	}
 }
 
-func (s *state) undo(bindings []binding) {
-	for _, m := range bindings {
-		s.add(m.group, m.node, -1)
+func (s *state) undo(steps []step) {
+	for _, m := range slices.Backward(steps) {
+		s.add(m.group, m.node, -m.by())
 	}
 }
 
-// rejection applies the filters that more pods can only make stricter. It returns the first that the node fails,
-// and the constraint behind it, if there is one.
-func (s *state) rejection(g *group, node int) (reason, *ir.Constraint) {
-	if !g.allowed[node] || s.lost[node] {
-		return reason{kind: excluded}, nil
-	}
-	for r, amount := range g.requests {
-		if amount > 0 && amount > s.free[node][r] {
-			return reason{insufficient, string(s.resources[r])}, nil
+// removal returns the steps that take every pod of some groups off its node.
+func removal(groups ...*group) (steps []step) {
+	for _, g := range groups {
+		for _, node := range slices.Backward(g.on) {
+			steps = append(steps, step{g, int(node), deleted})
 		}
 	}
-	for _, c := range g.antiAffinity {
-		if taken := c.at(node) > 0; taken && c.constraint != nil {
-			return reason{kind: antiAffine}, c.constraint
-		} else if taken {
-			return reason{kind: portInUse}, nil
-		}
-	}
-	return reason{}, nil
+	return steps
 }
 
-func (s *state) available(g *group, node int) bool {
-	why, _ := s.rejection(g, node)
-	return why.kind == noReason
+func podsOf(groups []*group) (pods int) {
+	for _, g := range groups {
+		pods += g.placed
+	}
+	return pods
 }
 
-// filter is all of the scheduler's filters for the next pod of a group. It holds until the state changes.
-type filter struct {
-	*state
-	group  *group
-	alone  bool  // it may start with no partner
-	limits []int // by spread
-}
+func (g *group) isOutdated() bool { return g.stored != nil && g.stored.Outdated }
 
-func (s *state) filter(g *group) filter {
-	alone := g.selfAffine && !slices.ContainsFunc(g.affinity, func(c *counter) bool { return c.total > 0 })
-	return filter{s, g, alone, xslices.Map(g.spreads, func(c *counter) int { return c.spreadLimit(g) })}
-}
+// isPlanned reports whether the nodes of the group's pods are only one choice of several.
+func (g *group) isPlanned() bool { return g.stored == nil || g.stored.Assumed }
 
-func (f *filter) passes(node int) bool {
-	if !f.available(f.group, node) {
-		return false
+func (g *group) isTerminating() bool { return g.stored != nil && g.stored.Terminating }
+
+// groups returns those of the workload that may have pods outside an update.
+func (w *workload) groups() []*group {
+	if w.current == nil {
+		return w.existing
 	}
-	for _, c := range f.group.affinity {
-		if !f.alone && c.at(node) == 0 {
-			return false
-		}
-	}
-	for i, c := range f.group.spreads {
-		if int(c.at(node)) > f.limits[i] {
-			return false
-		}
-	}
-	return true
+	return slices.Concat(w.current.groups, w.existing)
 }
 
 func (s *state) wanted() counts {
@@ -253,19 +182,26 @@ func (s *state) having(wanted counts) []*group {
 // withDependencies adds every group whose pods could help one of these to be placed, and takes each revision whole.
 // Leaving out the rest can only make it easier to place them.
 func (s *state) withDependencies(groups []*group) (all []*group) {
-	in := make([]bool, len(s.groups))
+	in := map[*revision]bool{}
 	add := func(groups []*group) {
 		for _, g := range groups {
-			if !in[g.groups[0].id] {
-				in[g.groups[0].id] = true
+			if !in[g.revision] {
+				in[g.revision] = true
 				all = append(all, g.groups...)
 			}
 		}
 	}
 	add(groups)
+	seen := map[*counter]bool{}
 	for i := 0; i < len(all); i++ {
 		for _, c := range slices.Concat(all[i].affinity, all[i].spreads) {
-			add(c.members)
+			if !seen[c] {
+				seen[c] = true
+				add(c.members)
+			}
+		}
+		if g := all[i]; g.inOrder() && g == g.groups[0] { // it waits for the replicas before it
+			add(g.owner.groups())
 		}
 	}
 	return all

@@ -47,7 +47,7 @@ func (b *binder) named(name claimName) (v cluster.Volume) {
 	switch c := b.claims[name]; {
 	case c != nil:
 		v = b.bind(c, "the claim "+name.name)
-	case len(b.claims) > 0 && b.workload.NodeName == "" && !ofStatefulSet.MatchString(name.name):
+	case b.listsClaims && b.workload.NodeName == "" && !ofStatefulSet.MatchString(name.name):
 		v = b.refuse("does not exist: the namespace "+name.namespace+" has no such claim", "create the claim or, if the cluster has it, "+dumpHelp)
 	default:
 		b.note(fmt.Sprintf("the claim %s is not among the inputs, so %s is planned as if that existed and any node could use it", name.name, b.workload),
@@ -131,7 +131,7 @@ func (b *binder) bindByName(c *claim, subject string) cluster.Volume {
 		return b.refuse(fmt.Sprintf("cannot be bound: the PersistentVolume %s %s", c.volume, cause), help)
 	}
 	switch {
-	case v == nil && len(b.volumes) == 0:
+	case v == nil && !b.listsVolumes:
 		return b.assume(c, subject, "names the PersistentVolume "+c.volume+", which is not among the inputs")
 	case v == nil && c.bound:
 		b.notes.Add(code.InvalidCluster.Error(b.at, "%s is bound to the PersistentVolume %s, which is not among the volumes given", subject, c.volume).
@@ -146,7 +146,7 @@ func (b *binder) bindByName(c *claim, subject string) cluster.Volume {
 		return refuse(fmt.Sprintf("belongs to another claim, %s/%s", v.owner.namespace, v.owner.name), "name another volume, or remove claimRef from this one")
 	case v.lacks(c.traits) != "":
 		return refuse(v.lacks(c.traits), "have the claim ask for what the volume has")
-	case v.class != c.class && (c.hasClass || len(b.classes) > 0):
+	case v.class != c.class && (c.hasClass || b.listsClasses):
 		return refuse(fmt.Sprintf("has the class %q, and the claim %q", v.class, c.class), fmt.Sprintf("set the claim's storageClassName to %q", v.class))
 	}
 	return b.bound(c, v)
@@ -156,9 +156,9 @@ func (b *binder) bindByName(c *claim, subject string) cluster.Volume {
 func (b *binder) bindStatic(c *claim, subject string) cluster.Volume {
 	class, offer := b.classes[c.class], b.offer(c)
 	switch {
-	case len(b.classes) > 0, c.hasClass && c.class == "":
+	case class != nil, b.listsClasses, c.hasClass && c.class == "":
 	case !c.hasClass:
-		return b.assume(c, subject, "takes the default StorageClass, and no class is among the inputs")
+		return b.assume(c, subject, "takes the default StorageClass, which is not among the inputs")
 	case len(offer.volumes) < b.wanted:
 		return b.assume(c, subject, "has the StorageClass "+c.class+", which is not among the inputs")
 	default:
@@ -171,7 +171,7 @@ func (b *binder) bindStatic(c *claim, subject string) cluster.Volume {
 	case len(offer.volumes) > 0:
 		return b.take(offer, c, subject, class == nil || class.immediate)
 	case !c.hasClass:
-		return b.refuse("cannot be made: the claim names no StorageClass, and there is no default one",
+		return b.refuse("cannot be made: the claim names no class, and there is no default StorageClass",
 			fmt.Sprintf("set storageClassName to %s, or make a class the default", spell.List(names(), "or")))
 	case class == nil && c.class != "":
 		help := "create the class, or set storageClassName to " + spell.List(names(), "or")
@@ -179,8 +179,8 @@ func (b *binder) bindStatic(c *claim, subject string) cluster.Volume {
 			help = fmt.Sprintf("did you mean %s?", meant)
 		}
 		return b.refuse("cannot be made: there is no StorageClass "+c.class, help)
-	case len(b.volumes) == 0:
-		b.note(subject+" can only take a PersistentVolume that exists, and none is among the inputs, so it is planned as if one were free for any node", dumpHelp)
+	case !b.listsVolumes:
+		b.note(subject+" can only take a PersistentVolume that exists, and none that suits it is among the inputs, so it is planned as if one were free for any node", dumpHelp)
 		return cluster.Volume{Access: c.modes.access()}
 	}
 	cause := fmt.Sprintf("no free PersistentVolume of the class %q has %s and %s", c.class, formatSize(c.size), c.modes)

@@ -2,7 +2,8 @@
 // can be used. A node's limit on attached volumes and a driver's CSIStorageCapacity are not modelled, and a provisioner
 // is taken to make every disk that it is asked for.
 //
-// An object counts as missing only if others of its kind were given. Otherwise a note says what was assumed.
+// An object counts as missing only if others of its kind were listed from the cluster, since manifests may lean on
+// what it has. Otherwise a note says what was assumed.
 package storage
 
 import (
@@ -27,6 +28,8 @@ type Catalog struct {
 	reserved     map[claimName][]*volume // by their claimRef
 	free         map[string][]*volume    // by class
 
+	listsVolumes, listsClaims, listsClasses bool
+
 	mu      sync.Mutex // guards what is worked out on demand
 	atlas   *atlas
 	offers  map[wish]*offer
@@ -44,10 +47,13 @@ func New(objects []Object, nodes []cluster.Node) *Catalog {
 	for _, o := range objects {
 		switch {
 		case o.volume != nil:
+			c.listsVolumes = c.listsVolumes || o.Listed
 			c.volumes[o.volume.name] = o.volume.over(c.volumes[o.volume.name])
 		case o.claim != nil:
+			c.listsClaims = c.listsClaims || o.Listed
 			c.claims[o.claim.claimName] = o.claim.over(c.claims[o.claim.claimName])
 		case o.class != nil:
+			c.listsClasses = c.listsClasses || o.Listed
 			c.classes[o.class.name] = o.class.over(c.classes[o.class.name])
 		}
 	}

@@ -20,6 +20,8 @@ import (
 
 // Object is a PersistentVolume, a PersistentVolumeClaim or a StorageClass.
 type Object struct {
+	Listed bool // it comes with all of its kind that the cluster has; the caller says so
+
 	// One of these is set.
 	volume *volume
 	claim  *claim

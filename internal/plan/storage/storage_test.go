@@ -102,6 +102,7 @@ func read(t *testing.T, documents ...string) (in input) {
 	for _, root := range roots {
 		for _, o := range r.Objects(root, &edit.Patch{}) {
 			if object, ok := storage.Read(&r.Decoder, o, "shop"); ok {
+				object.Listed = true
 				in.objects = append(in.objects, object)
 			}
 			for _, template := range o.Templates {
@@ -213,8 +214,8 @@ func TestMissingObjects(t *testing.T) {
 		{"no classes", []string{claim("c", rwo, "storageClassName: gp")}, "c one-node tied:zone", "taken to get a zonal disk"},
 		{"no classes, and many nodes", []string{claim("c", "accessModes: [ReadWriteMany]")}, "c", "a volume that any node can use"},
 		{"no such class", []string{class("fast", late), claim("c", rwo, "storageClassName: fats")}, "c [] cannot be made: there is no StorageClass fats", ""},
-		{"no default", []string{class("gp", late), claim("c", rwo)}, "c [] cannot be made: the claim names no StorageClass, and there is no default one", ""},
-		{"no volumes", []string{class("gp"+isDefault, late), claim("c", rwo, "storageClassName: ''")}, "c one-node", "none is among the inputs"},
+		{"no default", []string{class("gp", late), claim("c", rwo)}, "c [] cannot be made: the claim names no class, and there is no default StorageClass", ""},
+		{"no volumes", []string{class("gp"+isDefault, late), claim("c", rwo, "storageClassName: ''")}, "c one-node", "none that suits it is among the inputs"},
 		{"a device", []string{pod("resourceClaims: [{name: gpu, resourceClaimName: gpu}]")}, "", "claims devices"},
 		{"an inline disk", []string{pod("volumes: [{name: v, gcePersistentDisk: {pdName: d}}]")}, "", "under gcePersistentDisk"},
 		{"an operator's disk", []string{"{apiVersion: monitoring.coreos.com/v1, kind: Prometheus, metadata: {name: m}, spec: {storage: {volumeClaimTemplate: {}}}}"}, "", "under storage"},
@@ -338,5 +339,28 @@ func TestFaults(t *testing.T) {
 			t.Errorf("%s: got %v, want one fault with %q", document, in.faults, want)
 		}
 		storage.New(in.objects, nodes).Volumes(in.workload, in.claims)
+	}
+}
+
+func TestManifestsMayLeanOnTheCluster(t *testing.T) {
+	for _, c := range []struct {
+		name      string
+		documents []string
+	}{
+		{"another claim", []string{claim("d", rwo)}},
+		{"another class", []string{class("gp", late), claim("c", rwo, "storageClassName: fast")}},
+		{"no default class", []string{class("gp", late), claim("c", rwo)}},
+		{"another volume", []string{volume("v", rwo), claim("c", rwo, "volumeName: u")}},
+	} {
+		in := read(t, append(c.documents, pod(uses("c")))...)
+		if volumes, _ := storage.New(in.objects, nodes).Volumes(in.workload, in.claims); volumes.Shared[0].Reach == nil {
+			t.Errorf("%s: a cluster that lacks the object takes the claim", c.name)
+		}
+		for i := range in.objects {
+			in.objects[i].Listed = false
+		}
+		if volumes, notes := storage.New(in.objects, nodes).Volumes(in.workload, in.claims); volumes.Shared[0].Reach != nil || len(notes) != 1 {
+			t.Errorf("%s: got %s and %v, want any node and a note", c.name, format(volumes.Shared[0]), notes)
+		}
 	}
 }

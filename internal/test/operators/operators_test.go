@@ -13,7 +13,9 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/codegen"
 	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/operator"
 	"github.com/sclc/sclc/internal/plan"
@@ -48,7 +50,7 @@ func compile(rules, manifest string, opts codegen.Options) (string, diag.List) {
 	return string(out.Bytes()), found
 }
 
-func pods(t *testing.T, manifest string) []solver.Pod {
+func pods(t *testing.T, manifest string) []solver.Template {
 	t.Helper()
 	var reader plan.Reader
 	project := sema.NewProject(nil, []sema.Manifest{{Name: "in.yaml", Data: []byte(manifest)}}, sema.Options{Namespace: "default"})
@@ -61,11 +63,17 @@ func pods(t *testing.T, manifest string) []solver.Pod {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return answer.Cluster.Pods
+	return xslices.Map(answer.Cluster.Workloads, func(w solver.Workload) solver.Template {
+		// Admission gives every pod its default tolerations.
+		w.Constraints = xslices.Filter(w.Constraints, func(c *ir.Constraint) bool {
+			return c.Toleration == nil || !strings.HasPrefix(c.Toleration.Key, "node.kubernetes.io/")
+		})
+		return w.Template
+	})
 }
 
 // describe gives a workload's count, its self, its requests, and its constraints as rules.
-func describe(p solver.Pod) string {
+func describe(p solver.Template) string {
 	text := fmt.Sprintf("%s x%d self(%s)", p.Workload, p.Replicas, selector.Spelling{}.Term(p.Self))
 	if p.Kind.OnePerNode {
 		text += " on each node"
@@ -125,7 +133,7 @@ RayService/serve (headGroupSpec) x1 self(ray.io/group:headgroup)`), "\n")
 		}
 	}
 	for _, kind := range operator.Kinds {
-		if !slices.ContainsFunc(all, func(p solver.Pod) bool { return p.Kind == kind }) {
+		if !slices.ContainsFunc(all, func(p solver.Template) bool { return p.Kind == kind }) {
 			t.Errorf("parts.yaml has no %s", kind.Name)
 		}
 	}
@@ -236,7 +244,7 @@ func TestAPoolInheritsFromTheNearestKafkaOfItsNamespace(t *testing.T) {
 	}
 	for _, w := range project.Workloads {
 		if len(w.Constraints) != 1 || !strings.HasPrefix(w.At.File(), w.Constraints[0].Toleration.Key) {
-			t.Errorf("the pool in %s has %s", w.At.File(), describe(solver.Pod{Workload: w}))
+			t.Errorf("the pool in %s has %s", w.At.File(), describe(solver.Template{Workload: w}))
 		}
 	}
 }

@@ -1,0 +1,158 @@
+package plan
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/xslices"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
+	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
+	"github.com/sclc/sclc/internal/lower"
+	"github.com/sclc/sclc/internal/plan/revision"
+	"github.com/sclc/sclc/internal/plan/solver"
+)
+
+// This file hands the solver the pods that exist, and says which of them a change replaces.
+
+// alike puts together the pods of one owner that differ only in their nodes. It shows each group's first pod to a function.
+func (a *assembly) alike(owner *ir.Workload, pods []*workload, finish func(*solver.Pods, *workload)) []solver.Pods {
+	return xslices.Map(xslices.GroupBy(pods, func(pod *workload) string { return signature(pod, owner.Kind) }), func(same []*workload) solver.Pods {
+		first := same[0]
+		group := solver.Pods{Template: a.stored(first), Terminating: first.terminating, Assumed: first.madeFrom != nil}
+		w := group.Workload
+		w.Kind, w.Name, w.Part, w.IsDeclared, w.NodeName = owner.Kind, owner.Name, owner.Part, owner.IsDeclared, owner.NodeName
+		if owner.Kind.OnePerNode {
+			w.Constraints = xslices.Filter(w.Constraints, isTemplates)
+		}
+		for _, pod := range same {
+			if pod.isRunning() {
+				group.Nodes = append(group.Nodes, a.numbers[pod.NodeName])
+			}
+		}
+		if finish != nil {
+			finish(&group, first)
+		}
+		return group
+	})
+}
+
+// isTemplates is false of the term with which the DaemonSet controller ties a pod to its node.
+func isTemplates(c *ir.Constraint) bool {
+	return !c.Requires(relation.NodeAffinity) || !c.Selector.HasKey(selector.NameField)
+}
+
+func signature(pod *workload, kind *kube.Kind) string {
+	id := make([]byte, 0, 512)
+	text := func(s string) { id = append(append(strconv.AppendInt(id, int64(len(s)), 10), ':'), s...) }
+	id = strconv.AppendBool(strconv.AppendBool(id, pod.terminating), pod.isRunning())
+	text(pod.controller.name)
+	text(pod.spec.ID())
+	text(pod.claims.ID())
+	if kind.Numbered {
+		text(pod.Name)
+	}
+	for _, l := range pod.Labels {
+		text(l.Key)
+		text(l.Value)
+	}
+	for _, c := range pod.Constraints {
+		if !kind.OnePerNode || isTemplates(c) {
+			text(c.ID())
+		}
+	}
+	return string(id)
+}
+
+// stored returns a pod's template, with a workload that is the caller's to change.
+func (a *assembly) stored(pod *workload) solver.Template {
+	if pod.madeFrom != nil {
+		return a.assumed(pod)
+	}
+	t, notes := a.admit(pod, 1)
+	a.doubts.Add(notes...)
+	return t
+}
+
+// addReplicas gives an applied workload the pods that it has, and marks those that it replaces.
+func (a *assembly) addReplicas(applied *solver.Workload, w *workload, pods []*workload) {
+	var held, replaced bool
+	applied.Pods = a.alike(applied.Workload, pods, func(group *solver.Pods, pod *workload) {
+		var hasOrdinal bool
+		if group.Ordinal, hasOrdinal = ordinalOf(pod, w.Name); !hasOrdinal {
+			group.Ordinal = -1
+		}
+		switch {
+		case a.isCurrent(pod, w, applied.Template, group.Template):
+			if applied.Hash == "" {
+				applied.Hash = hashOf(pod, w.Kind)
+			}
+		case w.holdsPods != "":
+			held = true
+		case !w.Kind.Numbered || group.Ordinal >= w.Ordinals.Start+w.partition:
+			group.Outdated, replaced = true, true
+		}
+	})
+	// A Pending pod is placed like any that is missing, unless it is an old one that a StatefulSet waits for.
+	applied.Pods = slices.DeleteFunc(applied.Pods, func(p solver.Pods) bool { return len(p.Nodes) == 0 && (!p.Outdated || !w.Kind.Numbered) })
+
+	unready := slices.IndexFunc(pods, func(pod *workload) bool { return pod.isRunning() && pod.unready })
+	switch note := code.NotModelled.Note; {
+	case held:
+		a.found.Add(note(w.At, "%s has pods of another template, which are planned as they are, since %s", w.Workload, w.holdsPods).
+			WithHelp("to see whether they can be replaced, plan with those pods left out of the dump"))
+	case replaced && (w.Kind.Custom || w.IsDeclared):
+		a.found.Add(note(w.At, "the pods of %s must be replaced, and the order in which its controller does that is not modelled", w.Workload).
+			WithHelp("see that there is room for a new pod beside the old ones"))
+	case replaced && unready >= 0:
+		a.found.Add(note(w.At, "the update of %s is planned as if each pod became ready, and %s is not", w.Workload, pods[unready].Name).
+			WithRelated(pods[unready].At, "not ready").WithHelp("see why it is not; a controller waits for such pods"))
+	}
+	if w.partition > 0 && replaced && len(pods) < min(w.partition, applied.Replicas) {
+		a.found.Add(code.NotModelled.Note(w.At, "the missing pods of %s below its partition are planned with the new template, and would get the old one", w.Workload).
+			WithHelp("raise the replicas in a change of its own"))
+	}
+}
+
+// hashOf returns the value that the pods of one revision have in common, and no others.
+func hashOf(pod *workload, kind *kube.Kind) string {
+	key := kind.RevisionLabel
+	if i := slices.IndexFunc(kind.ControllerLabels, func(l kube.ControllerLabel) bool { return l.Value == kube.Generated }); key == "" && i >= 0 {
+		key = kind.ControllerLabels[i].Key
+	}
+	hash, _ := pod.Labels.Get(key)
+	return hash
+}
+
+// isCurrent reports whether applying a workload leaves one of its pods alone.
+func (a *assembly) isCurrent(pod, w *workload, wanted, have solver.Template) bool {
+	if w.isPartlyKnown() { // so only what it says of placement and room can be compared
+		for name, amount := range wanted.Requests {
+			if have.Requests[name] < amount {
+				return false
+			}
+		}
+		return !slices.ContainsFunc(w.Constraints, func(c *ir.Constraint) bool {
+			return !c.Preferred && c.Operator == "" && !lower.Implies(have.Constraints, c)
+		})
+	}
+	// A template says more than its pod, which admission has added to.
+	source := pod
+	if pod.madeFrom != nil {
+		source = pod.madeFrom
+	} else if c := a.controllers[pod.controller]; c != nil && c.hasMade(pod) {
+		source = c
+	}
+	return revision.Same(w.revision, source.revision, w.Constraints, source.Constraints)
+}
+
+// hasMade reports whether a pod surely comes from the template that its controller has now.
+func (w *workload) hasMade(pod *workload) bool {
+	if w.Kind.Name == "ReplicaSet" || w.Kind.ImmutablePlacement {
+		return true
+	}
+	value, has := pod.Labels.Get(w.revisionLabel)
+	return has && value == w.revisionValue
+}

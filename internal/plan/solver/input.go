@@ -1,0 +1,93 @@
+package solver
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/kube"
+	"github.com/sclc/sclc/internal/plan/cluster"
+)
+
+type (
+	Node      = cluster.Node
+	Resources = cluster.Resources
+)
+
+// Cluster is the nodes, what runs on them, and the change.
+type Cluster struct {
+	Nodes      []Node
+	Workloads  []Workload
+	Budgets    []*ir.DisruptionBudget
+	Namespaces map[string]selector.Labels // the labels of those that are given
+	Version    kube.Version               // of Kubernetes; a fix is offered only if it has the fields
+	Spelling   selector.Spelling          // of the rules that a fix suggests
+}
+
+// Template is what a pod asks of the cluster, once it has been admitted.
+type Template struct {
+	*ir.Workload
+	cluster.Footprint
+	Volumes cluster.Volumes
+}
+
+// Workload is a controller or a bare pod. Unless the change applies it, its template gives only its name and its count.
+type Workload struct {
+	Template
+	Applied      bool
+	Controlled   bool                // it is a pod that something would create again
+	Hash         string              // of its revision, if pods of that exist
+	DaemonUpdate *kube.RollingUpdate // of a DaemonSet that replaces its pods by itself
+	Pods         []Pods
+
+	cuts []int // the replicas, in order, at which a further group starts
+}
+
+// Pods are pods that exist, and that differ only in their nodes. Their labels are those of the template, in full.
+type Pods struct {
+	Template
+	Nodes       []int // none for a pod that is Pending
+	Ordinal     int   // in a numbered workload
+	Outdated    bool  // the change replaces them
+	Terminating bool
+	Assumed     bool // their nodes are a plan's choice, and not known
+}
+
+type Options struct {
+	Timeout time.Duration
+	Lose    []string // topology keys, each of whose domains is lost in turn
+}
+
+type Verdict string
+
+const (
+	Fits       Verdict = "fits"
+	Impossible Verdict = "impossible"
+	Unknown    Verdict = "unknown"
+)
+
+type Placement struct {
+	Workload *ir.Workload
+	Node     *Node
+	Replica  int  // counted from 0
+	Stays    bool // it runs there already
+}
+
+type Result struct {
+	Verdict    Verdict
+	Placements []Placement // of the applied workloads: the pods that stay, and then an order of creation that the scheduler accepts
+	Found      diag.List
+	Unplaced   []*ir.Workload // if it is impossible, the workload that each of the first findings is about
+	Crowded    bool           // some pod was left without a node, at the start, in an update or after a loss
+}
+
+// withConstraints returns a copy of the cluster in which a workload's template has other constraints. The groups keep their ids.
+func (c Cluster) withConstraints(w *workload, change func([]*ir.Constraint) []*ir.Constraint) Cluster {
+	c.Workloads = slices.Clone(c.Workloads)
+	edited := *w.Template.Workload
+	edited.Constraints = change(slices.Clone(c.Workloads[w.index].Constraints))
+	c.Workloads[w.index].Template.Workload = &edited
+	return c
+}
