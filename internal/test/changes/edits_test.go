@@ -56,7 +56,7 @@ func (w *world) add() workload {
 	switch {
 	case made.kind == statefulSet && w.chance(70):
 		made.own = w.disk()
-	case made.kind != daemonSet && w.chance(25):
+	case made.kind != daemonSet && w.chance(35):
 		made.claim, made.replicas = w.disk(), pick[int32](w.dice, 1, 1, 1, 2)
 	}
 	if made.kind != daemonSet && w.chance(30) {
