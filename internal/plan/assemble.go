@@ -36,6 +36,8 @@ type assembly struct {
 	replicas map[*workload][]*workload  // the pods of each applied workload
 	sources  map[*ir.Workload]*workload // of the applied workloads
 
+	lingering, freeing []*workload // the applied workloads that have old Pending pods, and those that delete pods
+
 	numbers   map[string]int // of the nodes
 	chain     *admission.Chain
 	catalog   *storage.Catalog
@@ -62,6 +64,7 @@ func (c change) assemble() *assembly {
 	}
 	others := a.sortPods()
 	a.addGiven()
+	a.noteLingering()
 	for _, pods := range xslices.GroupBy(others, func(pod *workload) site {
 		id, _ := a.ownerOf(pod)
 		return site{identity: id, generatedAt: pod.site().generatedAt}
@@ -84,7 +87,11 @@ func (a *assembly) sortPods() (others []*workload) {
 		case pod.isRunning() && !hasNode:
 			strays = append(strays, pod)
 		case owner != nil && pod.terminating: // its controller counts it as gone, and will wait for its room
+			a.refund(pod)
 		case owner != nil:
+			if !pod.isRunning() {
+				a.refund(pod)
+			}
 			a.replicas[owner] = append(a.replicas[owner], pod)
 		case pod.isRunning():
 			others = append(others, pod)
@@ -94,6 +101,15 @@ func (a *assembly) sortPods() (others []*workload) {
 	}
 	a.found.Add(missingNodes(strays)...)
 	return others
+}
+
+// refund takes a pod out of the usage that the quotas report, since the plan creates one in its place.
+func (a *assembly) refund(pod *workload) {
+	if pod.madeFrom == nil {
+		for _, c := range a.chain.Admit(pod.spec, pod.Workload, true).Charges {
+			c.Quota.Used -= c.Amount
+		}
+	}
 }
 
 func (a *assembly) addGiven() {

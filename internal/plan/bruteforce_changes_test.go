@@ -3,6 +3,7 @@ package plan_test
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -25,7 +26,6 @@ type bruteChange struct {
 	before, after bruteCluster
 	running       bruteState // the end of a run of the earlier release
 	start         bruteState // the same once the change is applied
-	terminating   []seated   // they go by themselves, so no run sees them
 	podsOnly      bool       // the dump lacks the controllers
 	lose          bruteLoss
 }
@@ -81,12 +81,7 @@ func (c *bruteChange) seatOthers() {
 		}
 		b.others = append(b.others, pod)
 		p := brutePod{owner: noOwner, slot: i, node: node, started: true}
-		if b.refuses(c.running, p) || !b.passes(c.running, b.judge(c.running), p, node) {
-			continue
-		}
-		if d.oneIn(5) {
-			c.terminating = append(c.terminating, seated{b.pod(p), &b.nodes[node]})
-		} else {
+		if !b.refuses(c.running, p) && b.passes(c.running, b.judge(c.running), p, node) {
 			c.running = c.running.with(p)
 		}
 	}
@@ -185,6 +180,13 @@ func (c *bruteChange) limitRange() *corev1.LimitRangeItem {
 
 func (c *bruteChange) change() {
 	d := c.dice
+	c.before = c.before.edited(func(b *bruteCluster) {
+		for _, pod := range b.others {
+			if d.oneIn(5) {
+				pod.DeletionTimestamp = new(metav1.NewTime(time.Unix(1<<31, 0)))
+			}
+		}
+	})
 	if d.oneIn(8) {
 		c.before.nodes[d.IntN(len(c.before.nodes))].Spec.Unschedulable = true
 	}

@@ -17,10 +17,8 @@ func (c *bruteChange) ask(t *testing.T, more []json.RawMessage, flags ...string)
 	)...)
 }
 
-// canPlace reports whether the replicas can all come to run so that something holds: by the change, or at once. That
-// a ReadWriteOnce volume does not attach is no matter of placement.
+// canPlace reports whether the replicas can all come to run so that something holds: by the change, or at once.
 func (c *bruteChange) canPlace(cluster bruteCluster, holds func(bruteState) bool) bool {
-	cluster.storage.attachesAnywhere = true
 	return cluster.finishesWith(cluster.cleared(c.start), holds) || cluster.finishesWith(c.start, holds)
 }
 
@@ -50,7 +48,7 @@ func (c *bruteChange) checkVerdict(t *testing.T, a planAnswer) {
 		return
 	}
 	cluster := peaceful
-	if a.has("warning", "preemption") {
+	if c.ownsUpToEvictions(a) {
 		cluster = c.after
 	} else if !fitsInPeace {
 		t.Fatalf("the pods fit only by an eviction: %s", a)
@@ -67,39 +65,69 @@ func (c *bruteChange) checkVerdict(t *testing.T, a planAnswer) {
 	}
 }
 
-// nextUpdate reports whether something holds of the next update of a Deployment, after some run of the change.
-func (c *bruteChange) nextUpdate(w int, holds func(bruteCluster, bruteState) bool) bool {
-	return c.after.finishesWith(c.start, func(s bruteState) bool { return holds(c.after.updatedAgain(s, w)) })
+// nextUpdate reports whether something holds of the next update of a workload, after some way of placing the pods.
+func (c *bruteChange) nextUpdate(cluster bruteCluster, w int, holds func(bruteCluster, bruteState) bool) bool {
+	return c.canPlace(cluster, func(s bruteState) bool { return holds(c.after.updatedAgain(s, w)) })
 }
 
-// checkRollouts judges each stuck-rollout, which is about the change or about a Deployment's next update.
+// checkRollouts judges each stuck-rollout, which is about the change or about a workload's next update.
 func (c *bruteChange) checkRollouts(t *testing.T, a planAnswer) {
 	t.Helper()
 	if a.Verdict != "fits" {
 		return
 	}
+	isLater := func(d planFinding) bool { return strings.HasPrefix(d.Message, "an update") }
 	stuck := a.findings("", "stuck-rollout")
-	if !c.after.canFinish(c.start) {
-		scheduled := c.after.edited(func(a *bruteCluster) { a.storage.attachesAnywhere = true }).canFinish(c.start)
-		if len(stuck) == 0 && (!scheduled || !a.has("warning", "scheduler-dead-end")) {
+	now := slices.DeleteFunc(slices.Clone(stuck), isLater)
+	if !c.finishes() {
+		if len(now) == 0 && !a.has("warning", "scheduler-dead-end") {
 			t.Fatalf("no run of the change finishes: %s", a)
 		}
 		return
 	}
-	if len(stuck) == 0 && !a.has("warning", "preemption") && !c.withoutPreemption().canFinish(c.start) {
+	if len(now) == 0 && !c.ownsUpToEvictions(a) && !c.withoutPreemption().canFinish(c.start) {
 		t.Fatalf("the change finishes only by an eviction: %s", a)
 	}
+	warned := len(now) > 0 || a.has("warning", "scheduler-dead-end") || a.has("warning", "preemption") || a.doubts("old Pending pods")
+	if !warned && c.withoutPreemption().canHang(c.start) && c.after.canHang(c.start) {
+		t.Fatalf("some run of the change hangs: %s", a)
+	}
 	for _, d := range stuck {
-		w := slices.IndexFunc(c.after.workloads, func(w bruteWorkload) bool {
-			return w.kind == "Deployment" && strings.Contains(d.Message, "Deployment/"+w.name)
-		})
-		if d.Severity == "error" && (w < 0 || c.nextUpdate(w, bruteCluster.canFinish)) {
+		w := slices.IndexFunc(c.after.workloads, func(w bruteWorkload) bool { return strings.Contains(d.Message, w.kind+"/"+w.name) })
+		switch {
+		case strings.Contains(d.Message, "can stall"): // the brute force has no clock
+		case d.Severity == "error" && (!isLater(d) || c.nextUpdate(c.withoutPreemption(), w, bruteCluster.canFinish)):
 			t.Fatalf("some run finishes: %s", a)
-		}
-		if d.Severity == "warning" && !c.after.canHang(c.start) && (w < 0 || !c.nextUpdate(w, bruteCluster.canHang)) {
+		case isLater(d) && !c.nextUpdate(c.after, w, bruteCluster.canHang), !isLater(d) && !c.after.canHang(c.start):
 			t.Fatalf("every run finishes: %s", a)
 		}
 	}
+}
+
+// ownsUpToEvictions reports whether the plan tells of an eviction, or may count on one that costs nothing: of a pod
+// that is going in any case.
+func (c *bruteChange) ownsUpToEvictions(a planAnswer) bool {
+	staying := c.after.cleared(c.after.later(c.start))
+	return a.has("", "preemption") || c.priority && len(staying.pods) < len(c.start.pods) && c.withoutPreemption().canFinish(staying)
+}
+
+func (a planAnswer) doubts(what string) bool {
+	return slices.ContainsFunc(a.findings("note", "not-modelled"), func(d planFinding) bool { return strings.Contains(d.Message, what) })
+}
+
+// disclaims wants a note where the old template will make a pod that does not run yet, which the plan does not follow.
+func (c *bruteChange) disclaims(t *testing.T, a planAnswer) bool {
+	t.Helper()
+	for w, own := range c.after.workloads {
+		running := bruteFilter(c.start.of(w), func(p brutePod) bool { return p.slot < own.partition && p.node != noNode })
+		if len(running) < min(own.partition, own.replicas) {
+			if !a.doubts("partition") {
+				t.Fatalf("nothing is said of the pods below the partition: %s", a)
+			}
+			return true
+		}
+	}
+	return false
 }
 
 func (c *bruteChange) compare(t *testing.T) {
@@ -108,6 +136,9 @@ func (c *bruteChange) compare(t *testing.T) {
 		return
 	}
 	a := c.ask(t, nil)
+	if c.disclaims(t, a) {
+		return
+	}
 	c.checkVerdict(t, a)
 	c.checkRollouts(t, a)
 }

@@ -227,10 +227,10 @@ func (c bruteCluster) cleared(s bruteState) bruteState {
 	return s
 }
 
-// updatedAgain returns the start of an update of a Deployment that changes nothing but its revision.
+// updatedAgain returns the start of an update that changes nothing but its revision.
 func (c bruteCluster) updatedAgain(s bruteState, w int) (bruteCluster, bruteState) {
 	return c.edited(func(c *bruteCluster) {
 		own := &c.workloads[w]
 		own.templates = append(slices.Clip(own.templates), own.templates[own.revision()])
-	}), c.applied(s, w, true)
+	}), c.applied(c.later(s), w, true)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -54,13 +53,7 @@ func (c *bruteChange) dump() (documents []json.RawMessage) {
 	for i, p := range c.running.pods {
 		documents = append(documents, asJSON(b.storedPod(p, i)))
 	}
-	counted := b.podsOf(c.running)
-	for _, s := range c.terminating {
-		pod := bruteRunning(s.pod.DeepCopy(), s.node.Name)
-		pod.DeletionTimestamp = new(metav1.NewTime(time.Unix(1<<31, 0)))
-		documents, counted = append(documents, asJSON(pod)), append(counted, pod)
-	}
-	return slices.Concat(documents, c.policies(bruteUsage(counted)), b.storageObjects(c.running))
+	return slices.Concat(documents, c.policies(bruteUsage(b.podsOf(c.running))), b.storageObjects(c.running))
 }
 
 func bruteTemplate(w bruteWorkload) corev1.PodTemplateSpec {

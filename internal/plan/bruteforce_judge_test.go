@@ -194,7 +194,7 @@ func (b *bruteForce) spreads(pod *corev1.Pod, node *corev1.Node) bool {
 			}
 			counts[n.Labels[c.TopologyKey]] += 0
 			for _, other := range b.placed {
-				if other.node == n && other.pod.Namespace == pod.Namespace && bruteMatches(s, other.pod.Labels) && len(s.MatchLabels)+len(s.MatchExpressions) > 0 {
+				if other.node == n && other.pod.DeletionTimestamp == nil && other.pod.Namespace == pod.Namespace && bruteMatches(s, other.pod.Labels) && len(s.MatchLabels)+len(s.MatchExpressions) > 0 {
 					counts[n.Labels[c.TopologyKey]]++
 				}
 			}

@@ -78,7 +78,7 @@ func (l bruteLoss) comesBack(s bruteState, lost bruteDomain) bool {
 				a.nodes[i].Spec.Taints = append(slices.Clip(node.Spec.Taints), corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoSchedule})
 			}
 		}
-	}).canFinish(l.survivors(s, lost))
+	}).canFinish(l.survivors(l.after.later(s), lost))
 }
 
 // bruteNames reports whether some finding is about a workload.
@@ -91,12 +91,18 @@ func (l bruteLoss) checkOutage(t *testing.T, a planAnswer, w int) {
 	own, cluster, can := l.after.workloads[w], l.after, l.canEnd(w, true)
 	cluster.storage.attachesAnywhere = true
 	switch told := bruteNames(a.findings("warning", "outage"), own); {
-	case can && !told:
+	case can && !told && !l.anotherShrinks(w):
 		t.Fatalf("a loss can leave %s with fewer than %d pods: %s", own.name, l.needed[w], a)
 	// The worst placement of one workload need not leave room for the other.
-	case told && !can && !cluster.reaches(l.start, func(s bruteState, _ bool) bool { return cluster.done(s, w) && l.outage(s, w) }):
+	case told && !can && !cluster.reaches(cluster.later(l.start), func(s bruteState, _ bool) bool { return cluster.done(s, w) && l.outage(s, w) }):
 		t.Fatalf("no loss leaves %s with fewer than %d pods: %s", own.name, l.needed[w], a)
 	}
+}
+
+// anotherShrinks reports whether the room for a workload depends on which pods of another go. The plan takes the likeliest.
+func (l bruteLoss) anotherShrinks(w int) bool {
+	other := len(l.after.workloads) - 1 - w
+	return other != w && len(l.start.of(other)) > l.after.workloads[other].replicas
 }
 
 // checkReturn judges lost-replicas where every pod runs already, so that there is one placement to start from.

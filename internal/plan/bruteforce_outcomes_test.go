@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -54,12 +53,7 @@ func (c *bruteChange) othersDecide() bool {
 }
 
 func (c *bruteChange) terminatingDecides() bool {
-	staying, others := c.start, slices.Clone(c.after.others)
-	for _, s := range c.terminating {
-		node := slices.IndexFunc(c.after.nodes, func(n corev1.Node) bool { return n.Name == s.node.Name })
-		staying, others = staying.with(brutePod{owner: noOwner, slot: len(others), node: node, early: true}), append(others, s.pod)
-	}
-	return len(c.terminating) > 0 && c.finishes() != c.after.edited(func(a *bruteCluster) { a.others = others }).canFinish(staying)
+	return c.finishes() != c.after.canFinish(c.after.later(c.start))
 }
 
 func boundDisksDecide(key string) func(*bruteChange) bool {

@@ -96,6 +96,11 @@ func (s bruteState) of(w int) []brutePod {
 	return bruteFilter(s.pods, func(p brutePod) bool { return p.owner == w })
 }
 
+// later returns the state once the terminating pods have gone. No run waits for that, as nothing bounds the wait.
+func (c bruteCluster) later(s bruteState) bruteState {
+	return s.without(bruteFilter(s.pods, func(p brutePod) bool { return c.pod(p).DeletionTimestamp != nil })...)
+}
+
 // edited returns a copy of the cluster with a change.
 func (c bruteCluster) edited(edit func(*bruteCluster)) bruteCluster {
 	c.nodes, c.workloads, c.admitted = slices.Clone(c.nodes), slices.Clone(c.workloads), map[brutePod]*corev1.Pod{}

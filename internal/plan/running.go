@@ -78,25 +78,39 @@ func (a *assembly) stored(pod *workload) solver.Template {
 
 // addReplicas gives an applied workload the pods that it has, and marks those that it replaces.
 func (a *assembly) addReplicas(applied *solver.Workload, w *workload, pods []*workload) {
-	var held, replaced bool
+	var held, replaced, changed bool
+	belowPartition := 0 // that run
 	applied.Pods = a.alike(applied.Workload, pods, func(group *solver.Pods, pod *workload) {
 		var hasOrdinal bool
 		if group.Ordinal, hasOrdinal = ordinalOf(pod, w.Name); !hasOrdinal {
 			group.Ordinal = -1
 		}
+		isCurrent, isBelow := a.isCurrent(pod, w, applied.Template, group.Template), w.Kind.Numbered && group.Ordinal < w.Ordinals.Start+w.partition
+		if changed = changed || !isCurrent; isBelow {
+			belowPartition += len(group.Nodes)
+		}
 		switch {
-		case a.isCurrent(pod, w, applied.Template, group.Template):
+		case isCurrent:
 			if applied.Hash == "" {
 				applied.Hash = hashOf(pod, w.Kind)
 			}
 		case w.holdsPods != "":
 			held = true
-		case !w.Kind.Numbered || group.Ordinal >= w.Ordinals.Start+w.partition:
+		case !isBelow:
 			group.Outdated, replaced = true, true
 		}
 	})
 	// A Pending pod is placed like any that is missing, unless it is an old one that a StatefulSet waits for.
-	applied.Pods = slices.DeleteFunc(applied.Pods, func(p solver.Pods) bool { return len(p.Nodes) == 0 && (!p.Outdated || !w.Kind.Numbered) })
+	isAwaited := func(p solver.Pods) bool {
+		return p.Outdated && w.Kind.Numbered && w.Ordinals != nil && w.Ordinals.InOrder
+	}
+	if slices.ContainsFunc(applied.Pods, func(p solver.Pods) bool { return len(p.Nodes) == 0 && p.Outdated && !isAwaited(p) }) {
+		a.lingering = append(a.lingering, w)
+	}
+	applied.Pods = slices.DeleteFunc(applied.Pods, func(p solver.Pods) bool { return len(p.Nodes) == 0 && !isAwaited(p) })
+	if replaced || len(pods) > applied.Replicas {
+		a.freeing = append(a.freeing, w)
+	}
 
 	unready := slices.IndexFunc(pods, func(pod *workload) bool { return pod.isRunning() && pod.unready })
 	switch note := code.NotModelled.Note; {
@@ -110,9 +124,19 @@ func (a *assembly) addReplicas(applied *solver.Workload, w *workload, pods []*wo
 		a.found.Add(note(w.At, "the update of %s is planned as if each pod became ready, and %s is not", w.Workload, pods[unready].Name).
 			WithRelated(pods[unready].At, "not ready").WithHelp("see why it is not; a controller waits for such pods"))
 	}
-	if w.partition > 0 && replaced && len(pods) < min(w.partition, applied.Replicas) {
-		a.found.Add(code.NotModelled.Note(w.At, "the missing pods of %s below its partition are planned with the new template, and would get the old one", w.Workload).
-			WithHelp("raise the replicas in a change of its own"))
+	if changed && belowPartition < min(w.partition, applied.Replicas) {
+		a.found.Add(code.NotModelled.Note(w.At, "some pods of %s below its partition do not run yet; they are planned with the new template, and would get the old one", w.Workload).
+			WithHelp("get them running in a change of its own, or lower the partition"))
+	}
+}
+
+// noteLingering tells of the old Pending pods that may get a node before they are deleted.
+func (a *assembly) noteLingering() {
+	for _, w := range a.lingering {
+		if i := slices.IndexFunc(a.freeing, func(other *workload) bool { return other != w }); i >= 0 {
+			a.found.Add(code.NotModelled.Note(w.At, "the old Pending pods of %s are taken to be deleted at once, but may first take room that %s frees", w.Workload, a.freeing[i].Workload).
+				WithHelp("apply the change to %s first, by itself", w.Name))
+		}
 	}
 }
 

@@ -21,7 +21,12 @@ func (p *planner) apply(s *state) (Verdict, diag.List) {
 	shrinking := s.shrinking()
 	e, found := p.bestEnding(s, shrinking)
 	s.replay(e.scaled)
-	p.history = e.scaled
+	p.history, p.scaledAway = e.scaled, map[*workload][]step{}
+	for _, m := range e.scaled {
+		if w := m.group.owner; !w.Kind.Numbered && !w.Kind.OnePerNode {
+			p.scaledAway[w] = append(p.scaledAway[w], m)
+		}
+	}
 	if e.verdict == Fits {
 		steps, more := p.change(s, shrinking)
 		if found.Add(more...); steps == nil {
@@ -30,11 +35,10 @@ func (p *planner) apply(s *state) (Verdict, diag.List) {
 		p.advance(s, steps)
 		return Fits, found
 	}
-	if len(e.outdated) > 0 { // the old pods may be the partners that the new ones need
-		if c := p.run(s, manner{withoutSearch: true}); c.isFinished {
-			p.advance(s, c.steps)
-			return Fits, found
-		}
+	if p.finishesByOldPods(s, shrinking) {
+		steps, more := p.change(s, shrinking)
+		p.advance(s, steps)
+		return Fits, append(found, more...)
 	}
 	p.advance(s, e.outdated)
 	if e.verdict == Impossible {
@@ -47,6 +51,18 @@ func (p *planner) apply(s *state) (Verdict, diag.List) {
 	}
 	return Unknown, diag.List{code.NotModelled.Warning(hardest.At, "%s has no room unless other pods go, by preemption or a lower count; no choice of them that was tried makes room, and not all could be", hardest.Workload).
 		WithHelp("add room, or scale those pods down in a change of its own")}
+}
+
+// finishesByOldPods reports whether the change can finish though its pods could not be placed afresh. The old pods may
+// be the partners that the new ones need, or keep a spread level while the new ones gather.
+func (p *planner) finishesByOldPods(s *state, shrinking []*group) bool {
+	if len(s.outdated()) == 0 {
+		return false
+	} else if p.run(s, manner{withoutSearch: true}).isFinished {
+		return true
+	}
+	_, verdict := p.runExactly(s, shrinking)
+	return verdict == Fits
 }
 
 func (p *planner) advance(s *state, steps []step) {
@@ -141,7 +157,7 @@ func (p *planner) explain(s *state, o outcome) diag.List {
 	if o.proofs == nil {
 		o.proofs = []shortage{p.explainSearch(s, wanted.only(o.stuck))}
 	}
-	if terminating := xslices.Filter(s.groups, (*group).isTerminating); len(terminating) > 0 {
+	if terminating := s.terminating(); len(terminating) > 0 {
 		gone := removal(terminating...)
 		s.replay(gone)
 		if _, left := s.tryGreedy(s.hardestFirst(wanted), wanted, scoring{lookAhead: true}); left.sum() == 0 {

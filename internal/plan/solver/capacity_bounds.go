@@ -54,6 +54,11 @@ func (s *state) overcommitted(r int, groups []*group, nodes []int, wanted counts
 	groups = xslices.Filter(groups, func(g *group) bool { return g.requests[r] > 0 })
 	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.requests[r], a.requests[r]) })
 	name, where := s.resources[r], spell.Count(len(nodes), "node")+" that they may use"
+	if len(nodes) == 1 {
+		where += " has"
+	} else {
+		where += " have"
+	}
 	asked, free := 0.0, 0.0 // sums of bytes can overflow; the margin below covers the rounding
 	for _, node := range nodes {
 		free += float64(max(s.free[node][r], 0))
@@ -71,11 +76,11 @@ func (s *state) overcommitted(r int, groups []*group, nodes []int, wanted counts
 		}
 		switch some := groups[:i+1]; {
 		case name == corev1.ResourcePods && slots < pods:
-			return some, fmt.Sprintf("%s need room for %d pods, and the %s have room for %d", names(some), pods, where, slots)
+			return some, fmt.Sprintf("%s need room for %d pods, and the %s room for %d", names(some), pods, where, slots)
 		case asked > free*(1+1e-12):
-			return some, fmt.Sprintf("%s request %s of %s in all, and the %s have %s free", names(some), amount(name, asked), name, where, amount(name, free))
+			return some, fmt.Sprintf("%s request %s of %s in all, and the %s %s free", names(some), amount(name, asked), name, where, amount(name, free))
 		case slots < pods:
-			return some, fmt.Sprintf("%d pods of %s each request %s of %s or more, and the %s have room for %d such pods",
+			return some, fmt.Sprintf("%d pods of %s each request %s of %s or more, and the %s room for %d such pods",
 				pods, names(some), amount(name, float64(g.requests[r])), name, where, slots)
 		}
 	}

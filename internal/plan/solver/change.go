@@ -152,7 +152,7 @@ func (p *planner) runExactly(s *state, shrinking []*group) ([]step, Verdict) {
 	if !s.isSmall(updates...) {
 		return nil, Unknown
 	}
-	isSure := len(shrinking)+len(s.victimsOf(s.having(s.wanted()))) == 0
+	isSure := len(shrinking)+len(s.terminating())+len(s.victimsOf(s.having(s.wanted()))) == 0
 	for {
 		x := p.searchUpdates(s, updates, quickSteps)
 		if x.finishes() {

@@ -132,7 +132,7 @@ func (p *planner) lose(s *state, nodes []int32) (shortfalls []shortfall, missing
 	wanted, abandoned := make(counts, len(s.groups)), map[*workload]bool{}
 	for _, m := range evicted {
 		g := m.group
-		if g.Kind.OnePerNode || g.isTerminating() {
+		if g.Kind.OnePerNode {
 			continue
 		}
 		if why, help := g.neverReplaced(); why != "" {

@@ -30,6 +30,8 @@ type planner struct {
 	crowded  bool
 	unplaced []*ir.Workload
 	isStuck  map[*workload]bool // an update of it has been reported
+
+	scaledAway map[*workload][]step // the pods that a lower count is taken to delete, where its controller has a choice
 }
 
 func newPlanner(ctx context.Context, c Cluster, timeout time.Duration) (*planner, context.CancelFunc) {
@@ -52,6 +54,7 @@ func Plan(ctx context.Context, c Cluster, opts Options) Result {
 		return Result{Verdict: verdict, Found: found, Unplaced: p.unplaced, Crowded: true}
 	}
 	found.Add(s.preemptions(p.history)...)
+	p.advance(s, removal(s.terminating()...)) // the other questions are about a later time
 	found.Add(p.strandedByVolumes(s)...)
 	found.Add(p.nextUpdates(s)...)
 	for _, key := range opts.Lose {

@@ -105,7 +105,7 @@ func (p *planner) isStuckForCertain(s *state, u *update, shrinking []*group) boo
 			mayCome = append(mayCome, g)
 		}
 	}
-	defer s.relax(u.fresh, slices.Concat(mayGo, shrinking, s.victimsOf(u.fresh)), mayCome)()
+	defer s.relax(u.fresh, slices.Concat(mayGo, shrinking, s.terminating(), s.victimsOf(u.fresh)), mayCome)()
 	if p.roll(s, u).verdict != Impossible {
 		return false
 	}

@@ -108,7 +108,10 @@ func (p *planner) searchUpdates(s *state, updates []*update, steps int) updateSe
 	for _, u := range updates {
 		fresh, old = append(fresh, u.fresh...), append(old, u.old...)
 	}
+	gone := removal(old...) // two nodes are alike only if they stay so once these have gone
+	s.replay(gone)
 	x := updateSearcher{newSearcher(p, s, fresh, steps), updates}
+	s.undo(gone)
 	x.distinguish(old)
 	return x
 }

@@ -38,24 +38,20 @@ func (s *state) unwanted() (steps []step) {
 	return steps
 }
 
-// likeliestScaleDown deletes, as a ReplicaSet does, from the nodes that hold the most of a workload's pods.
+// likeliestScaleDown deletes from the nodes that hold the most of a workload's pods. Like a ReplicaSet it ranks them
+// once, so it may empty such a node.
 func (s *state) likeliestScaleDown() []step {
 	steps := s.unwanted()
 	for _, w := range s.workloads {
 		if w.excess() == 0 {
 			continue
 		}
-		var layers [][]step // the first pod of each node, the second, and so on
-		beside := map[int]int{}
-		for _, m := range removal(w.staying()...) {
-			if beside[m.node] == len(layers) {
-				layers = append(layers, nil)
-			}
-			layers[beside[m.node]] = append(layers[beside[m.node]], m)
-			beside[m.node]++
+		pods, together := removal(w.staying()...), map[int]int{}
+		for _, m := range pods {
+			together[m.node]++
 		}
-		slices.Reverse(layers)
-		steps = append(steps, slices.Concat(layers...)[:w.excess()]...)
+		slices.SortStableFunc(pods, func(a, b step) int { return together[b.node] - together[a.node] })
+		steps = append(steps, pods[:w.excess()]...)
 	}
 	return steps
 }

@@ -163,6 +163,8 @@ func (g *group) isPlanned() bool { return g.stored == nil || g.stored.Assumed }
 
 func (g *group) isTerminating() bool { return g.stored != nil && g.stored.Terminating }
 
+func (s *state) terminating() []*group { return xslices.Filter(s.groups, (*group).isTerminating) }
+
 // groups returns those of the workload that may have pods outside an update.
 func (w *workload) groups() []*group {
 	if w.current == nil {

@@ -99,10 +99,10 @@ func (p *planner) blockedByPending(s *state) (found diag.List) {
 		others := func(test func(*group) bool) []*group {
 			return xslices.Filter(s.groups, func(m *group) bool { return m.owner != g.owner && test(m) })
 		}
-		restore := s.relax([]*group{g}, slices.Concat(others((*group).isOutdated), s.victimsOf([]*group{g})), others(func(m *group) bool { return m.replicas > 0 }))
+		restore := s.relax([]*group{g}, slices.Concat(others((*group).isOutdated), s.terminating(), s.victimsOf([]*group{g})), others(func(m *group) bool { return m.replicas > 0 }))
 		node := s.picker(g, g.usable.list, nil, scoring{}).best()
 		restore()
-		if node < 0 || s.picker(g, g.usable.list, nil, scoring{}).best() < 0 {
+		if _, byEviction := s.preempt(g); node < 0 || byEviction < 0 && s.picker(g, g.usable.list, nil, scoring{}).best() < 0 {
 			severity, outlook := diag.Error, "cannot finish"
 			if node >= 0 {
 				severity, outlook = diag.Warning, "can hang"

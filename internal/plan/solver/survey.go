@@ -173,6 +173,9 @@ func (v survey) advice(why reason) string {
 	case missingLabel:
 		return "give the nodes the label " + why.name
 	case tainted:
+		if key, _, _ := strings.Cut(why.name, ":"); strings.HasPrefix(key, "node.kubernetes.io/") { // the node's condition, which no pod should ignore
+			return "mend or replace the nodes that are tainted " + key
+		}
 		return "tolerate the taint " + why.name
 	case cordoned:
 		return "uncordon a node"

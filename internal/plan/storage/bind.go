@@ -28,7 +28,7 @@ type binder struct {
 
 const (
 	dumpHelp = "pass --cluster the output of: kubectl get pv,pvc,sc -A -o yaml"
-	moveHelp = "let the pod run there, or move its data to a new claim"
+	moveHelp = "keep a node that the pod can use where its volume lies, or move its data to a new claim"
 )
 
 func (b *binder) note(message, help string) {

@@ -22,7 +22,7 @@ func (b *binder) provision(c *claim, class *class, subject string) cluster.Volum
 	}
 
 	v := cluster.Volume{Access: c.modes.access(), Immediate: class.immediate}
-	v.Reach = b.atlas.reach(class.allowed, "can be made only", "let the pod run there, or add to the allowedTopologies of the StorageClass "+class.name)
+	v.Reach = b.atlas.reach(class.allowed, "can be made only", "make room for the pod on those nodes, or add to the allowedTopologies of the StorageClass "+class.name)
 	many := c.modes&(readOnlyMany|readWriteMany) != 0
 	switch key := class.allowed.narrowestKey(); {
 	case class.extent == oneNode, key == corev1.LabelHostname:

@@ -81,7 +81,7 @@ func (c *Catalog) countStock(o *offer) {
 	}
 	o.strictest = slices.MaxFunc(o.volumes, func(a, b *volume) int { return cmp.Compare(a.access(0), b.access(0)) })
 	if o.stock = stock; len(groups) == 1 {
-		o.reach = c.atlas.reach(o.volumes[0].topology, "will be one that lies", "let the pod run there, or add a PersistentVolume where it can run")
+		o.reach = c.atlas.reach(o.volumes[0].topology, "will be one that lies", "make room for the pod on those nodes, or add a PersistentVolume where it can run")
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/sclc/sclc/internal/test/testcluster"
@@ -88,6 +89,14 @@ func (l *live) try(c change, name string) result {
 	got := result{answer.claim(), finishes}
 	for _, w := range c.workloads {
 		if !after.finished(w.name) {
+			got.outcome = hangs
+		}
+	}
+	if i := slices.IndexFunc(c.workloads, answer.dooms); i >= 0 && got.outcome == finishes && got.claim != refuses {
+		w := c.workloads[i]
+		l.runKubectl(nil, "rollout", "restart", string(w.kind), w.name, "-n", w.namespace)
+		c.about, got.claim = c.about+", and then a restart of "+w.name, refuses
+		if after, overdrawn = l.settle(); !after.finished(w.name) {
 			got.outcome = hangs
 		}
 	}

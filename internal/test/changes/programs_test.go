@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -86,6 +87,18 @@ func (l *live) plan(dump, manifests []byte) answer {
 	return a
 }
 
+const laterUpdate = "an update of "
+
+// dooms reports whether plan is sure that the next update of a workload cannot finish.
+func (a answer) dooms(w workload) bool {
+	for _, d := range a.Diagnostics {
+		if d.Severity == "error" && strings.HasPrefix(d.Message, fmt.Sprint(laterUpdate, w.kind, "/", w.name, " ")) {
+			return true
+		}
+	}
+	return false
+}
+
 func (a answer) claim() claim {
 	if a.Verdict == "impossible" {
 		return refuses
@@ -96,6 +109,7 @@ func (a answer) claim() claim {
 	said := passes
 	for _, d := range a.Diagnostics {
 		switch {
+		case d.Code == "stuck-rollout" && strings.HasPrefix(d.Message, laterUpdate): // it says nothing of this change
 		case d.Severity == "error" && d.Code == "stuck-rollout":
 			return refuses
 		case d.Severity != "note":
