@@ -30,6 +30,17 @@ func (c *bruteChange) withoutPreemption() bruteCluster {
 	return c.after.edited(func(a *bruteCluster) { a.preempts = false })
 }
 
+// needsPassingPods reports whether the replicas could not be placed afresh, while a change of count brings pods that
+// are there only for a while. The verdict does not count on those.
+func (c *bruteChange) needsPassingPods() bool {
+	afresh, recounted := c.after.cleared(c.start), false
+	for w, own := range c.after.workloads {
+		afresh = afresh.without(bruteFilter(afresh.of(w), func(p brutePod) bool { return own.kind == "StatefulSet" && p.slot >= own.replicas })...)
+		recounted = recounted || own.kind != "DaemonSet" && own.replicas != c.before.workloads[w].replicas
+	}
+	return recounted && !c.after.canFinish(afresh) && c.finishes()
+}
+
 // checkVerdict wants the verdict to be right, and the placement to be one that can come about.
 func (c *bruteChange) checkVerdict(t *testing.T, a planAnswer) {
 	t.Helper()
@@ -39,6 +50,7 @@ func (c *bruteChange) checkVerdict(t *testing.T, a planAnswer) {
 	case a.Verdict == "unknown" && c.priority && !fitsInPeace:
 	case a.Verdict != "fits" && a.Verdict != "impossible":
 		t.Fatalf("no verdict: %s", a)
+	case a.Verdict == "impossible" && c.needsPassingPods():
 	case fits && a.Verdict != "fits":
 		t.Fatalf("the pods fit, at once %t, with no eviction %t: %s", c.after.canFinish(c.after.cleared(c.start)), fitsInPeace, a)
 	case !fits && (a.Verdict != "impossible" || !a.has("error", "does-not-fit")):
@@ -89,7 +101,7 @@ func (c *bruteChange) checkRollouts(t *testing.T, a planAnswer) {
 		t.Fatalf("the change finishes only by an eviction: %s", a)
 	}
 	warned := len(now) > 0 || a.has("warning", "scheduler-dead-end") || a.has("warning", "preemption") || a.doubts("old Pending pods")
-	if !warned && c.withoutPreemption().canHang(c.start) && c.after.canHang(c.start) {
+	if !warned && c.withoutPreemption().canHang(c.start) && c.after.canHang(c.after.later(c.start)) {
 		t.Fatalf("some run of the change hangs: %s", a)
 	}
 	for _, d := range stuck {

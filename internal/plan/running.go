@@ -78,7 +78,9 @@ func (a *assembly) stored(pod *workload) solver.Template {
 
 // addReplicas gives an applied workload the pods that it has, and marks those that it replaces.
 func (a *assembly) addReplicas(applied *solver.Workload, w *workload, pods []*workload) {
-	var held, replaced, changed bool
+	var held, replaced bool
+	live := a.controllers[w.identity()]
+	changed := w.partition > 0 && live != nil && !revision.Same(w.revision, live.revision, w.Constraints, live.Constraints)
 	belowPartition := 0 // that run
 	applied.Pods = a.alike(applied.Workload, pods, func(group *solver.Pods, pod *workload) {
 		var hasOrdinal bool
@@ -133,9 +135,9 @@ func (a *assembly) addReplicas(applied *solver.Workload, w *workload, pods []*wo
 // noteLingering tells of the old Pending pods that may get a node before they are deleted.
 func (a *assembly) noteLingering() {
 	for _, w := range a.lingering {
-		if i := slices.IndexFunc(a.freeing, func(other *workload) bool { return other != w }); i >= 0 {
+		if i := slices.IndexFunc(a.freeing, func(other *workload) bool { return other != w || w.Kind.Numbered }); i >= 0 {
 			a.found.Add(code.NotModelled.Note(w.At, "the old Pending pods of %s are taken to be deleted at once, but may first take room that %s frees", w.Workload, a.freeing[i].Workload).
-				WithHelp("apply the change to %s first, by itself", w.Name))
+				WithHelp("once the change is applied, delete those pods"))
 		}
 	}
 }

@@ -41,7 +41,7 @@ func (p *planner) change(s *state, shrinking []*group) (steps []step, found diag
 		return nil, found
 	}
 	if len(s.outdated()) == 0 {
-		if found = p.deadEnd(s, s.wanted()); len(found) == 0 && slices.ContainsFunc(s.groups, func(g *group) bool { return g.stored != nil }) {
+		if found = p.deadEnd(s, s.wanted()); len(found) == 0 && slices.ContainsFunc(s.groups, func(g *group) bool { return g.stored != nil || len(g.volumes) > 0 }) {
 			found = p.mayHang(s)
 		}
 		return nil, found
@@ -62,8 +62,12 @@ func (p *planner) change(s *state, shrinking []*group) (steps []step, found diag
 		}
 	}
 	steps, verdict := p.runExactly(s, shrinking)
+	mayGo := shrinking
+	if slices.ContainsFunc(first.steps, func(m step) bool { return m.kind == preempted }) { // other victims may be chosen
+		mayGo = slices.Concat(mayGo, s.victimsOf(s.having(s.wanted())))
+	}
 	return steps, p.explainCourse(s, first, func(u *update) bool {
-		return verdict != Fits && (verdict == Impossible && len(first.stuck) == 1 || p.isStuckForCertain(s, u.change(), shrinking))
+		return verdict != Fits && (verdict == Impossible && len(first.stuck) == 1 || p.isStuckForCertain(s, u.change(), mayGo))
 	})
 }
 

@@ -123,19 +123,16 @@ func (p *planner) prevents(s *state, t *topology, c *cohort, rule *ir.Constraint
 	domains := s.topology(rule.TopologyKey)
 	trial := s.newCounter(c.groups[0], rule, domains, c.groups)
 	defer trial.untrack()
-	for _, g := range c.groups {
-		volumes, usable := g.volumes, g.usable
-		g.volumes, g.usable = nil, g.allowed
-		if len(g.Volumes.Own) == 0 && !g.Kind.Numbered { // a claim that the replicas share cannot be made anew for one
-			g.volumes, g.usable = volumes, usable
+	isPartial := slices.Contains(domains.domain, -1)
+	defer s.amend(c.groups, func(g *group) {
+		if len(g.Volumes.Own) > 0 || g.Kind.Numbered { // a claim that the replicas share cannot be made anew for one
+			g.volumes, g.usable = nil, g.allowed
 		}
-		if slices.Contains(domains.domain, -1) {
-			within := g.usable
+		if within := g.usable; isPartial {
 			g.usable = newNodeSet(len(s.nodes), func(node int) bool { return within.has[node] && domains.domain[node] >= 0 })
 		}
-		defer func() { g.volumes, g.usable = volumes, usable }()
-		defer g.withSpreads(append(slices.Clip(g.spreads), trial))()
-	}
+		g.spreads = append(slices.Clip(g.spreads), trial)
+	})()
 	some := wanted.only(s.withDependencies(c.groups))
 	_, left := s.tryGreedy(s.hardestFirst(some), some, scoring{lookAhead: true})
 	return left.sum() == 0 && p.worstExposure(s, t, c, wanted).pods <= c.spare()

@@ -19,14 +19,7 @@ func (s *state) relax(groups, mayGo, unsure []*group) (restore func()) {
 	isDoubtful := func(c *counter) bool {
 		return slices.ContainsFunc(c.members, func(m *group) bool { return doubtful[m] })
 	}
-	groups = slices.Clone(groups)
-	for _, r := range revisionsOf(groups) {
-		if r.merged != nil {
-			groups = append(groups, r.merged)
-		}
-	}
-	before := xslices.Map(groups, func(g *group) group { return *g })
-	for _, g := range groups {
+	lifted := s.amend(groups, func(g *group) {
 		if slices.ContainsFunc(g.affinity, isDoubtful) {
 			g.affinity, g.selfAffine = nil, false
 		}
@@ -34,13 +27,32 @@ func (s *state) relax(groups, mayGo, unsure []*group) (restore func()) {
 		if shaken[g.owner] {
 			g.previous = nil
 		}
-	}
+	})
 	gone := removal(xslices.Unique(mayGo)...)
 	s.replay(gone)
 	return func() {
 		s.undo(gone)
+		lifted()
+	}
+}
+
+// amend edits what some groups ask of a node, for a trial. It returns the function that undoes this.
+func (s *state) amend(groups []*group, edit func(*group)) (restore func()) {
+	before, revisions := xslices.Map(groups, func(g *group) group { return *g }), revisionsOf(groups)
+	merged := xslices.Map(revisions, func(r *revision) *group { return r.merged })
+	for _, g := range groups {
+		edit(g)
+	}
+	for _, r := range revisions {
+		s.merge(r)
+	}
+	return func() {
 		for i, g := range groups {
-			g.affinity, g.selfAffine, g.spreads, g.previous = before[i].affinity, before[i].selfAffine, before[i].spreads, before[i].previous
+			b := &before[i]
+			g.affinity, g.selfAffine, g.spreads, g.previous, g.volumes, g.usable = b.affinity, b.selfAffine, b.spreads, b.previous, b.volumes, b.usable
+		}
+		for i, r := range revisions {
+			r.merged = merged[i]
 		}
 	}
 }
@@ -95,9 +107,11 @@ func (s *state) couldReturn(g *group) bool {
 	})
 }
 
-// isStuckForCertain reports whether an update cannot finish, whatever the rest of the change does first.
-func (p *planner) isStuckForCertain(s *state, u *update, shrinking []*group) bool {
-	var mayGo, mayCome []*group
+// isStuckForCertain reports whether an update cannot finish, whatever the rest of the change does first, and
+// whichever of some more pods go.
+func (p *planner) isStuckForCertain(s *state, u *update, mayGo []*group) bool {
+	var mayCome []*group
+	mayGo = slices.Concat(mayGo, s.terminating(), s.victimsOf(u.fresh))
 	for _, g := range s.groups {
 		if g.owner != u.workload && g.isOutdated() {
 			mayGo = append(mayGo, g)
@@ -105,7 +119,7 @@ func (p *planner) isStuckForCertain(s *state, u *update, shrinking []*group) boo
 			mayCome = append(mayCome, g)
 		}
 	}
-	defer s.relax(u.fresh, slices.Concat(mayGo, shrinking, s.terminating(), s.victimsOf(u.fresh)), mayCome)()
+	defer s.relax(u.fresh, mayGo, mayCome)()
 	if p.roll(s, u).verdict != Impossible {
 		return false
 	}

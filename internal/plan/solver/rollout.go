@@ -158,9 +158,22 @@ func (x updateSearcher) hangs() bool {
 	if moves := x.moves(); len(moves) > 0 {
 		return x.leadsTo(moves, x.hangs)
 	}
-	return !slices.ContainsFunc(x.updates, func(u *update) bool {
-		return slices.ContainsFunc(u.creatable(), func(g *group) bool { _, node := x.preempt(g); return node >= 0 })
-	})
+	for _, u := range x.updates {
+		for _, g := range u.creatable() {
+			if victims, node := x.preempt(g); node >= 0 {
+				return x.follows(append(victims, step{g, node, placed}), x.hangs)
+			}
+		}
+	}
+	return true
+}
+
+// follows is leadsTo for moves that are all taken, one after another.
+func (x updateSearcher) follows(moves []step, test func() bool) bool {
+	if len(moves) == 0 {
+		return test()
+	}
+	return x.leadsTo(moves[:1], func() bool { return x.follows(moves[1:], test) })
 }
 
 // isSmall reports whether a search of the updates can afford to start.
