@@ -133,3 +133,42 @@ func BenchmarkTimeout(b *testing.B) {
 		}
 	}
 }
+
+// largeCluster is Deployments of 30 pods, one for each node, and those pods as they run. A third are one to a node, and
+// a third are spread over the zones.
+func largeCluster(nodes int) (manifests, pods string) {
+	rules := func(i int, name string) string {
+		return []string{terseApart("app", name), stagedSpread(name, byZone, "nodeTaintsPolicy: Honor", "matchLabelKeys: [pod-template-hash]"), ""}[i%3]
+	}
+	manifests = repeated(nodes, func(i int, name string) string { return terseDeployment(name, 30, "200m", rules(i, name)) })
+	pods = repeated(nodes, func(i int, name string) string {
+		return repeated(30, func(n int, _ string) string {
+			spec := terseSpec("200m", fmt.Sprintf("nodeName: node-%d, %s", 1+(i+n*(nodes/30+1))%nodes, rules(i, name)))
+			return fmt.Sprintf("---\napiVersion: v1\nkind: Pod\nmetadata: {name: %s-5f6b-%d, labels: {app: %[1]s, part-of: shop, pod-template-hash: 5f6b},"+
+				" ownerReferences: [{kind: ReplicaSet, name: %[1]s-5f6b, controller: true}]}\nspec: %[3]s\n", name, n, spec)
+		})
+	})
+	return manifests, pods
+}
+
+func BenchmarkLargeCluster(b *testing.B) {
+	for _, nodes := range []int{1000, 5000} {
+		manifests, pods := largeCluster(nodes)
+		updated := strings.ReplaceAll(manifests, "image: app", "image: next")
+		for _, c := range []stagedChange{
+			{name: "start", manifests: manifests},
+			{name: "update-one", cluster: pods, manifests: updated[:strings.Index(updated, "\n---")]},
+			{name: "update-all", cluster: pods, manifests: updated},
+			{name: "lose-zone", cluster: pods, lose: byZone},
+		} {
+			b.Run(fmt.Sprint(nodes, "-nodes/", c.name), func(b *testing.B) {
+				b.ReportAllocs()
+				for c.nodes = sizedNodes(4, nodes/4); b.Loop(); {
+					if a := c.plan(time.Hour); a.Verdict != solver.Fits || a.Found.HasErrors() {
+						b.Fatal(a.Verdict, a.Found)
+					}
+				}
+			})
+		}
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/plan/nodepool"
 	"github.com/sclc/sclc/internal/plan/solver"
 )
 
@@ -72,7 +73,7 @@ func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 	if isUsable(slices.Concat(r.Found, more, as.found)...) {
 		a = c.solve(ctx, as, r.Options, deadline)
 		a.AssumesEmpty = r.Real && r.Cluster == nil && !slices.ContainsFunc(c.existing, (*workload).isRunning)
-		supplied, _ := as.poolNodes()
+		supplied, _ := as.poolNodes(xslices.Map(as.pools, nodepool.Pool.Untainted)) // a label is known though a taint keeps the pod away
 		linter = lintNodes(slices.Concat(c.nodes, supplied), c.given, r.Real)
 		if a.Verdict == solver.Impossible { // a conflict at the same constraint says why on every cluster
 			a.Found = slices.DeleteFunc(a.Found, func(d diag.Diagnostic) bool { return inConflict[d.Span] })

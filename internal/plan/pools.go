@@ -14,8 +14,8 @@ import (
 
 // This file lets Karpenter's NodePools supply nodes, for a second try where the nodes that exist are too few.
 
-func (a *assembly) poolNodes() ([]solver.Node, diag.List) {
-	if len(a.pools) == 0 {
+func (a *assembly) poolNodes(pools []nodepool.Pool) ([]solver.Node, diag.List) {
+	if len(pools) == 0 {
 		return nil, nil
 	}
 	var workloads []*ir.Workload
@@ -28,12 +28,12 @@ func (a *assembly) poolNodes() ([]solver.Node, diag.List) {
 			workloads = append(workloads, &pods)
 		}
 	}
-	return nodepool.Supply(a.pools, a.Nodes, workloads)
+	return nodepool.Supply(pools, a.Nodes, workloads)
 }
 
 // withPoolNodes assembles the change again with the nodes that the pools could supply. It is nil if there are none.
 func (c change) withPoolNodes(a *assembly) (*assembly, diag.List) {
-	nodes, notes := a.poolNodes()
+	nodes, notes := a.poolNodes(a.pools)
 	if len(nodes) == 0 {
 		return nil, notes
 	}
@@ -69,6 +69,7 @@ func (a *assembly) blamePools(r solver.Result) {
 	for i, w := range r.Unplaced {
 		if lack, lacks := nodepool.Lacks(a.pools, w); lacks {
 			r.Found[i].Message += "; and " + lack.Message
+			r.Found[i].Help = "make the pod and that NodePool agree; or " + r.Found[i].Help
 			r.Found[i].Related = append(r.Found[i].Related, diag.Related{Span: lack.Span, Message: "the NodePool"})
 		}
 	}

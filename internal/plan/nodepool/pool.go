@@ -36,6 +36,11 @@ type Pool struct {
 	limits, used cluster.Resources
 }
 
+func (p Pool) Untainted() Pool {
+	p.taints = nil
+	return p
+}
+
 // Read reports false for another kind of object, and for a pool with a fault, which it adds to the decoder's.
 func Read(d *tree.Decoder, o *manifest.Object) (Pool, bool) {
 	if o.Kind != "NodePool" || o.Group() != "karpenter.sh" {

@@ -63,7 +63,9 @@ func TestPlanForetellsWhatAChangeDoes(t *testing.T) {
 		w := newWorld(seed)
 		l.build(w)
 		for step := range changesPerCluster {
-			l.drift(w)
+			if l.drift(w); l.restless { // no dump of it would hold
+				break
+			}
 			tally[l.try(w.change(), fmt.Sprintf("seed-%d-change-%d", seed, step))]++
 		}
 		l.clear(w)
@@ -88,7 +90,7 @@ func (l *live) try(c change, name string) result {
 
 	got := result{answer.claim(), finishes}
 	for _, w := range c.workloads {
-		if !after.finished(w.name) {
+		if !after.finished(w.name) || l.restless {
 			got.outcome = hangs
 		}
 	}

@@ -17,6 +17,8 @@ type live struct {
 	programs
 	timing dice      // for the stand-ins, so that their races leave the world's dice alone
 	last   *snapshot // the latest that settle took
+
+	restless bool // it goes round in circles, as when a pod evicts another that comes straight back
 }
 
 func (l *live) create(objects ...runtime.Object) {
@@ -37,6 +39,9 @@ func (l *live) build(w *world) {
 
 // drift is what befalls a cluster between two changes. It leaves running pods that could not start where they are.
 func (l *live) drift(w *world) {
+	if l.restless {
+		return
+	}
 	if stuck := w.giveUp(l.last.finished); len(stuck) > 0 {
 		l.remove(stuck)
 	}
