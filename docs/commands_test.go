@@ -64,5 +64,5 @@ func TestLinks(t *testing.T) {
 func hasHeading(t *testing.T, page, anchor string) bool {
 	text, err := os.ReadFile(page)
 	must(t, err)
-	return regexp.MustCompile(`(?mi)^#+ ` + strings.ReplaceAll(regexp.QuoteMeta(anchor), "-", "[- ]") + `\r?$`).Match(text)
+	return regexp.MustCompile(`(?mi)^#+ ` + strings.ReplaceAll(regexp.QuoteMeta(anchor), "-", "[- ]") + `\??\r?$`).Match(text)
 }

@@ -143,7 +143,7 @@ func largeCluster(nodes int) (manifests, pods string) {
 	manifests = repeated(nodes, func(i int, name string) string { return terseDeployment(name, 30, "200m", rules(i, name)) })
 	pods = repeated(nodes, func(i int, name string) string {
 		return repeated(30, func(n int, _ string) string {
-			spec := terseSpec("200m", fmt.Sprintf("nodeName: node-%d, %s", 1+(i+n*(nodes/30+1))%nodes, rules(i, name)))
+			spec := terseSpec("200m", strings.TrimSuffix(fmt.Sprintf("nodeName: node-%d, %s", 1+(i+n*(nodes/30+1))%nodes, rules(i, name)), ", "))
 			return fmt.Sprintf("---\napiVersion: v1\nkind: Pod\nmetadata: {name: %s-5f6b-%d, labels: {app: %[1]s, part-of: shop, pod-template-hash: 5f6b},"+
 				" ownerReferences: [{kind: ReplicaSet, name: %[1]s-5f6b, controller: true}]}\nspec: %[3]s\n", name, n, spec)
 		})

@@ -148,6 +148,22 @@ func TestEarlierRelease(t *testing.T) {
 	})
 }
 
+func TestDisksMadeWithoutRegardToTheirPods(t *testing.T) {
+	class := func(mode string) string {
+		return stagedObject("storage.k8s.io/v1", "StorageClass", "disks", "provisioner: ebs.csi.aws.com, volumeBindingMode: "+mode)
+	}
+	db := func(pod ...string) string {
+		return stagedSet("db", 2, "volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: disks, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}],", pod...)
+	}
+	two, eager := plan.MakeUp(2, 1), class("Immediate")
+	runChanges(t, []stagedChange{
+		{name: "any zone will do", cluster: eager, manifests: db(), nodes: two, verdict: solver.Fits},
+		{name: "in one zone", cluster: eager, manifests: db(stagedApart("db", byZone)), nodes: two, verdict: solver.Fits, want: []string{"warning scheduler-dead-end…Immediate: in zone-a it leaves"}},
+		{name: "in two", cluster: eager, manifests: db(stagedNear("db", byZone)), nodes: two, verdict: solver.Fits, want: []string{"warning scheduler-dead-end…in zone-a, with the others in zone-b"}},
+		{name: "made for their pods", cluster: class("WaitForFirstConsumer"), manifests: db(stagedNear("db", byZone)), nodes: two, verdict: solver.Fits},
+	})
+}
+
 func TestQuotaCountsEachReplicaOnce(t *testing.T) {
 	quota := func(hard int) string {
 		return stagedObject("v1", "ResourceQuota", "team", fmt.Sprintf("spec: {hard: {pods: %d}}, status: {used: {pods: 2}}", hard))

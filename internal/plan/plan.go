@@ -72,7 +72,7 @@ func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 	var linter nodeLinter
 	if isUsable(slices.Concat(r.Found, more, as.found)...) {
 		a = c.solve(ctx, as, r.Options, deadline)
-		a.AssumesEmpty = r.Real && r.Cluster == nil && !slices.ContainsFunc(c.existing, (*workload).isRunning)
+		a.AssumesEmpty = r.Real && r.Cluster == nil && !slices.ContainsFunc(c.existing, func(w *workload) bool { return w.isRunning() && !w.finished })
 		supplied, _ := as.poolNodes(xslices.Map(as.pools, nodepool.Pool.Untainted)) // a label is known though a taint keeps the pod away
 		linter = lintNodes(slices.Concat(c.nodes, supplied), c.given, r.Real)
 		if a.Verdict == solver.Impossible { // a conflict at the same constraint says why on every cluster

@@ -89,7 +89,9 @@ func (s *session) plan(c *cli.Context) error {
 	}
 	request.Project = unit.Project()
 	request.Found.Add(checked.Diagnostics...)
-	request.Found.Add(unjudgedRules(from, checked.Seen, opts)...)
+	if len(from.paths) > 0 { // rules do not apply to a cluster
+		request.Found.Add(unjudgedRules(from, checked.Seen, opts)...)
+	}
 	answer, err := reader.Plan(c.Context, request)
 	if err != nil {
 		return err

@@ -120,11 +120,6 @@ func (s *state) utilization(g *group, node int) (most float64) {
 
 // crowding scores below any weight. It puts a workload's pods on different nodes, as the scheduler does by default.
 func (s *state) crowding(g *group, node int) float64 {
-	crowd := float64(len(s.pods[node])) / 64
-	for _, other := range s.pods[node] {
-		if other.owner == g.owner && !other.isOutdated() {
-			crowd++
-		}
-	}
+	crowd := float64(len(s.pods[node]))/64 + float64(g.owner.crowd[int32(node)])
 	return crowd / (1 + crowd) / 2
 }

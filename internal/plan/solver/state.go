@@ -33,6 +33,8 @@ type workload struct {
 	current  *revision // of its template, if it is applied
 	next     *group    // what a later update brings
 	existing []*group  // of its Pods
+
+	crowd map[int32]int32 // by node, how many of its pods are there and not outdated
 }
 
 // revision is the pods that one template makes.
@@ -99,6 +101,11 @@ func (m step) by() int32 {
 // add puts a pod on a node, or with -1 takes it off.
 func (s *state) add(g *group, node int, by int32) {
 	g.placed += int(by)
+	if crowd := g.owner.crowd; !g.isOutdated() {
+		if crowd[int32(node)] += by; crowd[int32(node)] == 0 {
+			delete(crowd, int32(node))
+		}
+	}
 	for r, amount := range g.requests {
 		s.free[node][r] -= int64(by) * amount
 	}
