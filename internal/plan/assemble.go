@@ -83,7 +83,7 @@ func (a *assembly) sortPods() (others []*workload) {
 			continue
 		}
 		_, hasNode := a.numbers[pod.NodeName]
-		switch owner := a.claimants.of(pod); {
+		switch owner := a.of(pod); {
 		case pod.isRunning() && !hasNode:
 			strays = append(strays, pod)
 		case owner != nil && pod.terminating: // its controller counts it as gone, and will wait for its room

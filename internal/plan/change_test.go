@@ -61,10 +61,10 @@ func replicasOn(name, nodes string, pod ...string) (pods string) {
 	return strings.ReplaceAll(pods, "labels: {", "labels: {pod-template-hash: 5f6b, ")
 }
 
-// ordinalsOn is replicasOn for a StatefulSet.
-func ordinalsOn(name, nodes string, pod ...string) (pods string) {
+// dbOn is replicasOn for the StatefulSet db.
+func dbOn(nodes string, pod ...string) (pods string) {
 	for i, node := range nodes {
-		pods += ownedPod(fmt.Sprint(name, "-", i), name, "StatefulSet", name, node, pod)
+		pods += ownedPod(fmt.Sprint("db-", i), "db", "StatefulSet", "db", node, pod)
 	}
 	return pods
 }
@@ -107,12 +107,12 @@ func TestChangeStartsFromThePodsThatRun(t *testing.T) {
 			want: []string{"error stuck-rollout: this update of Deployment/w cannot finish…the anti-affinity of the old pods\nuse strategy: {type: Recreate}"}},
 		{name: "an unchanged workload is not blamed", cluster: replicasOn("w", "123", apart), manifests: stagedDeployment("w", 3, apart), nodes: three, verdict: solver.Fits,
 			want: []string{"note stuck-rollout: an update of Deployment/w cannot finish from where its pods then are"}},
-		{name: "nodes that are alike only until the old pod has gone", cluster: ordinalsOn("db", "12", core), nodes: coredNodes(2, 2), verdict: solver.Fits,
+		{name: "nodes that are alike only until the old pod has gone", cluster: dbOn("12", core), nodes: coredNodes(2, 2), verdict: solver.Fits,
 			manifests: newImage(stagedSet("db", 2, "updateStrategy: {rollingUpdate: {partition: 1}},", core)) + stagedRolling(2, stopsFirst, core, apart),
 			want:      []string{"warning scheduler-dead-end…a pod of Deployment/w has nowhere to go"}},
-		{name: "a StatefulSet waits for its old Pending pod", cluster: ordinalsOn("db", "0", stagedCPU(9)), manifests: stagedSet("db", 1, "", core), nodes: coredNodes(2), verdict: solver.Fits,
+		{name: "a StatefulSet waits for its old Pending pod", cluster: dbOn("0", stagedCPU(9)), manifests: stagedSet("db", 1, "", core), nodes: coredNodes(2), verdict: solver.Fits,
 			want: []string{"error stuck-rollout…it waits for db-0…kubectl delete pod db-0 -n default"}},
-		{name: "a missing pod below the partition", cluster: ordinalsOn("db", "01"), manifests: newImage(stagedSet("db", 2, "podManagementPolicy: Parallel, updateStrategy: {rollingUpdate: {partition: 1}},")),
+		{name: "a missing pod below the partition", cluster: dbOn("01"), manifests: newImage(stagedSet("db", 2, "podManagementPolicy: Parallel, updateStrategy: {rollingUpdate: {partition: 1}},")),
 			nodes: three, verdict: solver.Fits, want: []string{"note not-modelled: some pods of StatefulSet/db below its partition"}},
 		{name: "an old Pending pod beside a workload that frees room", cluster: replicasOn("w", "0") + replicasOn("v", "1"), manifests: newImage(stagedDeployment("w", 1) + stagedDeployment("v", 1)),
 			nodes: three, verdict: solver.Fits, want: []string{"note not-modelled: the old Pending pods of Deployment/w…Deployment/v frees"}},
@@ -220,7 +220,7 @@ func TestOutage(t *testing.T) {
 func TestHonorIsTriedOnReplicasThatDiffer(t *testing.T) {
 	spread := stagedSpread("db", byZone)
 	runChanges(t, []stagedChange{{
-		cluster: ordinalsOn("db", "1", spread), manifests: newImage(stagedSet("db", 3, "", spread, stagedCPU(1))), nodes: coredNodes(2, 1, 1), lose: byZone, verdict: solver.Fits,
+		cluster: dbOn("1", spread), manifests: newImage(stagedSet("db", 3, "", spread, stagedCPU(1))), nodes: coredNodes(2, 1, 1), lose: byZone, verdict: solver.Fits,
 		want: []string{"warning lost-replicas: the loss of zone-a"},
 	}})
 }

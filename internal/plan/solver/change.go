@@ -203,7 +203,7 @@ func (p *planner) mayHang(s *state) diag.List {
 func (p *planner) explainCourse(s *state, c course, isCertain func(*update) bool) (found diag.List) {
 	for _, u := range c.stuck {
 		if u.verdict == Unknown {
-			found.Add(outOfTime(u.At, "the rollout of "+u.Template.String()))
+			found.Add(outOfTime(u.At, "the rollout of "+u.String()))
 		} else if isCertain != nil && isCertain(u.update) {
 			found.Add(p.explainStuck(s, u, diag.Error, "this update of %s cannot finish"))
 		} else {

@@ -88,6 +88,6 @@ func (c Cluster) withConstraints(w *workload, change func([]*ir.Constraint) []*i
 	c.Workloads = slices.Clone(c.Workloads)
 	edited := *w.Template.Workload
 	edited.Constraints = change(slices.Clone(c.Workloads[w.index].Constraints))
-	c.Workloads[w.index].Template.Workload = &edited
+	c.Workloads[w.index].Workload = &edited
 	return c
 }

@@ -24,7 +24,7 @@ func label(noun, domain string) string {
 
 func (f *shortfall) message(noun string) string {
 	w := f.workloads[0]
-	name, pods := w.Template.String(), podsOf(w.groups())
+	name, pods := w.String(), podsOf(w.groups())
 	if f.missing == 0 {
 		return fmt.Sprintf("%s does not come back after the loss of its %s: %s", name, noun, f.text)
 	}

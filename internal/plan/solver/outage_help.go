@@ -18,7 +18,7 @@ import (
 // finding takes what the loss does, as in "can leave", and why.
 func (c *cohort) finding(severity diag.Severity, t *topology, e exposure, verb, why string) diag.Diagnostic {
 	w := c.groups[0].owner
-	who := w.Template.String()
+	who := w.String()
 	if len(ownersOf(c.groups)) > 1 {
 		who = names(c.groups)
 	}

@@ -56,11 +56,12 @@ func (s *state) addVolumes(g *group) {
 
 // bindingOf returns the topology of which all the users of a claim must share one domain, if there is one.
 func (s *state) bindingOf(v *volume) *topology {
-	switch {
-	case v.Access == cluster.OneNode:
+	switch v.Access {
+	case cluster.OneNode:
 		return s.perNode()
-	case v.Access == cluster.OnePod:
+	case cluster.OnePod:
 		return s.partition("")
+	case cluster.AnyNodes:
 	}
 	return s.diskDomains(v)
 }
