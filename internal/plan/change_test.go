@@ -251,9 +251,11 @@ func TestFaultyDumps(t *testing.T) {
 	runChanges(t, []stagedChange{
 		{name: "whole, and given twice", cluster: whole + whole, manifests: w, verdict: solver.Fits},
 		{name: "cut between two items", cluster: whole[:strings.Index(whole, "kind: List")], manifests: w, verdict: solver.Unknown, want: []string{"error invalid-cluster: this list breaks off…kubectl get"}},
+		{name: "cut within a value", cluster: whole[:strings.Index(whole, `7"`)], manifests: stagedDeployment("w", 1, "priorityClassName: high"), verdict: solver.Unknown,
+			want: []string{"error invalid-yaml…if the dump was cut short"}},
 		{name: "of two clusters", cluster: whole + list(node("node-1", "b1")), manifests: w, verdict: solver.Unknown, want: []string{"error invalid-cluster: Node/node-1 is given twice with different uids"}},
 		{name: "empty", cluster: "\n", manifests: w, verdict: solver.Unknown, want: []string{"error invalid-cluster: there is no Kubernetes object"}},
-		{name: "without nodes", cluster: replicasOn("v", "1"), manifests: w, verdict: solver.Unknown, want: []string{"error invalid-cluster: there is no Node", "invalid-nodes"}},
+		{name: "without nodes", cluster: replicasOn("v", "1"), manifests: w, verdict: solver.Unknown, want: []string{"error invalid-cluster: there is no Node"}},
 		{name: "with pods on nodes that it lacks", cluster: whole + replicasOn("v", "134"), manifests: w, verdict: solver.Fits, want: []string{"warning invalid-nodes…runs on node-3…like 1 other pod on node-4"}},
 		{name: "without the pods of a workload", cluster: whole + stagedDeployment("v", 1), manifests: w, verdict: solver.Fits, want: []string{"note not-modelled: the cluster's objects hold no pod of Deployment/v"}},
 	})

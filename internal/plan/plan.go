@@ -54,6 +54,9 @@ func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 	}
 
 	c, more := r.changeOf(ctx, manifests)
+	if more.HasErrors() { // all that could be said of half a cluster would mislead
+		return Answer{Result: solver.Result{Verdict: solver.Unknown, Found: r.Policy.Apply(slices.Concat(r.Found, more))}}, ctx.Err()
+	}
 	as := c.assemble()
 	as.Spelling = project.Program.Spelling()
 	if as.Version = project.Target.Version; as.Version == 0 {
@@ -61,7 +64,7 @@ func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 		more.Add(tooNew(c.given, as.Version)...)
 	}
 	more.Add(slices.Concat(undeclared(project.Blocks), missingTemplates(manifests, project.Settings.Namespace), noteLeftOut(as.leftOut))...)
-	if len(as.Workloads) == 0 && !project.Broken && !more.HasErrors() && !as.found.HasErrors() {
+	if len(as.Workloads) == 0 && !project.Broken && !as.found.HasErrors() {
 		more.Add(code.NothingToPlan.Warning(diag.Span{}, "the manifests hold no pod to place").WithHelp(manifest.NoWorkloadHelp))
 	}
 	if len(r.Lose) > 0 {

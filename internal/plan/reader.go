@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
@@ -135,6 +136,11 @@ func (r *Reader) readAsTheyStand(ctx context.Context, inputs []driver.Input, set
 	all.Found = xslices.Filter(project.Found, func(d diag.Diagnostic) bool { return d.Severity == diag.Error })
 	if len(all.Found) == 0 && r.isCluster {
 		all.Found = r.emptyInputs(project)
+	}
+	for i, d := range all.Found {
+		if r.isCluster && d.Code == string(code.InvalidYAML) {
+			all.Found[i].Help += "; or, if the dump was cut short, " + dumpAgain
+		}
 	}
 	return all, nil
 }

@@ -42,8 +42,8 @@ type outcome string
 const (
 	finishes outcome = "finishes"
 	hangs    outcome = "hangs"
-	// The quota controller can lose a race with admission and let a pod too many in. That proves nothing of a plan.
-	overdraws outcome = "overdraws a quota"
+	// The quota controller can lose a race with admission and let a pod too many in, and a step may stay owed.
+	provesNothing outcome = "proves nothing"
 )
 
 type result struct {
@@ -72,8 +72,8 @@ func TestPlanForetellsWhatAChangeDoes(t *testing.T) {
 	}
 
 	for _, said := range []claim{passes, warns, refuses, fails} {
-		t.Logf("plan %s: %d finish, %d hang, %d overdraw a quota",
-			said, tally[result{said, finishes}], tally[result{said, hangs}], tally[result{said, overdraws}])
+		t.Logf("plan %s: %d finish, %d hang, %d prove nothing",
+			said, tally[result{said, finishes}], tally[result{said, hangs}], tally[result{said, provesNothing}])
 	}
 	if tally[result{passes, finishes}] == 0 || tally[result{refuses, hangs}] == 0 {
 		t.Error("the run needs a change that plan passes and that finishes, and one that it refuses and that hangs")
@@ -86,7 +86,7 @@ func (l *live) try(c change, name string) result {
 	dump, manifests := l.dump(), marshal(t, c.objects...)
 	answer := l.plan(dump, manifests)
 	l.apply(manifests)
-	after, overdrawn := l.settle()
+	after, unsound := l.settle()
 
 	got := result{answer.claim(), finishes}
 	for _, w := range c.workloads {
@@ -98,12 +98,12 @@ func (l *live) try(c change, name string) result {
 		w := c.workloads[i]
 		l.runKubectl(nil, "rollout", "restart", string(w.kind), w.name, "-n", w.namespace)
 		c.about, got.claim = c.about+", and then a restart of "+w.name, refuses
-		if after, overdrawn = l.settle(); !after.finished(w.name) {
+		if after, unsound = l.settle(); !after.finished(w.name) {
 			got.outcome = hangs
 		}
 	}
-	if overdrawn {
-		got.outcome = overdraws
+	if unsound {
+		got.outcome = provesNothing
 	}
 	summary := fmt.Sprintf("%s: %s: plan %s, and it %s", name, c.about, got.claim, got.outcome)
 	t.Log(summary)

@@ -13,35 +13,41 @@ const (
 	// The scheduler looks once a second whether the claims of a pod that it is binding are bound, and shows no
 	// sign of that wait. To restart it then would cost the pod its node.
 	bindingPoll = 1500 * time.Millisecond
+	// A step that is owed for so long waits for some back-off of minutes.
+	patience = 45 * time.Second
 )
 
-// settle plays the stand-ins until the cluster is at rest, and says whether a quota was overdrawn on the way.
+// settle plays the stand-ins until the cluster is at rest, and says whether the outcome is unsound.
 //
 // A cluster is at rest if nobody owes a step and every workload has finished. If one has not, the scheduler and the
 // controllers are asked to look again, and it hangs once they have all answered and changed nothing.
-func (l *live) settle() (rest *snapshot, overdrawn bool) {
+func (l *live) settle() (rest *snapshot, unsound bool) {
 	if l.last == nil {
 		l.last = l.look()
 	}
 	var claimBound time.Time
 	doubt := 0 // how often they have been asked since anything moved
 	for range mostSteps {
-		var moved bool
+		moved, start := false, time.Now()
 		l.Await("the cluster to move or come to rest", func() bool {
 			before := l.last
 			l.last = l.look()
-			overdrawn = overdrawn || l.last.overdraws(before)
+			unsound = unsound || l.last.overdraws(before)
 			if l.last.boundClaims() > before.boundClaims() {
 				claimBound = time.Now()
 			}
 			moved = l.standIn(l.last) || l.last.progress() != before.progress()
-			return moved || !l.last.owed() && (l.last.allFinished() || time.Since(claimBound) > bindingPoll)
+			return moved || time.Since(start) > patience || !l.last.owed() && (l.last.allFinished() || time.Since(claimBound) > bindingPoll)
 		})
 		switch s := l.last; {
 		case moved:
 			doubt = 0
+		case s.owed():
+			l.t.Logf("a step is still owed:\n%s%s", s, l.refusals(s))
+			l.restless = true
+			return s, true
 		case s.allFinished() || doubt == 2:
-			return s, overdrawn
+			return s, unsound
 		default:
 			// The controllers are asked twice, as the first answer may come from a pass that had begun already.
 			if doubt == 0 && slices.ContainsFunc(s.pods.Items, func(p corev1.Pod) bool { return p.Spec.NodeName == "" }) {
@@ -54,7 +60,7 @@ func (l *live) settle() (rest *snapshot, overdrawn bool) {
 	}
 	l.t.Logf("the cluster does not come to rest:\n%s", l.last)
 	l.restless = true
-	return l.last, overdrawn
+	return l.last, unsound
 }
 
 // askControllers erases each observedGeneration, which a controller puts back at the end of its next pass.
