@@ -38,6 +38,7 @@ func latest(all []*workload) []*workload {
 func separate(manifests []*workload) (given, existing []*workload, found diag.List) {
 	owners := newOwners(manifests)
 	index := map[site]int{}
+	var rebuilt [][2]*workload // by two overlays
 	for _, w := range manifests {
 		isControlled := slices.ContainsFunc(owners.chain(w), func(id identity) bool { return owners.controllers[id] != nil })
 		switch i, twice := index[w.site()]; {
@@ -46,14 +47,18 @@ func separate(manifests []*workload) (given, existing []*workload, found diag.Li
 		case w.Kind.Bare && (w.isRunning() || w.finished || w.terminating):
 			existing = append(existing, w)
 		case twice && (given[i].At != w.At || given[i].Overlay != w.Overlay):
-			found.Add(repeated(given[i].Workload, w.Workload))
+			if given[i].Overlay != "" && w.Overlay != "" {
+				rebuilt = append(rebuilt, [2]*workload{given[i], w})
+			} else {
+				found.Add(repeated(given[i].Workload, w.Workload))
+			}
 			given[i] = w
 		default:
 			index[w.site()] = len(given)
 			given = append(given, w)
 		}
 	}
-	return given, existing, append(found, sharedResources(given)...)
+	return given, existing, slices.Concat(found, builtTwice(rebuilt), sharedResources(given))
 }
 
 // withoutRules returns the workload as a cluster has it.
@@ -69,11 +74,20 @@ func (w *workload) withoutRules() *workload {
 
 func isRule(c *ir.Constraint) bool { return c.FromRule }
 
-func repeated(first, second *ir.Workload) diag.Diagnostic {
-	if first.Overlay != "" && second.Overlay != "" {
-		return code.RepeatedWorkload.Warning(second.At, "%s is built by both %s and %s, and only the last is planned", second, first.Overlay, second.Overlay).
-			WithHelp("name one overlay, as in: sclc plan %s", second.Overlay)
+// builtTwice makes one finding of all, since the overlays of a tree share most of their workloads.
+func builtTwice(pairs [][2]*workload) diag.List {
+	if len(pairs) == 0 {
+		return nil
 	}
+	first, second := pairs[0][0], pairs[0][1]
+	d := code.RepeatedWorkload.Warning(second.At, "%s is built by both %s and %s, and only the last is planned", second.Workload, first.Overlay, second.Overlay)
+	if others := len(xslices.UniqueBy(pairs, func(pair [2]*workload) site { return pair[0].site() })) - 1; others > 0 {
+		d.Message += "; the overlays repeat " + spell.Count(others, "other workload") + " too"
+	}
+	return diag.List{d.WithHelp("name one overlay, as in: sclc plan %s", second.Overlay)}
+}
+
+func repeated(first, second *ir.Workload) diag.Diagnostic {
 	return code.RepeatedWorkload.Warning(second.At, "%s is given twice, and only this one is planned", second).
 		WithRelated(first.At, "this one is left out").WithHelp("name only the files that are deployed together")
 }

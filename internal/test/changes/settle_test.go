@@ -13,8 +13,8 @@ const (
 	// The scheduler looks once a second whether the claims of a pod that it is binding are bound, and shows no
 	// sign of that wait. To restart it then would cost the pod its node.
 	bindingPoll = 1500 * time.Millisecond
-	// A step that is owed for so long waits for some back-off of minutes.
-	patience = 45 * time.Second
+	// A step that is owed for so long will not come: the scheduler can lose track of a pod that is evicted while it binds it.
+	patience = 30 * time.Second
 )
 
 // settle plays the stand-ins until the cluster is at rest, and says whether the outcome is unsound.
@@ -44,6 +44,7 @@ func (l *live) settle() (rest *snapshot, unsound bool) {
 			doubt = 0
 		case s.owed():
 			l.t.Logf("a step is still owed:\n%s%s", s, l.refusals(s))
+			l.Reconsider()
 			l.restless = true
 			return s, true
 		case s.allFinished() || doubt == 2:
