@@ -24,12 +24,14 @@ type Conflict struct {
 	Origins []*Origin
 }
 
-// Guess is a finding that was made without the cluster's nodes, and that they may settle.
+// Guess is a finding that was made without the cluster, and that its nodes or pods may settle.
 type Guess struct {
 	diag.Diagnostic
 	Kind       GuessKind
 	Key, Meant string  // the label that is misspelled or retired, and the one to use
 	Origin     *Origin // of the split node terms
+
+	Sought kube.Selection // the pods that are missing
 }
 
 type GuessKind uint8
@@ -39,6 +41,7 @@ const (
 	RetiredLabel
 	SplitExclusions // node terms each let in what another excludes
 	NoSpareDomain   // a rollout needs a domain that the cluster may lack
+	MissingPods     // a selector matches no pod among the manifests
 )
 
 func (l *Log) Guess(g Guess) {

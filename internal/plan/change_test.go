@@ -99,6 +99,9 @@ func TestChangeStartsFromThePodsThatRun(t *testing.T) {
 			want: []string{"error does-not-fit: 1 of 2 w pods fit…node-1 is short of cpu"}},
 		{name: "the help fits the cause", cluster: replicasOn("v", "123", apart), manifests: stagedDeployment("w", 1), nodes: three, verdict: solver.Impossible,
 			want: []string{"error does-not-fit…that of v\nrelax the anti-affinity of v"}},
+		{name: "a partner that runs is not missing", cluster: replicasOn("v", "2"), manifests: stagedDeployment("w", 1, stagedNear("v", byHost)), nodes: three, verdict: solver.Fits, placed: "node-2"},
+		{name: "unless it is in another namespace", cluster: strings.ReplaceAll(replicasOn("v", "2"), "labels:", "namespace: other, labels:"), nodes: three, verdict: solver.Fits,
+			manifests: stagedDeployment("w", 1, stagedApart("v", byHost)), want: []string{"warning no-matching-pod"}},
 		{name: "a higher count adds pods", cluster: replicasOn("w", "13", apart), manifests: stagedRolling(3, stopsFirst, apart), nodes: three, verdict: solver.Fits, placed: "node-1 node-2 node-3"},
 		{name: "a lower count frees room", cluster: replicasOn("v", "11", core), manifests: stagedDeployment("v", 0, core) + stagedRolling(2, stopsFirst, core), nodes: coredNodes(2), verdict: solver.Fits},
 		{name: "but perhaps on the wrong nodes", cluster: replicasOn("v", "1122", core), manifests: stagedDeployment("v", 2, core) + stagedPod("p", stagedCPU(2)), nodes: coredNodes(2, 2), verdict: solver.Fits,
@@ -188,6 +191,8 @@ func TestPreemption(t *testing.T) {
 			want: []string{"note preemption: Pod/p gets its room by evicting 1 pod…each finds another node"}},
 		{name: "it does not", cluster: class("PreemptLowerPriority") + full, manifests: urgent, nodes: coredNodes(2), verdict: solver.Fits, want: []string{"warning preemption…v cannot get every pod back"}},
 		{name: "never", cluster: class("Never") + full, manifests: urgent, nodes: coredNodes(2), verdict: solver.Impossible, want: []string{"error does-not-fit…short of cpu"}},
+		{name: "the victim would be its partner", cluster: class("PreemptLowerPriority") + full, nodes: coredNodes(2, 2), verdict: solver.Impossible,
+			manifests: stagedPod("p", stagedCPU(2), "priorityClassName: high", stagedNear("v", byHost)), want: []string{"error does-not-fit…must share a node with the one partner pod"}},
 		{name: "no eviction is enough", cluster: class("PreemptLowerPriority") + full, manifests: urgent, nodes: coredNodes(1), verdict: solver.Impossible,
 			want: []string{"error does-not-fit…even with every pod of lower priority evicted"}},
 	})

@@ -142,3 +142,22 @@ func (l *nodeLinter) advice(word string, known []string) string {
 	}
 	return "label the nodes, or use " + spell.List(known, "or")
 }
+
+// podFinder returns a test of whether a term selects one of the pods that exist and stay.
+func (a *assembly) podFinder() func(kube.Selection) bool {
+	var pods []kube.Pod
+	var byLabel selector.ObjectIndex
+	for _, w := range a.Workloads {
+		for _, p := range w.Pods {
+			if !p.Outdated && !p.Terminating {
+				byLabel.Add(len(pods), p.Labels)
+				pods = append(pods, kube.Pod{Labels: kube.Exactly(p.Labels), Namespace: kube.NamespaceWith(p.Namespace, a.Namespaces[p.Namespace])})
+			}
+		}
+	}
+	return func(s kube.Selection) bool {
+		return slices.ContainsFunc(s.Pods, func(t selector.Term) bool {
+			return slices.ContainsFunc(byLabel.Candidates(t), func(i int) bool { return s.Selects(&pods[i]) != kube.No })
+		})
+	}
+}

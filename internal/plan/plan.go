@@ -11,6 +11,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/plan/nodepool"
 	"github.com/sclc/sclc/internal/plan/solver"
@@ -85,9 +86,11 @@ func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 			}
 		}
 	}
-	withdrawn := map[findingID]bool{}
+	withdrawn, runs := map[findingID]bool{}, as.podFinder()
 	for _, g := range slices.Concat(project.Program.Guesses(), project.Guesses) {
-		if !r.Policy.Silences(g.Diagnostic) && linter.supersedes(g) {
+		if g.Kind == ir.MissingPods {
+			withdrawn[idOf(g.Diagnostic)] = runs(g.Sought)
+		} else if !r.Policy.Silences(g.Diagnostic) && linter.supersedes(g) {
 			withdrawn[idOf(g.Diagnostic)] = true
 		}
 	}

@@ -145,7 +145,7 @@ func (p *planner) endingAfter(s *state, scaled []step) ending {
 	}
 	if o, refuted := p.refuteDespite(s, wanted, nil); refuted {
 		e.outcome = o
-	} else {
+	} else if !p.neverPreempts(s, wanted) {
 		e.outcome = outcome{verdict: Unknown, stuck: []*group{e.hardest()}}
 	}
 	return e

@@ -198,6 +198,9 @@ func explainAffinity(g *group, c *counter, partners int) shortage {
 		proof.text, proof.help = "no pod among the inputs matches all of its required affinity terms", "add the partner's manifest or its running pods to the inputs"
 	case g.selfAffine && partners == 1:
 		proof.text, proof.help = fmt.Sprintf("they must all share one %s, and none has room for more", c.noun()), "ask for a wider domain, or lower the replicas"
+	case partners == 1:
+		proof.text = fmt.Sprintf("each must share a %s with the one partner pod, and there is room for no more", c.noun())
+		proof.help = "raise the partner's replicas, or ask for a wider domain"
 	default:
 		proof.text = fmt.Sprintf("each must share a %s with one of %s, and those have room for no more", c.noun(), spell.Count(partners, "partner pod"))
 		proof.help = "raise the partner's replicas, or ask for a wider domain"

@@ -72,6 +72,31 @@ func (s *state) victimsOn(g *group, node int) (victims []step) {
 	return victims
 }
 
+// neverPreempts reports whether a brief search proves that no order and no choice of nodes brings one of the wanted pods
+// to evict another. That is so of a pod whose partners would be its victims.
+func (p *planner) neverPreempts(s *state, wanted counts) bool {
+	groups := s.having(wanted)
+	if len(groups)*len(s.nodes) > smallSearch {
+		return false
+	}
+	x := newSearcher(p, s, groups, s.briefSteps())
+	x.distinguish(s.victimsOf(groups))
+	var evicts func() bool
+	evicts = func() bool {
+		return x.visit() && slices.ContainsFunc(groups, func(g *group) bool {
+			if x.gaveUp || g.placed == wanted[g.id] || g.awaitsTurn() {
+				return false
+			}
+			if nodes := x.candidates(g); len(nodes) > 0 {
+				return slices.ContainsFunc(nodes, func(node int) bool { return x.try(g, node, 1, evicts) })
+			}
+			_, node := s.preempt(g)
+			return node >= 0
+		})
+	}
+	return !evicts() && !x.gaveUp
+}
+
 // isReplaced reports whether the controller creates another such pod, for any node, once one has gone.
 func (g *group) isReplaced() bool {
 	return g.stored == nil || !g.isOutdated() && !g.isTerminating() && !g.Kind.OnePerNode && (!g.Kind.Bare || g.owner.Controlled) && g.NodeName == ""

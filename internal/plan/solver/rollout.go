@@ -182,7 +182,7 @@ func (s *state) isSmall(updates ...*update) bool {
 	for _, u := range updates {
 		groups += len(u.fresh)
 	}
-	return groups*len(s.nodes) <= 1<<13
+	return groups*len(s.nodes) <= smallSearch
 }
 
 // findHang returns the steps to a state in which the updates hang, if a brief search finds one.

@@ -225,6 +225,9 @@ func (x *searcher) findPlacement(wanted counts, test func() bool) Verdict {
 	return x.verdict(found())
 }
 
+// smallSearch is the most groups times nodes for which a brief search is worth starting.
+const smallSearch = 1 << 13
+
 // briefSteps bounds a search that only sharpens a finding, so that it costs the same in any cluster.
 func (s *state) briefSteps() int { return 1 << 17 / len(s.nodes) }
 

@@ -111,7 +111,7 @@ func reportUnmatched(c constraint) {
 		consequence = ", so nothing is kept apart"
 	}
 	if c.once(noMatchingPod, c.At) {
-		c.report(c.noMatchingPod(c.targetSpan(), c.Selector, near, consequence))
+		c.reportMissing(c.Selector, c.withOwner(c.noMatchingPod(c.targetSpan(), c.Selector, near, consequence)))
 	}
 }
 
@@ -125,9 +125,16 @@ func reportUnmatchedNames(c constraint, seen map[*ir.Names]bool) {
 		}
 		near := nearestPods(c, n.set())
 		if (!c.compiling || c.isTypo(near) && !c.Selector.Matches(near.workload.Labels)) && c.project.once(noMatchingPod, n.At) {
-			c.log.Found.Add(n.withRule(c.noMatchingPod(n.At, n.set(), near.ifTypo(), ", so this part of the list does nothing")))
+			c.reportMissing(n.set(), n.withRule(c.noMatchingPod(n.At, n.set(), near.ifTypo(), ", so this part of the list does nothing")))
 		}
 	}
+}
+
+// reportMissing lets a plan withdraw the finding, if such a pod runs where the constraint looks.
+func (c constraint) reportMissing(pods selector.Set, d diag.Diagnostic) {
+	sought := c.In(c.owner.AnyPod())
+	sought.Pods = pods
+	c.log.Guess(ir.Guess{Kind: ir.MissingPods, Diagnostic: d, Sought: sought})
 }
 
 func (c constraint) noMatchingPod(at diag.Span, s selector.Set, near nearest, consequence string) diag.Diagnostic {
@@ -166,6 +173,6 @@ func reportOtherNamespace(c constraint, match *ir.Workload) {
 	if c.once(otherNamespace, c.At) {
 		d := otherNamespace.Warning(c.targetSpan(), "%s matches pods in namespace %s, but %s looks only in %s", c.quote(c.Selector), match.Namespace, c.owner, where).
 			WithRelated(match.At, "%s is in %s", match, match.Namespace).WithHelp(help, match.Namespace)
-		c.report(c.Gaps.Holding(c.Selector).Doubt(d))
+		c.reportMissing(c.Selector, c.withOwner(c.Gaps.Holding(c.Selector).Doubt(d)))
 	}
 }
