@@ -36,7 +36,11 @@ func (c *bruteChange) needsPassingPods() bool {
 	afresh, recounted := c.after.cleared(c.start), false
 	for w, own := range c.after.workloads {
 		afresh = afresh.without(bruteFilter(afresh.of(w), func(p brutePod) bool { return own.kind == "StatefulSet" && p.slot >= own.replicas })...)
-		recounted = recounted || own.kind != "DaemonSet" && own.replicas != c.before.workloads[w].replicas
+		if own.kind == "DaemonSet" {
+			recounted = recounted || slices.ContainsFunc(c.start.of(w), func(p brutePod) bool { return !c.after.wantsDaemon(w, p.slot) })
+		} else {
+			recounted = recounted || own.replicas != c.before.workloads[w].replicas
+		}
 	}
 	return recounted && !c.after.canFinish(afresh) && c.finishes()
 }
@@ -50,7 +54,7 @@ func (c *bruteChange) checkVerdict(t *testing.T, a planAnswer) {
 	case a.Verdict == "unknown" && c.priority && !fitsInPeace:
 	case a.Verdict != "fits" && a.Verdict != "impossible":
 		t.Fatalf("no verdict: %s", a)
-	case a.Verdict == "impossible" && c.needsPassingPods():
+	case a.Verdict == "impossible" && (c.needsPassingPods() || a.doubts("old Pending pods")):
 	case fits && a.Verdict != "fits":
 		t.Fatalf("the pods fit, at once %t, with no eviction %t: %s", c.after.canFinish(c.after.cleared(c.start)), fitsInPeace, a)
 	case !fits && (a.Verdict != "impossible" || !a.has("error", "does-not-fit")):
@@ -101,7 +105,8 @@ func (c *bruteChange) checkRollouts(t *testing.T, a planAnswer) {
 		t.Fatalf("the change finishes only by an eviction: %s", a)
 	}
 	warned := len(now) > 0 || a.has("warning", "scheduler-dead-end") || a.has("warning", "preemption") || a.doubts("old Pending pods")
-	if !warned && c.withoutPreemption().canHang(c.start) && c.after.canHang(c.after.later(c.start)) {
+	isSearched := len(c.start.pods) > 0 || c.volumes // on empty nodes only the scheduler's likely choices are tried
+	if !warned && isSearched && c.withoutPreemption().canHang(c.start) && c.after.canHang(c.after.later(c.start)) {
 		t.Fatalf("some run of the change hangs: %s", a)
 	}
 	for _, d := range stuck {

@@ -190,12 +190,27 @@ func TestPreemption(t *testing.T) {
 		{name: "the victim finds a node", cluster: class("PreemptLowerPriority") + full, manifests: urgent, nodes: coredNodes(2, 1), verdict: solver.Fits, placed: "node-1",
 			want: []string{"note preemption: Pod/p gets its room by evicting 1 pod…each finds another node"}},
 		{name: "it does not", cluster: class("PreemptLowerPriority") + full, manifests: urgent, nodes: coredNodes(2), verdict: solver.Fits, want: []string{"warning preemption…v cannot get every pod back"}},
+		{name: "it may come back to the zone", cluster: class("PreemptLowerPriority") + replicasOn("v", "13"), nodes: plan.MakeUp(2, 2), verdict: solver.Fits,
+			manifests: stagedPod("p", "priorityClassName: high", stagedApart("v", byZone)), want: []string{"warning preemption…come straight back to that zone"}},
 		{name: "never", cluster: class("Never") + full, manifests: urgent, nodes: coredNodes(2), verdict: solver.Impossible, want: []string{"error does-not-fit…short of cpu"}},
 		{name: "the victim would be its partner", cluster: class("PreemptLowerPriority") + full, nodes: coredNodes(2, 2), verdict: solver.Impossible,
 			manifests: stagedPod("p", stagedCPU(2), "priorityClassName: high", stagedNear("v", byHost)), want: []string{"error does-not-fit…must share a node with the one partner pod"}},
 		{name: "no eviction is enough", cluster: class("PreemptLowerPriority") + full, manifests: urgent, nodes: coredNodes(1), verdict: solver.Impossible,
 			want: []string{"error does-not-fit…even with every pod of lower priority evicted"}},
 	})
+}
+
+// The surge of the DaemonSet evicts the new pod of db, which then returns to its node.
+func TestEvictedNewPodIsListedOnce(t *testing.T) {
+	high := "priorityClassName: high"
+	a := stagedChange{
+		cluster:   stagedObject("scheduling.k8s.io/v1", "PriorityClass", "high", "value: 10") + ownedPod("agent-x", "agent", "DaemonSet", "agent", '1', []string{high, stagedCPU(1)}),
+		manifests: stagedSet("db", 1, "", stagedCPU(2)) + stagedWorkload("DaemonSet", "agent", "updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}},", high, stagedCPU(2)),
+		nodes:     coredNodes(4),
+	}.plan(time.Minute)
+	if got := xslices.Map(a.Placements, func(p solver.Placement) string { return p.Workload.Name }); !slices.Equal(got, []string{"agent", "db"}) {
+		t.Errorf("got %s with %v", a.Verdict, got)
+	}
 }
 
 func TestOutage(t *testing.T) {

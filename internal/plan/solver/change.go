@@ -92,13 +92,13 @@ func (s *state) recreate() []step {
 
 // scaleOldUp does what a Deployment does whose count rises with its template: the old ReplicaSet gets the new count
 // first. The pods stay on their nodes.
-func (s *state) scaleOldUp(updates []*update) (steps []step) {
+func (s *state) scaleOldUp(updates []*update, how scoring) (steps []step) {
 	for _, u := range updates {
 		if u.strategy == byReplicaSet && podsOf(u.kept) == 0 && podsOf(u.old) > 0 && podsOf(u.old) < u.Replicas {
 			wanted := make(counts, len(s.groups))
 			wanted[u.old[0].id] = u.Replicas - podsOf(u.old)
 			s.constrain(u.old[0].revision)
-			more, _ := s.greedy(u.old[:1], wanted, scoring{})
+			more, _ := s.greedy(u.old[:1], wanted, how)
 			steps = append(steps, more...)
 		}
 	}
@@ -111,7 +111,7 @@ func (p *planner) run(s *state, how manner) (c course) {
 	defer func() { s.undo(c.steps) }()
 	additions, updates := xslices.Partition(s.changes(), func(u *update) bool { return u.strategy == allAtOnce })
 	if !how.withoutOld {
-		c.steps = append(c.steps, s.scaleOldUp(updates)...)
+		c.steps = append(c.steps, s.scaleOldUp(updates, scoring{})...)
 	}
 	left := make(counts, len(s.groups))
 	for _, u := range additions {
@@ -163,7 +163,7 @@ func (p *planner) runExactly(s *state, shrinking []*group) ([]step, Verdict) {
 			return slices.Concat(steps, x.path()), Fits
 		}
 		isSure = isSure && !x.gaveUp
-		scaled := s.scaleOldUp(updates)
+		scaled := s.scaleOldUp(updates, scoring{})
 		if steps = append(steps, scaled...); len(scaled) == 0 {
 			break
 		}
@@ -179,10 +179,18 @@ func (p *planner) mayHang(s *state) diag.List {
 	before := s.recreate()
 	updates := s.changes()
 	steps, hangs := p.findHang(s, updates)
-	if !hangs {
-		scaled := s.scaleOldUp(updates)
-		if before = append(before, scaled...); len(scaled) > 0 {
+	for _, how := range []scoring{{}, {pack: true}} {
+		if hangs {
+			break
+		}
+		scaled := s.scaleOldUp(updates, how)
+		if len(scaled) > 0 {
 			steps, hangs = p.findHang(s, updates)
+		}
+		if hangs {
+			before = append(before, scaled...)
+		} else {
+			s.undo(scaled)
 		}
 	}
 	s.replay(steps)

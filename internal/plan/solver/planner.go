@@ -93,10 +93,15 @@ func (s *state) placements(history []step) (all []Placement) {
 		group *group
 		node  int
 	}
-	created, fresh := map[seat]int{}, []step(nil)
-	for _, m := range slices.Backward(history) { // a pod that was taken off again does not count
-		at := seat{m.group, m.node}
-		if created[at] += int(m.by()); m.kind == placed && created[at] > 0 {
+	created, removed, fresh := map[seat]int{}, map[seat]int{}, []step(nil)
+	for _, m := range slices.Backward(history) {
+		switch at := (seat{m.group, m.node}); {
+		case m.kind != placed:
+			removed[at]++
+		case removed[at] > 0: // a pod that was taken off again does not count
+			removed[at]--
+		default:
+			created[at]++
 			fresh = append(fresh, m)
 		}
 	}

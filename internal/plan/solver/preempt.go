@@ -134,13 +134,13 @@ func (s *state) displacesApplied(steps []step) bool {
 func (s *state) preemptions(steps []step) (found diag.List) {
 	type eviction struct {
 		step
-		by *workload
+		by *group
 	}
 	var evictions []eviction
-	var preemptor *workload
+	var preemptor *group
 	for _, m := range slices.Backward(steps) {
 		if m.kind == placed {
-			preemptor = m.group.owner
+			preemptor = m.group
 		} else if m.kind == preempted && m.group.stored != nil && !m.group.isOutdated() && !m.group.isTerminating() {
 			evictions = append(evictions, eviction{m, preemptor})
 		}
@@ -149,16 +149,28 @@ func (s *state) preemptions(steps []step) (found diag.List) {
 		return nil
 	}
 	missing := s.evictedForGood(steps)
-	for _, all := range xslices.GroupBy(evictions, func(e eviction) *workload { return e.by }) {
+	for _, all := range xslices.GroupBy(evictions, func(e eviction) *workload { return e.by.owner }) {
 		victims := xslices.Unique(xslices.Map(all, func(e eviction) *group { return e.group }))
 		nodes := xslices.SortedUnique(xslices.Map(all, func(e eviction) string { return s.nodes[e.node].Name }))
 		severity, fate := diag.Note, "each finds another node"
 		if homeless := xslices.Filter(victims, func(g *group) bool { return missing[g.id] > 0 }); len(homeless) > 0 {
 			severity, fate = diag.Warning, fmt.Sprintf("%s cannot get every pod back", names(homeless))
+		} else if c := wideAntiAffinity(all[0].by, victims); c != nil {
+			severity, fate = diag.Warning, "the scheduler reserves only one node for it, so they may come straight back to that "+c.noun()+" and be evicted again, without end"
 		}
 		d := code.Preemption.At(severity, all[0].by.At, "%s gets its room by evicting %s of lower priority, of %s on %s; %s",
-			all[0].by.Template.Workload, spell.Count(len(all), "pod"), names(victims), spell.List(nodes, "and"), fate)
+			all[0].by.Workload, spell.Count(len(all), "pod"), names(victims), spell.List(nodes, "and"), fate)
 		found.Add(d.WithHelp("add room if those pods must not stop; the scheduler may choose other victims"))
 	}
 	return found
+}
+
+// wideAntiAffinity returns a counter that keeps g out of every domain of several nodes that holds one of some others.
+func wideAntiAffinity(g *group, others []*group) *counter {
+	for _, c := range g.antiAffinity {
+		if !c.perNode && slices.ContainsFunc(others, c.has) {
+			return c
+		}
+	}
+	return nil
 }

@@ -88,7 +88,7 @@ func (p *planner) refuteDespite(s *state, wanted counts, mayGo []*group) (outcom
 			continue
 		}
 		for i := range o.proofs {
-			if len(victims) > 0 {
+			if len(victims) > 0 && o.proofs[i].groups[0].Refusal == nil {
 				o.proofs[i].text += ", even with every pod of lower priority evicted"
 			}
 		}
@@ -123,7 +123,7 @@ func (p *planner) isStuckForCertain(s *state, u *update, mayGo []*group) bool {
 	if p.roll(s, u).verdict != Impossible {
 		return false
 	}
-	scaled := s.scaleOldUp([]*update{u})
+	scaled := s.scaleOldUp([]*update{u}, scoring{})
 	defer s.undo(scaled)
 	return len(scaled) == 0 || p.roll(s, u).verdict == Impossible
 }
