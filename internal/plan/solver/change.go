@@ -178,21 +178,8 @@ func (p *planner) runExactly(s *state, shrinking []*group) ([]step, Verdict) {
 func (p *planner) mayHang(s *state) diag.List {
 	before := s.recreate()
 	updates := s.changes()
-	steps, hangs := p.findHang(s, updates)
-	for _, how := range []scoring{{}, {pack: true}} {
-		if hangs {
-			break
-		}
-		scaled := s.scaleOldUp(updates, how)
-		if len(scaled) > 0 {
-			steps, hangs = p.findHang(s, updates)
-		}
-		if hangs {
-			before = append(before, scaled...)
-		} else {
-			s.undo(scaled)
-		}
-	}
+	scaled, steps, hangs := p.findHangWithOldPods(s, updates)
+	before = append(before, scaled...)
 	s.replay(steps)
 	stuck := xslices.Filter(updates, func(u *update) bool { return hangs && !u.isDone() })
 	c := course{steps: slices.Concat(before, steps)}
@@ -205,6 +192,25 @@ func (p *planner) mayHang(s *state) diag.List {
 	}
 	s.undo(c.steps)
 	return p.explainCourse(s, c, nil)
+}
+
+// findHangWithOldPods searches from the pods as they are, and then with those that a higher count adds to an old
+// ReplicaSet, spread out and packed. If those lead to a hang, they stay on their nodes.
+func (p *planner) findHangWithOldPods(s *state, updates []*update) (scaled, steps []step, hangs bool) {
+	if steps, hangs = p.findHang(s, updates); hangs {
+		return nil, steps, true
+	}
+	var searched []step
+	for _, how := range []scoring{{}, {pack: true}} {
+		if scaled = s.scaleOldUp(updates, how); len(scaled) > 0 && !slices.Equal(scaled, searched) {
+			if steps, hangs = p.findHang(s, updates); hangs {
+				return scaled, steps, true
+			}
+		}
+		s.undo(scaled)
+		searched = scaled
+	}
+	return nil, nil, false
 }
 
 // explainCourse reports what is left undone. Without a test of whether an update is stuck for certain, none is.

@@ -97,9 +97,12 @@ func (p *planner) neverPreempts(s *state, wanted counts) bool {
 	return !evicts() && !x.gaveUp
 }
 
+// isKept reports whether the group's pods exist, and are not on their way out.
+func (g *group) isKept() bool { return g.stored != nil && !g.isOutdated() && !g.isTerminating() }
+
 // isReplaced reports whether the controller creates another such pod, for any node, once one has gone.
 func (g *group) isReplaced() bool {
-	return g.stored == nil || !g.isOutdated() && !g.isTerminating() && !g.Kind.OnePerNode && (!g.Kind.Bare || g.owner.Controlled) && g.NodeName == ""
+	return g.stored == nil || g.isKept() && !g.Kind.OnePerNode && (!g.Kind.Bare || g.owner.Controlled) && g.NodeName == ""
 }
 
 // wantAgain adds the victims that are replaced to the pods that are left to place, and returns their groups.
@@ -118,7 +121,7 @@ func (s *state) wantAgain(steps []step, left counts) (groups []*group) {
 func (s *state) evictedForGood(steps []step) counts {
 	missing := make(counts, len(s.groups))
 	for _, m := range steps {
-		if g := m.group; g.stored != nil && !g.isOutdated() && !g.isTerminating() && m.kind != deleted {
+		if g := m.group; g.isKept() && m.kind != deleted {
 			missing[g.id] -= int(m.by())
 		}
 	}
@@ -141,7 +144,7 @@ func (s *state) preemptions(steps []step) (found diag.List) {
 	for _, m := range slices.Backward(steps) {
 		if m.kind == placed {
 			preemptor = m.group
-		} else if m.kind == preempted && m.group.stored != nil && !m.group.isOutdated() && !m.group.isTerminating() {
+		} else if m.kind == preempted && m.group.isKept() {
 			evictions = append(evictions, eviction{m, preemptor})
 		}
 	}
