@@ -27,6 +27,9 @@ func (cache repelledCache) check(c constraint) {
 		if !c.isDeployedWith(other) || slices.Equal(other.Labels, c.owner.Labels) { // no selector could tell them apart
 			continue
 		}
+		if isMadeBy(other, c.owner) {
+			continue
+		}
 		if selection := c.In(c.owner.AnyPod()); len(c.MatchLabelKeys) > 0 && selection.Selects(other.AnyPod()) != kube.Yes {
 			continue
 		}
@@ -37,6 +40,12 @@ func (cache repelledCache) check(c constraint) {
 		}
 		return
 	}
+}
+
+// isMadeBy reports whether a Pod or a ReplicaSet, as a dump has it, is one of a workload's own.
+func isMadeBy(made, owner *ir.Workload) bool {
+	return (made.Kind.Bare || made.Kind.Name == "ReplicaSet") && owner.Self.Matches(made.Labels) &&
+		slices.ContainsFunc(made.Labels, func(l selector.Label) bool { return owner.Kind.Adds(l.Key) })
 }
 
 // meantForSelf reports whether a constraint says "self", or repeats some of the workload's own selector and no more.
