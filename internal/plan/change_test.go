@@ -181,6 +181,46 @@ func TestQuotaCountsEachReplicaOnce(t *testing.T) {
 	})
 }
 
+func TestNodesWithNoSizeAreOwnedUpTo(t *testing.T) {
+	big, mixed := stagedPod("p", stagedCPU(64)), coredNodes(1, 1)
+	mixed[1].Allocatable = nil
+	runChanges(t, []stagedChange{
+		{name: "made up", manifests: big + stagedDeployment("w", 1, stagedCPU(1)), nodes: plan.MakeUp(1, 1), verdict: solver.Fits,
+			want: []string{"note not-modelled: the nodes have no size, so the requests of Pod/p and 1 other workload are taken to fit…--cluster"}},
+		{name: "one of two", manifests: big, nodes: mixed, verdict: solver.Fits, placed: "node-2", want: []string{"note not-modelled: some nodes, such as node-2, have no size"}},
+		{name: "nothing is requested", manifests: stagedPod("p") + stagedDeployment("w", 0, stagedCPU(1)), nodes: plan.MakeUp(1, 1), verdict: solver.Fits},
+	})
+}
+
+func TestPodsOlderThanALimitRangeAreOwnedUpTo(t *testing.T) {
+	limits := func(item string) string {
+		return stagedObject("v1", "LimitRange", "l", "spec: {limits: [{type: Container, "+item+"}]}")
+	}
+	pending := func(pod ...string) string {
+		return strings.Replace(replicasOn("w", "0", pod...), "metadata: {", `metadata: {uid: u1, resourceVersion: "7", `, 1)
+	}
+	defaults, two := limits("defaultRequest: {cpu: 1}"), stagedCPU(2)
+	runChanges(t, []stagedChange{
+		{name: "a Pending pod that would now be refused", cluster: limits("max: {cpu: 1}") + pending(two), manifests: stagedDeployment("w", 1, two), nodes: coredNodes(8), verdict: solver.Impossible,
+			want: []string{"note not-modelled: the Pending pod w-5f6b-0…admitted on other terms", "error does-not-fit…LimitRange"}},
+		{name: "one that would now get a request", cluster: defaults + pending(), manifests: stagedDeployment("w", 1), nodes: coredNodes(8), verdict: solver.Fits,
+			want: []string{"note not-modelled: the Pending pod w-5f6b-0"}},
+		{name: "one that would be the same", cluster: defaults + pending(two), manifests: stagedDeployment("w", 1, two), nodes: coredNodes(8), verdict: solver.Fits},
+		{name: "an old ReplicaSet that grows", cluster: defaults + replicasOn("w", "1"), manifests: newImage(stagedDeployment("w", 2)), nodes: coredNodes(8), verdict: solver.Fits,
+			want: []string{"note not-modelled: the higher count of Deployment/w…like w-5f6b-0"}},
+		{name: "one that does not", cluster: defaults + replicasOn("w", "1"), manifests: newImage(stagedDeployment("w", 1)), nodes: coredNodes(8), verdict: solver.Fits},
+	})
+}
+
+func TestOwnPodsAreNoBystanders(t *testing.T) {
+	w, three := stagedRolling(2, stopsFirst, stagedApart("w", byHost)), plan.MakeUp(3, 1)
+	runChanges(t, []stagedChange{
+		{name: "its pods among the manifests", manifests: w + replicasOn("w", "12"), nodes: three, verdict: solver.Fits},
+		{name: "a pod written by hand", manifests: w + strings.Replace(stagedPod("p"), "app: p", "app: w, tier: debug", 1), nodes: three, verdict: solver.Fits,
+			want: []string{"warning broad-anti-affinity…Pod/p"}},
+	})
+}
+
 func TestPreemption(t *testing.T) {
 	class := func(policy string) string {
 		return stagedObject("scheduling.k8s.io/v1", "PriorityClass", "high", "value: 10, preemptionPolicy: "+policy)

@@ -79,6 +79,9 @@ func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 		a.AssumesEmpty = r.Real && r.Cluster == nil && !slices.ContainsFunc(c.existing, func(w *workload) bool { return w.isRunning() && !w.finished })
 		supplied, _ := as.poolNodes(xslices.Map(as.pools, nodepool.Pool.Untainted)) // a label is known though a taint keeps the pod away
 		linter = lintNodes(slices.Concat(c.nodes, supplied), c.given, r.Real)
+		if a.Verdict == solver.Fits {
+			a.Found.Add(unjudgedRequests(as.Cluster)...)
+		}
 		if a.Verdict == solver.Impossible { // a conflict at the same constraint says why on every cluster
 			a.Found = slices.DeleteFunc(a.Found, func(d diag.Diagnostic) bool { return inConflict[d.Span] })
 			for i, d := range a.Found {

@@ -101,6 +101,11 @@ func (a *assembly) addReplicas(applied *solver.Workload, w *workload, pods []*wo
 		case !isBelow:
 			group.Outdated, replaced = true, true
 		}
+		if pod.madeFrom == nil && isCurrent && !pod.isRunning() {
+			a.found.Add(admittedOtherwise(w, pod, group.Template, applied.Template)...)
+		} else if pod.madeFrom == nil && group.Outdated && w.RollingUpdate != nil && len(pods) < applied.Replicas {
+			a.found.Add(a.addedOtherwise(w, pod, group.Template)...)
+		}
 	})
 	// A Pending pod is placed like any that is missing, unless it is an old one that a StatefulSet waits for.
 	isAwaited := func(p solver.Pods) bool {

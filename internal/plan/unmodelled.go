@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -9,10 +10,12 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/plan/solver"
 )
 
 // This file names what bears on a plan and is not in it.
@@ -68,6 +71,42 @@ func unknownLabels(w *ir.Workload) (notes diag.List) {
 		}
 	}
 	return notes
+}
+
+// unjudgedRequests tells of the requests that are held against nodes with no size.
+func unjudgedRequests(c solver.Cluster) diag.List {
+	unsized := xslices.Filter(c.Nodes, func(n solver.Node) bool { return n.Allocatable == nil })
+	asking := xslices.Filter(c.Workloads, func(w solver.Workload) bool { return w.Applied && w.Replicas > 0 && len(w.Requests) > 0 })
+	if len(unsized) == 0 || len(asking) == 0 {
+		return nil
+	}
+	first, whose, where := asking[0], asking[0].String(), "the nodes have"
+	if len(asking) > 1 {
+		whose += " and " + spell.Count(len(asking)-1, "other workload")
+	}
+	if len(unsized) < len(c.Nodes) {
+		where = "some nodes, such as " + unsized[0].Name + ", have"
+	}
+	return diag.List{code.NotModelled.Note(cmp.Or(first.RequestsAt, first.At), "%s no size, so the requests of %s are taken to fit there", where, whose).
+		WithHelp("give nodes that have a status.allocatable, with --cluster or --nodes")}
+}
+
+// admittedOtherwise tells of a Pending pod, which is planned as a new one, if admission no longer makes such a pod.
+func admittedOtherwise(w, pod *workload, stored, anew solver.Template) diag.List {
+	if anew.Refusal == nil && maps.Equal(stored.Requests, anew.Requests) {
+		return nil
+	}
+	return diag.List{code.NotModelled.Note(w.At, "the Pending pod %s is planned as %s would create it now, and it was admitted on other terms", pod.Name, w.Workload).
+		WithRelated(pod.At, "this pod").WithHelp("plan again once that pod runs or has been deleted")}
+}
+
+// addedOtherwise tells of an old ReplicaSet whose further pods would not be like the one that they are planned after.
+func (a *assembly) addedOtherwise(w, pod *workload, stored solver.Template) diag.List {
+	if maps.Equal(stored.Requests, a.chain.Admit(pod.spec, pod.Workload, false).Requests) {
+		return nil
+	}
+	return diag.List{code.NotModelled.Note(w.At, "the higher count of %s first adds pods of the old template; they are planned like %s, and would now get other requests", w.Workload, pod.Name).
+		WithRelated(pod.At, "this pod").WithHelp("change the template first, and the count once that has rolled out")}
 }
 
 // reference is a Rollout that runs the pod template of another object.
