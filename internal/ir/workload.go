@@ -46,6 +46,11 @@ type Workload struct {
 // HasPods is false of placement that is only there for other workloads to inherit.
 func (w *Workload) HasPods() bool { return len(w.Heirs) == 0 && !w.Layout.NoPods }
 
+// Selects reports whether the workload's own selector picks a pod. It picks none in another namespace.
+func (w *Workload) Selects(pod *Workload) bool {
+	return len(w.Self) > 0 && w.Namespace == pod.Namespace && w.Self.Matches(pod.Labels)
+}
+
 func (w *Workload) String() string {
 	if w.Part != "" {
 		return w.Kind.Name + "/" + w.Name + " (" + w.Part + ")"

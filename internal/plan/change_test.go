@@ -218,6 +218,8 @@ func TestOwnPodsAreNoBystanders(t *testing.T) {
 		{name: "its pods among the manifests", manifests: w + replicasOn("w", "12"), nodes: three, verdict: solver.Fits},
 		{name: "a pod written by hand", manifests: w + strings.Replace(stagedPod("p"), "app: p", "app: w, tier: debug", 1), nodes: three, verdict: solver.Fits,
 			want: []string{"warning broad-anti-affinity…Pod/p"}},
+		{name: "a namesake's pod in another namespace", nodes: three, verdict: solver.Fits, want: []string{"warning broad-anti-affinity…Pod/w-5f6b-0"},
+			manifests: stagedRolling(2, stopsFirst, stagedApart("w", byHost, "namespaceSelector: {}")) + strings.Replace(replicasOn("w", "1"), "metadata: {", "metadata: {namespace: other, ", 1)},
 	})
 }
 

@@ -69,7 +69,9 @@ func (c *claimants) of(pod *workload) *workload {
 	for _, id := range append([]identity{pod.identity()}, chain...) {
 		if sites := c.byIdentity[id]; len(sites) == 1 && sites[0].Part == "" && sites[0].Kind.Operator == nil {
 			return sites[0]
-		} else if i := slices.IndexFunc(sites, func(w *workload) bool { return w.Part == pod.madePart() && pod.madeFrom != nil || w.selects(pod) }); i >= 0 {
+		} else if i := slices.IndexFunc(sites, func(w *workload) bool {
+			return w.Part == pod.madePart() && pod.madeFrom != nil || w.Selects(pod.Workload)
+		}); i >= 0 {
 			return sites[i]
 		}
 	}
@@ -78,7 +80,7 @@ func (c *claimants) of(pod *workload) *workload {
 		w := c.given[i]
 		_, hasOrdinal := ordinalOf(pod, w.Name)
 		switch {
-		case !w.selects(pod):
+		case !w.Selects(pod.Workload):
 		case w.isPartlyKnown() || w.Kind.Custom && !c.isClaimed(chain):
 			return w
 		case isUnsettled && (hasOrdinal || !w.Kind.Numbered) && (len(chain) == 0 || w.Kind.RollingUpdate):
@@ -98,10 +100,6 @@ func (w *workload) madePart() string {
 		return ""
 	}
 	return w.madeFrom.Part
-}
-
-func (w *workload) selects(pod *workload) bool {
-	return len(w.Self) > 0 && w.Namespace == pod.Namespace && w.Self.Matches(pod.Labels)
 }
 
 // isPartlyKnown reports whether an operator or a chart makes the real pod template.

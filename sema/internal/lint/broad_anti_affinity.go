@@ -44,7 +44,7 @@ func (cache repelledCache) check(c constraint) {
 
 // isMadeBy reports whether a Pod or a ReplicaSet, as a dump has it, is one of a workload's own.
 func isMadeBy(made, owner *ir.Workload) bool {
-	return (made.Kind.Bare || made.Kind.Name == "ReplicaSet") && owner.Self.Matches(made.Labels) &&
+	return (made.Kind.Bare || made.Kind.Name == "ReplicaSet") && owner.Selects(made) &&
 		slices.ContainsFunc(made.Labels, func(l selector.Label) bool { return owner.Kind.Adds(l.Key) })
 }
 
