@@ -21,15 +21,21 @@ import (
 func (a *assembly) alike(owner *ir.Workload, pods []*workload, finish func(*solver.Pods, *workload)) []solver.Pods {
 	return xslices.Map(xslices.GroupBy(pods, func(pod *workload) string { return signature(pod, owner.Kind) }), func(same []*workload) solver.Pods {
 		first := same[0]
-		group := solver.Pods{Template: a.stored(first), Terminating: first.terminating, Assumed: first.madeFrom != nil}
+		group := solver.Pods{Template: a.stored(first), Ordinal: -1, Terminating: first.terminating, Assumed: first.madeFrom != nil}
 		w := group.Workload
 		w.Kind, w.Name, w.Part, w.IsDeclared, w.NodeName = owner.Kind, owner.Name, owner.Part, owner.IsDeclared, owner.NodeName
+		if ordinal, hasOrdinal := ordinalOf(first, owner.Name); hasOrdinal {
+			group.Ordinal = ordinal
+		}
 		if owner.Kind.OnePerNode {
 			w.Constraints = xslices.Filter(w.Constraints, isTemplates)
 		}
 		for _, pod := range same {
 			if pod.isRunning() {
 				group.Nodes = append(group.Nodes, a.numbers[pod.NodeName])
+			}
+			if pod.isRunning() && pod.madeFrom == nil {
+				group.Members = append(group.Members, solver.Member{Name: pod.Name, Health: pod.health})
 			}
 		}
 		if finish != nil {
@@ -83,10 +89,6 @@ func (a *assembly) addReplicas(applied *solver.Workload, w *workload, pods []*wo
 	changed := w.partition > 0 && live != nil && !revision.Same(w.revision, live.revision, w.Constraints, live.Constraints)
 	belowPartition := 0 // that run
 	applied.Pods = a.alike(applied.Workload, pods, func(group *solver.Pods, pod *workload) {
-		var hasOrdinal bool
-		if group.Ordinal, hasOrdinal = ordinalOf(pod, w.Name); !hasOrdinal {
-			group.Ordinal = -1
-		}
 		isCurrent, isBelow := a.isCurrent(pod, w, applied.Template, group.Template), w.Kind.Numbered && group.Ordinal < w.Ordinals.Start+w.partition
 		if changed = changed || !isCurrent; isBelow {
 			belowPartition += len(group.Nodes)
@@ -119,7 +121,7 @@ func (a *assembly) addReplicas(applied *solver.Workload, w *workload, pods []*wo
 		a.freeing = append(a.freeing, w)
 	}
 
-	unready := slices.IndexFunc(pods, func(pod *workload) bool { return pod.isRunning() && pod.unready })
+	unready := slices.IndexFunc(pods, func(pod *workload) bool { return pod.isRunning() && pod.health != solver.Ready })
 	switch note := code.NotModelled.Note; {
 	case held:
 		a.found.Add(note(w.At, "%s has pods of another template, which are planned as they are, since %s", w.Workload, w.holdsPods).

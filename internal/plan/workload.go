@@ -15,6 +15,7 @@ import (
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/plan/admission"
 	"github.com/sclc/sclc/internal/plan/revision"
+	"github.com/sclc/sclc/internal/plan/solver"
 	"github.com/sclc/sclc/internal/plan/storage"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
@@ -45,10 +46,11 @@ type workload struct {
 }
 
 type status struct {
-	finished, terminating, unready bool
-	hasNoPods                      bool   // it says so
-	revisionLabel, revisionValue   string // that the pods of its template have
-	remaining                      int    // of a Job's completions; -1 if that is not known
+	finished, terminating        bool
+	health                       solver.Health
+	hasNoPods                    bool   // it says so
+	revisionLabel, revisionValue string // that the pods of its template have
+	remaining                    int    // of a Job's completions; -1 if that is not known
 }
 
 func (w *workload) identity() identity { return identity{w.Namespace, w.Kind.Name, w.Name} }
@@ -106,7 +108,11 @@ func readStatus(t *manifest.Template) status {
 	s := status{terminating: meta.Get("deletionTimestamp").Str() != "", remaining: -1}
 	if t.Kind.Bare {
 		phase := n.Get("phase").Text()
-		s.finished, s.unready = phase == "Succeeded" || phase == "Failed", condition("Ready") == "False"
+		if s.finished = phase == "Succeeded" || phase == "Failed"; phase == "Pending" {
+			s.health = solver.Starting
+		} else if ready := condition("Ready"); ready != "" && ready != "True" {
+			s.health = solver.Unready
+		}
 		return s
 	}
 	s.hasNoPods = t.Object.Fetched() && n.Exists() && !slices.ContainsFunc([]string{"replicas", "currentNumberScheduled", "active"}, func(key string) bool {

@@ -23,12 +23,13 @@ import (
 
 const defaultRules = "SCFile"
 
-func (s *session) formatFlag() cli.Flag {
+func (s *session) formatFlag(more ...string) cli.Flag {
+	formats := append(report.Formats(), more...)
 	return &cli.StringFlag{
-		Name: "format", Usage: "write diagnostics as `FORMAT`: " + spell.List(report.Formats(), "or"),
+		Name: "format", Usage: "write diagnostics as `FORMAT`: " + spell.List(formats, "or"),
 		Action: func(_ *cli.Context, format string) error {
 			s.format = report.Format(format)
-			return choice("format", format, report.Formats()...)
+			return choice("format", format, formats...)
 		},
 	}
 }

@@ -9,8 +9,6 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/cmd/internal/files"
-	"github.com/sclc/sclc/cmd/internal/plantable"
-	"github.com/sclc/sclc/cmd/internal/report"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
@@ -39,7 +37,7 @@ Examples:
 			&cli.IntFlag{Name: "per-zone", Usage: "with `M` nodes in each"},
 			&cli.StringSliceFlag{Name: "lose", Usage: "`WHAT` to take away, each in turn (repeatable): node or zone"},
 			&cli.DurationFlag{Name: "timeout", Value: 10 * time.Second, Usage: "stop searching after `TIME`, and say unknown"},
-		}, inputFlags(), s.folderFlags(), []cli.Flag{s.formatFlag()}),
+		}, inputFlags(), s.folderFlags(), []cli.Flag{s.formatFlag(htmlFormat)}),
 		Action: s.plan,
 	}
 }
@@ -51,7 +49,7 @@ func (s *session) plan(c *cli.Context) error {
 	if err := cmp.Or(err, checkPlanFlags(c, from)); err != nil {
 		return err
 	}
-	request := plan.Request{Policy: driver.Settings(opts).Policy(), Real: !c.IsSet("zones"), Options: solver.Options{Timeout: c.Duration("timeout")}}
+	request := plan.Request{Policy: driver.Settings(opts).Policy(), Real: !c.IsSet("zones"), Options: solver.Options{Timeout: c.Duration("timeout"), Layout: s.format == htmlFormat}}
 	for _, what := range xslices.SortedUnique(c.StringSlice("lose")) {
 		key, _ := selector.Shorthand(what)
 		request.Lose = append(request.Lose, key)
@@ -160,37 +158,4 @@ func (s *session) planObjects(c *cli.Context, flag string, opts sema.Options, fa
 		return plan.ReadRelease(c.Context, inputs, driver.Settings(opts))
 	}
 	return plan.ReadCluster(c.Context, inputs, driver.Settings(opts))
-}
-
-// planJSON is what --format json gives. Its fields are a contract.
-type planJSON struct {
-	Verdict     solver.Verdict      `json:"verdict"`
-	Placements  []placementJSON     `json:"placements"`
-	Diagnostics []report.Diagnostic `json:"diagnostics"`
-}
-
-type placementJSON struct {
-	Namespace string `json:"namespace"`
-	Kind      string `json:"kind"`
-	Name      string `json:"name"`
-	Template  string `json:"template,omitempty"` // in a kind that has several
-	Node      string `json:"node"`
-}
-
-func (s *session) printPlan(a plan.Answer) (err error) {
-	s.stopProgress()
-	if s.format == report.JSON {
-		placements := xslices.Map(a.Placements, func(p solver.Placement) placementJSON {
-			return placementJSON{p.Workload.Namespace, p.Workload.Kind.Name, p.Workload.Name, p.Workload.Part, p.Node.Name}
-		})
-		return outcome(report.Encode(s.stdout, planJSON{a.Verdict, placements, report.Diagnostics(a.Found)}), a.Found)
-	}
-	if s.format == report.Text && (a.Verdict != solver.Unknown || !a.Found.HasErrors()) {
-		summary := plantable.Summary(a)
-		if len(a.Found) > 0 {
-			summary += "\n"
-		}
-		err = s.print(summary)
-	}
-	return cmp.Or(err, s.report(a.Found))
 }

@@ -3,6 +3,7 @@ package cluster
 import (
 	"iter"
 	"maps"
+	"math"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,6 +15,9 @@ import (
 
 // MaxAmount bounds what a node has and what a container asks for, so that no sum overflows: a pebibyte.
 const MaxAmount = 1 << 50
+
+// Unlimited is what a made-up node has of a resource whose amount is not given.
+const Unlimited = math.MaxInt64
 
 // ReadResources reads a list of amounts, which messages call name.
 func ReadResources(d *tree.Decoder, n tree.Node, name string) Resources {

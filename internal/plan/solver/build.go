@@ -79,7 +79,7 @@ func (s *state) addNodes(workloads []Workload) {
 	for _, n := range s.nodes {
 		free := s.vector(n.Allocatable)
 		if n.Allocatable == nil {
-			free = slices.Repeat([]int64{math.MaxInt64}, len(free))
+			free = slices.Repeat([]int64{cluster.Unlimited}, len(free))
 		}
 		s.free = append(s.free, free)
 		s.nodeLabels = append(s.nodeLabels, n.Labels.With(selector.NameField, n.Name))

@@ -48,16 +48,33 @@ type Workload struct {
 // Pods are pods that exist, and that differ only in their nodes. Their labels are those of the template, in full.
 type Pods struct {
 	Template
-	Nodes       []int // none for a pod that is Pending
-	Ordinal     int   // in a numbered workload
-	Outdated    bool  // the change replaces them
+	Nodes       []int    // none for a pod that is Pending
+	Members     []Member // one for each of the Nodes, if the pods are known by name
+	Ordinal     int      // in a numbered workload
+	Outdated    bool     // the change replaces them
 	Terminating bool
 	Assumed     bool // their nodes are a plan's choice, and not known
 }
 
+// Member is what tells a pod from those like it.
+type Member struct {
+	Name   string
+	Health Health
+}
+
+// Health is how a disruption budget sees a pod that has a node.
+type Health uint8
+
+const (
+	Ready    Health = iota
+	Unready         // it runs, and is not ready
+	Starting        // its phase is still Pending
+)
+
 type Options struct {
 	Timeout time.Duration
 	Lose    []string // topology keys, each of whose domains is lost in turn
+	Layout  bool     // fill in that of the Result
 }
 
 type Verdict string
@@ -81,6 +98,7 @@ type Result struct {
 	Found      diag.List
 	Unplaced   []*ir.Workload // if it is impossible, the workload that each of the first findings is about
 	Crowded    bool           // some pod was left without a node, at the start, in an update or after a loss
+	Layout     *Layout
 }
 
 // withConstraints returns a copy of the cluster in which a workload's template has other constraints. The groups keep their ids.

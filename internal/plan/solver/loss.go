@@ -29,12 +29,25 @@ type shortfall struct {
 	budget    *ir.DisruptionBudget // that the survivors of each of those losses meet
 }
 
+// loss is what becomes of the pods on some nodes.
+type loss struct {
+	shortfalls []shortfall
+	missing    map[*group]int
+	back       []step // the pods that come back
+	isDecided  bool
+}
+
+// failureDomains is topology, but that each node is a host of its own, whatever its label says.
+func (s *state) failureDomains(key string) *topology {
+	if key == corev1.LabelHostname {
+		return s.perNode()
+	}
+	return s.topology(key)
+}
+
 // lossesOf asks how many pods keep running, and how many come back, when one domain of a key is lost.
 func (p *planner) lossesOf(s *state, key string) diag.List {
-	t := s.topology(key)
-	if key == corev1.LabelHostname {
-		t = s.perNode()
-	}
+	t := s.failureDomains(key)
 	if len(t.values) == 0 {
 		return diag.List{code.UnknownNodeLabel.Warning(diag.Span{}, "no node has the label %s, so there is no %s to lose", key, t.noun()).
 			WithHelp("label the nodes, or ask for --lose node")}
@@ -58,12 +71,15 @@ func (p *planner) lostReplicas(s *state, t *topology, cohorts []*cohort) (found 
 		if p.untimed.Spent() {
 			return nil
 		}
-		shortfalls, missing, decided := p.lose(s, t.nodes[d])
-		if !decided {
+		l := p.lose(s, t.nodes[d])
+		if p.losses != nil {
+			p.losses[t] = append(p.losses[t], l)
+		}
+		if !l.isDecided {
 			undecided = append(undecided, domain)
 		}
-		for _, f := range shortfalls {
-			budget, first := metBudget(f.workloads, guards, missing), f.workloads[0]
+		for _, f := range l.shortfalls {
+			budget, first := metBudget(f.workloads, guards, l.missing), f.workloads[0]
 			if i := slices.IndexFunc(known[first], func(other *shortfall) bool {
 				return slices.Equal(other.workloads, f.workloads) && other.budget == budget
 			}); i >= 0 {
@@ -113,17 +129,17 @@ func ownersOf(groups []*group) []*workload {
 	return xslices.Unique(xslices.Map(groups, func(g *group) *workload { return g.owner }))
 }
 
-// lose returns the workloads whose pods on some nodes do not all come back, and leaves the state as it found it.
-func (p *planner) lose(s *state, nodes []int32) (shortfalls []shortfall, missing map[*group]int, decided bool) {
+// lose takes some nodes away, and leaves the state as it found it.
+func (p *planner) lose(s *state, nodes []int32) loss {
 	var evicted []step
 	for _, node := range nodes {
 		for _, g := range s.pods[node] {
 			evicted = append(evicted, step{g, int(node), deleted})
 		}
 	}
-	missing = map[*group]int{}
+	l := loss{missing: map[*group]int{}, isDecided: true}
 	if len(evicted) == 0 {
-		return nil, missing, true
+		return l
 	}
 	wanted, abandoned := make(counts, len(s.groups)), map[*workload]bool{}
 	for _, m := range evicted {
@@ -132,9 +148,9 @@ func (p *planner) lose(s *state, nodes []int32) (shortfalls []shortfall, missing
 			continue
 		}
 		if why, help := g.neverReplaced(); why != "" {
-			if missing[g]++; !abandoned[g.owner] {
+			if l.missing[g]++; !abandoned[g.owner] {
 				abandoned[g.owner] = true
-				shortfalls = append(shortfalls, shortfall{shortage: shortage{groups: []*group{g}, text: why, help: help}, workloads: []*workload{g.owner}})
+				l.shortfalls = append(l.shortfalls, shortfall{shortage: shortage{groups: []*group{g}, text: why, help: help}, workloads: []*workload{g.owner}})
 			}
 		} else if wanted[g.id]++; wanted[g.id] == 1 {
 			s.constrain(g.revision)
@@ -147,18 +163,19 @@ func (p *planner) lose(s *state, nodes []int32) (shortfalls []shortfall, missing
 	defer s.undo(evicted)
 	s.setLost(nodes, 1)
 	defer s.setLost(nodes, -1)
-	more, decided := p.bringBack(s, wanted, missing)
-	return append(shortfalls, more...), missing, decided
+	p.bringBack(s, wanted, &l)
+	return l
 }
 
 // bringBack places what it can of the wanted pods, adds the rest to the missing, and leaves the state as it found it.
-func (p *planner) bringBack(s *state, wanted counts, missing map[*group]int) (shortfalls []shortfall, decided bool) {
+func (p *planner) bringBack(s *state, wanted counts, l *loss) {
 	var proofs []shortage // each stays true while the others are dealt with
 	for wanted.sum() > 0 {
 		if len(proofs) == 0 {
 			o := p.solve(s, wanted)
 			if o.verdict != Impossible {
-				return shortfalls, o.verdict == Fits
+				l.back, l.isDecided = append(l.back, o.steps...), o.verdict == Fits
+				return
 			}
 			proofs = o.proofs
 			if proofs == nil {
@@ -175,6 +192,7 @@ func (p *planner) bringBack(s *state, wanted counts, missing map[*group]int) (sh
 		some := wanted.only(s.withDependencies(groups))
 		back, _ := s.greedy(s.partnersFirst(s.having(some)), some, scoring{lookAhead: true})
 		defer s.undo(back)
+		l.back = append(l.back, back...)
 		for _, m := range back {
 			wanted[m.group.id]--
 		}
@@ -186,14 +204,13 @@ func (p *planner) bringBack(s *state, wanted counts, missing map[*group]int) (sh
 				f.held = s.holder(g)
 			}
 			f.missing += wanted[g.id]
-			missing[g] += wanted[g.id]
+			l.missing[g] += wanted[g.id]
 			wanted[g.id] = 0
 		}
 		if f.missing > 0 {
-			shortfalls = append(shortfalls, f)
+			l.shortfalls = append(l.shortfalls, f)
 		}
 	}
-	return shortfalls, true
 }
 
 // holder returns a volume of the group that only lost nodes reach, or nil.

@@ -91,6 +91,6 @@ func (p *planner) honorHelps(s *state, g *group, spread *counter, nodes []int32)
 			m.spreads = slices.Replace(slices.Clone(m.spreads), i, i+1, trial)
 		}
 	})()
-	shortfalls, _, decided := p.lose(s, nodes)
-	return decided && !slices.ContainsFunc(shortfalls, func(f shortfall) bool { return slices.Contains(f.workloads, g.owner) })
+	l := p.lose(s, nodes)
+	return l.isDecided && !slices.ContainsFunc(l.shortfalls, func(f shortfall) bool { return slices.Contains(f.workloads, g.owner) })
 }

@@ -29,7 +29,8 @@ type planner struct {
 	untimed  *meter.Meter // for the cheap work that is done even then
 	crowded  bool
 	unplaced []*ir.Workload
-	isStuck  map[*workload]bool // an update of it has been reported
+	isStuck  map[*workload]bool   // an update of it has been reported
+	losses   map[*topology][]loss // by domain; kept only for a layout
 
 	scaledAway map[*workload][]step // the pods that a lower count is taken to delete, where its controller has a choice
 }
@@ -47,11 +48,19 @@ func Plan(ctx context.Context, c Cluster, opts Options) Result {
 	}
 	p, cancel := newPlanner(ctx, c, opts.Timeout)
 	defer cancel()
+	if opts.Layout {
+		p.losses = map[*topology][]loss{}
+	}
 	s := newState(c)
 	verdict, found := p.apply(s)
 	found.Add(s.mixedSystems()...)
 	if verdict != Fits {
-		return Result{Verdict: verdict, Found: found, Unplaced: p.unplaced, Crowded: true}
+		r := Result{Verdict: verdict, Found: found, Unplaced: p.unplaced, Crowded: true}
+		if opts.Layout {
+			s.placeMost()
+			r.Layout = &Layout{Pods: xslices.Map(s.roster(), pod.export)}
+		}
+		return r
 	}
 	found.Add(s.preemptions(p.history)...)
 	p.advance(s, removal(s.terminating()...)) // the other questions are about a later time
@@ -60,7 +69,18 @@ func Plan(ctx context.Context, c Cluster, opts Options) Result {
 	for _, key := range opts.Lose {
 		found.Add(p.lossesOf(s, key)...)
 	}
-	return Result{Verdict: Fits, Placements: s.placements(p.history), Found: found, Crowded: p.crowded}
+	r := Result{Verdict: Fits, Placements: s.placements(p.history), Found: found, Crowded: p.crowded}
+	if opts.Layout {
+		r.Layout = p.layout(s)
+	}
+	return r
+}
+
+// placeMost puts on the nodes as many of the wanted pods as a greedy pass can.
+func (s *state) placeMost() []step {
+	wanted := s.wanted()
+	steps, _ := s.greedy(s.partnersFirst(s.having(wanted)), wanted, scoring{})
+	return steps
 }
 
 // Start places as many of the pods as it can, and asks nothing more. Those that are left Pending have no node.
@@ -76,7 +96,7 @@ func Start(ctx context.Context, c Cluster, timeout time.Duration) []Placement {
 	wanted := s.wanted()
 	o := p.solve(s, wanted)
 	if s.replay(o.steps); o.verdict != Fits {
-		o.steps, _ = s.greedy(s.partnersFirst(s.having(wanted)), wanted, scoring{})
+		o.steps = s.placeMost()
 	}
 	placements := s.placements(slices.Concat(steps, outdated, o.steps))
 	for _, g := range s.having(wanted) {

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/sclc/sclc/cmd/internal/plantable"
+	"github.com/sclc/sclc/cmd/internal/report"
+	"github.com/sclc/sclc/internal/base/xslices"
+	"github.com/sclc/sclc/internal/plan"
+	"github.com/sclc/sclc/internal/plan/solver"
+)
+
+// htmlFormat is the picture of a plan.
+const htmlFormat = "html"
+
+// planJSON is what --format json gives. Its fields are a contract.
+type planJSON struct {
+	Verdict     solver.Verdict      `json:"verdict"`
+	Placements  []placementJSON     `json:"placements"`
+	Diagnostics []report.Diagnostic `json:"diagnostics"`
+}
+
+type placementJSON struct {
+	Namespace string `json:"namespace"`
+	Kind      string `json:"kind"`
+	Name      string `json:"name"`
+	Template  string `json:"template,omitempty"` // in a kind that has several
+	Node      string `json:"node"`
+}
+
+func (s *session) printPlan(a plan.Answer) (err error) {
+	s.stopProgress()
+	if s.format == report.JSON {
+		placements := xslices.Map(a.Placements, func(p solver.Placement) placementJSON {
+			return placementJSON{p.Workload.Namespace, p.Workload.Kind.Name, p.Workload.Name, p.Workload.Part, p.Node.Name}
+		})
+		return outcome(report.Encode(s.stdout, planJSON{a.Verdict, placements, report.Diagnostics(a.Found)}), a.Found)
+	}
+	if s.format == report.Text && (a.Verdict != solver.Unknown || !a.Found.HasErrors()) {
+		summary := plantable.Summary(a)
+		if len(a.Found) > 0 {
+			summary += "\n"
+		}
+		err = s.print(summary)
+	}
+	return cmp.Or(err, s.report(a.Found))
+}

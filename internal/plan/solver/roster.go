@@ -1,0 +1,63 @@
+package solver
+
+import (
+	"fmt"
+	"slices"
+)
+
+// NoNode is the node of a pod that is Pending.
+const NoNode = -1
+
+// pod is one of a group's, for the questions that must tell them apart.
+type pod struct {
+	*group
+	Member
+	node    int
+	ordinal int // in a numbered workload
+}
+
+// roster lists the pods on the nodes, and then for each group those that the change has yet to place.
+func (s *state) roster() (all []pod) {
+	for _, g := range s.groups {
+		var members map[int][]Member // by node
+		if g.stored != nil && len(g.stored.Members) == len(g.stored.Nodes) {
+			members = make(map[int][]Member, len(g.stored.Nodes))
+			for i, node := range g.stored.Nodes {
+				members[node] = append(members[node], g.stored.Members[i])
+			}
+		}
+		for i, node := range slices.Concat(g.on, slices.Repeat([]int32{NoNode}, max(g.replicas-g.placed, 0))) {
+			p := g.nth(i, int(node))
+			if there := members[p.node]; len(there) > 0 {
+				p.Member, members[p.node] = there[0], there[1:]
+			}
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
+// nth returns a pod of the group, with a name if its controller's choice of one is known.
+func (g *group) nth(n, node int) pod {
+	p := pod{group: g, node: node}
+	switch {
+	case g.stored != nil:
+		p.ordinal = g.stored.Ordinal
+	case g.Ordinals != nil:
+		p.ordinal = g.Ordinals.Start + g.first + n
+	}
+	if g.Kind.Bare {
+		p.Member.Name = g.Workload.Name
+	} else if g.Kind.Numbered && g.Part == "" && p.ordinal >= 0 {
+		p.Member.Name = fmt.Sprint(g.Workload.Name, "-", p.ordinal)
+	}
+	return p
+}
+
+// String words the pod for a message.
+func (p pod) String() string {
+	if p.Member.Name == "" {
+		return "a pod of " + p.owner.String()
+	}
+	return "the pod " + p.Member.Name
+}
