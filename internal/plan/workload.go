@@ -28,6 +28,7 @@ type workload struct {
 	fetched    bool
 	isHook     bool // Helm creates it anew for each release
 	caveats    diag.List
+	waiting    waiting
 
 	spec     admission.Spec
 	claims   storage.Claims
@@ -65,7 +66,7 @@ func readWorkload(d *tree.Decoder, t *manifest.Template) *workload {
 		hasCount: t.Layout != kube.PodTemplate || t.Parent.Get("replicas").Kind() != tree.Null,
 	}
 	if !w.isRunning() {
-		w.caveats = caveats(t)
+		w.caveats, w.waiting = caveats(t), readWaiting(t)
 	}
 	if !t.Kind.Bare {
 		checkCounts(d, t)

@@ -42,6 +42,16 @@ func reorder(root *cli.Command, words []string) *commandLine {
 	return l
 }
 
+// firstArgument returns the index of the first word that is neither a flag nor its value, or -1.
+func firstArgument(flags []cli.Flag, words []string) int {
+	for i := range words {
+		if len(reorder(&cli.Command{Flags: flags}, words[:i+1]).args) > 0 {
+			return i
+		}
+	}
+	return -1
+}
+
 // takeCommand takes the names of commands out of the words, and returns the rest.
 func (l *commandLine) takeCommand(words []string) (rest []string) {
 	for i, word := range words {

@@ -35,7 +35,7 @@ Examples:
   sclc help compile                      a command's flags, with examples`,
 		Flags: []cli.Flag{versionFlag()}, Action: s.version,
 		Subcommands: []*cli.Command{
-			s.compileCommand(), s.checkCommand(), s.planCommand(), s.fmtCommand(), s.importCommand(), s.graphCommand(),
+			s.compileCommand(), s.checkCommand(), s.planCommand(), s.whyCommand(), s.fmtCommand(), s.importCommand(), s.graphCommand(),
 			s.fnCommand(), s.kusciaCommand(), s.lspCommand(), s.explainCommand(), s.completionCommand(), s.versionCommand(),
 		},
 	}

@@ -22,7 +22,13 @@ import (
 
 func Scgen(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	s := newSession("kubectl scgen", stdin, stdout, stderr)
-	return s.run(s.scgenCommand(), args)
+	root, why := s.scgenCommand(), s.scgenWhyCommand()
+	// As a subcommand, why would make every other first argument an unknown command.
+	if i := firstArgument(slices.Concat(root.Flags, why.Flags), args); i >= 0 && args[i] == "why" {
+		root = &cli.Command{Name: s.name, Subcommands: []*cli.Command{why}}
+		args = append([]string{"why"}, slices.Delete(slices.Clone(args), i, i+1)...)
+	}
+	return s.run(root, args)
 }
 
 func (s *session) scgenCommand() *cli.Command {
@@ -34,7 +40,8 @@ Only --apply changes the cluster. A flag may have one dash or two.
 Examples:
   kubectl scgen -name=appa              write newpod.yaml
   kubectl scgen -label app:web -o -     print every pod with that label
-  kubectl scgen deployment/web --apply  patch the Deployment`,
+  kubectl scgen deployment/web --apply  patch the Deployment
+  kubectl scgen why db-1                say why a pod is Pending; see "kubectl scgen why --help"`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "name", Usage: "fetch the pod `POD`"},
 			&cli.StringSliceFlag{Name: "label", Aliases: []string{"l"}, Usage: "fetch every pod with the label `KEY:VALUE` (repeatable)"},
@@ -56,6 +63,16 @@ func kubectlFlags() []cli.Flag {
 		&cli.StringFlag{Name: "as", Usage: "act as `USER`"},
 		&cli.StringFlag{Name: "request-timeout", Usage: "give up on a request after `TIME`, such as 10s"},
 	}
+}
+
+// passedOn returns those of the kubectlFlags that are set.
+func passedOn(c *cli.Context) (flags []string) {
+	for _, f := range kubectlFlags() {
+		if name := f.Names()[0]; c.IsSet(name) {
+			flags = append(flags, "--"+name+"="+c.String(name))
+		}
+	}
+	return flags
 }
 
 type plugin struct {
@@ -94,11 +111,7 @@ func (s *session) scgen(c *cli.Context) (err error) {
 
 func (p *plugin) readFlags() (err error) {
 	c := p.context
-	for _, f := range kubectlFlags() {
-		if name := f.Names()[0]; c.IsSet(name) {
-			p.client.Flags = append(p.client.Flags, "--"+name+"="+c.String(name))
-		}
-	}
+	p.client.Flags = passedOn(c)
 	if p.query, err = scgenQuery(c); err != nil {
 		return err
 	}

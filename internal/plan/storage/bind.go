@@ -47,7 +47,7 @@ func (b *binder) named(name claimName) (v cluster.Volume) {
 	switch c := b.claims[name]; {
 	case c != nil:
 		v = b.bind(c, "the claim "+name.name)
-	case b.listsClaims && b.workload.NodeName == "" && !ofStatefulSet.MatchString(name.name):
+	case b.listsClaims && b.workload.NodeName == "" && (b.isFinal || !ofStatefulSet.MatchString(name.name)):
 		v = b.refuse("does not exist: the namespace "+name.namespace+" has no such claim", "create the claim or, if the cluster has it, "+dumpHelp)
 	default:
 		b.note(fmt.Sprintf("the claim %s is not among the inputs, so %s is planned as if that existed and any node could use it", name.name, b.workload),

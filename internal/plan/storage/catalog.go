@@ -29,6 +29,7 @@ type Catalog struct {
 	free         map[string][]*volume    // by class
 
 	listsVolumes, listsClaims, listsClasses bool
+	isFinal                                 bool // no controller is still to make a claim
 
 	mu      sync.Mutex // guards what is worked out on demand
 	atlas   *atlas
@@ -75,6 +76,15 @@ func New(objects []Object, nodes []cluster.Node) *Catalog {
 		}
 	}
 	return c
+}
+
+// Now returns the storage as the scheduler sees it at this moment, from some nodes: a claim that is still to be made is missing.
+func (c *Catalog) Now(nodes []cluster.Node) *Catalog {
+	return &Catalog{
+		volumes: c.volumes, claims: c.claims, classes: c.classes, defaultClass: c.defaultClass, reserved: c.reserved, free: c.free,
+		listsVolumes: c.listsVolumes, listsClaims: c.listsClaims, listsClasses: c.listsClasses, isFinal: true,
+		atlas: newAtlas(nodes), offers: map[wish]*offer{}, stocks: map[string]*offer{}, stocked: map[*volume]bool{},
+	}
 }
 
 func (v volume) over(old *volume) *volume {

@@ -1,0 +1,178 @@
+package solver
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/sclc/sclc/internal/base/xslices"
+)
+
+// Fix is changes after which the subject passed every filter on a node.
+type Fix struct {
+	Remedies []Remedy
+	Node     string // or the one that the new node is like
+}
+
+// The bounds of the search for fixes, for each subject.
+const (
+	mostFixes     = 5
+	mostRemedies  = 5 // in a fix, beside those that release the pod
+	mostTrials    = 40
+	nodesOfAClass = 3 // that are tried, of those that fail alike
+)
+
+// attempt is some changes that are meant to open a node.
+type attempt struct {
+	node     int
+	remedies []Remedy
+	left     int     // the reasons that they are expected to leave
+	gap      float64 // how far the node is from passing the filters that go by amounts
+}
+
+func (a attempt) size() int { return len(a.remedies) + a.left }
+
+func (a attempt) with(left int, more ...Remedy) attempt {
+	a.remedies, a.left = slices.Concat(a.remedies, more), max(left, 0)
+	return a
+}
+
+// includes reports whether the attempt makes each sort of change that a fix does.
+func (a attempt) includes(f Fix) bool {
+	return !slices.ContainsFunc(f.Remedies, func(r Remedy) bool {
+		return !slices.ContainsFunc(a.remedies, func(own Remedy) bool { return own.sort() == r.sort() })
+	})
+}
+
+func (q *inquiry) gap(node int, reasons []reason) (gap float64) {
+	for _, why := range reasons {
+		if why.kind == insufficient {
+			r := slices.Index(q.resources, corev1.ResourceName(why.name))
+			gap += 1 - float64(q.free[node][r])/float64(q.group.requests[r])
+		} else if why.counter != nil {
+			gap += float64(why.counter.at(node))
+		}
+	}
+	return gap
+}
+
+// findFixes searches from the nodes that come nearest, the smallest attempt first. Each step runs the filters, and
+// branches on the remedies for the first reason that they leave.
+func (q *inquiry) findFixes(starts []attempt, reasons [][]Reason) (fixes []Fix) {
+	releases := q.releases()
+	starts = xslices.Filter(starts, func(a attempt) bool { return q.subject.TiedTo == "" || q.subject.TiedTo == q.nodes[a.node].Name })
+	slices.SortStableFunc(starts, func(a, b attempt) int { return cmp.Or(a.left-b.left, cmp.Compare(a.gap, b.gap)) })
+	var queue []attempt
+	for _, class := range xslices.GroupBy(starts, func(a attempt) string { return Likeness(reasons[a.node]) }) {
+		for _, a := range class[:min(len(class), nodesOfAClass)] {
+			queue = append(queue, a.with(a.left, releases...))
+		}
+	}
+	queue = append(queue, xslices.Map(q.newNodes(starts, reasons), func(a attempt) attempt { return attempt{node: a.node}.with(0, slices.Concat(releases, a.remedies)...) })...)
+
+	largest := len(releases) + mostRemedies
+	for trials := 0; len(queue) > 0 && trials < mostTrials; {
+		slices.SortStableFunc(queue, func(a, b attempt) int { return a.size() - b.size() })
+		a := queue[0]
+		if queue = queue[1:]; a.size() > largest || slices.ContainsFunc(fixes, a.includes) {
+			continue
+		}
+		var left int
+		var next []Remedy
+		if len(a.remedies) == 0 {
+			left, next = q.at(a.node)
+		} else {
+			left, next = q.try(a.node, a.remedies).outcome()
+			trials++
+		}
+		if left == 0 {
+			fix := Fix{a.remedies, q.nodes[a.node].Name}
+			fixes = append(slices.DeleteFunc(fixes, func(f Fix) bool { return attempt{remedies: f.Remedies}.includes(fix) }), fix)
+			if !fix.addsNode() { // which often works, and says little of what is wrong
+				largest = min(largest, len(fix.Remedies)+1)
+			}
+		} else if !(Fix{Remedies: a.remedies}).addsNode() {
+			queue = append(queue, q.branches(a, left, next, len(a.remedies) == len(releases))...)
+		}
+	}
+	slices.SortStableFunc(fixes, func(a, b Fix) int { return cmp.Or(len(a.Remedies)-len(b.Remedies), a.cost()-b.cost()) })
+	return fixes[:min(len(fixes), mostFixes)]
+}
+
+// branches returns the attempts that go on from one that has left some reasons.
+func (q *inquiry) branches(a attempt, left int, next []Remedy, isFirst bool) (all []attempt) {
+	for _, r := range next {
+		// A constraint is edited once, so that each remedy speaks of it as it is written.
+		if r.Constraint == nil || !slices.ContainsFunc(a.remedies, func(done Remedy) bool { return done.sort().origin == r.Constraint.Origin }) {
+			all = append(all, a.with(left-1, r))
+		}
+	}
+	if isFirst {
+		if moves := q.vacate(a.node); len(moves) > 0 {
+			q.checkRoom(q.group, a.node, func(reason) bool { left--; return true })
+			all = append(all, a.with(left, moves...))
+		}
+	}
+	return all
+}
+
+func (f Fix) addsNode() bool {
+	return slices.ContainsFunc(f.Remedies, func(r Remedy) bool { return r.Kind == AddNode })
+}
+
+func (f Fix) cost() (sum int) {
+	for _, r := range f.Remedies {
+		sum += int(r.Kind)
+	}
+	return sum
+}
+
+// Likeness is the same for the reasons of nodes that fail alike.
+func Likeness(reasons []Reason) string {
+	var id []byte
+	for i, r := range reasons {
+		if !slices.ContainsFunc(reasons[:i], func(earlier Reason) bool { return earlier.Cause == r.Cause }) {
+			id = append(append(id, r.Text...), 0)
+		}
+	}
+	return string(id)
+}
+
+// newNodes returns attempts to add a node like one that is large enough, and that the subject selects and tolerates.
+func (q *inquiry) newNodes(starts []attempt, reasons [][]Reason) (all []attempt) {
+	g := q.group
+	if q.subject.TiedTo != "" {
+		return nil
+	}
+	models := xslices.Filter(starts, func(a attempt) bool {
+		n := q.nodes[a.node]
+		for name, amount := range g.Requests {
+			if n.Allocatable != nil && n.Allocatable[name] < amount {
+				return false
+			}
+		}
+		return g.selected[a.node] && checkReach(g.volumes, a.node, stop) &&
+			!slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool { return !isCondition(t) && repels(t, g.tolerations) })
+	})
+	// A new node takes along only the reasons that hold of a wider domain.
+	wide := xslices.Filter(g.required(), func(c *counter) bool { return !c.perNode || c.key != corev1.LabelHostname && c.constraint != nil })
+	f := q.filter(g)
+	isOpen := func(a attempt) bool {
+		narrow := func(why reason) bool { return why.counter == nil || !slices.Contains(wide, why.counter) }
+		return q.checkRoom(g, a.node, narrow) && f.checkAffinity(a.node, stop) && f.checkSpread(a.node, narrow)
+	}
+	open := xslices.UniqueBy(xslices.Filter(models, isOpen), func(a attempt) string {
+		return fmt.Sprint(q.nodes[a.node].Allocatable[corev1.ResourceCPU], Likeness(reasons[a.node]))
+	})
+	for _, a := range open[:min(len(open), nodesOfAClass)] {
+		all = append(all, a.with(0, Remedy{Kind: AddNode}))
+	}
+	if len(open) == 0 && len(models) > 0 {
+		for _, key := range xslices.Unique(xslices.Map(wide, func(c *counter) string { return c.key })) {
+			all = append(all, models[0].with(0, Remedy{Kind: AddNode, Name: key}))
+		}
+	}
+	return all
+}
