@@ -8,6 +8,7 @@ import (
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
+	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/plan"
 	"github.com/sclc/sclc/internal/plan/solver"
@@ -25,15 +26,15 @@ func Fixes(pod plan.Explained) []string {
 			steps = append(steps, spell.List(words(edits), "and")+where(pod, edits))
 		}
 		text := strings.Join(steps, ", and ")
-		if !slices.ContainsFunc(others, namesNode) {
+		if !slices.ContainsFunc(others, func(r solver.Remedy) bool { return namesNode(r, f.Node) }) {
 			text += "; it then fits " + f.Node
 		}
 		return text
 	})
 }
 
-func namesNode(r solver.Remedy) bool {
-	return slices.Contains([]solver.RemedyKind{solver.Uncordon, solver.MendNode, solver.LabelNode, solver.AddNode}, r.Kind)
+func namesNode(r solver.Remedy, node string) bool {
+	return r.Kind == solver.MovePods && r.Pods[0].Node == node || slices.Contains([]solver.RemedyKind{solver.Uncordon, solver.MendNode, solver.LabelNode, solver.AddNode}, r.Kind)
 }
 
 // where says how edits reach a pod. Of those that why offers, only a toleration can be added to one that exists.
@@ -93,7 +94,10 @@ func remedy(r solver.Remedy, node, namespace string) string {
 		return "stop " + pods + ", to free the claim " + r.Name
 	case solver.MakePreferred:
 	}
-	if r.Constraint.Relation.IsSpread() {
+	switch {
+	case r.Constraint.Relation == relation.Max || r.Constraint.MinDomains > 0: // which ScheduleAnyway does not allow
+		return "set whenUnsatisfiable: ScheduleAnyway, with no minDomains, in the " + solver.Phrase(r.Constraint)
+	case r.Constraint.Relation.IsSpread():
 		return "set whenUnsatisfiable: ScheduleAnyway in the " + solver.Phrase(r.Constraint)
 	}
 	return "make the " + solver.Phrase(r.Constraint) + " preferred"

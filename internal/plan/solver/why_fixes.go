@@ -156,8 +156,9 @@ func (q *inquiry) newNodes(starts []attempt, reasons [][]Reason) (all []attempt)
 		return g.selected[a.node] && checkReach(g.volumes, a.node, stop) &&
 			!slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool { return !isCondition(t) && repels(t, g.tolerations) })
 	})
+	models = slices.Concat(xslices.Partition(models, func(a attempt) bool { return g.picked.has[a.node] })) // the sound ones first
 	// A new node takes along only the reasons that hold of a wider domain.
-	wide := xslices.Filter(g.required(), func(c *counter) bool { return !c.perNode || c.key != corev1.LabelHostname && c.constraint != nil })
+	wide := xslices.Filter(g.required(), func(c *counter) bool { return c.constraint != nil && c.key != corev1.LabelHostname })
 	f := q.filter(g)
 	isOpen := func(a attempt) bool {
 		narrow := func(why reason) bool { return why.counter == nil || !slices.Contains(wide, why.counter) }
