@@ -105,10 +105,10 @@ func (h hearing) storedCase(pods []*workload) podCase {
 // offNode returns a pod as the scheduler would see it with no node.
 func (h hearing) offNode(pod *workload) (solver.Template, diag.List) {
 	free := *pod
-	free.Workload, free.fetched = new(*pod.Workload), pod.fetched || pod.isRunning()
+	free.Workload, free.fetched = new(*pod.Workload), true
 	free.NodeName = ""
-	t, notes := h.admit(&free, 1) // one that is written by hand gets its defaults
-	t.Charges, t.Refusal = nil, nil
+	t, notes := h.admit(&free, 1)
+	t.Charges = nil
 	return t, notes
 }
 

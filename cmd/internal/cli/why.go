@@ -71,7 +71,7 @@ func (s *session) why(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	objects, err := s.planObjects(c, "cluster", sema.Options{Namespace: cmp.Or(query.Namespace, "default")}, &faults)
+	objects, err := s.planObjects(c, "cluster", sema.Options{Namespace: "default"}, &faults)
 	if err != nil {
 		return err
 	} else if faults.HasErrors() {

@@ -82,10 +82,11 @@ func (q *inquiry) relief(m step) (share float64) {
 	return share
 }
 
-// isMovable reports whether a pod has another node, and would not take its room back by priority.
+// isMovable reports whether a pod has another node, and would not take its room back by priority. One with a claim
+// stays, since its volume may not be among the inputs.
 func (q *inquiry) isMovable(m step) bool {
 	g := m.group
-	if g.Kind.OnePerNode || g.NodeName != "" || g.Priority > q.group.Priority {
+	if g.Kind.OnePerNode || g.NodeName != "" || len(g.volumes) > 0 || g.Priority > q.group.Priority {
 		return false
 	}
 	movable, known := q.movable[m]
