@@ -103,7 +103,7 @@ type inquiry struct {
 	subject  Subject
 	group    *group
 	attached []Attachment
-	bearers  []*group // see bearing; nil until a trial needs them
+	excerpt  *excerpt // nil until a trial needs it
 }
 
 func (b *bench) inquire(i int) *inquiry {

@@ -62,7 +62,9 @@ func (q *inquiry) gap(node int, reasons []reason) (gap float64) {
 // branches on the remedies for the first reason that they leave.
 func (q *inquiry) findFixes(starts []attempt, reasons [][]Reason) (fixes []Fix) {
 	releases := q.releases()
-	starts = xslices.Filter(starts, func(a attempt) bool { return q.subject.TiedTo == "" || q.subject.TiedTo == q.nodes[a.node].Name })
+	starts = xslices.Filter(starts, func(a attempt) bool {
+		return (q.subject.TiedTo == "" || q.subject.TiedTo == q.nodes[a.node].Name) && checkReach(q.group.volumes, a.node, stop)
+	})
 	slices.SortStableFunc(starts, func(a, b attempt) int { return cmp.Or(a.left-b.left, cmp.Compare(a.gap, b.gap)) })
 	var queue []attempt
 	for _, class := range xslices.GroupBy(starts, func(a attempt) string { return Likeness(reasons[a.node]) }) {
@@ -73,7 +75,7 @@ func (q *inquiry) findFixes(starts []attempt, reasons [][]Reason) (fixes []Fix) 
 	queue = append(queue, xslices.Map(q.newNodes(starts, reasons), func(a attempt) attempt { return attempt{node: a.node}.with(0, slices.Concat(releases, a.remedies)...) })...)
 
 	largest := len(releases) + mostRemedies
-	for trials := 0; len(queue) > 0 && trials < mostTrials; {
+	for trials := 0; len(queue) > 0 && trials < mostTrials && len(fixes) < 2*mostFixes; {
 		slices.SortStableFunc(queue, func(a, b attempt) int { return a.size() - b.size() })
 		a := queue[0]
 		if queue = queue[1:]; a.size() > largest || slices.ContainsFunc(fixes, a.includes) {
@@ -84,14 +86,17 @@ func (q *inquiry) findFixes(starts []attempt, reasons [][]Reason) (fixes []Fix) 
 		if len(a.remedies) == 0 {
 			left, next = q.at(a.node)
 		} else {
-			left, next = q.try(a.node, a.remedies).outcome()
+			left, next = q.try(a.node, a.remedies)
 			trials++
 		}
 		if left == 0 {
 			fix := Fix{a.remedies, q.nodes[a.node].Name}
 			fixes = append(slices.DeleteFunc(fixes, func(f Fix) bool { return attempt{remedies: f.Remedies}.includes(fix) }), fix)
-			if !fix.addsNode() { // which often works, and says little of what is wrong
-				largest = min(largest, len(fix.Remedies)+1)
+			// Larger fixes are sought only until there is a choice. A new node often works, and says little of what is wrong.
+			if others := xslices.Filter(fixes, func(f Fix) bool { return !f.addsNode() }); len(others) > 1 {
+				largest = min(largest, len(fix.Remedies))
+			} else if len(others) == 1 {
+				largest = min(largest, len(others[0].Remedies)+1)
 			}
 		} else if !(Fix{Remedies: a.remedies}).addsNode() {
 			queue = append(queue, q.branches(a, left, next, len(a.remedies) == len(releases))...)
@@ -153,12 +158,12 @@ func (q *inquiry) newNodes(starts []attempt, reasons [][]Reason) (all []attempt)
 				return false
 			}
 		}
-		return g.selected[a.node] && checkReach(g.volumes, a.node, stop) &&
+		return g.selected[a.node] &&
 			!slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool { return !isCondition(t) && repels(t, g.tolerations) })
 	})
 	models = slices.Concat(xslices.Partition(models, func(a attempt) bool { return g.picked.has[a.node] })) // the sound ones first
 	// A new node takes along only the reasons that hold of a wider domain.
-	wide := xslices.Filter(g.required(), func(c *counter) bool { return c.constraint != nil && c.key != corev1.LabelHostname })
+	wide := xslices.Filter(g.required(), func(c *counter) bool { return c.topology != q.perNode() && c.key != corev1.LabelHostname })
 	f := q.filter(g)
 	isOpen := func(a attempt) bool {
 		narrow := func(why reason) bool { return why.counter == nil || !slices.Contains(wide, why.counter) }
