@@ -53,12 +53,20 @@ func shortOfPods(all []*workload, namespace string) diag.List {
 		WithHelp("to see whether the API server refuses them, name the workload: %s/%s -n %s", strings.ToLower(w.Kind.Name), w.Name, w.Namespace)}
 }
 
-func pinned(w *workload) diag.List {
-	if w.NodeName == "" {
-		return nil
+// heldByController tells what keeps a workload's next pod from the scheduler, other than admission.
+func heldByController(w *workload, replicas []*workload) diag.List {
+	unready := slices.IndexFunc(replicas, func(pod *workload) bool { return pod.health != solver.Ready })
+	switch note := code.NotModelled.Note; {
+	case w.NodeName != "":
+		return diag.List{note(w.At, "the pods of %s skip the scheduler and go to %s; they are judged as if they named no node", w.Workload, w.NodeName).
+			WithHelp("see the events of those pods, since the kubelet may turn them away")}
+	case w.suspended:
+		return diag.List{note(w.At, "%s is suspended, and creates no pod until it is resumed", w.Workload).WithHelp("set suspend: false")}
+	case w.Kind.Numbered && w.Ordinals.InOrder && unready >= 0:
+		return diag.List{note(w.At, "%s creates its pods in order, and may be waiting for %s, which is not ready", w.Workload, replicas[unready].Name).
+			WithHelp("see why it is not: kubectl describe pod %s -n %s", replicas[unready].Name, w.Namespace)}
 	}
-	return diag.List{code.NotModelled.Note(w.At, "the pods of %s skip the scheduler and go to %s; they are judged as if they named no node", w.Workload, w.NodeName).
-		WithHelp("see the events of those pods, since the kubelet may turn them away")}
+	return nil
 }
 
 // unjudged tells of what the cluster's objects lack for these pods.

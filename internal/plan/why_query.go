@@ -97,6 +97,8 @@ func (q Query) identify(all []*workload, o owners) (identity, error) {
 		return identity{}, fmt.Errorf("there is no %s, but there is in %s: write -n %s", what, spell.List(namespaces, "and"), namespaces[0])
 	} else if meant, ok := q.nearest(xslices.Unique(known)); ok {
 		return identity{}, fmt.Errorf("there is no %s: did you mean %s?", what, meant)
+	} else if !q.Is("Pod") && !slices.ContainsFunc(known, func(id identity) bool { return q.Is(id.kind) }) {
+		return identity{}, fmt.Errorf("no workload is of the kind %s\nname a pod, or what makes pods, as in deployment/web", spell.Quote(q.Kind))
 	}
 	return identity{}, fmt.Errorf("there is no %s\nwith no name, why explains every Pending pod", what)
 }

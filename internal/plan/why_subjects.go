@@ -128,7 +128,7 @@ func (h hearing) nextCase(w *workload, replicas []*workload) podCase {
 		name = fmt.Sprint(w.Name, "-", w.Ordinals.Start+index)
 	}
 	t, notes := h.admit(w, index+1)
-	h.found.Add(slices.Concat(w.caveats, notes, pinned(w))...)
+	h.found.Add(slices.Concat(w.caveats, notes, heldByController(w, replicas))...)
 	if i := slices.IndexFunc(replicas, func(pod *workload) bool { return !w.isPartlyKnown() && h.isCurrent(pod, w, t, t) }); i >= 0 && w.Kind.Name != "CronJob" {
 		hash = cmp.Or(hashOf(replicas[i], w.Kind), hash)
 	}

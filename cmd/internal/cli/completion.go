@@ -93,7 +93,7 @@ func argumentCandidates(command *cli.Command) (words []string, isPath bool) {
 	case strings.Contains(usage, "|") && !strings.Contains(usage, " "):
 		return strings.Split(usage, "|"), false
 	}
-	return nil, command.ArgsUsage != ""
+	return nil, command.ArgsUsage != "" && command.ArgsUsage != whyArgs
 }
 
 // valueUsage returns the usage of a flag that takes a value, or "" if the word is no such flag.

@@ -165,13 +165,13 @@ func (d *dump) pod(app string, serial, milliCPU int, spec string) {
 	if d.isFull {
 		metadata = fmt.Sprintf(fullMetadata, serial)
 	}
-	fmt.Fprintf(d, dumpedPod, app, serial, metadata, spec, milliCPU)
+	fmt.Fprintf(&d.Builder, dumpedPod, app, serial, metadata, spec, milliCPU)
 	if d.isFull {
-		fmt.Fprintf(d, fullSpec, serial)
+		fmt.Fprintf(&d.Builder, fullSpec, serial)
 		for _, condition := range []string{"PodReadyToStartContainers", "Initialized", "Ready", "ContainersReady", "PodScheduled"} {
-			fmt.Fprintf(d, fullCondition, condition)
+			fmt.Fprintf(&d.Builder, fullCondition, condition)
 		}
-		fmt.Fprintf(d, fullStatus, serial)
+		fmt.Fprintf(&d.Builder, fullStatus, serial)
 	}
 }
 
@@ -184,7 +184,7 @@ func crowdedCluster(nodes, pending int, isFull bool) string {
 		if i%10 == 0 {
 			taint = fmt.Sprintf("{key: team, value: t%d, effect: NoSchedule}", i%200)
 		}
-		fmt.Fprintf(&d, dumpedNode, i, i%3, taint, i%47 == 0, 6500+i%9*50)
+		fmt.Fprintf(&d.Builder, dumpedNode, i, i%3, taint, i%47 == 0, 6500+i%9*50)
 	}
 	for i := range nodes {
 		app, rules := fmt.Sprint("w", i), ""

@@ -50,7 +50,7 @@ func fate(pod plan.Explained, groups []group) string {
 			parts = append(parts, g.names()...)
 		}
 	}
-	return strings.Join(parts, "\n")
+	return strings.ReplaceAll(strings.Join(parts, "\n"), "-"+pod.Name, "") // as in the name of a StatefulSet's claim
 }
 
 func (p *page) pod(like []plan.Explained, groups []group, nodes int) {

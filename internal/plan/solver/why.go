@@ -182,7 +182,7 @@ func (q *inquiry) usersOf(v *volume) []step {
 func (s *state) named(steps []step) []PodOn {
 	taken := map[step]int{}
 	return xslices.Map(steps, func(m step) PodOn {
-		p, skip := PodOn{m.group.Namespace, m.group.Workload.Name, s.nodes[m.node].Name}, taken[m]
+		p, skip := PodOn{m.group.Namespace, m.group.Name, s.nodes[m.node].Name}, taken[m]
 		taken[m]++
 		for i, member := range m.group.stored.Members {
 			if m.group.stored.Nodes[i] == m.node {

@@ -151,7 +151,10 @@ func (w *wording) all(node int, reasons []reason) []Reason {
 		w.advise("see why the claim gets no volume: kubectl describe pvc " + claim + " -n " + w.group.Namespace)
 	}
 	for _, why := range reasons {
-		all = append(all, w.one(node, why))
+		isImplied := why.kind == outOfStock && slices.Contains(reasons, reason{kind: outOfReach, volume: why.volume})
+		if !isImplied {
+			all = append(all, w.one(node, why))
+		}
 	}
 	return all
 }
@@ -203,7 +206,11 @@ func (w *wording) common(why reason) (FilterName, string) {
 		return filter, "no label " + why.name + ", which the pod's " + why.constraint.Relation.Row().Noun + " needs"
 	case insufficient:
 		if name := corev1.ResourceName(why.name); name != corev1.ResourcePods {
-			return ByResources, "short of " + why.name + ": the pod asks for " + Quantity(name, w.group.Requests[name])
+			asked := w.group.Requests[name]
+			if !slices.ContainsFunc(w.nodes, func(n Node) bool { return n.Allocatable == nil || n.Allocatable[name] >= asked }) {
+				w.advise("no node has that much " + why.name + " even when empty: add one that does, or ask for less")
+			}
+			return ByResources, "short of " + why.name + ": the pod asks for " + Quantity(name, asked)
 		}
 		return ByResources, "at its limit of pods"
 	case portInUse:
