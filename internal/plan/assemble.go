@@ -36,6 +36,9 @@ type assembly struct {
 	replicas map[*workload][]*workload  // the pods of each applied workload
 	sources  map[*ir.Workload]*workload // of the applied workloads
 
+	others    map[identity][]*workload // the pods that run, of each workload that is not applied
+	pendingOf map[*ir.Workload]int     // how many of its Pending pods are applied by themselves
+
 	lingering, freeing []*workload // the applied workloads that have old Pending pods, and those that delete pods
 
 	numbers   map[string]int // of the nodes
@@ -50,8 +53,8 @@ func (c change) assemble() *assembly {
 	a := &assembly{
 		change: c, claimants: newClaimants(c.given, newOwners(c.existing)), replicas: map[*workload][]*workload{}, sources: map[*ir.Workload]*workload{},
 		numbers: map[string]int{}, chain: admission.New(c.policies), catalog: storage.New(c.storage, c.nodes),
-		templates: map[*workload]solver.Template{}, reaches: map[reachID]*cluster.Reach{},
-		Cluster: solver.Cluster{Nodes: c.nodes, Namespaces: map[string]selector.Labels{}},
+		others: map[identity][]*workload{}, pendingOf: map[*ir.Workload]int{}, templates: map[*workload]solver.Template{}, reaches: map[reachID]*cluster.Reach{},
+		Cluster: solver.Cluster{Nodes: c.nodes, Finished: map[string][]solver.Finished{}, Namespaces: map[string]selector.Labels{}},
 	}
 	for i, n := range c.nodes {
 		a.numbers[n.Name] = i
@@ -65,24 +68,58 @@ func (c change) assemble() *assembly {
 	others := a.sortPods()
 	a.addGiven()
 	a.noteLingering()
-	for _, pods := range xslices.GroupBy(others, func(pod *workload) site {
+	a.addOthers(others)
+	return a
+}
+
+// reassemble takes the same change on other nodes.
+func (a *assembly) reassemble(c change) *assembly {
+	again := c.assemble()
+	if again.Version, again.Spelling = a.Version, a.Spelling; len(a.Surges) > 0 {
+		again.addSurges() // its notes have been made
+	}
+	return again
+}
+
+// addOthers adds the pods that run, and that no applied workload claims. It ties the Pending ones to the same owners.
+func (a *assembly) addOthers(running []*workload) {
+	var pending []*workload
+	applied := map[*workload]int{}
+	for i, w := range a.Workloads {
+		if source := a.sources[w.Workload]; w.Controlled && w.Kind.Bare {
+			pending, applied[source] = append(pending, source), i
+		}
+	}
+	for _, pods := range xslices.GroupBy(slices.Concat(running, pending, a.leftOut), func(pod *workload) site {
 		id, _ := a.ownerOf(pod)
 		return site{identity: id, generatedAt: pod.site().generatedAt}
 	}) {
 		owner := a.standIn(pods)
-		a.Workloads = append(a.Workloads, solver.Workload{Template: solver.Template{Workload: owner}, Pods: a.alike(owner, pods, nil)})
+		running, pending := xslices.Partition(pods, (*workload).isRunning)
+		for _, pod := range pending {
+			if i, isApplied := applied[pod]; isApplied {
+				a.Workloads[i].ReplicaOf = owner
+				a.pendingOf[owner]++
+			}
+		}
+		if len(running) > 0 || a.pendingOf[owner] > 0 {
+			a.others[identity{owner.Namespace, owner.Kind.Name, owner.Name}] = running
+			a.Workloads = append(a.Workloads, solver.Workload{Template: solver.Template{Workload: owner}, Pods: a.alike(owner, running, nil)})
+		}
 	}
-	return a
 }
 
 // sortPods gives each applied workload its pods, and returns the others that hold a place on a node.
 func (a *assembly) sortPods() (others []*workload) {
 	var strays []*workload
 	for _, pod := range a.existing {
+		node, hasNode := a.numbers[pod.NodeName]
+		if pod.Kind.Bare && pod.finished && hasNode && pod.controller.kind == "Job" {
+			a.Finished[pod.Namespace] = append(a.Finished[pod.Namespace], solver.Finished{Workload: pod.Workload, Node: node})
+		}
 		if !pod.Kind.Bare || pod.finished {
 			continue
 		}
-		_, hasNode := a.numbers[pod.NodeName]
 		switch owner := a.of(pod); {
 		case pod.isRunning() && !hasNode:
 			strays = append(strays, pod)

@@ -15,12 +15,13 @@ import (
 type scaler struct {
 	target      identity
 	least, most int
+	at          diag.Span // of the maximum
 }
 
 func readScaler(d *tree.Decoder, o *manifest.Object, defaultNamespace string) (scaler, bool) {
-	least, most, s := "minReplicas", "maxReplicas", scaler{least: 1, most: math.MaxInt}
+	least, most, s := "minReplicas", "maxReplicas", scaler{least: 1, most: math.MaxInt, at: o.NameSpan()}
 	if o.Is("keda.sh", "ScaledObject") {
-		least, most, s.least = "minReplicaCount", "maxReplicaCount", 0
+		least, most, s.least, s.most = "minReplicaCount", "maxReplicaCount", 0, 100
 	} else if !o.Is("autoscaling", "HorizontalPodAutoscaler") {
 		return s, false
 	}
@@ -31,7 +32,7 @@ func readScaler(d *tree.Decoder, o *manifest.Object, defaultNamespace string) (s
 		s.least = n
 	}
 	if n, given := readCount(d, spec.Get(most), most); given {
-		s.most = n
+		s.most, s.at = n, spec.Get(most).Span()
 	}
 	return s, true
 }

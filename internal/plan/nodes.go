@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,6 +18,9 @@ import (
 	"github.com/sclc/sclc/internal/yaml/edit"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
+
+// kubeletPods is what a kubelet allows by default. A real node always says; one written by hand may not.
+const kubeletPods = 110
 
 // ReadNodes reads what "kubectl get nodes" prints as YAML or JSON.
 func ReadNodes(name string, data []byte) (nodes []solver.Node, found diag.List) {
@@ -74,31 +76,12 @@ func readNode(r *manifest.Reader, o *manifest.Object) solver.Node {
 			n.Allocatable = cluster.ReadResources(d, amounts, key)
 		}
 	}
-	const kubeletDefault = 110 // a real node always says; a list written by hand may not
 	if _, listed := n.Allocatable[corev1.ResourcePods]; n.Allocatable != nil && !listed {
-		n.Allocatable[corev1.ResourcePods] = kubeletDefault
+		n.Allocatable[corev1.ResourcePods] = kubeletPods
 	}
 	return n
 }
 
 func labelsOf(r *manifest.Reader, object tree.Node) selector.Labels {
 	return r.Labels(r.Child(object.Get("metadata"), "labels", tree.Map))
-}
-
-// MakeUp returns Linux nodes in one region, with room for any number of pods.
-func MakeUp(zones, perZone int) (nodes []solver.Node) {
-	for z := range zones {
-		zone := fmt.Sprint("zone-", z+1)
-		if zones <= 26 {
-			zone = fmt.Sprintf("zone-%c", 'a'+z)
-		}
-		for range perZone {
-			name := fmt.Sprint("node-", len(nodes)+1)
-			nodes = append(nodes, solver.Node{Name: name, Labels: selector.Labels{
-				{Key: corev1.LabelHostname, Value: name}, {Key: corev1.LabelTopologyZone, Value: zone}, {Key: corev1.LabelTopologyRegion, Value: "region-1"},
-				{Key: corev1.LabelOSStable, Value: "linux"}, {Key: corev1.LabelArchStable, Value: "amd64"},
-			}.Sort()})
-		}
-	}
-	return nodes
 }

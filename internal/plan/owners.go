@@ -138,7 +138,7 @@ func (o owners) standIn(pods []*workload) *ir.Workload {
 	if known := o.controllers[id]; known != nil && known.Kind == kind {
 		return known.Workload
 	}
-	first := pods[0]
+	first, staying := pods[0], xslices.Filter(pods, func(pod *workload) bool { return !pod.terminating })
 	own := xslices.Filter(first.Labels, func(l selector.Label) bool { return !kind.Adds(l.Key) })
-	return &ir.Workload{Kind: kind, Layout: first.Layout, Name: id.name, Namespace: id.namespace, At: first.At, Self: own.Term(), Replicas: len(pods)}
+	return &ir.Workload{Kind: kind, Layout: first.Layout, Name: id.name, Namespace: id.namespace, At: first.At, Self: own.Term(), Replicas: len(staying)}
 }

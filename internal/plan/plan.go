@@ -19,20 +19,22 @@ import (
 
 type Request struct {
 	solver.Options
-	Policy  code.Policy
-	Project *driver.Project // checked without Strict, with the Reader's pass, and with a default namespace
-	Found   diag.List       // by the analysis of the rules and the check of the project
-	Nodes   []solver.Node   // beside those of the Cluster, or in their place
-	Real    bool            // the nodes are a real cluster's, so the constraints are linted against their labels
-	Cluster *Objects        // what runs now, or nil
-	Before  *Objects        // the earlier release, or nil
+	Scale, Grow bool
+	Policy      code.Policy
+	Project     *driver.Project // checked without Strict, with the Reader's pass, and with a default namespace
+	Found       diag.List       // by the analysis of the rules and the check of the project
+	Nodes       []solver.Node   // beside those of the Cluster, or in their place
+	Real        bool            // the nodes are a real cluster's, so the constraints are linted against their labels
+	Cluster     *Objects        // what runs now, or nil
+	Before      *Objects        // the earlier release, or nil
 }
 
 // Answer is the solver's result, with all that check finds too. Its verdict is unknown if the input could not be used.
 type Answer struct {
 	solver.Result
 	Cluster      solver.Cluster
-	AssumesEmpty bool // the nodes are real, and no pod on them is given
+	Add          []Addition // the answer of Grow; nil if that was not asked, or the input could not be used
+	AssumesEmpty bool       // the nodes are real, and no pod on them is given
 }
 
 // Plan places the pods of a project that the Reader has seen. It fails only if the context ends.
@@ -68,8 +70,11 @@ func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 	if len(as.Workloads) == 0 && !project.Broken && !as.found.HasErrors() {
 		more.Add(code.NothingToPlan.Warning(diag.Span{}, "the manifests hold no pod to place").WithHelp(manifest.NoWorkloadHelp))
 	}
-	if len(r.Lose) > 0 {
+	if len(r.Lose) > 0 || r.Drain {
 		more.Add(foldDoubts(as.doubts)...)
+	}
+	if r.Scale && !as.found.HasErrors() {
+		more.Add(as.addSurges()...)
 	}
 
 	a := Answer{Result: solver.Result{Verdict: solver.Unknown}, Cluster: as.Cluster}
@@ -79,14 +84,17 @@ func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 		a.AssumesEmpty = r.Real && r.Cluster == nil && !slices.ContainsFunc(c.existing, func(w *workload) bool { return w.isRunning() && !w.finished })
 		supplied, _ := as.poolNodes(xslices.Map(as.pools, nodepool.Pool.Untainted)) // a label is known though a taint keeps the pod away
 		linter = lintNodes(slices.Concat(c.nodes, supplied), c.given, r.Real)
-		if a.Verdict == solver.Fits {
-			a.Found.Add(unjudgedRequests(as.Cluster)...)
+		if a.Verdict == solver.Fits || r.Grow {
+			a.Found.Add(unjudgedRequests(as.Cluster, len(r.Lose) > 0 || r.Drain)...)
 		}
 		if a.Verdict == solver.Impossible { // a conflict at the same constraint says why on every cluster
 			a.Found = slices.DeleteFunc(a.Found, func(d diag.Diagnostic) bool { return inConflict[d.Span] })
 			for i, d := range a.Found {
 				a.Found[i].Span = cmp.Or(linter.unknownLabels[d.Span], d.Span)
 			}
+		}
+		if r.Grow {
+			as.grow(ctx, r, &a)
 		}
 	}
 	withdrawn, runs := map[findingID]bool{}, as.podFinder()

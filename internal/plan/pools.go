@@ -28,6 +28,9 @@ func (a *assembly) poolNodes(pools []nodepool.Pool) ([]solver.Node, diag.List) {
 			workloads = append(workloads, &pods)
 		}
 	}
+	for _, surge := range a.Surges {
+		workloads = append(workloads, surge.Workload.Workload)
+	}
 	return nodepool.Supply(pools, a.Nodes, workloads)
 }
 
@@ -38,9 +41,7 @@ func (c change) withPoolNodes(a *assembly) (*assembly, diag.List) {
 		return nil, notes
 	}
 	c.nodes = slices.Concat(c.nodes, nodes)
-	grown := c.assemble()
-	grown.Version, grown.Spelling = a.Version, a.Spelling
-	return grown, notes
+	return a.reassemble(c), notes
 }
 
 const unsized = "see that the pool's instance types are large enough and that its limits leave room, since neither is judged"
@@ -61,7 +62,7 @@ func (a *assembly) explainPools(r solver.Result) diag.List {
 	if found := a.launches(r.Placements); len(found) > 0 || r.Verdict != solver.Fits {
 		return found
 	}
-	return diag.List{code.NeedsNode.Note(a.pools[0].At, "the pods fit the nodes that exist, but an update or a loss is planned with nodes that a NodePool would launch").WithHelp(unsized)}
+	return diag.List{code.NeedsNode.Note(a.pools[0].At, "the pods fit the nodes that exist, but an update, a loss, a drain or a maximum is planned with nodes that a NodePool would launch").WithHelp(unsized)}
 }
 
 // blamePools adds to each proof why no pool can help, if that is so.

@@ -15,6 +15,7 @@ import (
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/plan/cluster"
 	"github.com/sclc/sclc/internal/plan/solver"
 )
 
@@ -73,22 +74,42 @@ func unknownLabels(w *ir.Workload) (notes diag.List) {
 	return notes
 }
 
-// unjudgedRequests tells of the requests that are held against nodes with no size.
-func unjudgedRequests(c solver.Cluster) diag.List {
-	unsized := xslices.Filter(c.Nodes, func(n solver.Node) bool { return n.Allocatable == nil })
-	asking := xslices.Filter(c.Workloads, func(w solver.Workload) bool { return w.Applied && w.Replicas > 0 && len(w.Requests) > 0 })
-	if len(unsized) == 0 || len(asking) == 0 {
+// unjudgedRequests tells of the requests that are held against nodes with no size, or with none for that resource.
+func unjudgedRequests(c solver.Cluster, podsMove bool) diag.List {
+	unsized, unlimited := xslices.Filter(c.Nodes, func(n solver.Node) bool { return n.Allocatable == nil }), c.Nodes[0].Allocatable
+	var templates []solver.Template
+	for _, w := range c.Workloads {
+		if w.Applied && w.Replicas > 0 {
+			templates = append(templates, w.Template)
+		} else if podsMove && len(w.Pods) > 0 && !w.Kind.OnePerNode {
+			templates = append(templates, w.Pods[0].Template)
+		}
+	}
+	templates = append(templates, xslices.Map(c.Surges, func(s solver.Surge) solver.Template { return s.Template })...)
+	var names []string // of the resources
+	asking := xslices.UniqueBy(xslices.Filter(templates, func(t solver.Template) bool {
+		before := len(names)
+		for name := range t.Requests {
+			if len(unsized) > 0 || unlimited[name] == cluster.Unlimited {
+				names = append(names, string(name))
+			}
+		}
+		return len(names) > before
+	}), func(t solver.Template) string { return t.Namespace + "/" + t.String() })
+	if len(asking) == 0 {
 		return nil
 	}
-	first, whose, where := asking[0], asking[0].String(), "the nodes have"
+	first, whose := asking[0], asking[0].String()
 	if len(asking) > 1 {
 		whose += " and " + spell.Count(len(asking)-1, "other workload")
 	}
-	if len(unsized) < len(c.Nodes) {
-		where = "some nodes, such as " + unsized[0].Name + ", have"
+	lack, help := "the nodes have no size", "give made-up nodes one with --node-size, or give nodes that have a status.allocatable"
+	if len(unsized) == 0 {
+		lack, help = "the size of the nodes leaves out "+spell.List(xslices.SortedUnique(names), "and"), "add that to --node-size"
+	} else if len(unsized) < len(c.Nodes) {
+		lack = "some nodes, such as " + unsized[0].Name + ", have no size"
 	}
-	return diag.List{code.NotModelled.Note(cmp.Or(first.RequestsAt, first.At), "%s no size, so the requests of %s are taken to fit there", where, whose).
-		WithHelp("give nodes that have a status.allocatable, with --cluster or --nodes")}
+	return diag.List{code.NotModelled.Note(cmp.Or(first.RequestsAt, first.At), "%s, so the requests of %s are taken to fit there", lack, whose).WithHelp("%s", help)}
 }
 
 // admittedOtherwise tells of a Pending pod, which is planned as a new one, if admission no longer makes such a pod.

@@ -22,12 +22,12 @@ func (s *session) planCommand() *cli.Command {
 	return &cli.Command{
 		Name: "plan", Usage: "see whether a change fits a cluster, rolls out, and survives a loss", ArgsUsage: "[flags] [SCFile] [PATH...]",
 		Description: `Applies the manifests over what runs now: it places every replica as the scheduler's filters allow, and follows each update.
-It works from files, and exits with 1 if the pods cannot fit or an update cannot finish.
+It works from files, and exits with 1 if the pods cannot fit, or an update or a drain cannot finish.
 
 Examples:
   ` + plan.DumpCommand + `
   sclc plan SCFile k8s/ --cluster cluster.yaml
-  sclc plan --cluster cluster.yaml --lose zone
+  sclc plan --cluster cluster.yaml --lose zone --drain --scale --grow
   sclc plan new/ --before old/ --zones 3 --per-zone 2`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringSliceFlag{Name: "cluster", Usage: "read the nodes and what runs on them from `FILE`, as kubectl get prints them (repeatable)"},
@@ -35,7 +35,11 @@ Examples:
 			&cli.StringFlag{Name: "nodes", Usage: "read only the nodes from `FILE`, as kubectl get nodes -o yaml prints them"},
 			&cli.IntFlag{Name: "zones", Usage: "make up a cluster of `N` zones"},
 			&cli.IntFlag{Name: "per-zone", Usage: "with `M` nodes in each"},
+			&cli.StringFlag{Name: "node-size", Usage: "and each of this `SIZE`, as in cpu=4,memory=16Gi"},
 			&cli.StringSliceFlag{Name: "lose", Usage: "`WHAT` to take away, each in turn (repeatable): node or zone"},
+			&cli.BoolFlag{Name: "drain", Usage: "drain each node in turn, within the budgets, as an upgrade does"},
+			&cli.BoolFlag{Name: "scale", Usage: "see whether every autoscaler's maximum fits"},
+			&cli.BoolFlag{Name: "grow", Usage: "find the fewest nodes to add, so that every question has a good answer"},
 			&cli.DurationFlag{Name: "timeout", Value: 10 * time.Second, Usage: "stop searching after `TIME`, and say unknown"},
 		}, inputFlags(), s.folderFlags(), []cli.Flag{s.formatFlag(htmlFormat)}),
 		Action: s.plan,
@@ -49,7 +53,8 @@ func (s *session) plan(c *cli.Context) error {
 	if err := cmp.Or(err, checkPlanFlags(c, from)); err != nil {
 		return err
 	}
-	request := plan.Request{Policy: driver.Settings(opts).Policy(), Real: !c.IsSet("zones"), Options: solver.Options{Timeout: c.Duration("timeout"), Layout: s.format == htmlFormat}}
+	request := plan.Request{Policy: driver.Settings(opts).Policy(), Real: !c.IsSet("zones"), Scale: c.Bool("scale"), Grow: c.Bool("grow")}
+	request.Options = solver.Options{Timeout: c.Duration("timeout"), Drain: c.Bool("drain"), Layout: s.format == htmlFormat}
 	for _, what := range xslices.SortedUnique(c.StringSlice("lose")) {
 		key, _ := selector.Shorthand(what)
 		request.Lose = append(request.Lose, key)
@@ -110,6 +115,8 @@ func checkPlanFlags(c *cli.Context, from sources) error {
 		return usagef("one of the paths is empty")
 	case synthetic && c.IsSet("nodes"), !synthetic && !c.IsSet("nodes") && !c.IsSet("cluster"):
 		return usagef("say which cluster: --cluster FILE, or else either --nodes FILE, or --zones N --per-zone M")
+	case c.IsSet("node-size") && !synthetic:
+		return usagef("--node-size is for made-up nodes: give --zones N --per-zone M too, or leave it out")
 	case synthetic && (zones < 1 || perZone < 1):
 		return usagef("a made-up cluster needs both --zones and --per-zone, each 1 or more")
 	case synthetic && zones > limit.Nodes/perZone:
@@ -129,7 +136,7 @@ func checkPlanFlags(c *cli.Context, from sources) error {
 
 func (s *session) planNodes(c *cli.Context) ([]solver.Node, diag.List, error) {
 	if !c.IsSet("nodes") { // with no zones, that is none
-		return plan.MakeUp(c.Int("zones"), c.Int("per-zone")), nil, nil
+		return madeUpNodes(c)
 	}
 	data, err := files.Read(c.String("nodes"), s.stdin, limit.ManifestBytes)
 	if err != nil {
@@ -138,6 +145,21 @@ func (s *session) planNodes(c *cli.Context) ([]solver.Node, diag.List, error) {
 	}
 	nodes, found := plan.ReadNodes(c.String("nodes"), data)
 	return nodes, found, nil
+}
+
+func madeUpNodes(c *cli.Context) ([]solver.Node, diag.List, error) {
+	nodes := plan.MakeUp(c.Int("zones"), c.Int("per-zone"))
+	if !c.IsSet("node-size") {
+		return nodes, nil, nil
+	}
+	size, err := plan.ParseNodeSize(c.String("node-size"))
+	if err != nil {
+		return nil, nil, usagef("--node-size: %v", err)
+	}
+	for i := range nodes {
+		nodes[i].Allocatable = size
+	}
+	return nodes, nil, nil
 }
 
 // planObjects reads the paths of a flag, if it is set. It adds to the faults a file that is too large.

@@ -17,7 +17,13 @@ const htmlFormat = "html"
 type planJSON struct {
 	Verdict     solver.Verdict      `json:"verdict"`
 	Placements  []placementJSON     `json:"placements"`
+	Add         []additionJSON      `json:"add,omitzero"` // with --grow
 	Diagnostics []report.Diagnostic `json:"diagnostics"`
+}
+
+type additionJSON struct {
+	Like  string `json:"like"`
+	Count int    `json:"count"`
 }
 
 type placementJSON struct {
@@ -34,7 +40,11 @@ func (s *session) printPlan(a plan.Answer) (err error) {
 		placements := xslices.Map(a.Placements, func(p solver.Placement) placementJSON {
 			return placementJSON{p.Workload.Namespace, p.Workload.Kind.Name, p.Workload.Name, p.Workload.Part, p.Node.Name}
 		})
-		return outcome(report.Encode(s.stdout, planJSON{a.Verdict, placements, report.Diagnostics(a.Found)}), a.Found)
+		var add []additionJSON
+		if a.Add != nil {
+			add = xslices.Map(a.Add, func(a plan.Addition) additionJSON { return additionJSON(a) })
+		}
+		return outcome(report.Encode(s.stdout, planJSON{a.Verdict, placements, add, report.Diagnostics(a.Found)}), a.Found)
 	}
 	if s.format == report.Text && (a.Verdict != solver.Unknown || !a.Found.HasErrors()) {
 		summary := plantable.Summary(a)

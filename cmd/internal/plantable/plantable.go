@@ -20,10 +20,10 @@ import (
 // Summary gives the verdict in a line, and a placement as a table of zones, nodes and pods.
 func Summary(a plan.Answer) string {
 	if a.Verdict != solver.Fits {
-		return string(a.Verdict) + "\n"
+		return string(a.Verdict) + "\n" + assurances(a)
 	}
 	var text strings.Builder
-	text.WriteString(headline(a) + "\n\n")
+	text.WriteString(headline(a) + "\n" + assurances(a) + "\n")
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, "ZONE\tNODE\tPODS") // a Builder does not fail
 	lastZone := ""
@@ -36,6 +36,10 @@ func Summary(a plan.Answer) string {
 	}
 	_ = table.Flush()
 	return text.String()
+}
+
+func assurances(a plan.Answer) string {
+	return strings.Join(xslices.Map(a.Assurances, func(line string) string { return report.Visible(line) + "\n" }), "")
 }
 
 // headline says what else the nodes were taken to hold.

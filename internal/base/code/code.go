@@ -120,6 +120,9 @@ const (
 	Preemption       Code = "preemption"
 	NeedsNode        Code = "needs-new-node"
 	MixedSystems     Code = "mixed-os"
+	StuckDrain       Code = "stuck-drain"
+	CannotScale      Code = "cannot-scale"
+	CannotGrow       Code = "cannot-grow"
 )
 
 // NotImported is about a constraint that "sclc import" leaves in its manifest.

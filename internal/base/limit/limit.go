@@ -33,6 +33,8 @@ const (
 	Replicas        = 200_000   // pods in one plan
 	ReplicaCuts     = 4000      // groups that one plan adds to tell replicas apart; their memory can grow by the square
 	Nodes           = 50_000    // in a made-up cluster
+	AddedNodes      = 5000      // that --grow tries
+	GrowthTrials    = 2000      // plans with which it proves a count the fewest
 	RenderedBytes   = 16 << 20  // of one config template
 	RenderSteps     = 1_000_000 // loop turns and template calls in one config template
 )

@@ -70,10 +70,24 @@ func Quantities(d *tree.Decoder, n tree.Node, name string, most float64) iter.Se
 	}
 }
 
-// readQuantity is false for a number with an exponent so long that arithmetic on it might not end.
+// ParseAmount is false unless the text is a quantity that a node could have.
+func ParseAmount(name corev1.ResourceName, text string) (int64, bool) {
+	if hasLongExponent(text) {
+		return 0, false
+	}
+	quantity, err := resource.ParseQuantity(text)
+	return Amount(name, quantity), err == nil && quantity.Sign() >= 0 && size(name, quantity) <= MaxAmount
+}
+
+// hasLongExponent reports whether arithmetic on a number might not end.
+func hasLongExponent(text string) bool {
+	i := strings.IndexAny(text, "eE")
+	return i > 0 && strings.Trim(text[:i], " +-.0123456789") == "" && len(text)-i > len("e+10")
+}
+
 func readQuantity(d *tree.Decoder, n tree.Node, name string) (resource.Quantity, bool) {
 	text := n.Text()
-	if i := strings.IndexAny(text, "eE"); i > 0 && strings.Trim(text[:i], " +-.0123456789") == "" && len(text)-i > len("e+10") {
+	if hasLongExponent(text) {
 		return resource.Quantity{}, false
 	}
 	// The decoder goes by way of JSON, which is slow for the pods of a whole cluster.

@@ -41,7 +41,9 @@ func (p *planner) apply(s *state) (Verdict, diag.List) {
 		return Fits, append(found, more...)
 	}
 	p.advance(s, e.outdated)
-	if e.verdict == Impossible {
+	if p.isTerse {
+		return e.verdict, nil
+	} else if e.verdict == Impossible {
 		return Impossible, p.explain(s, e.outcome)
 	}
 	hardest := e.stuck[0]

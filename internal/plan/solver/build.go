@@ -35,7 +35,7 @@ type catalog struct {
 
 // newState returns the cluster with just the pods that exist on it.
 func newState(c Cluster) *state {
-	s := &state{version: c.Version, nodes: c.Nodes, pods: make([][]*group, len(c.Nodes)), lost: make([]bool, len(c.Nodes)), lowest: math.MaxInt32, catalog: catalog{
+	s := &state{version: c.Version, nodes: c.Nodes, pods: make([][]*group, len(c.Nodes)), lost: make([]bool, len(c.Nodes)), draining: NoNode, lowest: math.MaxInt32, catalog: catalog{
 		byPort: map[int32][]*group{}, topologies: map[topologyID]*topology{}, nodeMatches: map[string][]bool{}, nodeFilters: map[string]*nodeFilter{},
 		narrowed: map[narrowing]*nodeSet{}, reaches: map[domainID]*cluster.Reach{}, eligibilities: map[eligibilityID]*eligibility{},
 		claims: map[claimID]*claim{}, stocks: map[*cluster.Stock]*stock{}, quotas: map[*cluster.Quota]*quota{},

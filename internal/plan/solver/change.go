@@ -176,6 +176,9 @@ func (p *planner) runExactly(s *state, shrinking []*group) ([]step, Verdict) {
 
 // mayHang looks for choices of the controllers and the scheduler with which a change that can finish does not.
 func (p *planner) mayHang(s *state) diag.List {
+	if p.isTerse {
+		return nil
+	}
 	before := s.recreate()
 	updates := s.changes()
 	scaled, steps, hangs := p.findHangWithOldPods(s, updates)
@@ -217,7 +220,7 @@ func (p *planner) findHangWithOldPods(s *state, updates []*update) (scaled, step
 func (p *planner) explainCourse(s *state, c course, isCertain func(*update) bool) (found diag.List) {
 	for _, u := range c.stuck {
 		if u.verdict == Unknown {
-			found.Add(outOfTime(u.At, "the rollout of "+u.String()))
+			found.Add(p.outOfTime(u.At, "the rollout of "+u.String()))
 		} else if isCertain != nil && isCertain(u.update) {
 			found.Add(p.explainStuck(s, u, diag.Error, "this update of %s cannot finish"))
 		} else {

@@ -83,6 +83,7 @@ type eligibility struct {
 	eligibleNodes []int32 // by domain
 	domains       int32   // that have some
 	losesNodes    bool    // a lost node is not eligible
+	losesCordoned bool    // nor is one that a drain cordons
 	users         []*counter
 }
 

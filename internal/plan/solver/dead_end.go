@@ -18,7 +18,7 @@ func (p *planner) deadEnd(s *state, wanted counts) diag.List {
 	slices.SortStableFunc(reversed, func(a, b *group) int { return b.groups[0].id - a.groups[0].id })
 	const affordable = 1 << 21 // pods times nodes
 	rotations := min(max(affordable/max(wanted.sum()*len(s.nodes), 1), 1), len(s.nodes), 8)
-	for rotation := 0; rotation < rotations && !p.timed.Spent(); rotation++ {
+	for rotation := 0; rotation < rotations && !p.isTerse && !p.timed.Spent(); rotation++ {
 		for _, order := range [][]*group{given, reversed} {
 			order = moveFirst(order, func(g *group) bool { return g.Kind.OnePerNode }) // a node has them from its start
 			steps, left := s.greedy(order, wanted, scoring{rotation: rotation, preempt: true})

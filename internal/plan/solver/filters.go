@@ -135,7 +135,11 @@ func (f *filter) checkSpread(node int, yield func(reason) bool) bool {
 
 // available reports whether the node would take the pod if it had its partners there, and no spread held it back.
 func (s *state) available(g *group, node int) bool {
-	return g.usable.has[node] && !s.lost[node] && s.checkRoom(g, node, stop) && g.checkAdmission(stop)
+	return g.usable.has[node] && !s.lost[node] && !s.isDrainedOf(g, node) && s.checkRoom(g, node, stop) && g.checkAdmission(stop)
+}
+
+func (s *state) isDrainedOf(g *group, node int) bool {
+	return node == s.draining && repels(cordon, g.tolerations)
 }
 
 func (f *filter) passes(node int) bool {
@@ -152,6 +156,8 @@ func (s *state) rejections(g *group) iter.Seq2[int, []reason] {
 			reasons = reasons[:0]
 			if s.lost[node] {
 				note(reason{kind: nodeLost})
+			} else if s.isDrainedOf(g, node) {
+				note(reason{kind: cordoned})
 			}
 			_ = g.checkAdmission(note) && (g.usable.has[node] || rules.check(node, note) && checkReach(g.volumes, node, note)) &&
 				s.checkRoom(g, node, note) && f.checkAffinity(node, note) && f.checkSpread(node, note)

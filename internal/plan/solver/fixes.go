@@ -15,6 +15,9 @@ import (
 
 // fixes tries the usual fixes for a stuck update from the pods of the state, and names those that work.
 func (p *planner) fixes(s *state, u stuckUpdate) string {
+	if p.isTerse {
+		return ""
+	}
 	history := slices.Concat(p.history, u.before)
 	works := func(c Cluster) bool {
 		if p.timed.Spent() {

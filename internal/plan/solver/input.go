@@ -21,9 +21,17 @@ type Cluster struct {
 	Nodes      []Node
 	Workloads  []Workload
 	Budgets    []*ir.DisruptionBudget
+	Finished   map[string][]Finished // by namespace
+	Surges     []Surge
 	Namespaces map[string]selector.Labels // the labels of those that are given
 	Version    kube.Version               // of Kubernetes; a fix is offered only if it has the fields
 	Spelling   selector.Spelling          // of the rules that a fix suggests
+}
+
+// Finished is a pod of a Job that has ended. It takes no room, but a budget may still select it.
+type Finished struct {
+	*ir.Workload
+	Node int
 }
 
 // Template is what a pod asks of the cluster, once it has been admitted.
@@ -38,11 +46,20 @@ type Workload struct {
 	Template
 	Applied      bool
 	Controlled   bool                // it is a pod that something would create again
+	ReplicaOf    *ir.Workload        // that something, if it is known
 	Hash         string              // of its revision, if pods of that exist
 	DaemonUpdate *kube.RollingUpdate // of a DaemonSet that replaces its pods by itself
 	Pods         []Pods
 
 	cuts []int // the replicas, in order, at which a further group starts
+}
+
+// controller returns what creates the workload's pods, or nil.
+func (w *Workload) controller() *ir.Workload {
+	if w.Kind.Bare {
+		return w.ReplicaOf
+	}
+	return w.Workload
 }
 
 // Pods are pods that exist, and that differ only in their nodes. Their labels are those of the template, in full.
@@ -74,7 +91,9 @@ const (
 type Options struct {
 	Timeout time.Duration
 	Lose    []string // topology keys, each of whose domains is lost in turn
-	Layout  bool     // fill in that of the Result
+	Drain   bool
+	Terse   bool // only the Faults are wanted, so no time is spent on advice or on how sure each is
+	Layout  bool // fill in that of the Result
 }
 
 type Verdict string
@@ -99,6 +118,22 @@ type Result struct {
 	Unplaced   []*ir.Workload // if it is impossible, the workload that each of the first findings is about
 	Crowded    bool           // some pod was left without a node, at the start, in an update or after a loss
 	Layout     *Layout
+	Assurances []string // a sentence for each question that was asked, and has a good answer
+	Faults     []Fault
+	Undecided  bool // the time ran out on some question
+}
+
+// Fault is a finding that more nodes might mend. Its code and its subject tell it from others, on any cluster.
+type Fault struct {
+	diag.Diagnostic
+	Subject string // a workload or a budget
+}
+
+func subject(name, namespace string) string {
+	if namespace == "default" {
+		return name
+	}
+	return name + " in " + namespace
 }
 
 // withConstraints returns a copy of the cluster in which a workload's template has other constraints. The groups keep their ids.

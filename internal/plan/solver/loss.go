@@ -95,13 +95,13 @@ func (p *planner) lostReplicas(s *state, t *topology, cohorts []*cohort) (found 
 		if f.budget == nil {
 			severity, p.crowded = diag.Warning, p.crowded || f.missing > 0
 		}
-		if f.missing > 0 {
+		if f.missing > 0 && !p.isTerse {
 			f.help = p.lossHelp(s, f, t.noun())
 		}
-		found.Add(f.diagnostic(code.LostReplicas, severity, f.message(t.noun())))
+		found.Add(p.fault(f.diagnostic(code.LostReplicas, severity, f.message(t.noun())), xslices.Map(f.workloads, (*workload).subject)...))
 	}
 	if len(undecided) > 0 {
-		found.Add(outOfTime(diag.Span{}, "the loss of "+spell.List(undecided, "and")))
+		found.Add(p.outOfTime(diag.Span{}, "the loss of "+spell.List(undecided, "and")))
 	}
 	return found
 }

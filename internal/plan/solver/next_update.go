@@ -24,7 +24,7 @@ func (p *planner) nextUpdates(s *state) (found diag.List) {
 		case Impossible:
 			found.Add(p.explainNextUpdate(s, stuckUpdate{update: u, rollout: r}))
 		case Unknown:
-			found.Add(outOfTime(w.At, "the rollout of "+w.String()))
+			found.Add(p.outOfTime(w.At, "the rollout of "+w.String()))
 		case Fits:
 			found.Add(p.attachedElsewhere(s, []*update{u})...)
 		}

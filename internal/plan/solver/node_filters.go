@@ -197,7 +197,7 @@ func (s *state) eligibilityOf(r *revision, spread *ir.Constraint, t *topology) *
 		return e
 	}
 	e := &eligibility{eligible: make([]bool, len(s.nodes)), eligibleNodes: make([]int32, len(t.values)), losesNodes: spread.HonorTaints && !r.toleratesAll(unreachable)}
-	s.eligibilities[id] = e
+	s.eligibilities[id], e.losesCordoned = e, spread.HonorTaints && repels(cordon, r.tolerations)
 	needed := append(xslices.Map(keys, s.topology), t)
 	for node, n := range s.nodes {
 		if !slices.ContainsFunc(needed, func(t *topology) bool { return t.domain[node] < 0 }) &&

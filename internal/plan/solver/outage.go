@@ -8,7 +8,6 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
-	"github.com/sclc/sclc/internal/kube"
 )
 
 // cohort is pods of which some must keep running: those of a budget, or else the replicas of a workload.
@@ -27,13 +26,7 @@ func (s *state) cohorts(budgets []*ir.DisruptionBudget) (all []*cohort) {
 	}
 	guarded := map[*workload]bool{}
 	for _, b := range budgets {
-		var ids []int
-		for _, t := range b.Selector {
-			ids = append(ids, s.byLabel.Candidates(t)...)
-		}
-		groups := xslices.Filter(xslices.Map(xslices.SortedUnique(ids), func(id int) *group { return s.groups[id] }), func(g *group) bool {
-			return serves(g) && g.Namespace == b.Namespace && g.pod.Labels.Match(b.Selector) == kube.Yes
-		})
+		groups := xslices.Filter(s.selected(b), serves)
 		c := &cohort{groups: groups, budget: b, pods: podsOf(groups)}
 		expected := 0
 		for _, w := range ownersOf(groups) {
@@ -83,7 +76,7 @@ func (p *planner) outages(s *state, t *topology, cohorts []*cohort) (found diag.
 			e = shown[i]
 		}
 		if e.pods > c.spare() {
-			found.Add(p.explainOutage(s, t, c, e, wanted))
+			found.Add(p.fault(p.explainOutage(s, t, c, e, wanted), c.groups[0].owner.subject()))
 		} else if scaled[i].pods > c.spare() {
 			found.Add(c.explainScaleDown(t, scaled[i]))
 		}

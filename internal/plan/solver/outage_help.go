@@ -70,6 +70,9 @@ func (c *cohort) prefersApart(t *topology, wanted counts) bool {
 
 // outageHelp tries a spread and then a cap, with all of the cohort's pods placed anew and on new volumes.
 func (p *planner) outageHelp(s *state, t *topology, c *cohort, e exposure, held int, wanted counts) string {
+	if p.isTerse {
+		return ""
+	}
 	key := t.key
 	if t == s.perNode() {
 		key = corev1.LabelHostname

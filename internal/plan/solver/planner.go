@@ -1,8 +1,8 @@
 // Package solver decides whether pods fit one given cluster, and what becomes of them there.
 //
 // It keeps counts of pods by domain (state.go), over which each of the scheduler's filters is written once
-// (filters.go). A first start, a change (change.go), a later update (next_update.go) and a loss (loss.go, outage.go) are
-// scenarios over those filters.
+// (filters.go). A first start, a change (change.go), a later update (next_update.go), a loss (loss.go, outage.go),
+// a drain (drain.go) and an autoscaler's maximum (scale.go) are scenarios over those filters.
 //
 // To place pods it tries the cheapest method first. Greedy placement finds most possible cases (greedy.go). Counting
 // and matching prove most impossible ones (bounds.go). The rest goes to an exact search over every order of creation,
@@ -18,6 +18,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/meter"
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 )
@@ -31,6 +32,10 @@ type planner struct {
 	unplaced []*ir.Workload
 	isStuck  map[*workload]bool   // an update of it has been reported
 	losses   map[*topology][]loss // by domain; kept only for a layout
+
+	isTerse, isUndecided bool
+	assurances           []string
+	faults               []Fault
 
 	scaledAway map[*workload][]step // the pods that a lower count is taken to delete, where its controller has a choice
 }
@@ -48,32 +53,80 @@ func Plan(ctx context.Context, c Cluster, opts Options) Result {
 	}
 	p, cancel := newPlanner(ctx, c, opts.Timeout)
 	defer cancel()
-	if opts.Layout {
+	if p.isTerse = opts.Terse; opts.Layout {
 		p.losses = map[*topology][]loss{}
 	}
 	s := newState(c)
 	verdict, found := p.apply(s)
 	found.Add(s.mixedSystems()...)
-	if verdict != Fits {
-		r := Result{Verdict: verdict, Found: found, Unplaced: p.unplaced, Crowded: true}
-		if opts.Layout {
-			s.placeMost()
-			r.Layout = &Layout{Pods: xslices.Map(s.roster(), pod.export)}
-		}
-		return r
+	r := Result{Verdict: verdict}
+	if verdict == Fits {
+		found.Add(s.preemptions(p.history)...)
+		found.Add(p.askAfterChange(s, opts)...)
+		r.Placements = s.placements(p.history)
+	} else if !opts.Terse {
+		found.Add(p.askDespitePending(s, opts)...)
 	}
-	found.Add(s.preemptions(p.history)...)
-	p.advance(s, removal(s.terminating()...)) // the other questions are about a later time
-	found.Add(p.strandedByVolumes(s)...)
+	if opts.Layout && verdict == Fits {
+		r.Layout = p.layout(s)
+	} else if opts.Layout {
+		r.Layout = &Layout{Pods: xslices.Map(s.roster(), pod.export)}
+	}
+	r.Found, r.Unplaced, r.Crowded = found, p.unplaced, p.crowded || verdict != Fits
+	r.Assurances, r.Faults, r.Undecided = p.assurances, p.faults, p.isUndecided || verdict == Unknown
+	return r
+}
+
+// askAfterChange asks the questions that are about a later time.
+func (p *planner) askAfterChange(s *state, opts Options) (found diag.List) {
+	p.advance(s, removal(s.terminating()...))
+	if !p.isTerse {
+		found.Add(p.strandedByVolumes(s)...)
+	}
 	found.Add(p.nextUpdates(s)...)
 	for _, key := range opts.Lose {
 		found.Add(p.lossesOf(s, key)...)
 	}
-	r := Result{Verdict: Fits, Placements: s.placements(p.history), Found: found, Crowded: p.crowded}
-	if opts.Layout {
-		r.Layout = p.layout(s)
+	if opts.Drain {
+		found.Add(p.drains(s)...)
 	}
-	return r
+	return append(found, p.scales()...)
+}
+
+// askDespitePending places the pods that fit. A drain is still judged, since a Pending pod is a common cause of a stuck one,
+// unless an update leaves it open which pods there are.
+func (p *planner) askDespitePending(s *state, opts Options) (found diag.List) {
+	var unasked []string
+	if len(opts.Lose) > 0 {
+		unasked = append(unasked, "a loss")
+	}
+	if len(p.Surges) > 0 {
+		unasked = append(unasked, "an autoscaler's maximum")
+	}
+	if opts.Drain || opts.Layout {
+		s.replay(removal(s.terminating()...))
+		s.placeMost()
+	}
+	if opts.Drain && slices.ContainsFunc(s.groups, (*group).isOutdated) {
+		unasked = append(unasked, "a drain")
+	} else if opts.Drain {
+		found = p.drains(s)
+	}
+	if len(unasked) > 0 {
+		found.Add(code.NotModelled.Note(diag.Span{}, "%s is judged only once every pod has a node", spell.List(unasked, "or")).
+			WithHelp("make the pods fit first; --grow says how many nodes would answer every question"))
+	}
+	return found
+}
+
+// fault notes a finding about some workloads or budgets as a Fault, unless it is only a note.
+func (p *planner) fault(d diag.Diagnostic, subjects ...string) diag.Diagnostic {
+	for _, subject := range subjects {
+		if d.Severity != diag.Note {
+			p.faults = append(p.faults, Fault{d, subject})
+		}
+	}
+	return d
 }
 
 // placeMost puts on the nodes as many of the wanted pods as a greedy pass can.
@@ -185,7 +238,8 @@ func (p *planner) solve(s *state, wanted counts) outcome {
 	return outcome{verdict: verdict, steps: steps, stuck: stuck}
 }
 
-func outOfTime(at diag.Span, question string) diag.Diagnostic {
+func (p *planner) outOfTime(at diag.Span, question string) diag.Diagnostic {
+	p.isUndecided = true
 	return code.Budget.Warning(at, "the time ran out before %s was settled", question).WithHelp("allow more time with --timeout")
 }
 

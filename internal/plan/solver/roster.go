@@ -3,17 +3,24 @@ package solver
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // NoNode is the node of a pod that is Pending.
 const NoNode = -1
 
-// pod is one of a group's, for the questions that must tell them apart.
-type pod struct {
+// replica is one of a group's pods, for the questions that must tell them apart.
+type replica struct {
 	*group
 	Member
-	node    int
 	ordinal int // in a numbered workload
+}
+
+// pod is a replica on its node.
+type pod struct {
+	replica
+	node int
 }
 
 // roster lists the pods on the nodes, and then for each group those that the change has yet to place.
@@ -39,12 +46,15 @@ func (s *state) roster() (all []pod) {
 
 // nth returns a pod of the group, with a name if its controller's choice of one is known.
 func (g *group) nth(n, node int) pod {
-	p := pod{group: g, node: node}
+	p := pod{replica{group: g}, node}
 	switch {
 	case g.stored != nil:
 		p.ordinal = g.stored.Ordinal
 	case g.Ordinals != nil:
 		p.ordinal = g.Ordinals.Start + g.first + n
+	}
+	if c := g.owner.ReplicaOf; c != nil && c.Kind.Numbered {
+		p.ordinal, _ = strconv.Atoi(strings.TrimPrefix(g.Workload.Name, c.Name+"-"))
 	}
 	if g.Kind.Bare {
 		p.Member.Name = g.Workload.Name
@@ -55,7 +65,7 @@ func (g *group) nth(n, node int) pod {
 }
 
 // String words the pod for a message.
-func (p pod) String() string {
+func (p replica) String() string {
 	if p.Member.Name == "" {
 		return "a pod of " + p.owner.String()
 	}

@@ -18,11 +18,13 @@ type state struct {
 	workloads  []*workload
 	groups     []*group
 	resources  []corev1.ResourceName
-	free       [][]int64  // by node and resource
-	pods       [][]*group // by node
-	lost       []bool     // by node
-	cursor     int        // where the next look at some of the nodes starts
-	lowest     int32      // no pod has a lower priority
+	free       [][]int64      // by node and resource
+	pods       [][]*group     // by node
+	lost       []bool         // by node
+	draining   int            // the node that a drain has cordoned, or NoNode
+	excluding  []*eligibility // the spreads that leave it out for that
+	cursor     int            // where the next look at some of the nodes starts
+	lowest     int32          // no pod has a lower priority
 
 	catalog
 }
@@ -171,6 +173,8 @@ func (g *group) isPlanned() bool { return g.stored == nil || g.stored.Assumed }
 func (g *group) isTerminating() bool { return g.stored != nil && g.stored.Terminating }
 
 func (s *state) terminating() []*group { return xslices.Filter(s.groups, (*group).isTerminating) }
+
+func (w *workload) subject() string { return subject(w.String(), w.Namespace) }
 
 // groups returns those of the workload that may have pods outside an update.
 func (w *workload) groups() []*group {

@@ -35,7 +35,11 @@ func (p *planner) explainStuck(s *state, u stuckUpdate, severity diag.Severity, 
 		return waiting.usable.has[node] && !slices.ContainsFunc(reasons, isOccupied)
 	})
 	proof := shortage{groups: u.fresh, causes: v.blockers(u.workload), help: help}
-	return proof.diagnostic(code.StuckRollout, severity, fmt.Sprintf(outlook, u.Template.Workload)+": "+v.after(why))
+	d := proof.diagnostic(code.StuckRollout, severity, fmt.Sprintf(outlook, u.Template.Workload)+": "+v.after(why))
+	if severity == diag.Error {
+		p.fault(d, u.workload.subject())
+	}
+	return d
 }
 
 func isOccupied(why reason) bool { return why.kind == occupied }

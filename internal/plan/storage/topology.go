@@ -60,6 +60,22 @@ func (t topology) inZones(labels map[string]string) bool {
 	return matches || !labelled
 }
 
+// NodeKeys returns the labels of a node that the volumes and classes go by, some perhaps twice.
+func NodeKeys(objects []Object) (keys []string) {
+	for _, o := range objects {
+		var t topology
+		if o.volume != nil {
+			t = o.volume.topology
+		} else if o.class != nil {
+			t = o.class.allowed
+		}
+		for _, term := range append(slices.Clip(t.terms), corev1.NodeSelectorTerm{MatchExpressions: t.zones}) {
+			keys = append(keys, xslices.Map(term.MatchExpressions, func(e corev1.NodeSelectorRequirement) string { return e.Key })...)
+		}
+	}
+	return keys
+}
+
 func isZoneKey(key string) bool { return strings.HasSuffix(key, "/zone") }
 
 // String gives the place with its preposition, as in "in zone-a".
