@@ -1,10 +1,10 @@
 // Package changes_test holds `sclc plan --cluster` to a real control plane. It builds random clusters, asks about
 // random changes to them, and then applies each: what plan calls impossible or stuck must hang, and what it passes
-// with no warning must finish.
+// with no warning must finish. It does the same for `--drain`, with kubectl drain.
 //
 // A seed settles the cluster and its changes, but not the scheduler's choice among equal nodes. For a long run:
 //
-//	go test ./internal/test/changes -v -timeout 0 -seed 1000 -clusters 200
+//	go test ./internal/test/changes -v -timeout 0 -seed 1000 -clusters 200 -drains 200
 package changes_test
 
 import (
@@ -51,11 +51,15 @@ type result struct {
 	outcome outcome
 }
 
-func TestPlanForetellsWhatAChangeDoes(t *testing.T) {
-	programs := findPrograms(t)
+func startCluster(t *testing.T) *testcluster.Cluster {
 	c := testcluster.Get(t)
 	c.StartControllers("disruption", "resourcequota", "persistentvolume-binder", "pvc-protection", "pv-protection", "garbagecollector")
+	return c
+}
 
+func TestPlanForetellsWhatAChangeDoes(t *testing.T) {
+	programs := findPrograms(t)
+	c := startCluster(t)
 	tally := map[result]int{}
 	for seed := *firstSeed; seed < *firstSeed+*clusters; seed++ {
 		t.Logf("seed %d", seed)
@@ -70,13 +74,16 @@ func TestPlanForetellsWhatAChangeDoes(t *testing.T) {
 		}
 		l.clear(w)
 	}
+	report(t, tally, "change")
+}
 
+func report(t *testing.T, tally map[result]int, noun string) {
 	for _, said := range []claim{passes, warns, refuses, fails} {
 		t.Logf("plan %s: %d finish, %d hang, %d prove nothing",
 			said, tally[result{said, finishes}], tally[result{said, hangs}], tally[result{said, provesNothing}])
 	}
 	if tally[result{passes, finishes}] == 0 || tally[result{refuses, hangs}] == 0 {
-		t.Error("the run needs a change that plan passes and that finishes, and one that it refuses and that hangs")
+		t.Errorf("the run needs a %s that plan passes and that finishes, and one that it refuses and that hangs", noun)
 	}
 }
 
@@ -84,7 +91,8 @@ func TestPlanForetellsWhatAChangeDoes(t *testing.T) {
 func (l *live) try(c change, name string) result {
 	t := l.t
 	dump, manifests := l.dump(), marshal(t, c.objects...)
-	answer := l.plan(dump, manifests)
+	files := map[string][]byte{"dump.yaml": dump, "change.yaml": manifests}
+	answer := l.ask(files, "change.yaml", "--cluster", "dump.yaml")
 	l.apply(manifests)
 	after, unsound := l.settle()
 
@@ -105,12 +113,17 @@ func (l *live) try(c change, name string) result {
 	if unsound {
 		got.outcome = provesNothing
 	}
-	summary := fmt.Sprintf("%s: %s: plan %s, and it %s", name, c.about, got.claim, got.outcome)
-	t.Log(summary)
+	l.conclude(name, c.about, got, fmt.Sprintf("%s\nAfterwards:\n%s%s", answer, after, l.refusals(after)), files)
+	return got
+}
 
+// conclude fails the test if plan was wrong, and then keeps the files.
+func (l *live) conclude(name, about string, got result, story string, files map[string][]byte) {
+	t, summary := l.t, fmt.Sprintf("%s: %s: plan %s, and it %s", name, about, got.claim, got.outcome)
+	t.Log(summary)
 	wrong := got == result{passes, hangs} || got == result{refuses, finishes} || got.claim == fails
 	if !wrong && *keepAll == "" {
-		return got
+		return
 	}
 	folder := filepath.Join(*keepAll, name)
 	if *keepAll == "" {
@@ -118,13 +131,9 @@ func (l *live) try(c change, name string) result {
 		folder, err = os.MkdirTemp("", "sclc-"+name+"-")
 		must(t, err)
 	}
-	story := fmt.Sprintf("%s\n\n%s\nAfterwards:\n%s%s", summary, answer, after, l.refusals(after))
 	must(t, os.MkdirAll(folder, 0o700))
-	for file, text := range map[string][]byte{"dump.yaml": dump, "change.yaml": manifests, "about.txt": []byte(story)} {
-		must(t, os.WriteFile(filepath.Join(folder, file), text, 0o600))
+	files["about.txt"] = []byte(summary + "\n\n" + story)
+	if writeFiles(t, folder, files); wrong {
+		t.Errorf("%s\nThe files are in %s", files["about.txt"], folder)
 	}
-	if wrong {
-		t.Errorf("%s\nThe dump and the change are in %s", story, folder)
-	}
-	return got
 }

@@ -18,7 +18,8 @@ type live struct {
 	timing dice      // for the stand-ins, so that their races leave the world's dice alone
 	last   *snapshot // the latest that settle took
 
-	restless bool // it does not come to rest, as when a pod evicts another that comes straight back
+	sickly   string // the workload whose pods never become ready
+	restless bool   // it does not come to rest, as when a pod evicts another that comes straight back
 }
 
 func (l *live) create(objects ...runtime.Object) {

@@ -37,6 +37,13 @@ func marshal(t *testing.T, objects ...runtime.Object) []byte {
 	return bytes.Join(documents, []byte("---\n"))
 }
 
+func asJSON(t *testing.T, value any) []byte {
+	t.Helper()
+	text, err := json.Marshal(value)
+	must(t, err)
+	return text
+}
+
 func (l *live) runKubectl(input []byte, args ...string) []byte {
 	l.t.Helper()
 	var complaints bytes.Buffer
@@ -73,11 +80,17 @@ type answer struct {
 	complaints  string
 }
 
-func (l *live) plan(dump, manifests []byte) answer {
-	must(l.t, os.WriteFile(filepath.Join(l.folder, "dump.yaml"), dump, 0o600))
-	must(l.t, os.WriteFile(filepath.Join(l.folder, "change.yaml"), manifests, 0o600))
+func writeFiles(t *testing.T, folder string, files map[string][]byte) {
+	for name, text := range files {
+		must(t, os.WriteFile(filepath.Join(folder, name), text, 0o600))
+	}
+}
+
+// ask runs sclc plan beside some files.
+func (l *live) ask(files map[string][]byte, args ...string) answer {
+	writeFiles(l.t, l.folder, files)
 	var complaints bytes.Buffer
-	sclc := exec.Command(l.sclc, "plan", "change.yaml", "--cluster", "dump.yaml", "--format", "json")
+	sclc := exec.Command(l.sclc, append([]string{"plan", "--format", "json"}, args...)...)
 	sclc.Dir, sclc.Stderr = l.folder, &complaints
 	out, exit := sclc.Output()
 	var a answer

@@ -108,7 +108,7 @@ func (s *snapshot) count(chosen func(*corev1.Pod) bool) (all, ready int32) {
 	for i := range s.pods.Items {
 		if p := &s.pods.Items[i]; chosen(p) {
 			all++
-			if running(p) {
+			if isReady(p) {
 				ready++
 			}
 		}
@@ -117,6 +117,10 @@ func (s *snapshot) count(chosen func(*corev1.Pod) bool) (all, ready int32) {
 }
 
 func running(p *corev1.Pod) bool { return p.Status.Phase == corev1.PodRunning }
+
+func isReady(p *corev1.Pod) bool {
+	return slices.ContainsFunc(p.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue })
+}
 
 // whyPending is the scheduler's reason to give a pod no node, if it has given one.
 func whyPending(p *corev1.Pod) string {
@@ -153,7 +157,7 @@ func (s *snapshot) owed() bool {
 		slices.ContainsFunc(s.volumes.Items, func(v corev1.PersistentVolume) bool {
 			return v.Status.Phase == corev1.VolumePending || v.Spec.ClaimRef != nil && v.Status.Phase == corev1.VolumeAvailable
 		}) ||
-		slices.ContainsFunc(s.budgets.Items, func(b policyv1.PodDisruptionBudget) bool { return b.Status.ObservedGeneration != b.Generation }) ||
+		slices.ContainsFunc(s.budgets.Items, s.lags) ||
 		slices.ContainsFunc(s.quotas.Items, s.miscounts)
 }
 

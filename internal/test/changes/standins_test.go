@@ -1,6 +1,7 @@
 package changes_test
 
 import (
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -24,14 +25,18 @@ func (l *live) standIn(s *snapshot) (busy bool) {
 	for i := range s.pods.Items {
 		p := &s.pods.Items[i]
 		path := "/api/v1/namespaces/" + p.Namespace + "/pods/" + p.Name
+		ready := corev1.ConditionTrue
+		if p.Labels[appLabel] == l.sickly {
+			ready = corev1.ConditionFalse
+		}
 		switch {
 		case p.Spec.NodeName == "":
 		case p.DeletionTimestamp != nil:
 			if now() {
 				l.Delete(path)
 			}
-		case !running(p) && s.canAttach(p) && now():
-			if l.PatchStatus(path, p.ResourceVersion, `{"phase": "Running", "conditions": [{"type": "PodScheduled", "status": "True"}, {"type": "Ready", "status": "True"}]}`) {
+		case (!running(p) && s.canAttach(p) || isReady(p) && ready == corev1.ConditionFalse) && now():
+			if l.PatchStatus(path, p.ResourceVersion, fmt.Sprintf(`{"phase": "Running", "conditions": [{"type": "PodScheduled", "status": "True"}, {"type": "Ready", "status": %q}]}`, ready)) {
 				p.Status.Phase = corev1.PodRunning // it holds its volumes against the pods after it
 			}
 		}
