@@ -172,3 +172,33 @@ func BenchmarkLargeCluster(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkQuestions asks about 30,000 pods on 1,000 nodes, where each Deployment has a budget and one in ten an autoscaler.
+func BenchmarkQuestions(b *testing.B) {
+	manifests, pods := largeCluster(1000)
+	dump := manifests + pods + "---\n" + repeated(1000, func(i int, name string) string {
+		if i%10 > 0 {
+			return stagedBudget(name, name, "maxUnavailable: 1")
+		}
+		return stagedBudget(name, name, "maxUnavailable: 1") + stagedScaler("Deployment", name, 80)
+	})
+	for _, full := range []int64{50, 90, 100} {
+		nodes := sizedNodes(4, 250)
+		for _, n := range nodes {
+			n.Allocatable["cpu"] = 30 * 200 * 100 / full
+		}
+		for _, c := range []stagedChange{{name: "drain", drain: true}, {name: "scale", scale: true}, {name: "scale-grow", scale: true, grow: true}} {
+			b.Run(fmt.Sprint(full, "-percent-full/", c.name), func(b *testing.B) {
+				b.ReportAllocs()
+				for c.cluster, c.nodes = dump, nodes; b.Loop(); {
+					a := c.plan(10 * time.Second)
+					if a.Verdict != solver.Fits || timesFound(a, code.Budget) > 0 || len(a.Assurances)+len(a.Faults) == 0 {
+						b.Fatal(a.Verdict, a.Found)
+					}
+					b.ReportMetric(float64(len(a.Faults)), "faults")
+					b.ReportMetric(float64(len(copied(a))), "added")
+				}
+			})
+		}
+	}
+}

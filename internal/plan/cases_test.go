@@ -181,11 +181,11 @@ func TestLiveCases(t *testing.T) {
 }
 
 func TestReportCases(t *testing.T) {
-	cause := func(verdict, finding string, names ...string) *wantedAnswer {
-		return &wantedAnswer{verdict: verdict, finding: finding, names: names}
+	cause := func(verdict, finding string, names ...string) wantedAnswer {
+		return wantedAnswer{verdict: verdict, finding: finding, names: names}
 	}
 	const noFit, stuck = "error does-not-fit", "error stuck-rollout"
-	eachCase(t, "reports", map[string]*wantedAnswer{
+	eachCase(t, "reports", map[string]wantedAnswer{
 		"daemonset-full-node":  cause("impossible", noFit, "log-tail", "cheap-1", "cpu"),
 		"hook-no-toleration":   cause("impossible", noFit, "results-tidy", "taint", "team"),
 		"host-network-port":    cause("fits", stuck, "scraper", "port", "9410"),
@@ -197,9 +197,9 @@ func TestReportCases(t *testing.T) {
 		"soft-made-hard":       cause("impossible", noFit, "binder", "anti-affinity|a node of its own"),
 		"volume-wrong-zone":    cause("fits", "warning scheduler-dead-end", "builds", "Immediate"),
 		"windows-nodes":        cause("fits", "warning mixed-os", "tracer", "(?i)windows"),
-		"budget-one-replica":   nil,
-		"hpa-beyond-nodes":     nil,
-	}, func(t *testing.T, dir string, want *wantedAnswer) {
+		"budget-one-replica":   cause("fits", "error stuck-drain", "worker-", "budget invoices"),
+		"hpa-beyond-nodes":     cause("fits", "warning cannot-scale", "hooks", "only 9", "cpu"),
+	}, func(t *testing.T, dir string, want wantedAnswer) {
 		about, err := os.ReadFile(filepath.Join(dir, "about.txt"))
 		words := strings.Fields(string(about))
 		if len(words) == 0 {
@@ -208,13 +208,10 @@ func TestReportCases(t *testing.T) {
 		flags, question := []string{"--cluster", "cluster.yaml"}, words[len(words)-1]
 		if question == "change" {
 			flags = append(flags, "--before", "before.yaml")
+		} else if question == "drain" || question == "scale" {
+			flags = append(flags, "--"+question)
 		}
 		wantedAnswer{verdict: "fits", without: noAlarm}.check(t, askPlan(t, dir, append(flags, "fixed.yaml")...))
-		// Only a flag that plan lacks shows the fault of a drain or of an autoscaler.
-		if want != nil {
-			want.check(t, askPlan(t, dir, append(flags, "faulty.yaml")...))
-		} else if question != "drain" && question != "scale" {
-			t.Errorf("no cause is expected for the question %q", question)
-		}
+		want.check(t, askPlan(t, dir, append(flags, "faulty.yaml")...))
 	})
 }

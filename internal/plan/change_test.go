@@ -20,13 +20,14 @@ type stagedChange struct {
 	cluster, before, manifests string
 	nodes                      []solver.Node
 	lose                       string
+	drain, scale, grow         bool
 	verdict                    solver.Verdict
 	placed                     string   // the nodes of the placements, sorted; "" for any
 	want                       []string // of each finding in turn, parts of "severity code: message\nhelp", with … between them
 }
 
 func (c stagedChange) plan(timeout time.Duration) plan.Answer {
-	r := plan.Request{Options: solver.Options{Timeout: timeout, Lose: strings.Fields(c.lose)}, Nodes: c.nodes, Real: true}
+	r := plan.Request{Options: solver.Options{Timeout: timeout, Lose: strings.Fields(c.lose), Drain: c.drain}, Scale: c.scale, Grow: c.grow, Nodes: c.nodes, Real: true}
 	settings := driver.Settings{Namespace: "default"}
 	if c.cluster != "" {
 		r.Cluster, _ = plan.ReadCluster(context.Background(), []driver.Input{{Name: "cluster.yaml", Data: []byte(c.cluster)}}, settings)

@@ -135,6 +135,11 @@ func (g *grower) ample(present trial) (best, last trial) {
 			best = last
 		}
 	}
+	for model := 0; model < len(g.models) && !best.fits; model++ { // an empty node that the pods cannot use may hold a spread back
+		if alone := g.try(g.each(0).with(model, most)); alone.beats(best) {
+			best = alone
+		}
+	}
 	return best, last
 }
 

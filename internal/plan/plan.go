@@ -67,14 +67,14 @@ func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 		more.Add(tooNew(c.given, as.Version)...)
 	}
 	more.Add(slices.Concat(undeclared(project.Blocks), missingTemplates(manifests, project.Settings.Namespace), noteLeftOut(as.leftOut))...)
-	if len(as.Workloads) == 0 && !project.Broken && !as.found.HasErrors() {
-		more.Add(code.NothingToPlan.Warning(diag.Span{}, "the manifests hold no pod to place").WithHelp(manifest.NoWorkloadHelp))
-	}
 	if len(r.Lose) > 0 || r.Drain {
 		more.Add(foldDoubts(as.doubts)...)
 	}
 	if r.Scale && !as.found.HasErrors() {
 		more.Add(as.addSurges()...)
+	}
+	if len(as.Workloads)+len(as.Surges) == 0 && !project.Broken && !as.found.HasErrors() {
+		more.Add(code.NothingToPlan.Warning(diag.Span{}, "the manifests hold no pod to place").WithHelp(manifest.NoWorkloadHelp))
 	}
 
 	a := Answer{Result: solver.Result{Verdict: solver.Unknown}, Cluster: as.Cluster}

@@ -36,7 +36,7 @@ func (a *assembly) addSurges() (found diag.List) {
 				WithHelp("give the workload too, in the namespace %s", s.target.namespace))
 			continue
 		}
-		surge := solver.Surge{Of: i, At: s.at}
+		surge := solver.Surge{Of: i, Most: s.most, At: s.at}
 		if isPlanned {
 			surge.From = a.podCount(i)
 		}

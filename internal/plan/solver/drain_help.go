@@ -58,7 +58,7 @@ func (d *drainer) stallFinding(stuck *stall, o outlook) diag.Diagnostic {
 	case o == stallsInOrder:
 		text = fmt.Sprintf("the nodes cannot all be drained in the order given: at %s, %s", node, text)
 	case len(stuck.after) == 0:
-		severity, text = diag.Warning, fmt.Sprintf("the drain of %s can hang if it goes first: %s", node, text)
+		severity, text = diag.Warning, fmt.Sprintf("the drain of %s can hang, depending on the order of the nodes and on where the pods land: %s", node, text)
 	default:
 		severity, text = diag.Warning, fmt.Sprintf("the drain of %s can hang after that of %s, depending on where the pods land: %s", node, d.nodeNames(stuck.after), text)
 	}
@@ -228,6 +228,10 @@ func (p *planner) explainDisplaced(d *drainer, waiting []*tenant) (found diag.Li
 // doubts tells of the budgets whose pods may fare otherwise than the drains have it.
 func (d *drainer) doubts() (found diag.List) {
 	isShared := func(v volume) bool { return v.Access == cluster.OneNode && v.isMounted() && v.users.total > 1 }
+	if partial := xslices.Filter(d.tenants, func(t *tenant) bool { return t.stored == nil && (t.Kind.Operator != nil || t.IsDeclared) }); len(partial) > 0 {
+		found.Add(code.NotModelled.Note(partial[0].At, "the drains miss any budget that an operator or a chart makes for %s, and any that selects by a label that it adds",
+			spell.List(xslices.Unique(xslices.Map(partial, (*tenant).workload)), "and")).WithHelp("plan the pods and the budgets as a cluster has them"))
+	}
 	for _, g := range d.guards {
 		if i := slices.IndexFunc(g.tenants, func(t *tenant) bool { return t.hasOperator() && t.Kind.Operator == nil }); i >= 0 && g.NeedsScale() {
 			found.Add(code.NotModelled.Note(g.LimitAt, "the budget %s goes by the replicas of %s, which is taken to have a scale subresource", g.Name, g.tenants[i].workload()).

@@ -81,7 +81,7 @@ func Plan(ctx context.Context, c Cluster, opts Options) Result {
 func (p *planner) askAfterChange(s *state, opts Options) (found diag.List) {
 	p.advance(s, removal(s.terminating()...))
 	if !p.isTerse {
-		found.Add(p.strandedByVolumes(s)...)
+		found.Add(p.strandedByVolumes(s, s.workloads)...)
 	}
 	found.Add(p.nextUpdates(s)...)
 	for _, key := range opts.Lose {
@@ -103,8 +103,10 @@ func (p *planner) askDespitePending(s *state, opts Options) (found diag.List) {
 	if len(p.Surges) > 0 {
 		unasked = append(unasked, "an autoscaler's maximum")
 	}
-	if opts.Drain || opts.Layout {
+	if opts.Drain {
 		s.replay(removal(s.terminating()...))
+	}
+	if opts.Drain || opts.Layout {
 		s.placeMost()
 	}
 	if opts.Drain && slices.ContainsFunc(s.groups, (*group).isOutdated) {

@@ -17,8 +17,9 @@ import (
 // Surge is the replicas that an autoscaler may add to a workload.
 type Surge struct {
 	Workload     // applied, with just those replicas
-	Of       int // among the cluster's workloads
+	Of       int // among the cluster's workloads, unless it has no pod
 	From     int // the count that it has
+	Most     int
 	At       diag.Span
 }
 
@@ -27,7 +28,9 @@ func (p *planner) withSurges() (*state, []*workload) {
 	c, known := p.Cluster, len(p.Workloads)
 	c.Workloads = slices.Clone(c.Workloads)
 	for _, surge := range p.Surges {
-		surge.Hash = cmp.Or(surge.Hash, c.Workloads[surge.Of].Hash, strconv.Itoa(surge.Of))
+		if surge.From > 0 {
+			surge.Hash = cmp.Or(surge.Hash, c.Workloads[surge.Of].Hash, strconv.Itoa(surge.Of))
+		}
 		c.Workloads = append(c.Workloads, surge.Workload)
 	}
 	c, _ = c.split() // past the limit the replicas are taken to be alike
@@ -36,36 +39,42 @@ func (p *planner) withSurges() (*state, []*workload) {
 	return s, s.workloads[known:]
 }
 
+// attempt is how far some surges get at once.
+type attempt struct {
+	outcome
+	surges []*workload
+}
+
 // scales tries every autoscaler at once and, if that fails, each alone.
 func (p *planner) scales() (found diag.List) {
 	if len(p.Surges) == 0 {
 		return nil
 	}
 	s, surges := p.withSurges()
-	surgeOf := func(w *workload) Surge { return p.Surges[w.index-len(p.Workloads)] }
-	steps, verdict := p.scaleUp(s, surges)
-	if verdict != Fits {
+	all := p.scaleUp(s, surges)
+	if all.verdict != Fits {
 		var fitAlone []*workload
 		for _, w := range surges {
-			if _, alone := p.scaleUp(s, []*workload{w}); alone == Fits {
+			if alone := p.scaleUp(s, []*workload{w}); alone.verdict == Fits {
 				fitAlone = append(fitAlone, w)
-			} else if alone == Impossible {
-				found.Add(p.fault(p.explainSurge(s, w, surgeOf(w)), w.subject()))
+			} else {
+				found.Add(p.explainAttempt(s, alone))
 			}
 		}
-		if verdict == Unknown && len(found) == 0 || p.timed.Spent() && len(fitAlone)+len(found) < len(surges) {
-			return append(found, p.outOfTime(p.Surges[0].At, "the maximum of every autoscaler"))
-		} else if steps, verdict = p.scaleUp(s, fitAlone); verdict != Fits {
-			found.Add(p.fault(p.explainSurges(s, fitAlone, surgeOf), "every autoscaler"))
+		if len(found) > 0 {
+			all = p.scaleUp(s, fitAlone)
 		}
 	}
-	for _, d := range s.preemptions(steps) {
+	if all.verdict != Fits {
+		return append(found, p.explainAttempt(s, all))
+	}
+	s.replay(all.steps)
+	for _, d := range slices.Concat(s.preemptions(all.steps), p.strandedByVolumes(s, all.surges)) {
 		d.Message = "at its maximum, " + d.Message
 		found.Add(d)
 	}
 	if !slices.ContainsFunc(found, func(d diag.Diagnostic) bool { return d.Severity != diag.Note }) {
-		added := s.wanted().only(groupsOf(surges)).sum()
-		p.assurances = append(p.assurances, fmt.Sprintf("Every autoscaler's maximum fits, all at once: %s more.", spell.Count(added, "pod")))
+		p.assurances = append(p.assurances, fmt.Sprintf("The autoscalers can add their %s, all at once.", spell.Count(podsOf(groupsOf(surges)), "further pod")))
 	}
 	return found
 }
@@ -74,80 +83,68 @@ func groupsOf(workloads []*workload) []*group {
 	return slices.Concat(xslices.Map(workloads, (*workload).groups)...)
 }
 
-// scaleUp leaves the state as it found it.
-func (p *planner) scaleUp(s *state, surges []*workload) ([]step, Verdict) {
+// scaleUp leaves the state as it found it. If the pods do not fit, the steps are those of a greedy pass.
+func (p *planner) scaleUp(s *state, surges []*workload) attempt {
 	wanted := s.wanted().only(groupsOf(surges))
 	o := p.solve(s, wanted)
-	if o.verdict != Fits && len(s.victimsOf(s.having(wanted))) > 0 {
-		if steps, _ := s.placeSurges(surges); countPlaced(steps, surges) == wanted.sum() {
-			return steps, Fits
+	if o.verdict != Fits {
+		var left counts
+		o.steps, left = s.tryGreedy(s.hardestFirst(wanted), wanted, scoring{lookAhead: true, preempt: true})
+		if o.stuck = s.having(left.only(groupsOf(surges))); len(o.stuck) == 0 {
+			o.verdict = Fits
 		}
 	}
-	return o.steps, o.verdict
+	return attempt{o, surges}
 }
 
-// placeSurges places as many as a greedy pass can, and returns a group that is left over. It leaves the state as it found it.
-func (s *state) placeSurges(surges []*workload) (steps []step, stuck *group) {
-	wanted := s.wanted().only(groupsOf(surges))
-	steps, left := s.tryGreedy(s.hardestFirst(wanted), wanted, scoring{lookAhead: true, preempt: true})
-	if short := s.having(left.only(groupsOf(surges))); len(short) > 0 {
-		stuck = short[0]
-	}
-	return steps, stuck
-}
-
-func countPlaced(steps []step, surges []*workload) (pods int) {
-	for _, m := range steps {
-		if slices.Contains(surges, m.group.owner) {
+func (a attempt) podsOf(w *workload) (pods int) {
+	for _, m := range a.steps {
+		if m.group.owner == w {
 			pods += int(m.by())
 		}
 	}
 	return pods
 }
 
-// explainShortSurge says what stops the next pod after the steps.
-func (s *state) explainShortSurge(steps []step, stuck *group) shortage {
-	s.replay(steps)
-	defer s.undo(steps)
-	v := s.survey(stuck, nil)
-	return shortage{text: v.after(""), causes: xslices.Filter(v.causes, func(cause diag.Related) bool { return cause.Span.Source != nil }), help: v.helpWithRoom()}
-}
-
-func (p *planner) explainSurge(s *state, w *workload, surge Surge) diag.Diagnostic {
-	p.crowded = true
-	alone := []*workload{w}
-	steps, stuck := s.placeSurges(alone)
-	fit, about := countPlaced(steps, alone), "only"
-	for !p.isTerse { // another order, or other nodes, may take one more
-		wanted, more := make(counts, len(s.groups)), fit+1
+// improve adds to the pods of one surge for as long as another order, or other nodes, take one more. It reports whether
+// the count is then proved the highest.
+func (p *planner) improve(s *state, a *attempt) bool {
+	for w := a.surges[0]; ; {
+		wanted, more := make(counts, len(s.groups)), a.podsOf(w)+1
 		for _, g := range w.current.groups {
-			wanted[g.id] = min(g.size, more)
-			more -= wanted[g.id]
-			if wanted[g.id] > 0 {
-				stuck = g
+			if wanted[g.id] = min(g.size, more); more > 0 {
+				more, a.stuck[0] = more-wanted[g.id], g
 			}
 		}
 		o := p.solve(s, wanted)
-		if o.verdict == Unknown {
-			about = "perhaps only"
-		}
 		if o.verdict != Fits {
-			break
+			return o.verdict == Impossible
 		}
-		fit, steps = fit+1, o.steps
+		a.steps = o.steps
 	}
-	why := s.explainShortSurge(steps, stuck)
-	d := code.CannotScale.Warning(surge.At, "%s may scale to %d, and %s %d of its pods fit: %s", w.Template.Workload, surge.From+w.Replicas, about, surge.From+fit, why.text)
-	d.Related = why.causes
-	return d.WithHelp("lower the maximum to %d; or %s", surge.From+fit, why.help)
 }
 
-func (p *planner) explainSurges(s *state, surges []*workload, surgeOf func(*workload) Surge) diag.Diagnostic {
+func (p *planner) explainAttempt(s *state, a attempt) diag.Diagnostic {
+	w, only := a.stuck[0].owner, "only"
+	surge := p.Surges[w.index-len(p.Workloads)]
+	if a.verdict == Unknown {
+		return p.outOfTime(surge.At, "the maximum of "+names(groupsOf(a.surges)))
+	} else if len(a.surges) == 1 && !p.isTerse && !p.improve(s, &a) {
+		only = "perhaps only"
+	}
+	s.replay(a.steps)
+	defer s.undo(a.steps)
 	p.crowded = true
-	steps, stuck := s.placeSurges(surges)
-	why, surge := s.explainShortSurge(steps, stuck), surgeOf(stuck.owner)
-	d := code.CannotScale.Warning(surge.At, "the maxima of %s each fit alone, but not all at once: with the others scaled up, %s gets %d of its %d pods: %s",
-		names(groupsOf(surges)), stuck.Workload, surge.From+countPlaced(steps, []*workload{stuck.owner}), surge.From+stuck.owner.Replicas, why.text)
-	d.Related = why.causes
-	return d.WithHelp("unless they never peak together, lower a maximum; or %s", why.help)
+	v, fit := s.survey(a.stuck[0], nil), surge.From+a.podsOf(w)
+	d := code.CannotScale.Warning(surge.At, "%s may scale to %d, and %s %d of its pods fit: %s", w.Template.Workload, surge.Most, only, fit, v.after("")).
+		WithHelp("lower the maximum to %d; or %s", fit, v.helpWithRoom())
+	if len(a.surges) > 1 {
+		d = code.CannotScale.Warning(surge.At, "the maxima of %s each fit alone, but not all at once: with the others scaled up, %s may get %d of its %d pods: %s",
+			names(groupsOf(a.surges)), w.Template.Workload, fit, surge.Most, v.after("")).WithHelp("unless they never peak together, lower a maximum; or %s", v.helpWithRoom())
+	}
+	d.Related = xslices.Filter(v.causes, func(cause diag.Related) bool { return cause.Span.Source != nil })
+	if len(a.surges) > 1 {
+		return p.fault(d, "the autoscalers together")
+	}
+	return p.fault(d, w.subject())
 }

@@ -12,9 +12,9 @@ import (
 // This file finds the ways in which a pod and its volume can end up apart.
 
 // strandedByVolumes reports the new pods that may land apart from their volumes. The state is that after the change.
-func (p *planner) strandedByVolumes(s *state) (found diag.List) {
+func (p *planner) strandedByVolumes(s *state, workloads []*workload) (found diag.List) {
 	reported := map[*claim]bool{}
-	for _, w := range s.workloads {
+	for _, w := range workloads {
 		if !w.Applied || podsOf(w.current.groups) == 0 {
 			continue
 		}
