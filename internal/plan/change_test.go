@@ -187,7 +187,7 @@ func TestNodesWithNoSizeAreOwnedUpTo(t *testing.T) {
 	mixed[1].Allocatable = nil
 	runChanges(t, []stagedChange{
 		{name: "made up", manifests: big + stagedDeployment("w", 1, stagedCPU(1)), nodes: plan.MakeUp(1, 1), verdict: solver.Fits,
-			want: []string{"note not-modelled: the nodes have no size, so the requests of Pod/p and 1 other workload are taken to fit…--cluster"}},
+			want: []string{"note not-modelled: the nodes have no size, so the requests of Pod/p and 1 other workload are taken to fit…--node-size"}},
 		{name: "one of two", manifests: big, nodes: mixed, verdict: solver.Fits, placed: "node-2", want: []string{"note not-modelled: some nodes, such as node-2, have no size"}},
 		{name: "nothing is requested", manifests: stagedPod("p") + stagedDeployment("w", 0, stagedCPU(1)), nodes: plan.MakeUp(1, 1), verdict: solver.Fits},
 	})

@@ -39,6 +39,7 @@ func TestDrains(t *testing.T) {
 	three, two, apart, core := plan.MakeUp(3, 1), plan.MakeUp(2, 1), stagedApart("w", byHost), stagedCPU(1)
 	one := stagedBudget("guard", "w", "maxUnavailable: 1")
 	job := func(node rune) string { return ownedPod("tidy-x", "w", "Job", "tidy", node, nil) }
+	strict := stagedObject("v1", "ResourceQuota", "strict", "spec: {hard: {requests.cpu: 9}}")
 	inZone := "nodeSelector: {" + byZone + ": zone-a}"
 	changes := []stagedChange{
 		{name: "with room", cluster: replicasOn("w", "112") + one, nodes: three},
@@ -52,7 +53,7 @@ func TestDrains(t *testing.T) {
 		{name: "two budgets", cluster: replicasOn("w", "123") + one + stagedBudget("second", "w", "minAvailable: 1"), nodes: three,
 			want: []string{"error stuck-drain…under the budgets guard and second"}},
 		{name: "no room for the first replacement", cluster: replicasOn("w", "11", core) + replicasOn("v", "2", core) + one, nodes: coredNodes(2, 1),
-			want: []string{waits, "error stuck-drain: node-1 cannot be drained…while a pod of Deployment/w has no node; node-2 is short of cpu\n…--grow"}},
+			want: []string{waits, "error stuck-drain: node-1 cannot be drained…while a pod of Deployment/w, once evicted, has no node; node-2 is short of cpu\n…--grow"}},
 		{name: "a higher priority makes room", cluster: replicasOn("w", "11", core, "priority: 9") + replicasOn("v", "2", core) + one, nodes: coredNodes(2, 1), want: []string{waits}},
 		{name: "room that only an earlier drain makes", cluster: replicasOn("w", "22", core, inZone) + replicasOn("v", "1", core) + one,
 			nodes: []solver.Node{coredNodes(1)[0], inZoneA(coredNodes(1, 2)[1]), coredNodes(1, 1, 1)[2]},
@@ -78,6 +79,11 @@ func TestDrains(t *testing.T) {
 		{name: "a DaemonSet's pods stay", cluster: ownedPod("w-x", "w", "DaemonSet", "w", '1', nil) + stagedBudget("guard", "w", "minAvailable: 1"), nodes: three},
 		{name: "an operator may step in", cluster: ownedPod("pg-1", "w", "Postgres", "pg", '1', nil) + stagedBudget("guard", "w", "minAvailable: 1"), nodes: three,
 			want: []string{"warning stuck-drain: node-1 cannot be drained unless the operator of Postgres/pg steps in"}},
+		{name: "a newer quota refuses each replacement", cluster: dbOn("12") + stagedSet("db", 2, "") + strict + stagedBudget("guard", "db", "maxUnavailable: 1"), nodes: three,
+			want: []string{"warning lost-replicas…for good…cpu", "error stuck-drain: the nodes cannot all be drained in the order given: at node-2…while the pod db-0, once evicted, has no node…cpu"}},
+		{name: "or may, where the template is not known", cluster: dbOn("12") + strict, nodes: three, want: []string{"note not-modelled: a pod in place of db-0…may be refused"}},
+		{name: "and after a loss too", cluster: dbOn("12") + stagedSet("db", 2, "") + strict, nodes: three, lose: byHost,
+			want: []string{"warning lost-replicas: the drain", "warning lost-replicas: the loss of node-1 leaves StatefulSet/db with 1 of its 2"}},
 		{name: "a bare Pod is lost", cluster: stagedPod("p", "nodeName: node-1"), nodes: three, want: []string{"warning lost-replicas…Pod/p for good…--force"}},
 		{name: "a pod whose node no longer takes it", cluster: replicasOn("w", "1", "nodeSelector: {disk: ssd}"), nodes: three,
 			want: []string{"warning lost-replicas: the drain of node-1 can cost Deployment/w a replica for good…not selected"}},

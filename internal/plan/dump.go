@@ -137,7 +137,7 @@ func noteLeftOut(pending []*workload) diag.List {
 		WithHelp("to plan them, name no manifests")}
 }
 
-// foldDoubts makes one note of those about the volumes of running pods, which bear only on a loss or a drain.
+// foldDoubts makes one note of those about running pods, which bear only on a loss or a drain.
 func foldDoubts(doubts diag.List) diag.List {
 	if len(doubts) > 1 {
 		doubts[0].Message += " (and " + spell.Count(len(doubts)-1, "like doubt") + " about running pods)"

@@ -36,20 +36,18 @@ func ParseNodeSize(text string) (solver.Resources, error) {
 	size := solver.Resources{
 		corev1.ResourceCPU: cluster.Unlimited, corev1.ResourceMemory: cluster.Unlimited, corev1.ResourceEphemeralStorage: cluster.Unlimited, corev1.ResourcePods: kubeletPods,
 	}
-	native, given := []string{"cpu", "memory", "pods", "ephemeral-storage"}, map[string]bool{}
+	given := map[string]bool{}
 	for item := range strings.SplitSeq(text, ",") {
 		name, value, isPair := strings.Cut(item, "=")
 		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
 		_, isKnown := size[corev1.ResourceName(name)]
 		isKnown = isKnown || len(validation.IsQualifiedName(name)) == 0 && (strings.Contains(name, "/") || strings.HasPrefix(name, corev1.ResourceHugePagesPrefix))
 		amount, isAmount := cluster.ParseAmount(corev1.ResourceName(name), value)
-		switch meant, isTypo := spell.Nearest(name, native...); {
+		switch {
 		case !isPair:
 			return nil, fmt.Errorf("%s is not NAME=AMOUNT: write it as cpu=4,memory=16Gi", spell.Quote(item))
-		case !isKnown && isTypo:
-			return nil, fmt.Errorf("there is no resource %s: did you mean %s?", spell.Quote(name), meant)
 		case !isKnown:
-			return nil, fmt.Errorf("there is no resource %s: name %s", spell.Quote(name), spell.List(append(native, "one with a domain, as in nvidia.com/gpu"), "or"))
+			return nil, fmt.Errorf("there is no resource %s: name cpu, memory, pods, ephemeral-storage, or one with a domain, as in nvidia.com/gpu", spell.Quote(name))
 		case given[name]:
 			return nil, fmt.Errorf("%s is given twice: keep one", name)
 		case !isAmount:

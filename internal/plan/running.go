@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/lower"
+	"github.com/sclc/sclc/internal/plan/cluster"
 	"github.com/sclc/sclc/internal/plan/revision"
 	"github.com/sclc/sclc/internal/plan/solver"
 )
@@ -78,8 +81,31 @@ func (a *assembly) stored(pod *workload) solver.Template {
 		return a.assumed(pod)
 	}
 	t, notes := a.admit(pod, 1)
-	a.doubts.Add(notes...)
+	if a.doubts.Add(notes...); pod.isRunning() && pod.controller.kind != "" && !pod.terminating {
+		t.Refusal = a.readmit(pod, t)
+	}
 	return t
+}
+
+// readmit returns why the API server would refuse the pod that takes the place of one that runs, as under a newer quota.
+// A webhook may have added what the template lacks, so that is sure only if the pod as it stands is refused too.
+func (a *assembly) readmit(pod *workload, stored solver.Template) *cluster.Obstacle {
+	again := a.chain.Admit(pod.spec, pod.Workload, false)
+	refusal := again.Refusal
+	if c := a.controllers[pod.controller]; c != nil && !c.isPartlyKnown() {
+		anew := a.chain.Admit(c.spec, c.Workload, false).Refusal
+		if anew != nil && refusal != nil {
+			return anew
+		}
+		refusal = cmp.Or(anew, refusal)
+	}
+	if refusal != nil {
+		a.doubts.Add(code.NotModelled.Note(pod.At, "a pod in place of %s is planned like it, and may be refused: %s", pod.Name, refusal.Text).WithHelp("%s", refusal.Help))
+	} else if !maps.Equal(again.Requests, stored.Requests) {
+		a.doubts.Add(code.NotModelled.Note(pod.At, "a pod in place of %s is planned like it, and would now get other requests", pod.Name).
+			WithHelp("restart its workload, and plan again"))
+	}
+	return nil
 }
 
 // addReplicas gives an applied workload the pods that it has, and marks those that it replaces.

@@ -190,10 +190,14 @@ func (d *drainer) explainPending(t *tenant) shortage {
 	}
 	defer d.onItsDisks(t)()
 	v := d.survey(t.group, func(node int, _ []reason) bool { return node != d.draining })
-	if len(v.clauses) == 0 {
-		return shortage{text: t.String() + " has no other node to go to", help: "add a node"}
+	who := t.String()
+	if t.left != NoNode {
+		who += ", once evicted,"
 	}
-	return shortage{text: v.after(t.String() + " has no node"), causes: v.causes, help: v.helpWithRoom()}
+	if len(v.clauses) == 0 {
+		return shortage{text: who + " has no other node to go to", help: "add a node"}
+	}
+	return shortage{text: v.after(who + " has no node"), causes: v.causes, help: v.helpWithRoom()}
 }
 
 // helpWithRoom is help for a pod like those that run, and so is not too large for the nodes.
