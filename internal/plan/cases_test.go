@@ -206,9 +206,10 @@ func TestReportCases(t *testing.T) {
 			t.Fatalf("about.txt asks no question: %v", err)
 		}
 		flags, question := []string{"--cluster", "cluster.yaml"}, words[len(words)-1]
-		if question == "change" {
+		switch question {
+		case "change":
 			flags = append(flags, "--before", "before.yaml")
-		} else if question == "drain" || question == "scale" {
+		case "drain", "scale":
 			flags = append(flags, "--"+question)
 		}
 		wantedAnswer{verdict: "fits", without: noAlarm}.check(t, askPlan(t, dir, append(flags, "fixed.yaml")...))

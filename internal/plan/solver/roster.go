@@ -54,20 +54,20 @@ func (g *group) nth(n, node int) pod {
 		p.ordinal = g.Ordinals.Start + g.first + n
 	}
 	if c := g.owner.ReplicaOf; c != nil && c.Kind.Numbered {
-		p.ordinal, _ = strconv.Atoi(strings.TrimPrefix(g.Workload.Name, c.Name+"-"))
+		p.ordinal, _ = strconv.Atoi(strings.TrimPrefix(g.Name, c.Name+"-"))
 	}
 	if g.Kind.Bare {
-		p.Member.Name = g.Workload.Name
+		p.Name = g.Name
 	} else if g.Kind.Numbered && g.Part == "" && p.ordinal >= 0 {
-		p.Member.Name = fmt.Sprint(g.Workload.Name, "-", p.ordinal)
+		p.Name = fmt.Sprint(g.Name, "-", p.ordinal)
 	}
 	return p
 }
 
 // String words the pod for a message.
 func (p replica) String() string {
-	if p.Member.Name == "" {
+	if p.Name == "" {
 		return "a pod of " + p.owner.String()
 	}
-	return "the pod " + p.Member.Name
+	return "the pod " + p.Name
 }

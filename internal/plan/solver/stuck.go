@@ -37,7 +37,7 @@ func (p *planner) explainStuck(s *state, u stuckUpdate, severity diag.Severity, 
 	proof := shortage{groups: u.fresh, causes: v.blockers(u.workload), help: help}
 	d := proof.diagnostic(code.StuckRollout, severity, fmt.Sprintf(outlook, u.Template.Workload)+": "+v.after(why))
 	if severity == diag.Error {
-		p.fault(d, u.workload.subject())
+		p.fault(d, u.subject())
 	}
 	return d
 }
