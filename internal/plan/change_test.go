@@ -20,13 +20,14 @@ type stagedChange struct {
 	cluster, before, manifests string
 	nodes                      []solver.Node
 	lose                       string
+	drain, scale, grow         bool
 	verdict                    solver.Verdict
 	placed                     string   // the nodes of the placements, sorted; "" for any
 	want                       []string // of each finding in turn, parts of "severity code: message\nhelp", with … between them
 }
 
 func (c stagedChange) plan(timeout time.Duration) plan.Answer {
-	r := plan.Request{Options: solver.Options{Timeout: timeout, Lose: strings.Fields(c.lose)}, Nodes: c.nodes, Real: true}
+	r := plan.Request{Options: solver.Options{Timeout: timeout, Lose: strings.Fields(c.lose), Drain: c.drain}, Scale: c.scale, Grow: c.grow, Nodes: c.nodes, Real: true}
 	settings := driver.Settings{Namespace: "default"}
 	if c.cluster != "" {
 		r.Cluster, _ = plan.ReadCluster(context.Background(), []driver.Input{{Name: "cluster.yaml", Data: []byte(c.cluster)}}, settings)
@@ -186,7 +187,7 @@ func TestNodesWithNoSizeAreOwnedUpTo(t *testing.T) {
 	mixed[1].Allocatable = nil
 	runChanges(t, []stagedChange{
 		{name: "made up", manifests: big + stagedDeployment("w", 1, stagedCPU(1)), nodes: plan.MakeUp(1, 1), verdict: solver.Fits,
-			want: []string{"note not-modelled: the nodes have no size, so the requests of Pod/p and 1 other workload are taken to fit…--cluster"}},
+			want: []string{"note not-modelled: the nodes have no size, so the requests of Pod/p and 1 other workload are taken to fit…--node-size"}},
 		{name: "one of two", manifests: big, nodes: mixed, verdict: solver.Fits, placed: "node-2", want: []string{"note not-modelled: some nodes, such as node-2, have no size"}},
 		{name: "nothing is requested", manifests: stagedPod("p") + stagedDeployment("w", 0, stagedCPU(1)), nodes: plan.MakeUp(1, 1), verdict: solver.Fits},
 	})

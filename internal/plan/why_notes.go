@@ -73,7 +73,7 @@ func heldByController(w *workload, replicas []*workload) diag.List {
 func (h hearing) unjudged(cases []podCase) diag.List {
 	found := unjudgedRequests(solver.Cluster{Nodes: h.nodes, Workloads: xslices.Map(cases, func(c podCase) solver.Workload {
 		return solver.Workload{Template: c.Template, Applied: true}
-	})})
+	})}, false)
 	readsLabels := func(c *ir.Constraint) bool {
 		return !c.Preferred && slices.ContainsFunc(slices.Concat(c.Namespaces...), func(r selector.Req) bool { return r.Key != corev1.LabelMetadataName })
 	}

@@ -122,10 +122,10 @@ func (q *inquiry) judge() *Judgement {
 	j := &Judgement{Reasons: make([][]Reason, len(q.nodes)), Attached: q.attached}
 	words := newWording(q)
 	j.Held = words.held()
-	var starts []attempt
+	var starts []proposal
 	for node, reasons := range q.obstacles() {
 		j.Reasons[node] = words.all(node, reasons)
-		starts = append(starts, attempt{node: node, left: len(reasons), gap: q.gap(node, reasons)})
+		starts = append(starts, proposal{node: node, left: len(reasons), gap: q.gap(node, reasons)})
 	}
 	if j.Advice = words.advice; j.Fits() {
 		j.Advice = nil

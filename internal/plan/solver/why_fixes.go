@@ -24,23 +24,23 @@ const (
 	nodesOfAClass = 3 // that are tried, of those that fail alike
 )
 
-// attempt is some changes that are meant to open a node.
-type attempt struct {
+// proposal is some changes that are meant to open a node.
+type proposal struct {
 	node     int
 	remedies []Remedy
 	left     int     // the reasons that they are expected to leave
 	gap      float64 // how far the node is from passing the filters that go by amounts
 }
 
-func (a attempt) size() int { return len(a.remedies) + a.left }
+func (a proposal) size() int { return len(a.remedies) + a.left }
 
-func (a attempt) with(left int, more ...Remedy) attempt {
+func (a proposal) with(left int, more ...Remedy) proposal {
 	a.remedies, a.left = slices.Concat(a.remedies, more), max(left, 0)
 	return a
 }
 
-// includes reports whether the attempt makes each sort of change that a fix does.
-func (a attempt) includes(f Fix) bool {
+// includes reports whether the proposal makes each sort of change that a fix does.
+func (a proposal) includes(f Fix) bool {
 	return !slices.ContainsFunc(f.Remedies, func(r Remedy) bool {
 		return !slices.ContainsFunc(a.remedies, func(own Remedy) bool { return own.sort() == r.sort() })
 	})
@@ -58,25 +58,27 @@ func (q *inquiry) gap(node int, reasons []reason) (gap float64) {
 	return gap
 }
 
-// findFixes searches from the nodes that come nearest, the smallest attempt first. Each step runs the filters, and
+// findFixes searches from the nodes that come nearest, the smallest proposal first. Each step runs the filters, and
 // branches on the remedies for the first reason that they leave.
-func (q *inquiry) findFixes(starts []attempt, reasons [][]Reason) (fixes []Fix) {
+func (q *inquiry) findFixes(starts []proposal, reasons [][]Reason) (fixes []Fix) {
 	releases := q.releases()
-	starts = xslices.Filter(starts, func(a attempt) bool {
+	starts = xslices.Filter(starts, func(a proposal) bool {
 		return (q.subject.TiedTo == "" || q.subject.TiedTo == q.nodes[a.node].Name) && checkReach(q.group.volumes, a.node, stop)
 	})
-	slices.SortStableFunc(starts, func(a, b attempt) int { return cmp.Or(a.left-b.left, cmp.Compare(a.gap, b.gap)) })
-	var queue []attempt
-	for _, class := range xslices.GroupBy(starts, func(a attempt) string { return Likeness(reasons[a.node]) }) {
+	slices.SortStableFunc(starts, func(a, b proposal) int { return cmp.Or(a.left-b.left, cmp.Compare(a.gap, b.gap)) })
+	var queue []proposal
+	for _, class := range xslices.GroupBy(starts, func(a proposal) string { return Likeness(reasons[a.node]) }) {
 		for _, a := range class[:min(len(class), nodesOfAClass)] {
 			queue = append(queue, a.with(a.left, releases...))
 		}
 	}
-	queue = append(queue, xslices.Map(q.newNodes(starts, reasons), func(a attempt) attempt { return attempt{node: a.node}.with(0, slices.Concat(releases, a.remedies)...) })...)
+	queue = append(queue, xslices.Map(q.newNodes(starts, reasons), func(a proposal) proposal {
+		return proposal{node: a.node}.with(0, slices.Concat(releases, a.remedies)...)
+	})...)
 
 	largest := len(releases) + mostRemedies
 	for trials := 0; len(queue) > 0 && trials < mostTrials && len(fixes) < 2*mostFixes; {
-		slices.SortStableFunc(queue, func(a, b attempt) int { return a.size() - b.size() })
+		slices.SortStableFunc(queue, func(a, b proposal) int { return a.size() - b.size() })
 		a := queue[0]
 		if queue = queue[1:]; a.size() > largest || slices.ContainsFunc(fixes, a.includes) {
 			continue
@@ -91,7 +93,7 @@ func (q *inquiry) findFixes(starts []attempt, reasons [][]Reason) (fixes []Fix) 
 		}
 		if left == 0 {
 			fix := Fix{a.remedies, q.nodes[a.node].Name}
-			fixes = append(slices.DeleteFunc(fixes, func(f Fix) bool { return attempt{remedies: f.Remedies}.includes(fix) }), fix)
+			fixes = append(slices.DeleteFunc(fixes, func(f Fix) bool { return proposal{remedies: f.Remedies}.includes(fix) }), fix)
 			// Larger fixes are sought only until there is a choice. A new node often works, and says little of what is wrong.
 			if others := xslices.Filter(fixes, func(f Fix) bool { return !f.addsNode() }); len(others) > 1 {
 				largest = min(largest, len(fix.Remedies))
@@ -106,8 +108,8 @@ func (q *inquiry) findFixes(starts []attempt, reasons [][]Reason) (fixes []Fix) 
 	return fixes[:min(len(fixes), mostFixes)]
 }
 
-// branches returns the attempts that go on from one that has left some reasons.
-func (q *inquiry) branches(a attempt, left int, next []Remedy, isFirst bool) (all []attempt) {
+// branches returns the proposals that go on from one that has left some reasons.
+func (q *inquiry) branches(a proposal, left int, next []Remedy, isFirst bool) (all []proposal) {
 	for _, r := range next {
 		// A constraint is edited once, so that each remedy speaks of it as it is written.
 		if r.Constraint == nil || !slices.ContainsFunc(a.remedies, func(done Remedy) bool { return done.sort().origin == r.Constraint.Origin }) {
@@ -145,13 +147,13 @@ func Likeness(reasons []Reason) string {
 	return string(id)
 }
 
-// newNodes returns attempts to add a node like one that is large enough, and that the subject selects and tolerates.
-func (q *inquiry) newNodes(starts []attempt, reasons [][]Reason) (all []attempt) {
+// newNodes returns proposals to add a node like one that is large enough, and that the subject selects and tolerates.
+func (q *inquiry) newNodes(starts []proposal, reasons [][]Reason) (all []proposal) {
 	g := q.group
 	if q.subject.TiedTo != "" {
 		return nil
 	}
-	models := xslices.Filter(starts, func(a attempt) bool {
+	models := xslices.Filter(starts, func(a proposal) bool {
 		n := q.nodes[a.node]
 		for name, amount := range g.Requests {
 			if n.Allocatable != nil && n.Allocatable[name] < amount {
@@ -161,15 +163,15 @@ func (q *inquiry) newNodes(starts []attempt, reasons [][]Reason) (all []attempt)
 		return g.selected[a.node] &&
 			!slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool { return !isCondition(t) && repels(t, g.tolerations) })
 	})
-	models = slices.Concat(xslices.Partition(models, func(a attempt) bool { return g.picked.has[a.node] })) // the sound ones first
+	models = slices.Concat(xslices.Partition(models, func(a proposal) bool { return g.picked.has[a.node] })) // the sound ones first
 	// A new node takes along only the reasons that hold of a wider domain.
 	wide := xslices.Filter(g.required(), func(c *counter) bool { return c.topology != q.perNode() && c.key != corev1.LabelHostname })
 	f := q.filter(g)
-	isOpen := func(a attempt) bool {
+	isOpen := func(a proposal) bool {
 		narrow := func(why reason) bool { return why.counter == nil || !slices.Contains(wide, why.counter) }
 		return q.checkRoom(g, a.node, narrow) && f.checkAffinity(a.node, stop) && f.checkSpread(a.node, narrow)
 	}
-	open := xslices.UniqueBy(xslices.Filter(models, isOpen), func(a attempt) string {
+	open := xslices.UniqueBy(xslices.Filter(models, isOpen), func(a proposal) string {
 		return fmt.Sprint(q.nodes[a.node].Allocatable[corev1.ResourceCPU], Likeness(reasons[a.node]))
 	})
 	for _, a := range open[:min(len(open), nodesOfAClass)] {
