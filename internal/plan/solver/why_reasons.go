@@ -217,6 +217,7 @@ func (w *wording) common(why reason) (FilterName, string) {
 		return ByHostPort, fmt.Sprintf("the host port %d/%s is taken", why.counter.port.Port, why.counter.port.Protocol)
 	case antiAffine:
 		if why.counter.repels {
+			w.advise("relax the anti-affinity of the pods that are named above, or have it cease to select this one")
 			return ByPodAntiAffinity, "ruled out by another pod's anti-affinity per " + selector.NodeKey(why.counter.key)
 		}
 		return ByPodAntiAffinity, "ruled out by the pod's " + Phrase(why.constraint)

@@ -58,7 +58,7 @@ func (r Remedy) EditsPod() bool {
 	return r.Constraint != nil || r.Kind == LowerRequest || r.Kind == Tolerate || r.Kind == ChangePort
 }
 
-// sort is what remedies that differ only in their nodes and amounts have in common.
+// remedySort is what remedies that differ only in their nodes and amounts have in common.
 type remedySort struct {
 	kind   RemedyKind
 	name   string
