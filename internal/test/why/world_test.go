@@ -3,6 +3,7 @@ package why_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -152,6 +153,12 @@ func ownByDaemonSet(p *corev1.Pod) {
 func (w *world) runningPod(name string) *corev1.Pod {
 	p := w.pod(name, "100m", "250m", "500m", "900m")
 	p.Spec.NodeName = pick(w, w.nodes...).Name
+	// A kubelet admits no second pod on a port. The scheduler counts on that, and frees the port when either has gone.
+	if main := &p.Spec.Containers[0]; slices.ContainsFunc(w.running, func(other *corev1.Pod) bool {
+		return other.Spec.NodeName == p.Spec.NodeName && slices.Equal(other.Spec.Containers[0].Ports, main.Ports)
+	}) {
+		main.Ports = nil
+	}
 	switch w.IntN(12) {
 	case 0:
 		p.Finalizers = []string{"sclc.test/terminating"}
