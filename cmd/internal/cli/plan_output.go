@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 
+	"github.com/sclc/sclc/cmd/internal/picture"
 	"github.com/sclc/sclc/cmd/internal/plantable"
 	"github.com/sclc/sclc/cmd/internal/report"
 	"github.com/sclc/sclc/internal/base/xslices"
@@ -45,6 +46,9 @@ func (s *session) printPlan(a plan.Answer) (err error) {
 			add = xslices.Map(a.Add, func(a plan.Addition) additionJSON { return additionJSON(a) })
 		}
 		return outcome(report.Encode(s.stdout, planJSON{a.Verdict, placements, add, report.Diagnostics(a.Found)}), a.Found)
+	}
+	if s.format == htmlFormat {
+		return outcome(picture.Write(s.stdout, picture.Plan{Answer: a}), a.Found)
 	}
 	if s.format == report.Text && (a.Verdict != solver.Unknown || !a.Found.HasErrors()) {
 		summary := plantable.Summary(a)

@@ -20,10 +20,10 @@ import (
 // Summary gives the verdict in a line, and a placement as a table of zones, nodes and pods.
 func Summary(a plan.Answer) string {
 	if a.Verdict != solver.Fits {
-		return string(a.Verdict) + "\n" + assurances(a)
+		return Headline(a) + "\n" + assurances(a)
 	}
 	var text strings.Builder
-	text.WriteString(headline(a) + "\n" + assurances(a) + "\n")
+	text.WriteString(Headline(a) + "\n" + assurances(a) + "\n")
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, "ZONE\tNODE\tPODS") // a Builder does not fail
 	lastZone := ""
@@ -42,8 +42,11 @@ func assurances(a plan.Answer) string {
 	return strings.Join(xslices.Map(a.Assurances, func(line string) string { return report.Visible(line) + "\n" }), "")
 }
 
-// headline says what else the nodes were taken to hold.
-func headline(a plan.Answer) string {
+// Headline gives the verdict, and if the pods fit says what else the nodes were taken to hold, perhaps on a second line.
+func Headline(a plan.Answer) string {
+	if a.Verdict != solver.Fits {
+		return string(a.Verdict)
+	}
 	_, others := othersByNode(a)
 	nodes := spell.Count(len(shownNodes(a)), "node")
 	text := fmt.Sprintf("fits: %s on %s", spell.Count(len(a.Placements), "pod"), nodes)

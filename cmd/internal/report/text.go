@@ -69,14 +69,16 @@ func Position(at diag.Span) string {
 	return fmt.Sprintf("%s:%d:%d: ", at.File(), at.Line(), at.Column())
 }
 
-// snippet returns the line on which a span starts, and the underline.
-func (p painter) snippet(at diag.Span, gutter int, style, mark string) string {
+// Excerpt is the line on which a span starts, cut short if it is long, and made Visible. It is zero if there is none.
+type Excerpt struct{ Before, Span, After string }
+
+func ExcerptOf(at diag.Span) Excerpt {
 	if at.Source == nil {
-		return ""
+		return Excerpt{}
 	}
 	line := at.Source.Line(at.Line())
 	if line.Start == line.End {
-		return ""
+		return Excerpt{}
 	}
 	start := min(at.Start, line.End)
 	stop := min(max(at.End, start), line.End)
@@ -87,11 +89,19 @@ func (p painter) snippet(at diag.Span, gutter int, style, mark string) string {
 			span, after = head(span, most), ""
 		}
 	}
-	before, span = Visible(before), Visible(span)
+	return Excerpt{Visible(before), Visible(span), Visible(after)}
+}
+
+// snippet returns the line on which a span starts, and the underline.
+func (p painter) snippet(at diag.Span, gutter int, style, mark string) string {
+	e := ExcerptOf(at)
+	if e == (Excerpt{}) {
+		return ""
+	}
 	return fmt.Sprintf("%s %s\n%s %s%s\n",
-		p.paint(blue, fmt.Sprintf("%*d |", gutter, at.Line())), before+span+Visible(after),
-		p.paint(blue, strings.Repeat(" ", gutter)+" |"), strings.Repeat(" ", textfile.Width(before)),
-		p.paint(style, strings.Repeat(mark, max(1, textfile.Width(span)))))
+		p.paint(blue, fmt.Sprintf("%*d |", gutter, at.Line())), e.Before+e.Span+e.After,
+		p.paint(blue, strings.Repeat(" ", gutter)+" |"), strings.Repeat(" ", textfile.Width(e.Before)),
+		p.paint(style, strings.Repeat(mark, max(1, textfile.Width(e.Span)))))
 }
 
 func head(text string, most int) string {
