@@ -73,9 +73,10 @@ func clusterOf(a plan.Answer) *cluster {
 	return c
 }
 
-// addWorkloads puts first those of the manifests, and returns each pod's number and its workload's.
+// addWorkloads puts first those of the manifests, and then the largest. It returns each pod's number and its workload's.
 func (c *cluster) addWorkloads(pods []solver.Pod, nodes map[int]int) (numbers, owners []int) {
 	replicas := xslices.GroupBy(indexes(len(pods)), func(i int) *ir.Workload { return pods[i].Workload })
+	slices.SortStableFunc(replicas, func(a, b []int) int { return cmp.Compare(len(b), len(a)) })
 	replicas = slices.Concat(xslices.Partition(replicas, func(own []int) bool { return pods[own[0]].Applied }))
 	numbers, owners, c.Workloads = make([]int, len(pods)), make([]int, len(pods)), make([]workload, len(replicas))
 	traitsOf := func(i int) traits {

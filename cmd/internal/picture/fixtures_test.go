@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,8 +47,14 @@ func (s scene) file(t testing.TB, name, text string) string {
 	return name
 }
 
+func (s scene) read(t testing.TB, name string) string {
+	text, err := os.ReadFile(filepath.Join(s.dir, name))
+	must(t, err)
+	return string(text)
+}
+
 func (s scene) with(more ...string) scene {
-	return scene{s.dir, append(s.args[:len(s.args):len(s.args)], more...)}
+	return scene{s.dir, slices.Concat(s.args, more)}
 }
 
 // plan returns what sclc plan prints in a format, and its exit code.
@@ -113,9 +120,9 @@ func fleet(t testing.TB, nodes, podsPerNode int, more ...string) scene {
 		}
 		cluster.WriteString(nodeText(fmt.Sprint("node-", i), fmt.Sprintf("zone-%c", 'a'+i%3), fmt.Sprintf("cpu: %d, memory: %dKi", 8<<kind, 31_000_000<<kind+i), spec,
 			fmt.Sprintf("node.kubernetes.io/instance-type: m.%dxlarge", 2<<kind)))
-		for n := range podsPerNode - 1 + i%3 {
+		for n := range podsPerNode/2 + i*13%(podsPerNode+1) {
 			app := (i*(n%5+1) + n*n*37) % nodes
-			cluster.WriteString(replica(fmt.Sprint(apps[app%len(apps)], "-", app), i*64+n, fmt.Sprint("node-", i), fmt.Sprint((2000+i*7919%5000)/podsPerNode, "m"), ""))
+			cluster.WriteString(replica(fmt.Sprint(apps[app%len(apps)], "-", app), i*64+n, fmt.Sprint("node-", i), fmt.Sprint((2000+app*7919%5000)/podsPerNode, "m"), ""))
 		}
 	}
 	return staged(t, deployment("checkout", 1+nodes/4, "500m", ""), cluster.String(), more...)

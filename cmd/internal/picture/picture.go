@@ -146,11 +146,11 @@ func lossRemarks(a plan.Answer) (remarks []string) {
 	var unasked []string
 	for _, l := range a.Layout.Losses {
 		if !l.Asked {
-			unasked = append(unasked, "--lose "+l.Noun)
+			unasked = append(unasked, l.Noun)
 		}
 	}
-	if len(unasked) > 0 {
-		remarks = append(remarks, fmt.Sprintf("Findings about these losses, and a NodePool's help with them, come only with %s.", spell.List(xslices.Unique(unasked), "and")))
+	if unasked = xslices.Unique(unasked); len(unasked) > 0 {
+		remarks = append(remarks, fmt.Sprintf("The loss of a %s gets findings, and new nodes from a NodePool, only with --lose %s.", strings.Join(unasked, " or a "), strings.Join(unasked, " or --lose ")))
 	}
 	for _, u := range a.Layout.Untried {
 		if u.TooMany {

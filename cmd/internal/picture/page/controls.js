@@ -8,10 +8,10 @@ function workloadButton(workload) {
 
 function lossTag({ down, decided }) {
   if (!decided) return tag("warning", "undecided");
-  return down ? tag("error", `${count(down, "pod")} down`) : tag("fine", "recovers");
+  return down ? tag("error", stayDown(down)) : tag("fine", "all come back");
 }
 
-const lossButton = (loss) => chooser("choice", "loss", loss, {}, el("span.name", {}, loss.domain), " ", lossTag(loss));
+const lossButton = (loss) => chooser("choice", "loss", loss, {}, el("span.name", {}, loss.label), " ", lossTag(loss));
 
 // matching puts a whole name before the longer ones that contain it.
 function matching(items, query, textOf) {
@@ -24,11 +24,14 @@ function drawControls() {
   const foundNodes = query ? matching(nodes.filter(exists), query, (node) => node.name) : [];
   fill(byId("matches"), query && `${count(foundWorkloads.length, "workload")} and ${count(foundNodes.length, "node")}`);
   fill(byId("found-nodes"), paged("found-nodes", foundNodes, 6, (node) => chooser("choice", "node", node, {}, el("span.name", {}, node.name))));
-  fill(byId("workloads"), foundWorkloads.length ? paged("workloads", foundWorkloads, 16, workloadButton) : el("span.remark", {}, "none"));
+  fill(byId("workloads"), foundWorkloads.length ? paged("workloads", foundWorkloads, 12, workloadButton) : el("span.remark", {}, "none"));
 
   const ofZones = losses.filter((loss) => loss.noun === "zone");
   const ofNodes = highestFirst(losses.filter((loss) => loss.noun === "node"), (loss) => loss.down + !loss.decided);
   const harmful = ofNodes.filter((loss) => loss.down || !loss.decided).length;
-  fill(byId("losses"), paged("zone-losses", ofZones, 6, lossButton),
-    paged("node-losses", ofNodes, Math.min(harmful, 2), lossButton, (left) => count(left, left < ofNodes.length ? "more node" : "node") + (harmful ? "" : ", all recover")));
+  const moreNodes = (left) => {
+    const unseen = harmful - (ofNodes.length - left);
+    return `${count(left, left < ofNodes.length ? "more node" : "node")}: ${unseen > 0 ? `not all come back from ${number(unseen)}` : "all come back"}`;
+  };
+  fill(byId("losses"), paged("zone-losses", ofZones, 6, lossButton, (left) => count(left, "more zone")), paged("node-losses", ofNodes, Math.min(harmful, 2), lossButton, moreNodes));
 }

@@ -2,7 +2,7 @@
 
 function panel(kind, title, remark, ...children) {
   const close = kind && el("button.close", { type: "button", "aria-label": `Close ${title}`, onclick: () => toggle(kind, choice[kind]) }, "✕");
-  return el("section.card", { id: `about-${kind ?? "cluster"}` }, el("div.title", {}, el("h2", {}, title), close), remark && el("p.remark", {}, remark), children);
+  return el("section.card", { id: `about-${kind ?? "cluster"}` }, heading(close, el("h2", {}, title)), remark && el("p.remark", {}, remark), children);
 }
 
 const list = (key, title, items, draw) => items.length > 0 && [el("h3", {}, title), el("div.list", {}, paged(key, items, 8, draw))];
@@ -24,7 +24,7 @@ function workloadDetails(workload) {
 
 function nodeDetails(node) {
   return panel("node", node.name, [node.zone.name, node.role].filter(Boolean).join(" · "),
-    el("div.title", {}, isLost(node) && tag("error", "lost"), nodeTags(node), loseButton(node)),
+    (node.loss || isLost(node) || nodeTags(node).length > 0) && heading(loseButton(node), isLost(node) && tag("error", "lost"), nodeTags(node)),
     !isLost(node) && meters([node], true),
     list("its-workloads", "Workloads", byWorkload(podsAt(node)), ([workload, own]) => line(link("workload", workload), count(own.length, "pod"))),
     list("its-labels", "Labels", node.labels, (label) => el("code", {}, data.labels[label])));
@@ -33,15 +33,15 @@ function nodeDetails(node) {
 function lossDetails(loss) {
   const all = loss.nodes.flatMap((node) => node.pods).filter((pod) => !choice.workload || isChosen(pod));
   const byFate = groupBy(all, (pod) => fateOf(pod, pod.node));
-  const section = (fate, title, draw) => list(`loss-${fate}`, `${title}: ${number(byFate.get(fate)?.length ?? 0)}`, byWorkload(byFate.get(fate) ?? []), ([workload, own]) =>
+  const section = (fate, title, draw) => list(`loss-${fate}`, `${title}: ${number(byFate.get(fate)?.length ?? 0)}`, highestFirst(byWorkload(byFate.get(fate) ?? []), ([workload]) => -workload.id), ([workload, own]) =>
     el(`div.${fate}`, {}, draw(workload, own)));
-  const share = (workload, own) => line(link("workload", workload), `${number(own.length)} of ${count(workload.pods.length, "pod")}`);
+  const share = (workload, own) => line(link("workload", workload), shareOf(workload, own));
   const destinations = (workload, own) => {
     const to = [...groupBy(own, (pod) => aftermath.moves.get(pod))];
-    const names = to.slice(0, 3).map(([node, there]) => node.name + (there.length > 1 ? ` ×${there.length}` : ""));
-    return line(link("workload", workload), `→ ${names.join(", ")}${to.length > 3 ? ` and ${count(to.length - 3, "more node")}` : ""}`);
+    const names = to.slice(0, 2).map(([node, there]) => node.name + (there.length > 1 ? ` ×${there.length}` : ""));
+    return line(link("workload", workload), `→ ${names.join(", ")}${to.length > 2 ? ` and ${number(to.length - 2)} more` : ""}`);
   };
-  return panel("loss", `Loss of ${loss.domain}`, `Takes ${count(loss.nodes.filter(exists).length, "node")} and ${count(all.length, "pod")}${choice.workload ? ` of ${choice.workload.label}` : ""}.`,
+  return panel("loss", `Loss of ${loss.label}`, `Takes ${count(loss.nodes.filter(exists).length, "node")} and ${count(all.length, "pod")}${choice.workload ? ` of ${choice.workload.label}` : ""}.`,
     section("down", "Do not come back", (workload, own) => [share(workload, own), el("p.why", {}, loss.why?.[workload.id])]),
     section("undecided", "Undecided when the time ran out", share),
     section("leaves", "Come back", destinations),
@@ -49,7 +49,7 @@ function lossDetails(loss) {
 }
 
 function clusterDetails() {
-  return panel(null, "The cluster", `${count(standing.length, "node")} · ${count(workloads.length, "workload")} · ${count(pods.filter((pod) => pod.node).length, "pod")}`,
+  return panel(null, "The cluster", `${count(standing.length, "node")} · ${count(workloads.length, "workload")}`,
     meters(standing, true), el("p.remark", {}, "Requests against allocatable. Choose a workload, a node or a loss to see more."));
 }
 

@@ -10,8 +10,9 @@ function choose(change) {
   if (choice.node && !exists(choice.node)) choice.node = null;
   redraw();
   byId("details").scrollTop = 0;
+  if (change.node) byId("map").querySelector(`[data-key="node-${change.node.id}"]`).focus(); // which brings its card into view
   const { workload, loss, node } = choice;
-  const chosen = [node && `node ${node.name}`, loss && `the loss of ${loss.domain}: ${lossTag(loss).textContent}`, workload && `${count(workload.pods.length, "pod")} of ${workload.label}`];
+  const chosen = [node && `node ${node.name}`, loss && `the loss of ${loss.label}: ${lossTag(loss).textContent}`, workload && `${count(workload.pods.length, "pod")} of ${workload.label}`];
   byId("status").textContent = `Showing ${chosen.filter(Boolean).join("; ") || "the whole cluster"}.`;
 }
 
@@ -33,7 +34,10 @@ function redraw() {
 
 byId("find").addEventListener("input", drawControls);
 byId("find").addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && event.target.value.trim()) document.querySelector("#found-nodes button, #workloads button")?.click();
+  if (event.key !== "Enter" || !event.target.value.trim()) return;
+  event.preventDefault(); // or the same key would press the button that gets the focus
+  const first = document.querySelector("#found-nodes button, #workloads button");
+  if (first?.getAttribute("aria-pressed") === "false") first.click();
 });
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") choose({ workload: null, loss: null, node: null });

@@ -38,7 +38,7 @@ function nodeCard(node) {
   const here = podsAt(node);
   const classes = [isLost(node) && "lost", node.nodePool && "launched", node === choice.node && "chosen"].filter(Boolean).join(".");
   return el(`div.card.node.${classes}`, { role: "group", "aria-label": `Node ${node.name}` },
-    el("div.title", {}, link("node", node), isLost(node) && tag("error", "lost"), nodeTags(node), loseButton(node)),
+    heading(loseButton(node), link("node", node), isLost(node) && tag("error", "lost"), nodeTags(node, false)),
     !isLost(node) && meters([node]),
     here.length ? podChips(`pods-${node.id}`, here, node) : el("p.remark", {}, "no pods"));
 }
@@ -56,21 +56,21 @@ const shapeOf = (column, row, shade) => `M${column * 10 + 1} ${row * 10 + 1}` + 
 
 // squares draws a square for each node, as one path for each shade, so that thousands of nodes are a few elements.
 function squares(some) {
-  const columns = 40;
+  const columns = Math.max(40, Math.ceil(Math.sqrt(1.6 * some.length)));
   const onclick = (event) => {
     const box = event.currentTarget.getBoundingClientRect();
     const [column, row] = [event.clientX - box.left, event.clientY - box.top].map((offset) => Math.floor((offset * columns) / box.width));
     const node = some[row * columns + column];
     if (node) toggle("node", node);
   };
-  return el("svg.squares", { viewBox: `0 0 ${columns * 10} ${Math.ceil(some.length / columns) * 10}`, "aria-hidden": true, onclick },
+  return el("svg.squares", { viewBox: `0 0 ${columns * 10} ${Math.ceil(some.length / columns) * 10}`, "--columns": columns, "aria-hidden": true, onclick },
     [...groupBy(some.keys(), (i) => shadeOf(some[i]))].map(([shade, places]) => el(`path.${shade}`, { d: places.map((i) => shapeOf(i % columns, Math.floor(i / columns), shade)).join("") })));
 }
 
 function groupTitle({ mixed }, [node]) {
   if (mixed) return "of other kinds";
   const size = ["cpu", "memory"].filter((resource) => resource in node.allocatable).map((resource) => `${amount(resource, node.allocatable[resource])} ${resource === "cpu" ? "CPU" : resource}`);
-  return [node.role, ...size].filter(Boolean).join(" · ") || "size unknown";
+  return [node.role, ...size].filter(Boolean).join(" · ");
 }
 
 // groupRemark says in words what the squares show.
@@ -80,6 +80,10 @@ function groupRemark(members) {
   if (choice.workload) {
     const own = (node) => podsAt(node).filter(isChosen);
     return `${count(total(own), "pod")} of ${choice.workload.label}, on ${holders(own)}`;
+  }
+  if (members.every(isLost)) {
+    const down = total((node) => node.pods.filter((pod) => fateOf(pod, node) === "down"));
+    return `loses ${count(total(podsAt), "pod")}${down ? `, and ${stayDown(down)}` : ""}`;
   }
   if (total(arrivalsAt)) return `takes in ${count(total(arrivalsAt), "pod")}, on ${holders(arrivalsAt)}`;
   const planned = total((node) => node.pods.filter((pod) => pod.planned));
@@ -92,9 +96,9 @@ function groupCard(group) {
   if (!members.length) return null;
   const left = members.filter((node) => !isLost(node));
   const listed = highestFirst(members, (node) => (choice.workload ? podsAt(node).filter(isChosen) : arrivalsAt(node)).length).filter((node) => node !== choice.node);
-  const title = `${count(members.length, "node")} ${groupTitle(group, members)}`;
+  const title = `${count(members.length, "node")} ${groupTitle(group, members)}`.trim();
   return el(`div.card.group.${left.length ? "" : "lost"}`, { role: "group", "aria-label": title, ...(choice.workload && hueOf(choice.workload)) },
-    el("div.title", {}, el("b", {}, count(members.length, "node")), el("span", {}, groupTitle(group, members)), !left.length && tag("error", "lost"), !group.mixed && nodeTags(members[0])),
+    heading(null, el("b", {}, count(members.length, "node")), el("span", {}, groupTitle(group, members)), !left.length && tag("error", "lost"), !group.mixed && nodeTags(members[0])),
     left.length > 0 && meters(left),
     squares(members),
     el("p.remark", {}, groupRemark(members)),
@@ -106,14 +110,14 @@ function zoneColumn(zone) {
   const members = zone.nodes.filter(exists);
   const running = members.reduce((sum, node) => sum + (isLost(node) ? 0 : podsAt(node).length), 0);
   return el("section.zone", {},
-    el("div.title", {}, el("h2", {}, zone.name), el("span.remark", {}, `${count(members.length, "node")} · ${count(running, "pod")}`), loseButton(zone)),
-    el("div.cards", {}, isGrouped ? zone.groups.map(groupCard) : members.map(nodeCard)));
+    heading(loseButton(zone), el("h2", {}, zone.name), el("span.remark", {}, `${count(members.length, "node")} · ${count(running, "pod")}`)),
+    el(`div.cards.${isGrouped ? "groups" : ""}`, {}, isGrouped ? zone.groups.map(groupCard) : members.map(nodeCard)));
 }
 
 function homelessCard() {
   const homeless = pods.filter((pod) => !pod.node);
   const row = ([workload, own]) => el("div.row", {},
-    el("span", {}, link("workload", workload), ` ${number(own.length)} of ${count(workload.pods.length, "pod")}`), podChips(`homeless-${workload.id}`, own));
+    el("span", {}, link("workload", workload), ` ${shareOf(workload, own)}`), podChips(`homeless-${workload.id}`, own));
   return homeless.length > 0 && el("section.card", { id: "homeless" },
     el("h2", {}, `${count(homeless.length, "pod")} ${data.fits ? "evicted, and left " : ""}with no node`),
     paged("homeless", [...groupBy(homeless, (pod) => pod.workload)], 5, row));

@@ -35,6 +35,7 @@ for (const workload of workloads) {
 
 const losses = data.losses.map((raw, id) => {
   const loss = { ...raw, id, nodes: raw.nodes.map((n) => nodes[n]), down: raw.to.filter((to) => to < 0).length };
+  loss.label = loss.domain.includes(loss.noun) ? loss.domain : `${loss.noun} ${loss.domain}`;
   (loss.noun === "zone" ? loss.nodes[0].zone : loss.nodes[0]).loss = loss;
   return loss;
 });

@@ -24,6 +24,8 @@ function fill(element, ...children) {
 const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
 const number = (n) => numbers.format(n);
 const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+const shareOf = (workload, some) => `${number(some.length)} of ${count(workload.pods.length, "pod")}`;
+const stayDown = (n) => `${number(n)} ${n === 1 ? "stays" : "stay"} down`;
 const resourceNames = { cpu: "CPU", memory: "Memory", pods: "Pods" };
 
 function amount(resource, value) {
@@ -39,7 +41,8 @@ const hueOf = (workload) => ({ "--hue": hues[workload.id % hues.length] });
 
 function initials({ name }) {
   const words = name.match(/[\p{L}\p{N}]+/gu) ?? ["?"];
-  return words.length > 1 ? [...words[0]][0] + [...words.at(-1)][0] : [...words[0]].slice(0, 2).join("");
+  const [first, second = ""] = words[0];
+  return first + (name.match(/\d$/) ?? (words.length > 1 ? [...words.at(-1)][0] : second));
 }
 
 // chooser is a button that makes a choice, or takes it back. Its key finds it again once the page is redrawn.
@@ -50,12 +53,22 @@ function chooser(name, kind, item, attributes, ...children) {
 
 const link = (kind, item) => chooser("link", kind, item, {}, item.label ?? item.name);
 
-const loseButton = ({ loss }) => loss && chooser("lose", "loss", loss, { "aria-label": `Lose ${loss.noun} ${loss.domain}` }, "Lose");
+const loseButton = ({ loss }) => loss && chooser("lose", "loss", loss, { "aria-label": `Lose ${loss.label}` }, "Lose");
+
+// heading wraps its parts, and keeps a button in the corner.
+const heading = (button, ...parts) => el("div.heading", {}, el("div", {}, parts), button);
 
 const tag = (tone, text) => el(`span.tag.${tone}`, {}, text);
 
-function nodeTags(node) {
-  return [node.cordoned && tag("warning", "cordoned"), node.nodePool && tag("note", `new from NodePool ${node.nodePool}`), node.taints.map((taint) => tag("", `taint ${taint}`))];
+// nodeTags may cut each taint down to its name and its value, as in "unreachable" or "dedicated=db".
+function nodeTags(node, inFull = true) {
+  const taintTag = (taint) => el("span.tag", { title: taint }, `taint ${inFull ? taint : taint.replace(/^[^=/]*\/|:\w+$/g, "")}`);
+  return [
+    node.cordoned && tag("warning", "cordoned"),
+    node.nodePool && tag("note", `new from NodePool ${node.nodePool}`),
+    !Object.keys(node.allocatable).length && tag("", "size unknown"),
+    ...node.taints.map(taintTag),
+  ].filter(Boolean);
 }
 
 // How many items each long list shows, once the reader has asked for more.
