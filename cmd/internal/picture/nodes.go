@@ -111,7 +111,7 @@ func roleOf(n solver.Node) string {
 
 // likeness is the same for nodes that are alike. Machines of one type differ a little in memory, so sizes are rounded.
 func (n node) likeness() string {
-	return fmt.Sprintf("%q %q %q %t %t %.2g %.2g", n.Role, n.NodePool, slices.Sorted(slices.Values(n.Taints)), n.Cordoned, n.Spare,
+	return fmt.Sprintf("%q %q %q %t %t %d %.2g %.2g", n.Role, n.NodePool, slices.Sorted(slices.Values(n.Taints)), n.Cordoned, n.Spare, len(n.Allocatable),
 		float64(n.Allocatable[corev1.ResourceCPU]), float64(n.Allocatable[corev1.ResourceMemory]))
 }
 

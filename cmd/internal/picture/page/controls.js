@@ -31,7 +31,7 @@ function drawControls() {
   const harmful = ofNodes.filter((loss) => loss.down || !loss.decided).length;
   const moreNodes = (left) => {
     const unseen = harmful - (ofNodes.length - left);
-    return `${count(left, left < ofNodes.length ? "more node" : "node")}: ${unseen > 0 ? `not all come back from ${number(unseen)}` : "all come back"}`;
+    return `${count(left, left < ofNodes.length ? "more node" : "node")}: ${unseen > 0 ? `${number(unseen)} with pods at risk` : "all come back"}`;
   };
   fill(byId("losses"), paged("zone-losses", ofZones, 6, lossButton, (left) => count(left, "more zone")), paged("node-losses", ofNodes, Math.min(harmful, 2), lossButton, moreNodes));
 }

@@ -15,7 +15,7 @@ function workloadDetails(workload) {
   const placed = workload.pods.filter((pod) => pod.node);
   const planned = placed.filter((pod) => pod.planned).length;
   const counts = [["Run already", placed.length - planned], ["Placed by the plan", planned], ["With no node", workload.pods.length - placed.length]];
-  const requests = [...new Set(workload.pods.map((pod) => `${amount("cpu", pod.cpu)} CPU, ${amount("memory", pod.memory)}`))];
+  const requests = [...new Set(workload.pods.map((pod) => `${amount("cpu", pod.cpu)} CPU, ${amount("memory", pod.memory)} memory`))];
   return panel("workload", workload.name, `${workload.kind} in ${workload.namespace}, from the ${workload.applied ? "manifests" : "cluster"}`,
     el("div.list", {}, counts.map(([text, n]) => n > 0 && line(text, count(n, "pod"))), line("Each requests", requests.length > 2 ? "various amounts" : requests.join(" or "))),
     list("its-zones", "Zones", [...groupBy(placed, (pod) => pod.node.zone)].sort(([a], [b]) => a.id - b.id), ([zone, own]) => line(zone.name, count(own.length, "pod"))),
@@ -60,7 +60,7 @@ function keyCard() {
     el(`path.${shade}`, { d: shapeOf(0, 0, shade) })), text);
   const drawn = (selector) => byId("map").querySelector(selector);
   const shades = [["full-3", "over 90% full"], ["full-2", "over 75% full"], ["full-1", "over half full"], ["full-0", "up to half full"],
-    ["holds", "has the workload"], ["holds-lost", "is lost, with the workload"], ["receives", "takes in pods"], ["gone", "is lost"]];
+    ["occupied", "has pods, and no known size"], ["holds", "has the workload"], ["holds-lost", "is lost, with the workload"], ["receives", "takes in pods"], ["gone", "is lost"]];
   const chips = [["planned.stays", "placed by the plan"], ["stays:not(.planned)", "runs already"], ["arrives", "comes back here", "+"], ["leaves", "comes back elsewhere"],
     ["ends", "goes with its node"], ["down", "does not come back", "✕"], ["undecided", "undecided", "?"], ["homeless", "has no node", "✕"]];
   const entries = [

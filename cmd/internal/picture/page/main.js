@@ -33,14 +33,14 @@ function redraw() {
 }
 
 byId("find").addEventListener("input", drawControls);
-byId("find").addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || !event.target.value.trim()) return;
-  event.preventDefault(); // or the same key would press the button that gets the focus
+byId("find").form.addEventListener("submit", (event) => {
+  event.preventDefault();
   const first = document.querySelector("#found-nodes button, #workloads button");
-  if (first?.getAttribute("aria-pressed") === "false") first.click();
+  if (byId("find").value.trim() && first?.getAttribute("aria-pressed") === "false") first.click();
 });
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") choose({ workload: null, loss: null, node: null });
 });
 byId("picture").hidden = false;
+document.querySelector("main").classList.add("drawn");
 redraw();

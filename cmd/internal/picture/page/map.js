@@ -48,7 +48,8 @@ function shadeOf(node) {
   if (choice.workload && podsAt(node).some(isChosen)) return isLost(node) ? "holds-lost" : "holds";
   if (isLost(node)) return "gone";
   if (choice.workload || choice.loss) return !choice.workload && aftermath.arrivals.has(node) ? "receives" : "idle";
-  return node.fullness === null ? "idle" : `full-${[0.5, 0.75, 0.9].filter((step) => node.fullness > step).length}`;
+  if (node.fullness === null) return node.pods.length ? "occupied" : "idle";
+  return `full-${[0.5, 0.75, 0.9].filter((step) => node.fullness > step).length}`;
 }
 
 // A lost node is a cross.
@@ -92,10 +93,11 @@ function groupRemark(members) {
 }
 
 function groupCard(group) {
-  const members = highestFirst(group.nodes.filter(exists), (node) => node.fullness);
+  const members = highestFirst(group.nodes.filter(exists), (node) => node.fullness ?? node.pods.length);
   if (!members.length) return null;
   const left = members.filter((node) => !isLost(node));
-  const listed = highestFirst(members, (node) => (choice.workload ? podsAt(node).filter(isChosen) : arrivalsAt(node)).length).filter((node) => node !== choice.node);
+  const byChoice = highestFirst(members, (node) => (choice.workload ? podsAt(node).filter(isChosen) : arrivalsAt(node)).length);
+  const listed = highestFirst(byChoice, isLost).filter((node) => node !== choice.node);
   const title = `${count(members.length, "node")} ${groupTitle(group, members)}`.trim();
   return el(`div.card.group.${left.length ? "" : "lost"}`, { role: "group", "aria-label": title, ...(choice.workload && hueOf(choice.workload)) },
     heading(null, el("b", {}, count(members.length, "node")), el("span", {}, groupTitle(group, members)), !left.length && tag("error", "lost"), !group.mixed && nodeTags(members[0])),
@@ -127,6 +129,7 @@ function drawMap() {
   const shown = zones.filter((zone) => zone.nodes.some(exists));
   // With more zones than are drawn at first, those of the choice come to the front.
   const most = 12;
-  const ordered = shown.length > most ? highestFirst(shown, (zone) => zone === choice.node?.zone || zone.loss === choice.loss) : shown;
+  const interestOf = (zone) => 4 * (zone === choice.node?.zone) + 2 * zone.nodes.some(isLost) + zone.nodes.some((node) => node.pods.some(isChosen));
+  const ordered = shown.length > most ? highestFirst(shown, interestOf) : shown;
   fill(byId("map"), homelessCard(), el("div.zones", {}, paged("zones", ordered, most, zoneColumn, (left) => count(left, "more zone"))));
 }

@@ -76,7 +76,7 @@ const lengths = new Map();
 
 // paged draws the first few items, and a button for more.
 function paged(key, items, first, draw, more = (left) => `${number(left)} more`) {
-  const length = lengths.get(key) ?? first;
+  const length = lengths.get(key) ?? (items.length === first + 1 ? items.length : first); // a last item takes no more room than the button
   const onclick = () => {
     lengths.set(key, length + Math.max(length, 10));
     redraw();
