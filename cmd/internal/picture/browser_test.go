@@ -126,6 +126,18 @@ func TestPodsThatNoLossMoves(t *testing.T) {
 	b.want("#map .pod", "?web")
 }
 
+func TestManyFindingsFoldWithTheWorstFirst(t *testing.T) {
+	found := slices.Repeat(diag.List{{Code: "c", Severity: diag.Note, Message: "<u>minor</u>"}}, 99)
+	found.Add(diag.Diagnostic{Code: "c", Severity: diag.Error, Message: "grave"})
+	b := open(t, written(t, picture.Plan{Answer: plan.Answer{Result: solver.Result{Verdict: solver.Unknown, Found: found}}}))
+	b.want("#verdict .tag", "1 error", "99 notes")
+	b.want(".finding:first-of-type p", "grave")
+	b.click("summary", "70 more")
+	if n := strings.Count(b.texts("#findings")[0], "<u>minor</u>"); n != 99 || b.count("details pre") != 1 || b.count(".finding") != 30 {
+		t.Errorf("%d notes can be read, beside %d cards", n, b.count(".finding"))
+	}
+}
+
 func TestWithoutJavaScript(t *testing.T) {
 	b := newTab(t)
 	call(b, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
@@ -208,7 +220,7 @@ func TestContrast(t *testing.T) {
 	cluster := nodeText("n1", "a", "cpu: 64, memory: 64Gi", "") + nodeText("n2", "b", "cpu: 64, memory: 64Gi", "")
 	for i := range 12 {
 		hues.WriteString(deployment(fmt.Sprint("w", i), 2, "1", ""))
-		cluster += replica(fmt.Sprint("old", i), 0, "n1", "1", "")
+		cluster += replica(fmt.Sprint("old", i), 0, "n1", "1")
 	}
 	b, backgrounds := newTab(t), map[string]bool{}
 	check := func(state string) {

@@ -227,7 +227,7 @@ func TestOnlyTheUsedNodesOfAPoolCount(t *testing.T) {
 func TestVictimsOfPreemption(t *testing.T) {
 	const urgent = "---\n{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: urgent}, value: 1000}\n"
 	d := drawingOf(t, staged(t, urgent+deployment("web", 1, "2", "priorityClassName: urgent"),
-		nodeText("n1", "a", "cpu: 2, memory: 4Gi", "")+nodeText("n2", "a", "cpu: 1, memory: 4Gi", "")+replica("batch", 0, "n1", "1", "")+replica("batch", 1, "n1", "1", "")).page(t))
+		nodeText("n1", "a", "cpu: 2, memory: 4Gi", "")+nodeText("n2", "a", "cpu: 1, memory: 4Gi", "")+replica("batch", 0, "n1", "1")+replica("batch", 1, "n1", "1")).page(t))
 	equal(t, "planned", d.seats(func(p drawnPod) bool { return p.planned }), "batch on n2", "web on n1")
 	equal(t, "the others", d.seats(func(p drawnPod) bool { return !p.planned }), "batch on none")
 }
@@ -254,7 +254,7 @@ func TestExitsAsTextDoesAndRepeats(t *testing.T) {
 		"strict":     {shop("--lose", "zone", "--strict"), 1, `<header id="verdict" class="error">`},
 		"impossible": {crowded(t), 1, "<h1>impossible</h1>"},
 		"bad YAML":   {staged(t, "kind: [", nodeText("n1", "a", "", "")), 1, "app.yaml:1:"},
-		"no nodes":   {staged(t, deployment("web", 1, "1", ""), replica("old", 0, "n1", "1", "")), 1, "invalid-cluster"},
+		"no nodes":   {staged(t, deployment("web", 1, "1", ""), replica("old", 0, "n1", "1")), 1, "invalid-cluster"},
 		"unasked":    {shop("--lose", "zone"), 0, "The loss of a node gets findings, and new nodes from a NodePool, only with --lose node."},
 		"too many":   {fleet(t, 101, 2), 0, "With more than 100 nodes, the loss of each is tried only with --lose node."},
 		"no time":    {shop("--timeout", "1ns"), 0, "The time ran out before the loss of 3 zones was tried"},

@@ -101,14 +101,14 @@ func deployment(name string, replicas int, cpu, more string) string {
 }
 
 // replica is a running pod of a Deployment.
-func replica(app string, n int, node, cpu, more string) string {
+func replica(app string, n int, node, cpu string) string {
 	return fmt.Sprintf("---\napiVersion: v1\nkind: Pod\nmetadata: {name: %s-7d4b9c6f58-%05x, labels: {app: %[1]s, pod-template-hash: 7d4b9c6f58},"+
-		" ownerReferences: [{kind: ReplicaSet, name: %[1]s-7d4b9c6f58, controller: true}]}\nspec: %[3]s\n", app, n, podSpec(cpu, fmt.Sprintf("nodeName: %q, %s", node, more)))
+		" ownerReferences: [{kind: ReplicaSet, name: %[1]s-7d4b9c6f58, controller: true}]}\nspec: %[3]s\n", app, n, podSpec(cpu, fmt.Sprintf("nodeName: %q", node)))
 }
 
 // fleet is a cluster of three types of node in three zones, with a workload for each node. Like a real one, it has no
 // two nodes with the same memory or the same pods. The plan adds the workload checkout.
-func fleet(t testing.TB, nodes, podsPerNode int, more ...string) scene {
+func fleet(t testing.TB, nodes, podsPerNode int) scene {
 	var cluster strings.Builder
 	apps := []string{"orders", "billing", "search", "media", "login", "stock", "maps"}
 	for i := range nodes {
@@ -122,15 +122,15 @@ func fleet(t testing.TB, nodes, podsPerNode int, more ...string) scene {
 			fmt.Sprintf("node.kubernetes.io/instance-type: m.%dxlarge", 2<<kind)))
 		for n := range podsPerNode/2 + i*13%(podsPerNode+1) {
 			app := (i*(n%5+1) + n*n*37) % nodes
-			cluster.WriteString(replica(fmt.Sprint(apps[app%len(apps)], "-", app), i*64+n, fmt.Sprint("node-", i), fmt.Sprint((2000+app*7919%5000)/podsPerNode, "m"), ""))
+			cluster.WriteString(replica(fmt.Sprint(apps[app%len(apps)], "-", app), i*64+n, fmt.Sprint("node-", i), fmt.Sprint((2000+app*7919%5000)/podsPerNode, "m")))
 		}
 	}
-	return staged(t, deployment("checkout", 1+nodes/4, "500m", ""), cluster.String(), more...)
+	return staged(t, deployment("checkout", 1+nodes/4, "500m", ""), cluster.String())
 }
 
 // crowded is a plan in which two of five pods have no room.
 func crowded(t testing.TB) scene {
-	return staged(t, deployment("web", 5, "1", ""), nodeText("n1", "a", "cpu: 2, memory: 4Gi", "")+nodeText("n2", "b", "cpu: 2, memory: 4Gi", "")+replica("old", 0, "n1", "500m", ""))
+	return staged(t, deployment("web", 5, "1", ""), nodeText("n1", "a", "cpu: 2, memory: 4Gi", "")+nodeText("n2", "b", "cpu: 2, memory: 4Gi", "")+replica("old", 0, "n1", "500m"))
 }
 
 // pooled is a plan for which a NodePool must launch a node.

@@ -43,7 +43,7 @@ type page struct {
 	Tallies     []tally
 	FirstError  string
 	Findings    diag.List // the worst first
-	Folded      diag.List // the rest of a long list
+	Folded      diag.List // the rest of a long list, which is shown as text to keep the elements few
 	LossRemarks []string
 	Cluster     *cluster // nil if the input could not be used
 
@@ -60,7 +60,7 @@ type tally struct {
 
 // Write writes the page.
 func Write(w io.Writer, p Plan) error {
-	t, err := template.New("page.html").Funcs(template.FuncMap{"visible": visibleLines, "place": place, "excerpt": report.ExcerptOf}).ParseFS(files, "page/page.html")
+	t, err := template.New("page.html").Funcs(template.FuncMap{"visible": visibleLines, "place": place, "excerpt": report.ExcerptOf, "asText": asText}).ParseFS(files, "page/page.html")
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,7 @@ func hash(text string) string {
 }
 
 func pageOf(p Plan) page {
-	const unfolded = 20
+	const unfolded = 30
 	a, content := p.Answer, page{Assurances: p.Assurances}
 	var found diag.List
 	for _, severity := range []diag.Severity{diag.Error, diag.Warning, diag.Note} {
@@ -160,6 +160,12 @@ func lossRemarks(a plan.Answer) (remarks []string) {
 		}
 	}
 	return remarks
+}
+
+func asText(found diag.List) (string, error) {
+	var text strings.Builder
+	err := report.Write(&text, found, report.Options{})
+	return text.String(), err
 }
 
 func place(at diag.Span) string { return report.Visible(strings.TrimSuffix(report.Position(at), ": ")) }

@@ -49,7 +49,7 @@ type Move struct {
 }
 
 func (p pod) export() Pod {
-	return Pod{Workload: p.owner.Template.Workload, Name: p.Member.Name, Requests: p.Requests, Node: p.node, Planned: p.isPlanned(), Applied: p.owner.Applied}
+	return Pod{Workload: p.owner.Template.Workload, Name: p.Name, Requests: p.Requests, Node: p.node, Planned: p.isPlanned(), Applied: p.owner.Applied}
 }
 
 // FewDomains is the most zones, or nodes, whose losses a layout shows unasked.
