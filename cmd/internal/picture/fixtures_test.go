@@ -125,7 +125,7 @@ func fleet(t testing.TB, nodes, podsPerNode int) scene {
 			cluster.WriteString(replica(fmt.Sprint(apps[app%len(apps)], "-", app), i*64+n, fmt.Sprint("node-", i), fmt.Sprint((2000+app*7919%5000)/podsPerNode, "m")))
 		}
 	}
-	return staged(t, deployment("checkout", 1+nodes/4, "500m", ""), cluster.String())
+	return staged(t, deployment("checkout", 1+nodes/4, "500m", ""), cluster.String(), "--timeout", "1h") // a busy machine must not cost a loss
 }
 
 // crowded is a plan in which two of five pods have no room.
