@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
@@ -13,6 +12,8 @@ import (
 )
 
 // This file words the answer of --grow.
+
+func (a Addition) String() string { return spell.Count(a.Count, "node") + " like " + a.Like }
 
 // explain takes the best trial, and the one with the most nodes.
 func (g *grower) explain(answer *Answer, best, largest trial, isProved bool) {
@@ -64,8 +65,7 @@ func (g *grower) explainAddition(add []Addition, best trial, isProved bool) diag
 	gain(g.request.Drain, "each node can be drained", code.StuckDrain)
 	gain(len(g.Surges) > 0, "every autoscaler can reach its maximum", code.CannotScale)
 
-	nodes := xslices.Map(add, func(a Addition) string { return fmt.Sprintf("%s like %s", spell.Count(a.Count, "node"), a.Like) })
-	d := code.NeedsNode.Note(diag.Span{}, "add %s: then %s", spell.List(nodes, "and"), spell.List(gains, "and"))
+	d := code.NeedsNode.Note(diag.Span{}, "add %s: then %s", spell.List(xslices.Map(add, Addition.String), "and"), spell.List(gains, "and"))
 	if len(best.faults) > 0 {
 		d.Message += "; that mends all that more nodes can"
 	}

@@ -48,7 +48,7 @@ func (s *session) printPlan(a plan.Answer) (err error) {
 		return outcome(report.Encode(s.stdout, planJSON{a.Verdict, placements, add, report.Diagnostics(a.Found)}), a.Found)
 	}
 	if s.format == htmlFormat {
-		return outcome(picture.Write(s.stdout, picture.Plan{Answer: a}), a.Found)
+		return outcome(picture.Write(s.stdout, a), a.Found)
 	}
 	if s.format == report.Text && (a.Verdict != solver.Unknown || !a.Found.HasErrors()) {
 		summary := plantable.Summary(a)

@@ -19,9 +19,9 @@ import (
 	"github.com/sclc/sclc/internal/plan/solver"
 )
 
-func written(t *testing.T, p picture.Plan) string {
+func written(t *testing.T, a plan.Answer) string {
 	var page strings.Builder
-	must(t, picture.Write(&page, p))
+	must(t, picture.Write(&page, a))
 	return page.String()
 }
 
@@ -129,7 +129,7 @@ func TestPodsThatNoLossMoves(t *testing.T) {
 func TestManyFindingsFoldWithTheWorstFirst(t *testing.T) {
 	found := slices.Repeat(diag.List{{Code: "c", Severity: diag.Note, Message: "<u>minor</u>"}}, 99)
 	found.Add(diag.Diagnostic{Code: "c", Severity: diag.Error, Message: "grave"})
-	b := open(t, written(t, picture.Plan{Answer: plan.Answer{Result: solver.Result{Verdict: solver.Unknown, Found: found}}}))
+	b := open(t, written(t, plan.Answer{Result: solver.Result{Verdict: solver.Unknown, Found: found}}))
 	b.want("#verdict .tag", "1 error", "99 notes")
 	b.want(".finding:first-of-type p", "grave")
 	b.click("summary", "70 more")
@@ -191,9 +191,9 @@ func TestUsersTextStaysText(t *testing.T) {
 	b.wantIn(".finding", "Pod/p"+odd)
 	isText()
 
-	load(written(t, picture.Plan{Answer: plan.Answer{Result: solver.Result{Verdict: solver.Unknown, Found: diag.List{finding}}}, Assurances: []string{"a" + odd, "Another."}}))
+	load(written(t, plan.Answer{Result: solver.Result{Verdict: solver.Unknown, Found: diag.List{finding}, Assurances: []string{"All is well."}}, Add: []plan.Addition{{Like: "a" + odd, Count: 2}}}))
 	b.wantIn(".finding", "f"+odd+":1:4", "m"+odd, "s"+odd+"<U+202E>", "r"+odd, "h"+odd)
-	b.want("#verdict li", "a"+odd, "Another.")
+	b.want("#verdict li", "All is well.", "To add: 2 nodes like a"+odd+".")
 	isText()
 }
 

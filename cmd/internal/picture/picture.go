@@ -28,12 +28,6 @@ import (
 //go:embed page
 var files embed.FS
 
-// Plan is what a page shows.
-type Plan struct {
-	Answer     plan.Answer
-	Assurances []string // sentences for under the verdict
-}
-
 // page is what the template reads.
 type page struct {
 	Headline    string
@@ -59,7 +53,7 @@ type tally struct {
 }
 
 // Write writes the page.
-func Write(w io.Writer, p Plan) error {
+func Write(w io.Writer, a plan.Answer) error {
 	t, err := template.New("page.html").Funcs(template.FuncMap{"visible": visibleLines, "place": place, "excerpt": report.ExcerptOf, "asText": asText}).ParseFS(files, "page/page.html")
 	if err != nil {
 		return err
@@ -70,7 +64,7 @@ func Write(w io.Writer, p Plan) error {
 	if err := cmp.Or(err, styleErr); err != nil {
 		return err
 	}
-	content := pageOf(p)
+	content := pageOf(a)
 	content.Style, content.Script = template.CSS(style), template.JS(script)
 	content.Policy = fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s", hash(style), hash(script))
 	out := bufio.NewWriter(w)
@@ -98,9 +92,9 @@ func hash(text string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-func pageOf(p Plan) page {
+func pageOf(a plan.Answer) page {
 	const unfolded = 30
-	a, content := p.Answer, page{Assurances: p.Assurances}
+	content := page{Assurances: plantable.Answers(a)}
 	var found diag.List
 	for _, severity := range []diag.Severity{diag.Error, diag.Warning, diag.Note} {
 		if some := xslices.Filter(a.Found, func(d diag.Diagnostic) bool { return d.Severity == severity }); len(some) > 0 {

@@ -35,7 +35,8 @@ func startBrowser(t testing.TB) context.Context {
 		var stop func()
 		profile := testenv.SharedDir(t, func() { stop() })
 		allocator, release := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
-			chromedp.ExecPath(program), chromedp.UserDataDir(profile), chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))...)
+			chromedp.ExecPath(program), chromedp.UserDataDir(profile), chromedp.DisableGPU, chromedp.WSURLReadTimeout(2*time.Minute),
+			chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))...)
 		ctx, _ := chromedp.NewContext(allocator)
 		stop = func() {
 			_ = chromedp.Cancel(ctx) // if it does not close, release kills it

@@ -20,10 +20,10 @@ import (
 // Summary gives the verdict in a line, and a placement as a table of zones, nodes and pods.
 func Summary(a plan.Answer) string {
 	if a.Verdict != solver.Fits {
-		return Headline(a) + "\n" + assurances(a)
+		return Headline(a) + "\n" + answerLines(a)
 	}
 	var text strings.Builder
-	text.WriteString(Headline(a) + "\n" + assurances(a) + "\n")
+	text.WriteString(Headline(a) + "\n" + answerLines(a) + "\n")
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, "ZONE\tNODE\tPODS") // a Builder does not fail
 	lastZone := ""
@@ -38,8 +38,16 @@ func Summary(a plan.Answer) string {
 	return text.String()
 }
 
-func assurances(a plan.Answer) string {
-	return strings.Join(xslices.Map(a.Assurances, func(line string) string { return report.Visible(line) + "\n" }), "")
+// Answers returns a sentence for each question with a good answer, and for the nodes to add.
+func Answers(a plan.Answer) []string {
+	if len(a.Add) == 0 {
+		return a.Assurances
+	}
+	return append(slices.Clip(a.Assurances), "To add: "+spell.List(xslices.Map(a.Add, plan.Addition.String), "and")+".")
+}
+
+func answerLines(a plan.Answer) string {
+	return strings.Join(xslices.Map(Answers(a), func(line string) string { return report.Visible(line) + "\n" }), "")
 }
 
 // Headline gives the verdict, and if the pods fit says what else the nodes were taken to hold, perhaps on a second line.

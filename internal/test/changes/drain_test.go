@@ -1,7 +1,6 @@
 package changes_test
 
 import (
-	"bytes"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -171,8 +170,8 @@ func (l *live) runDrain(node string, leaving []corev1.Pod) (said string, isDrain
 	ended := make(chan struct{})
 	go func() { exit = kubectl.Wait(); close(ended) }()
 	var text []byte
-	isRefused := func(p corev1.Pod) bool {
-		return slices.ContainsFunc(refusedPod.FindAllSubmatch(text, -1), func(m [][]byte) bool { return string(m[1]) == p.Name })
+	refusals := func(p corev1.Pod) int {
+		return len(xslices.Filter(refusedPod.FindAllSubmatch(text, -1), func(m [][]byte) bool { return string(m[1]) == p.Name }))
 	}
 	l.Await("kubectl to ask for each eviction", func() bool {
 		select {
@@ -182,8 +181,10 @@ func (l *live) runDrain(node string, leaving []corev1.Pod) (said string, isDrain
 		}
 		text, _ = os.ReadFile(output.Name())
 		now := l.look()
-		l.standIn(now) // a pod under two budgets is told of only once the others have gone
-		return bytes.Contains(text, []byte("will retry")) && !slices.ContainsFunc(leaving, func(p corev1.Pod) bool { return now.holds(&p) && !isRefused(p) })
+		l.standIn(now)
+		// A pod under two budgets is told of only once all the others have gone, so a second round ends the wait too.
+		return slices.ContainsFunc(leaving, func(p corev1.Pod) bool { return refusals(p) > 1 }) ||
+			refusedPod.Match(text) && !slices.ContainsFunc(leaving, func(p corev1.Pod) bool { return now.holds(&p) && refusals(p) == 0 })
 	})
 	_ = kubectl.Process.Kill() // it may have ended
 	<-ended
