@@ -123,7 +123,8 @@ func TestGrowthAnswersEveryQuestion(t *testing.T) {
 func TestGrowth(t *testing.T) {
 	core, apart, noFit := stagedCPU(1), stagedApart("w", byHost), "error does-not-fit"
 	agents := ownedPod("agent-a", "agent", "DaemonSet", "agent", '1', []string{core})
-	unreachable, tainted := coredNodes(1), coredNodes(2, 2)
+	unreachable, tainted, pooled := coredNodes(1), coredNodes(2, 2), coredNodes(1)
+	pooled[0].Labels = pooled[0].Labels.With("pool", "node-1")
 	tainted[0].Taints = []corev1.Taint{{Key: "gpu", Effect: corev1.TaintEffectNoSchedule}}
 	unreachable[0].Taints = []corev1.Taint{{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoSchedule}}
 	changes := []stagedChange{
@@ -142,6 +143,8 @@ func TestGrowth(t *testing.T) {
 		{name: "nodes of every kind would hold the spread back", cluster: replicasOn("v", "1", "tolerations: [{operator: Exists}]"), nodes: tainted, verdict: solver.Impossible,
 			manifests: recreated("v", 1, []string{"tolerations: [{operator: Exists}]"}) + recreated("w", 4, []string{core, strings.Replace(stagedSpread("w", byHost), "matchLabels: {app: w}", "matchExpressions: [{key: app, operator: Exists}]", 1)}),
 			want:      []string{"note…add 1 node like node-2", noFit}},
+		{name: "a label that is spelled like the node stays", manifests: recreated("w", 2, []string{core, "nodeSelector: {pool: node-1}"}), nodes: pooled, verdict: solver.Impossible,
+			want: []string{"note…add 1 node like node-1", noFit}},
 		{name: "no healthy node", manifests: recreated("w", 1, nil), nodes: unreachable, verdict: solver.Impossible, want: []string{"warning cannot-grow: no node is healthy", noFit}},
 	}
 	for i := range changes {

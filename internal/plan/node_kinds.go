@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/plan/cluster"
 	"github.com/sclc/sclc/internal/plan/solver"
 	"github.com/sclc/sclc/internal/plan/storage"
 )
@@ -27,12 +27,12 @@ type model struct {
 // is not healthy is none.
 func (a *assembly) models() (models []model) {
 	keys := a.nodeKeys()
-	healthy := xslices.Filter(xslices.Map(a.nodes, uncordoned), func(n solver.Node) bool {
-		return n.Pool == "" && !slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool { return strings.HasPrefix(t.Key, "node.kubernetes.io/") })
+	healthy := xslices.Filter(a.nodes, func(n solver.Node) bool {
+		return n.Pool == "" && !slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool { return cluster.IsCondition(t) && t.Key != corev1.TaintNodeUnschedulable })
 	})
 	for _, alike := range xslices.GroupBy(healthy, func(n solver.Node) string {
-		labels := xslices.Filter(n.Labels, func(l selector.Label) bool { return keys[l.Key] && !isOwnName(n, l) })
-		return fmt.Sprintf("%q%q", labels, xslices.Map(n.Taints, func(t corev1.Taint) string { return t.ToString() }))
+		labels := xslices.Filter(n.Labels, func(l selector.Label) bool { return keys[l.Key] && !n.IsNamedBy(l) })
+		return fmt.Sprintf("%q%q", labels, xslices.Map(n.Fresh(n.Name).Taints, func(t corev1.Taint) string { return t.ToString() }))
 	}) {
 		var largest []model // machines of one type differ by a little memory
 		for _, n := range alike {
@@ -77,15 +77,6 @@ func (a *assembly) nodeKeys() map[string]bool {
 	return keys
 }
 
-func uncordoned(n solver.Node) solver.Node {
-	n.Cordoned, n.Taints = false, xslices.Filter(n.Taints, func(t corev1.Taint) bool { return t.Key != corev1.TaintNodeUnschedulable })
-	return n
-}
-
-func isOwnName(n solver.Node, l selector.Label) bool {
-	return l.Key == corev1.LabelHostname || l.Value == n.Name
-}
-
 func hasAsMuch(n, other solver.Node) bool {
 	for name, amount := range other.Allocatable {
 		if n.Allocatable != nil && n.Allocatable[name] < amount {
@@ -100,14 +91,8 @@ func (c change) withNodesLike(models []model, counts []int) change {
 	c.nodes, c.existing = slices.Clone(c.nodes), slices.Clone(c.existing)
 	for i, m := range models {
 		for n := range counts[i] {
-			node, suffix := m.Node, fmt.Sprint("+", n+1) // no real name has that sign
-			node.Name += suffix
-			node.Labels = xslices.Map(m.Labels, func(l selector.Label) selector.Label {
-				if isOwnName(m.Node, l) {
-					l.Value += suffix
-				}
-				return l
-			})
+			suffix := fmt.Sprint("+", n+1) // no real name has that sign
+			node := m.Fresh(m.Name + suffix)
 			c.nodes = append(c.nodes, node)
 			for _, daemon := range m.daemons {
 				pod := *daemon

@@ -118,10 +118,7 @@ func (reader *Reader) Plan(ctx context.Context, r Request) (Answer, error) {
 func (r Request) changeOf(ctx context.Context, manifests *Objects) (c change, found diag.List) {
 	live, before := joined(r.Cluster), joined(r.Before)
 	found = slices.Concat(live.Found, before.Found, mixedClusters(live.stamps))
-	c = change{Objects: joined(live, before), existing: live.workloads}
-	for _, same := range xslices.GroupBy(slices.Concat(live.nodes, r.Nodes), func(n solver.Node) string { return n.Name }) {
-		c.nodes = append(c.nodes, same[len(same)-1])
-	}
+	c = change{Objects: joined(live, before), existing: live.workloads, nodes: live.nodesWith(r.Nodes)}
 	if len(found) == 0 {
 		found = r.checkNodes(live)
 	}
@@ -133,7 +130,7 @@ func (r Request) changeOf(ctx context.Context, manifests *Objects) (c change, fo
 	found.Add(notePodless(podless)...)
 
 	if len(given) == 0 && len(earlier) == 0 { // the question is about the cluster as it is
-		given = append(podless, xslices.Filter(latest(live.workloads), func(w *workload) bool { return w.Kind.Bare && !w.isRunning() && !w.finished && !w.terminating })...)
+		given = append(podless, xslices.Filter(latest(live.workloads), (*workload).isPending)...)
 	} else if c.given = latest(slices.Concat(podless, earlier)); len(c.given) > 0 && !found.HasErrors() {
 		c, more = c.settled(ctx, r.Timeout)
 		found.Add(more...)
@@ -142,6 +139,11 @@ func (r Request) changeOf(ctx context.Context, manifests *Objects) (c change, fo
 	c.given = latest(slices.Concat(c.given, given))
 	c.given = append(c.given, rescaled(c, manifests.scalers)...)
 	return c, found
+}
+
+// nodesWith keeps, of the nodes with one name, the last in the place of the first.
+func (o *Objects) nodesWith(more []solver.Node) []solver.Node {
+	return xslices.Map(xslices.GroupBy(slices.Concat(o.nodes, more), func(n solver.Node) string { return n.Name }), func(same []solver.Node) solver.Node { return same[len(same)-1] })
 }
 
 func (r Request) checkNodes(live *Objects) diag.List {

@@ -53,10 +53,7 @@ func Why(ctx context.Context, objects *Objects, nodes []solver.Node, q Query) (E
 	if found.HasErrors() {
 		return Explanation{Found: found.Sorted()}, nil
 	}
-	c := change{Objects: live, existing: latest(live.workloads)}
-	for _, same := range xslices.GroupBy(slices.Concat(live.nodes, nodes), func(n solver.Node) string { return n.Name }) {
-		c.nodes = append(c.nodes, same[len(same)-1])
-	}
+	c := change{Objects: live, existing: latest(live.workloads), nodes: live.nodesWith(nodes)}
 	asked, err := q.find(c.existing)
 	if err != nil {
 		return Explanation{}, err

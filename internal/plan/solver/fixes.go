@@ -190,11 +190,6 @@ func (c Cluster) withEdited(w *workload, terms []*ir.Constraint, edit func(*ir.C
 
 // withNodeLike returns the cluster with a copy of a node, in a new domain of each of the keys.
 func (c Cluster) withNodeLike(model int, keys ...string) Cluster {
-	node := c.Nodes[model]
-	node.Name = "(new)"
-	for _, key := range keys {
-		node.Labels = node.Labels.With(key, node.Name)
-	}
-	c.Nodes = append(slices.Clip(c.Nodes), node)
+	c.Nodes = append(slices.Clip(c.Nodes), c.Nodes[model].Fresh("(new)", keys...))
 	return c
 }

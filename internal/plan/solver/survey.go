@@ -9,6 +9,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/xslices"
+	"github.com/sclc/sclc/internal/plan/cluster"
 )
 
 // survey is what the filters say of the next pod of a group, put into words.
@@ -173,8 +174,8 @@ func (v survey) advice(why reason) string {
 	case missingLabel:
 		return "give the nodes the label " + why.name
 	case tainted:
-		if key, _, _ := strings.Cut(why.name, ":"); strings.HasPrefix(key, "node.kubernetes.io/") { // the node's condition, which no pod should ignore
-			return "mend or replace the nodes that are tainted " + key
+		if taint := parseTaint(why.name); cluster.IsCondition(taint) {
+			return "mend or replace the nodes that are tainted " + taint.Key
 		}
 		return "tolerate the taint " + why.name
 	case cordoned:

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/sclc/sclc/internal/base/xslices"
+	"github.com/sclc/sclc/internal/plan/cluster"
 )
 
 // Fix is changes after which the subject passed every filter on a node.
@@ -161,7 +162,7 @@ func (q *inquiry) newNodes(starts []proposal, reasons [][]Reason) (all []proposa
 			}
 		}
 		return g.selected[a.node] &&
-			!slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool { return !isCondition(t) && repels(t, g.tolerations) })
+			!slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool { return !cluster.IsCondition(t) && repels(t, g.tolerations) })
 	})
 	models = slices.Concat(xslices.Partition(models, func(a proposal) bool { return g.picked.has[a.node] })) // the sound ones first
 	// A new node takes along only the reasons that hold of a wider domain.

@@ -12,6 +12,7 @@ import (
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/plan/cluster"
 )
 
 // FilterName is a filter of the scheduler, as the JSON output calls it.
@@ -194,7 +195,7 @@ func (w *wording) common(why reason) (FilterName, string) {
 		return ByCordon, "cordoned"
 	case tainted:
 		taint := parseTaint(why.name)
-		if isCondition(taint) { // its value may be a time
+		if cluster.IsCondition(taint) { // its value may be a time
 			taint.Value = ""
 		}
 		return ByTaint, "tainted " + taint.ToString()
@@ -335,11 +336,4 @@ func parseTaint(text string) corev1.Taint {
 	colon := strings.LastIndexByte(text, ':')
 	key, value, _ := strings.Cut(text[:colon], "=")
 	return corev1.Taint{Key: key, Value: value, Effect: corev1.TaintEffect(text[colon+1:])}
-}
-
-// isCondition reports whether a taint says that its node is unwell, not ready yet or on its way out. No pod should ignore that.
-func isCondition(taint corev1.Taint) bool {
-	domain, name, _ := strings.Cut(taint.Key, "/")
-	return name == "agent-not-ready" ||
-		slices.Contains([]string{"node.kubernetes.io", "node.cloudprovider.kubernetes.io", "node.cluster.x-k8s.io", "karpenter.sh", "ToBeDeletedByClusterAutoscaler"}, domain)
 }

@@ -100,7 +100,7 @@ func (q *inquiry) remedies(node int, why reason) []Remedy {
 	case cordoned:
 		return []Remedy{{Kind: Uncordon}}
 	case tainted:
-		if taint := parseTaint(why.name); isCondition(taint) {
+		if taint := parseTaint(why.name); cluster.IsCondition(taint) {
 			return []Remedy{{Kind: MendNode, Taint: taint}}
 		}
 		return []Remedy{{Kind: Tolerate, Taint: parseTaint(why.name)}}
@@ -230,16 +230,7 @@ func (r Remedy) editNode(n *Node) {
 	case LabelNode:
 		n.Labels = slices.Concat(n.Labels, r.Labels).Sort()
 	case AddNode:
-		const fresh = "(new)"
-		hostname, _ := n.Labels.Get(corev1.LabelHostname)
-		n.Labels = xslices.Map(n.Labels, func(l selector.Label) selector.Label {
-			if l.Key == r.Name || l.Value == n.Name || l.Value == hostname && hostname != "" { // a storage driver has its own label for the host
-				l.Value = fresh
-			}
-			return l
-		})
-		n.Name, n.Cordoned = fresh, false
-		untaint(isCondition)
+		*n = n.Fresh("(new)", strings.Fields(r.Name)...)
 	default:
 	}
 }
