@@ -52,6 +52,9 @@ func TestDrains(t *testing.T) {
 		{name: "a budget in another namespace", cluster: replicasOn("w", "1") + strings.Replace(stagedBudget("guard", "w", "minAvailable: 1"), "name: guard", "name: guard, namespace: other", 1), nodes: three},
 		{name: "two budgets", cluster: replicasOn("w", "123") + one + stagedBudget("second", "w", "minAvailable: 1"), nodes: three,
 			want: []string{"error stuck-drain…under the budgets guard and second"}},
+		{name: "over a pod that has not started", nodes: three[:1], want: []string{"error stuck-drain…the budget second…has no other node"},
+			cluster: withStatus(ownedPod("v-x", "v", "ReplicaSet", "v", '1', nil), "{phase: Pending}") + replicasOn("w", "11") + stagedBudget("first", "v", "minAvailable: 1") +
+				strings.Replace(stagedBudget("second", "w", "minAvailable: 1"), "{matchLabels: {app: w}}", "{}", 1)},
 		{name: "no room for the first replacement", cluster: replicasOn("w", "11", core) + replicasOn("v", "2", core) + one, nodes: coredNodes(2, 1),
 			want: []string{waits, "error stuck-drain: node-1 cannot be drained…while a pod of Deployment/w, once evicted, has no node; node-2 is short of cpu\n…--grow"}},
 		{name: "a higher priority makes room", cluster: replicasOn("w", "11", core, "priority: 9") + replicasOn("v", "2", core) + one, nodes: coredNodes(2, 1), want: []string{waits}},

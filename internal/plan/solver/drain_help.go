@@ -94,8 +94,8 @@ func (p *planner) liftHopeless(d *drainer) (found diag.List) {
 			g.lift()
 		}
 	}
-	for _, t := range d.tenants {
-		for len(t.guards) > 1 && !t.isDaemon() {
+	for _, t := range shared {
+		for len(t.guards) > 1 {
 			t.guards[1].lift()
 		}
 	}

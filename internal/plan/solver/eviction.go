@@ -68,7 +68,7 @@ func (g *guard) atBest() int {
 	return len(xslices.Filter(g.tenants, func(t *tenant) bool { return t.Health == Ready }))
 }
 
-// mayEvict takes a pod with at most one budget.
+// mayEvict goes by the first budget, since a pod that runs under two has been reported.
 func (d *drainer) mayEvict(t *tenant) bool {
 	if len(t.guards) == 0 || t.Health == Starting {
 		return true
