@@ -31,7 +31,8 @@ type Declaration struct {
 
 // MayDeclare reports whether a text may hold the comment, be it misspelled.
 func MayDeclare(text string) bool {
-	return strings.Contains(text, "sclc:pod") || strings.Contains(text, "sclc: pod")
+	first := strings.Index(text, "sclc:") // a large dump has none, and is then read once
+	return first >= 0 && (strings.Contains(text[first:], "sclc:pod") || strings.Contains(text[first:], "sclc: pod"))
 }
 
 // Declarations reads those of a document.

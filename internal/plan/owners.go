@@ -34,8 +34,11 @@ func (o owners) chain(w *workload) (chain []identity) {
 			continue
 		}
 		for _, kind := range kube.Kinds {
+			if id.kind != "ReplicaSet" {
+				break
+			}
 			hash, has := w.Labels.Get(kind.RevisionLabel)
-			if name, ends := strings.CutSuffix(id.name, "-"+hash); id.kind == "ReplicaSet" && has && ends {
+			if name, ends := strings.CutSuffix(id.name, "-"+hash); has && ends {
 				id = identity{id.namespace, kind.Name, name}
 			}
 		}

@@ -235,3 +235,21 @@ func BenchmarkWhy(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkDrain takes the same dump, with a budget for each Deployment.
+func BenchmarkDrain(b *testing.B) {
+	var cluster strings.Builder
+	cluster.WriteString(crowdedCluster(1000, 0, true))
+	for i := range 1000 {
+		fmt.Fprintf(&cluster, "---\n{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: w%d, namespace: shop}, spec: {maxUnavailable: 1, selector: {matchLabels: {app: w%[1]d}}}}\n", i)
+	}
+	for b.Loop() {
+		var out strings.Builder
+		Main([]string{"plan", "--drain", "--cluster", "-"}, strings.NewReader(cluster.String()), &out, &out)
+		isAnswered := strings.Contains(out.String(), "drained in turn.\n") || strings.Contains(out.String(), "[stuck-drain]")
+		if !isAnswered || strings.Contains(out.String(), "[search-budget]") {
+			b.Fatal(out.String()[:2000])
+		}
+		b.ReportMetric(float64(strings.Count(out.String(), "[stuck-drain]")), "stuck")
+	}
+}
