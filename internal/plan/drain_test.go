@@ -136,3 +136,15 @@ func TestDrainIsNotPassedOnceTheTimeIsUp(t *testing.T) {
 		t.Errorf("got %v and %q", a.Found, a.Assurances)
 	}
 }
+
+// Its states are far too many to try, so the search ends within the hour only if it goes on counting its steps.
+func TestDrainSearchStaysBriefAfterPreemption(t *testing.T) {
+	c := stagedChange{drain: true, nodes: coredNodes(2, 2, 2, 2, 2, 2, 2, 2, 2)}
+	for node := '1'; node <= '9'; node++ {
+		high, low := "w"+string(node), "v"+string(node)
+		c.cluster += replicasOn(high, string(node), stagedCPU(1), "priority: 9") + replicasOn(low, string(node), stagedCPU(1)) + stagedBudget(high, high, "maxUnavailable: 1")
+	}
+	if a := c.plan(time.Hour); len(a.Assurances) != 1 {
+		t.Errorf("got %v and %q", a.Found, a.Assurances)
+	}
+}

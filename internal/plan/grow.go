@@ -72,6 +72,7 @@ type grower struct {
 	models   []model
 	deadline time.Time
 	tried    map[string]trial
+	isCapped bool // by limit.AddedNodes, short of a node for each pod
 }
 
 // grow answers --grow, given the answer on the nodes that exist.
@@ -129,7 +130,7 @@ func (g *grower) ample(present trial) (best, last trial) {
 		}
 	}
 	most := min(pods, limit.AddedNodes/max(len(g.models), 1))
-	best, last = present, present
+	best, last, g.isCapped = present, present, most < pods
 	for count := 1; len(g.models) > 0 && !best.isClean() && last.growth[0] < most; count *= 4 {
 		if last = g.try(g.each(min(count, most))); last.beats(best) {
 			best = last

@@ -1,10 +1,12 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
@@ -23,6 +25,10 @@ func (g *grower) explain(answer *Answer, best, largest trial, isProved bool) {
 		answer.Assurances = append(answer.Assurances, "No node needs to be added.")
 	}
 	tried := "even with " + spell.Count(largest.total()/max(len(g.models), 1), "more node") + " of each kind"
+	none := "no number of nodes like these"
+	if g.isCapped {
+		none += fmt.Sprintf(", up to the limit of %d,", limit.AddedNodes)
+	}
 	switch {
 	case best.isClean():
 	case len(g.models) == 0:
@@ -30,7 +36,7 @@ func (g *grower) explain(answer *Answer, best, largest trial, isProved bool) {
 	case !largest.isDecided:
 		answer.Found.Add(code.Budget.Warning(diag.Span{}, "the time ran out before it was settled what more nodes would mend").WithHelp("allow more time with --timeout"))
 	case !best.fits:
-		d := code.CannotGrow.Warning(diag.Span{}, "no number of nodes like these helps: the pods do not fit %s", tried)
+		d := code.CannotGrow.Warning(diag.Span{}, "%s helps: the pods do not fit %s", none, tried)
 		if errors := xslices.Filter(g.plan(largest.growth, g.request.Options).Found, isError); len(errors) > 0 {
 			d.Span, d.Related, d.Help, d.Message = errors[0].Span, errors[0].Related, errors[0].Help, d.Message+": "+errors[0].Message
 		}
@@ -39,7 +45,7 @@ func (g *grower) explain(answer *Answer, best, largest trial, isProved bool) {
 		left := xslices.Map(xslices.GroupBy(best.faults, func(f solver.Fault) string { return f.Code }), func(same []solver.Fault) string {
 			return same[0].Code + " for " + spell.List(xslices.Unique(xslices.Map(same, func(f solver.Fault) string { return f.Subject })), "and")
 		})
-		answer.Found.Add(code.CannotGrow.Warning(best.faults[0].Span, "no number of nodes like these mends everything: %s, there is still %s", tried, spell.List(left, "and")).
+		answer.Found.Add(code.CannotGrow.Warning(best.faults[0].Span, "%s mends everything: %s, there is still %s", none, tried, spell.List(left, "and")).
 			WithHelp("change the rules, the budgets or the volumes, or add nodes of another kind or in another zone"))
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/plan"
 	"github.com/sclc/sclc/internal/plan/solver"
 )
@@ -156,6 +157,13 @@ func TestGrowth(t *testing.T) {
 func TestGrowthAmongManyKindsIsNotProved(t *testing.T) {
 	a := stagedChange{manifests: recreated("w", 24, []string{stagedApart("w", byHost)}), nodes: plan.MakeUp(12, 1), grow: true}.plan(time.Hour)
 	if len(copied(a)) != 12 || isProved(a) {
+		t.Errorf("got %v with %v", a.Add, a.Found)
+	}
+}
+
+func TestGrowthPastItsLimitIsNotCalledHopeless(t *testing.T) {
+	a := stagedChange{manifests: recreated("w", limit.AddedNodes+2, []string{stagedCPU(1)}), nodes: coredNodes(1), grow: true}.plan(time.Hour)
+	if found := findingsOf(a, code.CannotGrow); len(a.Add) > 0 || len(found) != 1 || !strings.HasPrefix(found[0].Message, "no number of nodes like these, up to the limit of 5000, helps") {
 		t.Errorf("got %v with %v", a.Add, a.Found)
 	}
 }

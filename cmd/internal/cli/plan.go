@@ -10,6 +10,7 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/cmd/internal/files"
 	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir/selector"
@@ -109,6 +110,8 @@ func checkPlanFlags(c *cli.Context, from sources) error {
 		return slices.Contains(paths, files.Stdin)
 	}))
 	switch synthetic := c.IsSet("zones") || c.IsSet("per-zone"); {
+	case len(from.paths) == 0 && from.rules != "" && (c.Bool("drain") || c.Bool("scale") || c.Bool("grow")):
+		return usagef("%s is read as a rules file, since --drain, --scale and --grow take no value: leave it out, or name the manifests to plan too", spell.Quote(from.rules))
 	case len(from.paths) == 0 && (!c.IsSet("cluster") || from.rules != ""):
 		return usagef("name the manifests to plan: a file, a folder, or - for standard input")
 	case slices.Contains(inputs, ""):

@@ -57,11 +57,10 @@ func (p *planner) drains(s *state) (found diag.List) {
 			rollBack()
 		}
 	}
+	stuck := p.judgeStalls(d, inTurn, first)
 	if p.timed.Spent() {
 		found.Add(p.outOfTime(diag.Span{}, "the drain of every node"))
-	}
-	stuck := p.judgeStalls(d, inTurn, first)
-	if len(blocked)+len(stuck) == 0 && !p.timed.Spent() {
+	} else if len(blocked)+len(stuck) == 0 {
 		p.assurances = append(p.assurances, d.assurance())
 	}
 	return slices.Concat(found, blocked, stuck)

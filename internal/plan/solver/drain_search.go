@@ -49,8 +49,9 @@ func (x *drainSearcher) visit(phase int) bool {
 	if x.seen[id] {
 		return false
 	}
-	x.seen[id], x.isExact = true, x.isExact && x.steps.Spend(1)
-	return !x.steps.Spent()
+	mayGoOn := x.steps.Spend(1)
+	x.seen[id], x.isExact = true, x.isExact && mayGoOn
+	return mayGoOn
 }
 
 func (x *drainSearcher) placesFirst(planned []*tenant) bool {
