@@ -48,15 +48,15 @@ type trial struct {
 func (t trial) mends(other trial) bool {
 	left := map[[2]string]bool{}
 	for _, f := range other.faults {
-		left[[2]string{f.Code, f.Subject}] = true
+		left[f.ID()] = true
 	}
-	return t.fits && t.isDecided && !slices.ContainsFunc(t.faults, func(f solver.Fault) bool { return !left[[2]string{f.Code, f.Subject}] })
+	return t.fits && t.isDecided && !slices.ContainsFunc(t.faults, func(f solver.Fault) bool { return !left[f.ID()] })
 }
 
 // beats counts an outage last, since the room that mends the other faults may be what lets pods crowd one domain.
 func (t trial) beats(other trial) bool {
 	score := func(t trial) []int {
-		outages, others := xslices.Partition(xslices.UniqueBy(t.faults, func(f solver.Fault) [2]string { return [2]string{f.Code, f.Subject} }),
+		outages, others := xslices.Partition(xslices.UniqueBy(t.faults, solver.Fault.ID),
 			func(f solver.Fault) bool { return f.Code == string(code.Outage) })
 		return []int{len(others), len(outages)}
 	}

@@ -60,10 +60,10 @@ func (g *grower) explainAddition(add []Addition, best trial, isProved bool) diag
 		}
 	}
 	full := g.plan(best.growth, g.request.Options) // with all that the trials leave out
-	isAmong := func(found diag.List, c code.Code) bool {
-		return slices.ContainsFunc(found, func(d diag.Diagnostic) bool { return d.Code == string(c) && d.Severity != diag.Note })
+	remains := func(c code.Code) bool {
+		return slices.ContainsFunc(full.Found, func(d diag.Diagnostic) bool { return d.Code == string(c) && d.Severity != diag.Note })
 	}
-	gain(len(g.change.given) > 0 && !isAmong(full.Found, code.StuckRollout) && slices.ContainsFunc(g.Workloads, func(w solver.Workload) bool { return w.Applied && w.RollingUpdate != nil }),
+	gain(!remains(code.StuckRollout) && slices.ContainsFunc(g.Workloads, func(w solver.Workload) bool { return w.Applied && w.RollingUpdate != nil }),
 		"their updates can finish")
 	for _, key := range g.request.Lose {
 		gain(true, "they survive the loss of any "+ir.DomainNoun(key), code.LostReplicas, code.Outage)
@@ -80,7 +80,7 @@ func (g *grower) explainAddition(add []Addition, best trial, isProved bool) diag
 		d.Help = "allow more time with --timeout, or give fewer kinds of node"
 	}
 	for _, c := range []code.Code{code.DeadEnd, code.StuckRollout} {
-		if isAmong(full.Found, c) && !slices.ContainsFunc(best.faults, func(f solver.Fault) bool { return f.Code == string(c) }) {
+		if remains(c) && !slices.ContainsFunc(best.faults, func(f solver.Fault) bool { return f.Code == string(c) }) {
 			d.Message += "; a warning " + string(c) + " remains, which a spare node may mend"
 		}
 	}

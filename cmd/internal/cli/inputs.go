@@ -24,9 +24,12 @@ import (
 const defaultRules = "SCFile"
 
 func (s *session) formatFlag(more ...string) cli.Flag {
-	formats := append(report.Formats(), more...)
+	return s.formatFlagFor("diagnostics", append(report.Formats(), more...)...)
+}
+
+func (s *session) formatFlagFor(what string, formats ...string) cli.Flag {
 	return &cli.StringFlag{
-		Name: "format", Usage: "write diagnostics as `FORMAT`: " + spell.List(formats, "or"),
+		Name: "format", Usage: "write " + what + " as `FORMAT`: " + spell.List(formats, "or"),
 		Action: func(_ *cli.Context, format string) error {
 			s.format = report.Format(format)
 			return choice("format", format, formats...)

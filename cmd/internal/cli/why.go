@@ -44,13 +44,7 @@ Examples:
 }
 
 func (s *session) whyFormatFlag() cli.Flag {
-	return &cli.StringFlag{
-		Name: "format", Usage: "write the answer as `FORMAT`: text or json",
-		Action: func(_ *cli.Context, format string) error {
-			s.format = report.Format(format)
-			return choice("format", format, string(report.Text), string(report.JSON))
-		},
-	}
+	return s.formatFlagFor("the answer", string(report.Text), string(report.JSON))
 }
 
 func (s *session) why(c *cli.Context) error {

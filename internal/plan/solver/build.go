@@ -97,7 +97,7 @@ func (s *state) addWorkload(w *workload, namespaces map[string]selector.Labels) 
 		w.current = s.newRevision(w, w.Template, nil)
 		bounds := slices.Concat([]int{0}, w.cuts, []int{w.Replicas})
 		for i, first := range bounds[:len(bounds)-1] {
-			g := s.addGroup(w.current, first, bounds[i+1]-first, w.ReplicaLabels(first, cmp.Or(w.Hash, strconv.Itoa(w.index))), namespace)
+			g := s.addGroup(w.current, first, bounds[i+1]-first, w.ReplicaLabels(first, w.revisionHash(w.index)), namespace)
 			if g.slot = g; i > 0 && w.Ordinals.InOrder {
 				g.previous = w.current.groups[i-1]
 			}
@@ -117,6 +117,9 @@ func (s *state) addWorkload(w *workload, namespaces map[string]selector.Labels) 
 		}
 	}
 }
+
+// revisionHash makes one up from the workload's index, if no pod has shown it.
+func (w *Workload) revisionHash(index int) string { return cmp.Or(w.Hash, strconv.Itoa(index)) }
 
 func (s *state) newRevision(w *workload, t Template, stored *Pods) *revision {
 	r := &revision{Template: t, owner: w, stored: stored, requests: s.vector(t.Requests)}

@@ -66,7 +66,7 @@ func (d *drainer) stallFinding(stuck *stall, o outlook) diag.Diagnostic {
 		text += ". It holds up " + d.nodeNames(stuck.nodes[1:]) + " too"
 	}
 	finding := code.StuckDrain.At(severity, stuck.guard.LimitAt, "%s", text).WithHelp("%s", stuck.help)
-	finding.Related = xslices.Filter(stuck.causes, func(cause diag.Related) bool { return cause.Span.Source != nil })
+	finding.Related = located(stuck.causes)
 	return finding
 }
 
@@ -104,6 +104,10 @@ func (p *planner) liftHopeless(d *drainer) (found diag.List) {
 
 func (g *guard) subject() string { return subject("the budget "+g.Name, g.Namespace) }
 
+func (g *guard) refusal(t *tenant) string {
+	return fmt.Sprintf("the budget %s does not let %s be evicted: ", g.Name, t)
+}
+
 // limit words what the budget asks.
 func (g *guard) limit() string {
 	asks := spell.Count(g.DesiredHealthy(g.expected), "healthy pod")
@@ -119,7 +123,7 @@ func (g *guard) limit() string {
 const byNumber = "give minAvailable as a number of pods"
 
 func (g *guard) explainHopeless(t *tenant) shortage {
-	start := fmt.Sprintf("the budget %s does not let %s be evicted: ", g.Name, t)
+	start := g.refusal(t)
 	why := shortage{causes: []diag.Related{{Span: t.At, Message: "it selects this"}}}
 	unhealthy := xslices.Filter(g.tenants, func(t *tenant) bool { return t.Health != Ready })
 	switch {
@@ -158,7 +162,7 @@ func (g *guard) explainHopeless(t *tenant) shortage {
 func (d *drainer) explainStall(t *tenant) *stall {
 	g := t.guards[0]
 	stuck := &stall{guard: g, nodes: []int{d.draining}, after: slices.Clone(d.begun[:len(d.begun)-1]), held: t}
-	start := fmt.Sprintf("the budget %s does not let %s be evicted: ", g.Name, t)
+	start := g.refusal(t)
 	if f := d.lingering(g); f != nil {
 		stuck.text = fmt.Sprintf("%sit goes by the replicas of its pods' controllers, and selects the finished pod %s of a Job, which has no replicas", start, f.Name)
 		stuck.causes = []diag.Related{{Span: f.At, Message: "the finished pod"}}

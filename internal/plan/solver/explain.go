@@ -25,10 +25,15 @@ const fewerRequests = "add nodes, or lower the requests or the replicas"
 func (proof shortage) diagnostic(c code.Code, severity diag.Severity, message string) diag.Diagnostic {
 	d := c.At(severity, proof.groups[0].At, "%s", message)
 	d.Help = proof.help
-	if causes := xslices.Filter(proof.causes, func(cause diag.Related) bool { return cause.Span.Source != nil }); len(causes) > 0 {
+	if causes := located(proof.causes); len(causes) > 0 {
 		d.Span, d.Related = causes[0].Span, causes[1:]
 	}
 	return d
+}
+
+// located returns the causes that have a place in the input.
+func located(causes []diag.Related) []diag.Related {
+	return xslices.Filter(causes, func(cause diag.Related) bool { return cause.Span.Source != nil })
 }
 
 // names lists the workloads of some groups, each once. One that is there only in part has its indexes beside it.

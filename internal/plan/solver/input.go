@@ -129,6 +129,8 @@ type Fault struct {
 	Subject string // a workload or a budget
 }
 
+func (f Fault) ID() [2]string { return [2]string{f.Code, f.Subject} }
+
 func subject(name, namespace string) string {
 	if namespace == "default" {
 		return name

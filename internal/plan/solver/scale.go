@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
@@ -29,7 +28,7 @@ func (p *planner) withSurges() (*state, []*workload) {
 	c.Workloads = slices.Clone(c.Workloads)
 	for _, surge := range p.Surges {
 		if surge.From > 0 {
-			surge.Hash = cmp.Or(surge.Hash, c.Workloads[surge.Of].Hash, strconv.Itoa(surge.Of))
+			surge.Hash = cmp.Or(surge.Hash, c.Workloads[surge.Of].revisionHash(surge.Of))
 		}
 		c.Workloads = append(c.Workloads, surge.Workload)
 	}
@@ -142,7 +141,7 @@ func (p *planner) explainAttempt(s *state, a attempt) diag.Diagnostic {
 		d = code.CannotScale.Warning(surge.At, "the maxima of %s each fit alone, but not all at once: with the others scaled up, %s may get %d of its %d pods: %s",
 			names(groupsOf(a.surges)), w.Template.Workload, fit, surge.Most, v.after("")).WithHelp("unless they never peak together, lower a maximum; or %s", v.helpWithRoom())
 	}
-	d.Related = xslices.Filter(v.causes, func(cause diag.Related) bool { return cause.Span.Source != nil })
+	d.Related = located(v.causes)
 	if len(a.surges) > 1 {
 		return p.fault(d, "the autoscalers together")
 	}
