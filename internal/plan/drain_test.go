@@ -2,6 +2,7 @@ package plan_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -137,14 +138,15 @@ func TestDrainIsNotPassedOnceTheTimeIsUp(t *testing.T) {
 	}
 }
 
-// Its states are far too many to try, so the search ends within the hour only if it goes on counting its steps.
+// Its states are far too many to try, so the drains are passed only if the search goes on counting its steps.
 func TestDrainSearchStaysBriefAfterPreemption(t *testing.T) {
-	c := stagedChange{drain: true, nodes: coredNodes(2, 2, 2, 2, 2, 2, 2, 2, 2)}
-	for node := '1'; node <= '9'; node++ {
-		high, low := "w"+string(node), "v"+string(node)
-		c.cluster += replicasOn(high, string(node), stagedCPU(1), "priority: 9") + replicasOn(low, string(node), stagedCPU(1)) + stagedBudget(high, high, "maxUnavailable: 1")
+	c := stagedChange{drain: true, nodes: coredNodes(slices.Repeat([]int64{2}, 30)...)}
+	for _, n := range c.nodes {
+		high, low := "w-"+n.Name, "v-"+n.Name
+		pods := replicasOn(high, "1", stagedCPU(1), "priority: 9") + replicasOn(low, "1", stagedCPU(1))
+		c.cluster += strings.ReplaceAll(pods, "nodeName: node-1", "nodeName: "+n.Name) + stagedBudget(high, high, "maxUnavailable: 1")
 	}
-	if a := c.plan(time.Hour); len(a.Assurances) != 1 {
+	if a := c.plan(time.Minute); len(a.Assurances) != 1 || timesFound(a, code.Budget) > 0 {
 		t.Errorf("got %v and %q", a.Found, a.Assurances)
 	}
 }
