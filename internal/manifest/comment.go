@@ -31,8 +31,7 @@ type Declaration struct {
 
 // MayDeclare reports whether a text may hold the comment, be it misspelled.
 func MayDeclare(text string) bool {
-	first := strings.Index(text, "sclc:") // a large dump has none, and is then read once
-	return first >= 0 && (strings.Contains(text[first:], "sclc:pod") || strings.Contains(text[first:], "sclc: pod"))
+	return tree.Mentions(text, "sclc:") > 0 && tree.Mentions(text, "sclc:pod")+tree.Mentions(text, "sclc: pod") > 0
 }
 
 // Declarations reads those of a document.

@@ -2,8 +2,6 @@ package manifest
 
 import (
 	"slices"
-	"strings"
-
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
@@ -12,7 +10,7 @@ import (
 var itemKeys = []string{"topologyKey", "podAffinityTerm", "preference", "matchExpressions", "matchFields", "operator", "effect", "key"}
 
 // MayBeGenerated reports whether a text has anything like a mark.
-func MayBeGenerated(text string) bool { return strings.Contains(text, generated) }
+func MayBeGenerated(text string) bool { return tree.Mentions(text, generated) > 0 }
 
 // Generated returns the text of each item that has a mark, whoever its owner is. A mark in no such item stands for its line.
 func Generated(doc *tree.Doc) (items []diag.Span) {
