@@ -63,6 +63,9 @@ func (d *Document) reject(t *Template, faults tree.Faults) {
 }
 
 func (l *loader) compile(d *Document) {
+	if !slices.ContainsFunc(l.passes, Pass.keeps) {
+		defer d.Patch.Release()
+	}
 	faultsBefore := len(d.faults)
 	var objects []*manifest.Object
 	if d.IsBuilt() && d.File.member.Role != overlay.Resource {

@@ -14,13 +14,8 @@ import (
 // it keeps those that are still wanted, and it appends what they leave unsaid.
 func (m *Merger) mergeList(t *manifest.Template, list ir.List, wanted *lowered, bound []Bound, log *ir.Log, outcome *Outcome) {
 	existing := t.Items[list]
-	var needed constraints
-	var add []tree.Value
-	for i, c := range wanted.items {
-		if has(existing, c) {
-			continue
-		}
-		needed, add = append(needed, c), append(add, wanted.values[i])
+	needed, add := wanted.beyond(existing)
+	for _, c := range needed {
 		for _, item := range existing {
 			if list == ir.SpreadConstraints && item.Constraint != nil && sameSlot(c, item.Constraint) {
 				log.Found.Add(spreadClash(c, item.Constraint))

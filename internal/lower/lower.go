@@ -52,6 +52,19 @@ type lowered struct {
 
 var noRules = &lowered{}
 
+// beyond returns the items that a list does not have yet, and their values. The caller must not change either.
+func (l *lowered) beyond(existing []manifest.Item) (items constraints, values []tree.Value) {
+	if len(existing) == 0 {
+		return l.items, l.values
+	}
+	for i, c := range l.items {
+		if !has(existing, c) {
+			items, values = append(items, c), append(values, l.values[i])
+		}
+	}
+	return items, values
+}
+
 // Fields returns the placement fields that the rules give a workload which has none.
 func Fields(w *ir.Workload, rules []*ir.Rule, log *ir.Log) tree.Value {
 	bound := xslices.Map(rules, func(r *ir.Rule) Bound { return Bound{r, r.Bind(w, log)} })
@@ -83,7 +96,14 @@ func (m *Merger) Merge(t *manifest.Template, bound []Bound, log *ir.Log) (outcom
 		log.TooManyRules(cmp.Or(bound[limit.WorkloadRules].Rule, bound[0].Rule), t.AppliedTo())
 		return outcome
 	}
+	var hasRules [ir.Lists]bool
+	for _, b := range bound {
+		hasRules[b.List()] = true
+	}
 	for list := range ir.Lists {
+		if !hasRules[list] && len(t.Items[list]) == 0 {
+			continue
+		}
 		m := m
 		if t.KeepsDefaults[list] {
 			m = &Merger{Mark: m.Mark, keepsDefaults: true}
@@ -104,8 +124,7 @@ func (m *Merger) Merge(t *manifest.Template, bound []Bound, log *ir.Log) (outcom
 
 // lowerCached lowers the rules of one list, once for all workloads if they are constant.
 func (m *Merger) lowerCached(list ir.List, bound []Bound, existing []manifest.Item) *lowered {
-	var given constraints
-	key, constant := make([]byte, 0, 32), true
+	given, key, constant := make(constraints, 0, 8), make([]byte, 0, 32), true
 	for _, b := range bound {
 		// A rule that the list says already is left out before it can be joined with others.
 		if b.List() != list || list != ir.RequiredNodeAffinity && list != ir.SpreadConstraints && has(existing, b.Constraint) {
@@ -120,11 +139,11 @@ func (m *Merger) lowerCached(list ir.List, bound []Bound, existing []manifest.It
 		return noRules
 	}
 	if !constant {
-		return m.lower(list, given)
+		return m.lower(list, slices.Clone(given))
 	}
 	l, known := m.cache.Load(string(key))
 	if !known {
-		l = m.lower(list, given)
+		l = m.lower(list, slices.Clone(given))
 		m.cache.Store(string(key), l)
 	}
 	return l.(*lowered)

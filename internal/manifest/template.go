@@ -190,17 +190,30 @@ func (t *Template) readController() {
 	}
 }
 
-// RollingUpdate reads a Deployment's strategy. It is nil for Recreate.
+// The bounds of a Deployment that sets none, now and in its first version.
+var (
+	defaultUpdate = &kube.RollingUpdate{MaxSurge: intstr.FromString("25%"), MaxUnavailable: intstr.FromString("25%")}
+	betaUpdate    = &kube.RollingUpdate{MaxSurge: intstr.FromInt32(1), MaxUnavailable: intstr.FromInt32(1)}
+)
+
+// RollingUpdate reads a Deployment's strategy. It is nil for Recreate. The caller must not change the result.
 func RollingUpdate(apiVersion string, strategy tree.Node) *kube.RollingUpdate {
 	if strategy.Get("type").Text() == "Recreate" {
 		return nil
 	}
-	byDefault := "25%"
+	byDefault := defaultUpdate
 	if apiVersion == "extensions/v1beta1" {
-		byDefault = "1"
+		byDefault = betaUpdate
 	}
-	bound := func(key string) intstr.IntOrString {
-		return intstr.Parse(cmp.Or(strategy.Get("rollingUpdate", key).Str(), byDefault))
+	given := strategy.Get("rollingUpdate")
+	if !given.Exists() {
+		return byDefault
 	}
-	return &kube.RollingUpdate{MaxSurge: bound("maxSurge"), MaxUnavailable: bound("maxUnavailable")}
+	bound := func(key string, byDefault intstr.IntOrString) intstr.IntOrString {
+		if text := given.Get(key).Str(); text != "" {
+			return intstr.Parse(text)
+		}
+		return byDefault
+	}
+	return &kube.RollingUpdate{MaxSurge: bound("maxSurge", byDefault.MaxSurge), MaxUnavailable: bound("maxUnavailable", byDefault.MaxUnavailable)}
 }

@@ -43,7 +43,7 @@ func (s *splicer) findChanged(n tree.Node, p *Patch) {
 func (s *splicer) override(at slot) tree.Value {
 	n, p := at.value, at.patch
 	v := p.Apply(n.Value())
-	if n.Kind() != tree.Map || at.parent.IsFlow() || s.changed[n.Target()] || p.set != nil ||
+	if n.Kind() != tree.Map || v.Kind != tree.Map || at.parent.IsFlow() || s.changed[n.Target()] || p.set != nil ||
 		slices.ContainsFunc(p.children, func(child *Patch) bool { return child.drop }) {
 		s.noteCopy(n, "", n)
 		return v

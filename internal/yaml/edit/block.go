@@ -78,11 +78,7 @@ func (s *splicer) lines(offset int, v tree.Value, indent int) string {
 	}
 	// A block scalar at the end could take in the comment that follows, or lose its line end to the end of the file.
 	s.style.EOL, s.style.Quoted = s.lineEndAt(offset), strings.Contains(last.Text, "\n")
-	s.buffer = s.style.AppendBlock(s.buffer[:0], v, indent)
-	if string(s.buffer) != s.lastInserted {
-		s.lastInserted = string(s.buffer)
-	}
-	return s.lastInserted
+	return s.writer.write(v, s.style, indent)
 }
 
 func (s *splicer) blockList(n tree.Node, p *Patch) {
@@ -101,13 +97,13 @@ func (s *splicer) blockList(n tree.Node, p *Patch) {
 }
 
 func (s *splicer) replaceComment(item slot) {
-	if item.patch.comment == "" {
+	if item.patch.comment == nil {
 		return
 	}
 	for comment := range s.doc.Comments(item.parent.ItemText(item.value)) {
-		if i := strings.Index(comment.Text(), item.patch.oldComment); i >= 0 {
+		if i := strings.Index(comment.Text(), item.patch.comment.old); i >= 0 {
 			start := comment.Start + i - s.doc.Span(0, 0).Start
-			s.edit(start, start+len(item.patch.oldComment), item.patch.comment)
+			s.edit(start, start+len(item.patch.comment.old), item.patch.comment.text)
 			return
 		}
 	}

@@ -203,6 +203,9 @@ func TestVerifyRejectsAWrongEdit(t *testing.T) {
 		"invalid YAML":        {text, "a: 1\nl: [b, new\nz: |\n  text\n"},
 		"a key is not added":  {"a: 1\n", "a: 1\n"},
 		"a leak to an alias":  {"l: &x [b]\nz: *x\n", "l: &x [b, new]\nz: *x\n"},
+		"a change far within": {"l: [b]\nm:\n- n: 1 # c\n  o: 2\n", "l: [b, new]\nm:\n- n: 1 # d\n  o: 3\n"},
+		"a lost blank line":   {"l: [b]\nm:\n  n: |+\n    text\n\n  o: 1\n", "l: [b, new]\nm:\n  n: |+\n    text\n  o: 1\n"},
+		"a moved margin":      {"l: [b]\nm:\n  n: |1\n    text\n  o: 1\n", "l: [b, new]\nm:\n n: |1\n    text\n o: 1\n"},
 		"JSON turned to YAML": {`{"l": ["b"]}`, `{"l": ["b", new]}`},
 	} {
 		doc, p, _ := splice(t, c.text, add("l"))
@@ -213,5 +216,52 @@ func TestVerifyRejectsAWrongEdit(t *testing.T) {
 	doc, p, spliced := splice(t, text, add("l"))
 	if at := spliced.Edits[0].Start; p.Verify(doc, append(spliced.Edits, edit.Edit{Start: at - 1, End: at})) {
 		t.Error("overlapping edits are accepted")
+	}
+}
+
+func TestLinesThatWereWrittenBeforeAreNotTakenForOthers(t *testing.T) {
+	pair := func(first, second, comment string) tree.Value {
+		v := tree.MapOf(tree.Text("x").As(first), tree.Text("x").As(second))
+		v.Comment = comment
+		return v
+	}
+	for range 2 {
+		for _, c := range []struct {
+			text string
+			item tree.Value
+			want string
+		}{
+			{"l:\n- z\n", pair("a", "b", ""), "l:\n- z\n- a: x\n  b: x\n"},
+			{"l:\n- z\n", pair("b", "a", ""), "l:\n- z\n- b: x\n  a: x\n"},
+			{"l:\n- z\n", pair("a", "b", "note"), "l:\n- z\n- a: x # note\n  b: x\n"},
+			{"l:\n  - z\n", pair("a", "b", ""), "l:\n  - z\n  - a: x\n    b: x\n"},
+			{"l:\r\n- z\r\n", pair("a", "b", ""), "l:\r\n- z\r\n- a: x\r\n  b: x\r\n"},
+		} {
+			doc, _, spliced := splice(t, c.text, func(p *edit.Patch) { p.Key("l").Append(c.item) })
+			if got := edited(doc, spliced.Edits); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		}
+	}
+}
+
+func TestAReleasedPatchLeavesNothingBehind(t *testing.T) {
+	var p edit.Patch
+	p.Key("a", "b").KeepIfEmpty().Append(item)
+	p.Key("c").Drop()
+	p.Release()
+	doc := parse(t, "c: 1\nd:\n  e: 1\n")
+	p.Key("c")
+	p.Key("d", "e").Drop()
+	p.Resolve(doc.Root())
+	if got := edited(doc, p.Splice(doc).Edits); got != "c: 1\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnAliasOfAnEmptyMappingBecomesAList(t *testing.T) {
+	doc, p, spliced := splice(t, "a: &none {}\nl: *none\n", add("l"))
+	if got := edited(doc, spliced.Edits); got != "a: &none {}\nl:\n  - new # note\n" || !p.Verify(doc, spliced.Edits) {
+		t.Errorf("got %q", got)
 	}
 }

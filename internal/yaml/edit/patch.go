@@ -3,9 +3,10 @@
 package edit
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 	"strings"
+	"sync"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/yaml/tree"
@@ -19,8 +20,7 @@ type Patch struct {
 	children []*Patch
 
 	add        []tree.Value
-	comment    string
-	oldComment string
+	comment    *rewording
 	required   *tree.Value
 	drop, keep bool
 
@@ -28,6 +28,8 @@ type Patch struct {
 	emptied bool        // dropped because all within it is
 	set     *tree.Value // replaces a node that may not be dropped
 }
+
+type rewording struct{ old, text string }
 
 // Key returns the patch for what lies under the keys. Missing mappings are made as needed.
 func (p *Patch) Key(path ...string) *Patch {
@@ -51,14 +53,31 @@ func (p *Patch) At(path []tree.Step) *Patch {
 func (p *Patch) child(key string, index int) *Patch {
 	i, found := p.search(key, index)
 	if !found {
-		p.children = slices.Insert(p.children, i, &Patch{key: key, index: index})
+		child, _ := sparePatches.Get().(*Patch)
+		child.key, child.index = key, index
+		p.children = slices.Insert(p.children, i, child)
 	}
 	return p.children[i]
 }
 
+var sparePatches = sync.Pool{New: func() any { return new(Patch) }}
+
+// Release empties the patch, and gives the memory of those below it to the next document. They must not be used again.
+func (p *Patch) Release() {
+	for _, child := range p.children {
+		child.Release()
+		sparePatches.Put(child)
+	}
+	clear(p.children)
+	*p = Patch{children: p.children[:0]}
+}
+
 func (p *Patch) search(key string, index int) (int, bool) {
-	return slices.BinarySearchFunc(p.children, key, func(child *Patch, key string) int {
-		return cmp.Or(child.index-index, strings.Compare(child.key, key))
+	return sort.Find(len(p.children), func(i int) int {
+		if child := p.children[i]; child.index == index {
+			return strings.Compare(key, child.key)
+		}
+		return index - p.children[i].index
 	})
 }
 
@@ -69,7 +88,14 @@ func (p *Patch) find(key string, index int) *Patch {
 	return nil
 }
 
-func (p *Patch) Append(items ...tree.Value) { p.add = append(p.add, items...) }
+// Append adds items to a list. Like any value that a patch is given, they are not copied, and must not change once it is resolved.
+func (p *Patch) Append(items ...tree.Value) {
+	if p.add == nil {
+		p.add = slices.Clip(items)
+	} else {
+		p.add = append(p.add, items...)
+	}
+}
 
 // Set replaces the value under a key, which must not be a collection in block style. It is written in block style where it can be.
 func (p *Patch) Set(v tree.Value) { p.set = &v }
@@ -87,11 +113,11 @@ func (p *Patch) KeepIfEmpty() *Patch {
 func (p *Patch) Require(entry tree.Value) { p.required = &entry }
 
 // ReplaceComment replaces some words in the first of an item's comments that has them.
-func (p *Patch) ReplaceComment(old, text string) { p.oldComment, p.comment = old, text }
+func (p *Patch) ReplaceComment(old, text string) { p.comment = &rewording{old, text} }
 
 // IsEmpty reports whether the patch, after Resolve, changes nothing.
 func (p *Patch) IsEmpty() bool {
-	return !p.drop && p.set == nil && p.comment == "" && len(p.add) == 0 && len(p.children) == 0
+	return !p.drop && p.set == nil && p.comment == nil && len(p.add) == 0 && len(p.children) == 0
 }
 
 // Resolve fits the patch to its node, and must come before any use of it. It reports a key that is
@@ -163,15 +189,19 @@ func (p *Patch) retypes(n tree.Node) bool {
 	return n.Len() == 0 && (len(p.add) > 0 && n.Kind() != tree.List || len(p.add) == 0 && n.Kind() != tree.Map && len(p.children) > 0) || n.Kind() == tree.Null
 }
 
-// Apply returns v as the patch leaves it.
+// Apply returns v as the patch leaves it. The result shares its lists with v and with the patch.
 func (p *Patch) Apply(v tree.Value) tree.Value {
 	if p.set != nil {
 		return p.set.As(v.Key)
 	}
-	if p.comment != "" {
-		v.Comment = strings.Replace(v.Comment, p.oldComment, p.comment, 1)
+	if p.comment != nil {
+		v.Comment = strings.Replace(v.Comment, p.comment.old, p.comment.text, 1)
 	}
 	if len(p.add) == 0 && len(p.children) == 0 {
+		return v
+	}
+	if len(v.Items) == 0 && len(p.children) == 0 {
+		v.Kind, v.Items = tree.List, p.add
 		return v
 	}
 	old := v

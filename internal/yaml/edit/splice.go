@@ -35,7 +35,7 @@ func (p *Patch) Splice(doc *tree.Doc) Spliced {
 	memory, _ := scratchPool.Get().(*scratch)
 	defer scratchPool.Put(memory)
 	memory.slotStack = memory.slotStack[:0]
-	s := splicer{doc: doc, text: doc.Text, style: styleOf(doc.Root(), p), hasDirectives: strings.Contains(doc.Text, Directive), scratch: memory}
+	s := splicer{doc: doc, text: doc.Text, style: styleOf(doc.Root(), p), hasDirectives: tree.Mentions(doc.Text, Directive) > 0, scratch: memory}
 	if root := (slot{value: doc.Root(), patch: p}); len(doc.Aliases()) > 0 {
 		s.visitWithAliases(root)
 	} else {
@@ -65,9 +65,12 @@ func Pieces(at diag.Span, edits []Edit, yield func(string)) {
 }
 
 func Edited(at diag.Span, edits []Edit) string {
-	var pieces []string
-	Pieces(at, edits, func(piece string) { pieces = append(pieces, piece) })
-	return strings.Join(pieces, "")
+	var text strings.Builder
+	size := 0
+	Pieces(at, edits, func(piece string) { size += len(piece) })
+	text.Grow(size)
+	Pieces(at, edits, func(piece string) { text.WriteString(piece) })
+	return text.String()
 }
 
 type splicer struct {
@@ -82,9 +85,9 @@ type splicer struct {
 
 // scratch is memory that is used again from one document to the next.
 type scratch struct {
-	slotStack    []slot
-	buffer       []byte
-	lastInserted string // the lines last inserted, which the next workload is likely to get too
+	slotStack []slot
+	writer    lineWriter
+	edited    tree.Doc // for Verify
 }
 
 var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
@@ -147,6 +150,9 @@ func (s *splicer) slots(n tree.Node, p *Patch) (slots []slot, added []tree.Value
 		if child.index < 0 && !slices.ContainsFunc(slots, func(at slot) bool { return at.key.Text() == child.key }) {
 			added = append(added, child.Apply(n.Get(child.key).Value().As(child.key)))
 		}
+	}
+	if added == nil {
+		return slots, p.add
 	}
 	return slots, append(added, p.add...)
 }

@@ -15,7 +15,9 @@ func (p *Patch) Verify(doc *tree.Doc, edits []Edit) bool {
 		}
 	}
 	source := &diag.Source{Text: Edited(doc.Span(0, len(doc.Text)), edits)}
-	v := verifier{old: doc, edited: &tree.Doc{}}
+	memory, _ := scratchPool.Get().(*scratch)
+	defer scratchPool.Put(memory)
+	v := verifier{old: doc, edited: &memory.edited}
 	if v.edited.Parse(source.Span(0, len(source.Text))) != nil {
 		return false
 	}
@@ -28,7 +30,7 @@ type verifier struct{ old, edited *tree.Doc }
 // save decoding what was not touched, so they may say no where the answer is yes.
 func (v verifier) same(old, edited tree.Node, p *Patch) bool {
 	if p == nil {
-		return v.sameText(old, edited) || edited.Value().Equal(old.Value())
+		return v.sameText(old, edited) || v.sameChildren(old, edited, &Patch{}) || edited.Value().Equal(old.Value())
 	}
 	return v.sameChildren(old, edited, p) || edited.Value().Equal(p.Apply(old.Value()))
 }
@@ -45,6 +47,9 @@ func (v verifier) sameText(old, edited tree.Node) bool {
 
 func (v verifier) sameChildren(old, edited tree.Node, p *Patch) bool {
 	if p.set != nil || old.IsAlias() || old.Kind() != edited.Kind() {
+		return false
+	}
+	if isBlock(old) && old.Indent() != edited.Indent() { // the same text of a block scalar may then have another margin
 		return false
 	}
 	return old.Kind() == tree.List && v.sameItems(old, edited, p) || old.Kind() == tree.Map && v.sameEntries(old, edited, p)
