@@ -104,7 +104,10 @@ func (p *Program) Involves(d diag.Diagnostic) bool {
 
 // Matching returns the rules that apply to a workload. It stops at one more than limit.WorkloadRules.
 func (p *Program) Matching(w *Workload) (matching []*Rule) {
-	identity := w.Identity()
+	if len(p.rules) == 0 {
+		return nil
+	}
+	identity := w.appendIdentity(make(selector.Labels, 0, 16))
 	picks := func(t selector.Term) bool { // a patch has no labels to go by, so a rule must name it
 		return PickedBy(t, identity) && (!w.IsPatch || t.Get(selector.NameField).IsIn())
 	}
@@ -128,7 +131,7 @@ func (r *Rule) picksAll(workloads []*Workload) bool {
 }
 
 // PicksWhole reports whether a rule of a workload applies to it only as a part of its whole, which is then what self means.
-func (r *Rule) PicksWhole(w *Workload) bool { return w.Whole != nil && !r.picks(w.ownIdentity()) }
+func (r *Rule) PicksWhole(w *Workload) bool { return w.Whole != nil && !r.picks(w.appendOwnIdentity(nil)) }
 
 // Implied returns the rules that apply to every pod that a term matches, and stops as Matching does.
 // It charges the budget for finding them and for binding them to the pod.

@@ -78,16 +78,22 @@ func (w *Workload) ShortName() string {
 // Identity returns what a primary is matched against: the pod's labels, and the workload's kind, name and namespace.
 // A part of a whole goes by the kind and the name of that too.
 func (w *Workload) Identity() selector.Labels {
-	if w.Whole != nil {
-		return append(w.ownIdentity(), w.Whole.ownIdentity()[:2]...)
-	}
-	return w.ownIdentity()
+	return w.appendIdentity(make(selector.Labels, 0, len(w.Labels)+3))
 }
 
-func (w *Workload) ownIdentity() selector.Labels {
-	id := append(make(selector.Labels, 0, len(w.Labels)+3),
-		selector.Label{Key: selector.KindField, Value: strings.ToLower(w.Kind.Name)},
-		selector.Label{Key: selector.NameField, Value: w.Name})
+func (w *Workload) appendIdentity(id selector.Labels) selector.Labels {
+	if id = w.appendOwnIdentity(id); w.Whole != nil {
+		return w.Whole.appendKindAndName(id)
+	}
+	return id
+}
+
+func (w *Workload) appendKindAndName(id selector.Labels) selector.Labels {
+	return append(id, selector.Label{Key: selector.KindField, Value: strings.ToLower(w.Kind.Name)}, selector.Label{Key: selector.NameField, Value: w.Name})
+}
+
+func (w *Workload) appendOwnIdentity(id selector.Labels) selector.Labels {
+	id = w.appendKindAndName(id)
 	if w.Namespace != "" {
 		id = append(id, selector.Label{Key: selector.NamespaceField, Value: w.Namespace})
 	}

@@ -86,12 +86,15 @@ func (s *Selection) Selects(other *Pod) Match {
 	return min(match, other.Labels.Match(s.Pods))
 }
 
-func (s *Selection) LooksIn(other Namespace) Match {
-	if !s.term.CrossNamespace {
-		return s.from.is(other)
+func (s *Selection) LooksIn(other Namespace) Match { return s.term.Reaches(s.from, other) }
+
+// Reaches answers whether the term, in a pod of one namespace, looks in another.
+func (t *Term) Reaches(from, other Namespace) Match {
+	if !t.CrossNamespace {
+		return from.is(other)
 	}
 	labels := other.Labels()
-	return labels.Match(s.term.Namespaces)
+	return labels.Match(t.Namespaces)
 }
 
 // SelectsOwnReplicas reports whether the term surely selects every other pod of its own workload and revision.

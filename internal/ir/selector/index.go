@@ -64,27 +64,89 @@ func (c *ObjectIndex) Add(id int, labels Labels, more ...Label) {
 // Candidates returns, in order, every object that t matches, and perhaps some that it does not.
 // The caller must not change the result.
 func (c *ObjectIndex) Candidates(t Term) []int {
+	return candidates(t, c.all, func(label Label) []int { return c.byLabel[label] })
+}
+
+// candidates returns the objects that meet the requirement of t which the fewest do.
+func candidates(t Term, all []int, having func(Label) []int) []int {
 	var best Req
-	fewest := len(c.all)
+	fewest := len(all)
 	for _, r := range t {
+		if !r.IsIn() {
+			continue
+		}
 		count := 0
 		for _, v := range r.Values {
-			count += len(c.byLabel[Label{r.Key, v}])
+			count += len(having(Label{r.Key, v}))
 		}
-		if r.IsIn() && count < fewest {
+		if count < fewest {
 			best, fewest = r, count
 		}
 	}
 	switch len(best.Values) {
 	case 0:
-		return c.all
+		return all
 	case 1:
-		return c.byLabel[Label{best.Key, best.Values[0]}]
+		return having(Label{best.Key, best.Values[0]})
 	}
 	found := make([]int, 0, fewest)
 	for _, v := range best.Values {
-		found = append(found, c.byLabel[Label{best.Key, v}]...)
+		found = append(found, having(Label{best.Key, v})...)
 	}
 	slices.Sort(found)
 	return found
+}
+
+// LazyIndex is ObjectIndex for objects that are all at hand. It files them under a key only once a term asks about
+// that, since the terms of a project mostly ask about few of its labels. It is not safe for concurrent use.
+type LazyIndex struct {
+	all          []int
+	appendLabels func(to Labels, id int) Labels
+	byKey        map[string]map[string][]int // and then by value
+	isComplete   bool
+}
+
+// NewLazyIndex takes the numbers of the objects, which must rise.
+func NewLazyIndex(ids []int, appendLabels func(to Labels, id int) Labels) *LazyIndex {
+	return &LazyIndex{all: ids, appendLabels: appendLabels, byKey: map[string]map[string][]int{}}
+}
+
+// Candidates is ObjectIndex.Candidates.
+func (x *LazyIndex) Candidates(t Term) []int { return candidates(t, x.all, x.having) }
+
+func (x *LazyIndex) having(wanted Label) []int {
+	const fewKeys = 4 // each takes a pass over all the objects
+	switch {
+	case x.isComplete || x.byKey[wanted.Key] != nil:
+	case len(x.byKey) < fewKeys:
+		x.byKey[wanted.Key] = make(map[string][]int, len(x.all))
+		x.file(func(key string) bool { return key == wanted.Key })
+	default:
+		clear(x.byKey)
+		x.file(func(string) bool { return true })
+		x.isComplete = true
+	}
+	return x.byKey[wanted.Key][wanted.Value]
+}
+
+func (x *LazyIndex) file(wanted func(key string) bool) {
+	var labels Labels
+	for i, id := range x.all {
+		labels = x.appendLabels(labels[:0], id)
+		for _, label := range labels {
+			if !wanted(label.Key) {
+				continue
+			}
+			byValue := x.byKey[label.Key]
+			if byValue == nil {
+				byValue = map[string][]int{}
+				x.byKey[label.Key] = byValue
+			}
+			if ids := byValue[label.Value]; ids != nil {
+				byValue[label.Value] = append(ids, id)
+			} else { // most values are of one object, and need no list of their own
+				byValue[label.Value] = x.all[i : i+1 : i+1]
+			}
+		}
+	}
 }

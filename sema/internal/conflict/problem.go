@@ -20,7 +20,7 @@ type problem struct {
 	roots        []*pod // the pods that the user wants to run, each after those that it needs
 	postorder    []*pod // every pod that the roots lead to
 	workloadPods []*pod
-	byLabel      selector.ObjectIndex // of workloadPods
+	byLabel      *selector.LazyIndex // of workloadPods
 	symbolicPods map[string]*pod
 	partnerSets  map[string]*partnerSet
 
@@ -87,7 +87,8 @@ func (pb *problem) symbolicPod(term selector.Term, ns kube.Namespace) *pod {
 func (pb *problem) addWorkloads() {
 	const stepsEach = 1000
 	pb.algebra.Grant(stepsEach * len(pb.workloads))
-	for i, w := range pb.workloads {
+	pb.byLabel = ir.IndexPods(pb.workloads, func(*ir.Workload) bool { return true })
+	for _, w := range pb.workloads {
 		p := &pod{workload: w, Pod: *w.AnyPod()}
 		for _, c := range w.Constraints {
 			if w.NodeName == "" || w.Recreated || c.Requires(relation.PodAntiAffinity) { // a bound pod still keeps others out
@@ -96,7 +97,6 @@ func (pb *problem) addWorkloads() {
 		}
 		pb.register(p)
 		pb.workloadPods = append(pb.workloadPods, p)
-		pb.byLabel.Add(i, w.Labels, selector.Label{Key: selector.NamespaceField, Value: w.Namespace})
 	}
 	pb.roots = pb.workloadPods
 }

@@ -140,9 +140,10 @@ type project struct {
 	log       ir.Log
 	rules     map[*ir.Origin]*ir.Rule
 	reported  map[finding]bool
-	pods      *podIndex // see index
-	compared  int       // by nearest
-	fixing    *fixer    // see fixer
+	pods      *podIndex          // see index
+	bases     map[[2]string]bool // by kind and name; see hasBase
+	compared  int                // by nearest
+	fixing    *fixer             // see fixer
 }
 
 type finding struct {

@@ -33,7 +33,8 @@ type inBuild struct {
 
 // matches sums up one rule or term over all the workloads of a build that carry it. A field with no owner is not set.
 type matches struct {
-	last      constraint // neighbours mostly share a constraint and a namespace
+	last      constraint // neighbours mostly share a constraint, and often a namespace
+	lastID    string
 	matched   constraint // one that selects a pod
 	unmatched constraint // the first that selects none
 }
@@ -56,12 +57,17 @@ func (m *podMatcher) match(c constraint) {
 	if s.unmatched.owner != nil && s.matched.owner != nil || s.last.Constraint == c.Constraint && s.last.owner.Namespace == c.owner.Namespace {
 		return
 	}
-	s.last = c
-	q := query{c.ID(), c.owner.Namespace}
-	if _, known := m.hasMatch[q]; !known {
-		m.hasMatch[q] = c.find(c.Selector) != nil
+	if s.last.Constraint != c.Constraint {
+		s.lastID = c.ID()
 	}
-	if m.hasMatch[q] {
+	s.last = c
+	q := query{s.lastID, c.owner.Namespace}
+	hasMatch, known := m.hasMatch[q]
+	if !known {
+		hasMatch = c.find(c.Selector) != nil
+		m.hasMatch[q] = hasMatch
+	}
+	if hasMatch {
 		s.matched = c
 	} else if s.unmatched.owner == nil {
 		s.unmatched = c

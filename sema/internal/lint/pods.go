@@ -16,11 +16,10 @@ import (
 
 // podIndex leaves out patches. They are no pods, and as their labels are unknown, each would match every selector.
 type podIndex struct {
-	byLabel   selector.ObjectIndex
+	byLabel   *selector.LazyIndex
 	openEnded []*ir.Workload            // those whose pods may get any label
 	kinds     map[*kube.Kind]bool       // of the others
 	mayGet    map[string][]*ir.Workload // by key: those whose controller may add that label
-	patchable map[[2]string]bool        // by kind and name
 }
 
 // query is a selector's ID and the namespace that it is asked from.
@@ -29,26 +28,32 @@ type query struct{ id, namespace string }
 // index is built on first use, since many projects need none.
 func (p *project) index() *podIndex {
 	if p.pods == nil {
-		p.pods = &podIndex{kinds: map[*kube.Kind]bool{}, mayGet: map[string][]*ir.Workload{}, patchable: map[[2]string]bool{}}
-		for i, w := range p.Workloads {
-			if w.IsPatch {
-				continue
-			}
-			p.pods.patchable[[2]string{w.Kind.Name, w.Name}] = true
-			p.pods.byLabel.Add(i, w.Labels, selector.Label{Key: selector.NamespaceField, Value: w.Namespace})
-			if w.Kind.MayAddAnyLabel() {
+		p.pods = &podIndex{kinds: map[*kube.Kind]bool{}, mayGet: map[string][]*ir.Workload{}}
+		for _, w := range p.Workloads {
+			switch {
+			case w.IsPatch:
+			case w.Kind.MayAddAnyLabel():
 				p.pods.openEnded = append(p.pods.openEnded, w)
-			} else {
+			default:
 				p.pods.kinds[w.Kind] = true
 			}
 		}
+		p.pods.byLabel = ir.IndexPods(p.Workloads, func(w *ir.Workload) bool { return !w.IsPatch })
 	}
 	return p.pods
 }
 
 // hasBase reports whether a workload is a patch of another among the inputs, which then has its labels.
 func (p *project) hasBase(w *ir.Workload) bool {
-	return w.IsPatch && p.index().patchable[[2]string{w.Kind.Name, w.Name}]
+	if w.IsPatch && p.bases == nil {
+		p.bases = map[[2]string]bool{}
+		for _, base := range p.Workloads {
+			if !base.IsPatch {
+				p.bases[[2]string{base.Kind.Name, base.Name}] = true
+			}
+		}
+	}
+	return w.IsPatch && p.bases[[2]string{w.Kind.Name, w.Name}]
 }
 
 // mayGetLabel returns the workloads whose controller may add a label to their pods.
@@ -105,9 +110,7 @@ func (p *project) search(s selector.Set, candidates func(selector.Term) []int, m
 
 // maySelect reports whether c, with t for its selector, may select a pod of w.
 func (c constraint) maySelect(t selector.Term, w *ir.Workload) bool {
-	selection := c.withoutLabelKeys()
-	selection.Pods = selector.Set{t}
-	return selection.Selects(w.AnyPod()) != kube.No
+	return mayMatch(t, w) && c.Reaches(kube.Namespace{Name: c.owner.Namespace}, kube.Namespace{Name: w.Namespace}) != kube.No
 }
 
 // withoutLabelKeys returns what c selects by its selector and namespaces alone, which is the same for every

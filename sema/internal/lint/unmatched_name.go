@@ -51,13 +51,9 @@ func (p *project) deadPrimaryNames() (dead []deadName) {
 	if !slices.ContainsFunc(p.Program.Rules(), func(r *ir.Rule) bool { return r.PrimaryNames != nil }) {
 		return nil
 	}
-	var index selector.ObjectIndex
-	identities := xslices.Map(p.Workloads, (*ir.Workload).Identity)
-	for i, identity := range identities {
-		index.Add(i, identity)
-	}
+	index := ir.IndexIdentities(p.Workloads, func(*ir.Workload) bool { return true })
 	someWorkload := func(t selector.Term, suits func(*ir.Workload) bool) bool {
-		return slices.ContainsFunc(index.Candidates(t), func(i int) bool { return suits(p.Workloads[i]) && ir.PickedBy(t, identities[i]) })
+		return slices.ContainsFunc(index.Candidates(t), func(i int) bool { return suits(p.Workloads[i]) && ir.PickedBy(t, p.Workloads[i].Identity()) })
 	}
 	matches := func(t selector.Term) bool {
 		return someWorkload(t, func(*ir.Workload) bool { return true }) ||

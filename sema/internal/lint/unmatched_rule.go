@@ -78,22 +78,14 @@ func checkUnknownNamespaces(p *project) {
 	if len(byNamespace) == 0 {
 		return
 	}
-	var index selector.ObjectIndex // of the workloads with no namespace
-	identities := make([]selector.Labels, len(p.Workloads))
-	for i, w := range p.Workloads {
-		if identity := p.selectedIdentity(w); identity != nil && w.Namespace == "" && !w.IsPatch {
-			identities[i] = identity
-			index.Add(i, identity)
-		}
-	}
+	index := ir.IndexIdentities(p.Workloads, func(w *ir.Workload) bool { return w.Namespace == "" && !w.IsPatch && p.selectedIdentity(w) != nil })
 	for _, r := range byNamespace {
-		i := undecided(r.Primary, &index, identities)
-		if i < 0 {
+		w := p.undecided(r.Primary, index)
+		if w == nil {
 			continue
 		}
-		w := p.Workloads[i]
 		outcome := "is not applied"
-		if r.Primary.Matches(identities[i]) {
+		if r.Primary.Matches(w.Identity()) {
 			outcome = "is applied"
 		}
 		if p.once(unknownNamespace, r.PrimaryAt) {
@@ -103,16 +95,16 @@ func checkUnknownNamespaces(p *project) {
 	}
 }
 
-// undecided returns a workload that a primary matches in some namespaces but not in all, or -1.
-func undecided(primary selector.Set, index *selector.ObjectIndex, identities []selector.Labels) int {
+// undecided returns a workload that a primary matches in some namespaces but not in all, if there is one.
+func (p *project) undecided(primary selector.Set, index *selector.LazyIndex) *ir.Workload {
 	byNamespace, regardless := xslices.Partition(primary, func(t selector.Term) bool { return t.HasKey(selector.NamespaceField) })
 	for _, t := range byNamespace {
 		rest := t.Without(selector.NamespaceField)
 		for _, i := range index.Candidates(rest) {
-			if rest.Matches(identities[i]) && !regardless.Matches(identities[i]) {
-				return i
+			if identity := p.Workloads[i].Identity(); rest.Matches(identity) && !regardless.Matches(identity) {
+				return p.Workloads[i]
 			}
 		}
 	}
-	return -1
+	return nil
 }
