@@ -31,3 +31,14 @@ func Each(n int, do func(i int)) {
 		panic(<-panics)
 	}
 }
+
+// Chunks cuts so many bytes into ranges that are each worth a goroutine, and returns what a function makes of each, in order.
+func Chunks[T any](size int, do func(from, to int) T) []T {
+	const chunk = 1 << 20
+	if size <= chunk {
+		return []T{do(0, size)}
+	}
+	results := make([]T, (size+chunk-1)/chunk)
+	Each(len(results), func(i int) { results[i] = do(i*chunk, min((i+1)*chunk, size)) })
+	return results
+}

@@ -1,10 +1,8 @@
 package tree
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
@@ -15,15 +13,14 @@ import (
 type Doc struct {
 	Text       string // with its "---" line and its comments
 	JSON       bool
-	PlainBlock bool // it is plain block YAML, with no anchors or tags
+	PlainBlock bool // it is plain block YAML, with no anchors, tags, merge keys or explicit keys
 
-	at       diag.Span
-	nodes    []node
-	values   []string
-	merges   bool // some key is "<<"
-	aliases  []Node
-	reparsed *Doc                    // the same text as yaml.v3 reads it, for the values that the scanner left unread
-	written  func(Node) (Node, bool) // see DeriveFrom
+	at      diag.Span
+	nodes   []node
+	values  []string
+	merges  bool // some key is "<<"
+	aliases []Node
+	written func(Node) (Node, bool) // see DeriveFrom
 }
 
 // Parse reads a span that Split returned.
@@ -32,14 +29,16 @@ func (d *Doc) Parse(at diag.Span) *Fault {
 		at.End -= len(byteOrderMark)
 	}
 	d.reset(at)
-	d.nodes = slices.Grow(d.nodes, min(strings.Count(d.Text, "\n")*5/2, len(d.Text)/8)) // so that a large List is not copied as it grows
-	if isJSON(d.Text) {
-		d.JSON = true
-		return d.readJSON()
+	d.nodes = slices.Grow(d.nodes, len(d.Text)/16) // so that a large document is seldom copied as it grows
+	if StartsAsJSON(d.Text) {
+		if fault, ok := d.readJSON(); ok {
+			d.JSON = true
+			return fault
+		}
+		d.reset(at)
 	}
 	stop, ok := d.scan()
 	if ok {
-		d.PlainBlock = true
 		return nil
 	}
 	if len(d.Text) > limit.FullYAMLBytes { // yaml.v3 takes some thirty times a document's size
@@ -93,17 +92,6 @@ func (d *Doc) Span(start, end int) diag.Span {
 	return d.at.Source.Span(d.at.Start+start, d.at.Start+end)
 }
 
-func (d *Doc) value(i int32) string {
-	if ref := d.nodes[i].ref; ref != unread {
-		return d.values[ref-1]
-	}
-	if d.reparsed == nil {
-		d.reparsed = &Doc{Text: d.Text, at: d.at}
-		d.reparsed.readYAML() // it accepts all that the scanner does, and numbers the nodes alike
-	}
-	return Node{d.reparsed, i}.Text()
-}
-
 // open adds a node. A collection is finished by close.
 func (d *Doc) open(kind Kind, start, end int) int {
 	d.nodes = append(d.nodes, node{kind: kind, start: int32(start), end: int32(end), next: int32(len(d.nodes) + 1)})
@@ -120,120 +108,4 @@ func (d *Doc) setValue(i int, value string) {
 func StartsAsJSON(text string) bool {
 	i := skipBlanks(text, 0)
 	return i < len(text) && (text[i] == '{' || text[i] == '[')
-}
-
-func isJSON(text string) bool {
-	return StartsAsJSON(text) && json.Valid(unsafe.Slice(unsafe.StringData(text), len(text))) // Valid only reads
-}
-
-const byteOrderMark = "\ufeff"
-
-// Split cuts a file into its documents, leaving no byte out. There is always at least one.
-func Split(src *diag.Source) []diag.Span {
-	text := src.Text
-	if spans := splitJSON(src); spans != nil {
-		return spans
-	}
-	var spans []diag.Span
-	start := 0
-	cut := func(end int) {
-		spans = append(spans, src.Span(start, end))
-		start = end
-	}
-	cutAfterMark := func(at int) { // kubectl reads each document as a file, which may start with a byte-order mark
-		if next := NextLine(text, at); strings.HasPrefix(text[next:], byteOrderMark) && SkipSpace(text[:next], at) == next {
-			cut(next + len(byteOrderMark))
-		}
-	}
-	if strings.HasPrefix(text, "---") {
-		cutAfterMark(3)
-	}
-	for at := 0; ; {
-		i := strings.Index(text[at:], "\n---")
-		if i < 0 {
-			return append(spans, src.Span(start, len(text)))
-		}
-		marker := at + i + 1
-		at = marker + 3
-		if at < len(text) && !isBlank(text[at]) {
-			continue
-		}
-		if end := start + beforeDirectives(text[start:marker]); end > start {
-			cut(end)
-		}
-		cutAfterMark(at)
-	}
-}
-
-// beforeDirectives returns where the lines such as "%YAML 1.1" at the end of a document start:
-// they belong to the next one.
-func beforeDirectives(text string) int {
-	cut := len(text)
-	for end := cut; end > 0; end = LineStart(text, end-1) {
-		start := LineStart(text, end-1)
-		switch line := strings.TrimSpace(text[start:end]); {
-		case text[start] == '%':
-			cut = start
-		case line == "...":
-			return cut
-		case line != "" && line[0] != '#':
-			return len(text)
-		}
-	}
-	return cut
-}
-
-// splitJSON cuts a run of JSON values, as jq prints and kubectl takes.
-func splitJSON(src *diag.Source) []diag.Span {
-	if !StartsAsJSON(src.Text) || isJSON(src.Text) {
-		return nil
-	}
-	var spans []diag.Span
-	decoder := json.NewDecoder(strings.NewReader(src.Text))
-	for start := 0; start < len(src.Text); {
-		if decoder.Decode(new(json.RawMessage)) != nil {
-			return nil
-		}
-		end := skipBlanks(src.Text, int(decoder.InputOffset()))
-		spans = append(spans, src.Span(start, end))
-		start = end
-	}
-	return spans
-}
-
-// readJSON builds the tree of a text that encoding/json has found valid.
-// yaml.v3 would do for most JSON, but it is slow and refuses escaped surrogate pairs.
-func (d *Doc) readJSON() *Fault {
-	text := d.Text
-	var open []int
-	for i := 0; i < len(text); {
-		end := i + 1
-		switch text[i] {
-		case ' ', '\n', '\r', '\t', ',', ':':
-		case '{', '[':
-			if len(open) == limit.YAMLNesting {
-				return d.tooDeep(i)
-			}
-			kind := Map
-			if text[i] == '[' {
-				kind = List
-			}
-			open = append(open, d.open(kind, i, i))
-			d.nodes[len(d.nodes)-1].flow = true
-		case '}', ']':
-			d.close(open[len(open)-1], end)
-			open = open[:len(open)-1]
-		case '"':
-			end = quotedEnd(text, i)
-			n := d.open(String, i, end)
-			if value := text[i:end]; strings.Contains(value, `\`) && json.Unmarshal([]byte(value), &value) == nil {
-				d.setValue(n, value)
-			}
-		default:
-			end = i + strings.IndexAny(text[i:], ",]} \n\r\t")
-			d.open(plain, i, end)
-		}
-		i = end
-	}
-	return nil
 }

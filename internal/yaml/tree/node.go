@@ -33,7 +33,7 @@ func (k Kind) String() string {
 type node struct {
 	start, end int32 // in Doc.Text, without anchor or tag
 	next       int32
-	ref        int32 // an alias's target; for a scalar, 1 + its index in Doc.values if its text is not its value
+	ref        int32 // an alias's target; for a scalar, 1 + its index in Doc.values, or unread, if its text is not its value
 	kind       Kind
 	flow       bool
 	shared     bool // an alias refers to it

@@ -1,12 +1,16 @@
 package tree
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/sclc/sclc/internal/base/limit"
+)
 
 // scanner reads plain block YAML in one pass, with no allocation: it notes where each node is, and leaves
 // values to be read when they are asked for. It knows a subset of YAML and gives up on all else, errors included,
 // so yaml.v3 alone decides what is valid. On what it accepts, it builds the same tree that readYAML does.
 //
-// It gives up on anchors, aliases, merge keys, tags, explicit keys, directives, tabs between tokens, and
+// It takes all that kubectl prints. It gives up on anchors, aliases, tags, directives, tabs between tokens, and
 // flow collections that run over a line.
 type scanner struct {
 	*Doc
@@ -14,6 +18,7 @@ type scanner struct {
 	line   int // where the current line starts
 	indent int // of the token at pos, if it is the first on its line; -1 at the end
 	depth  int
+	isOdd  bool // it has met something that an edit must take care around
 }
 
 // scan returns where the scanner stopped, and whether it accepted the document.
@@ -28,14 +33,11 @@ func (d *Doc) scan() (stop int, ok bool) {
 	if ok && s.indent >= 0 {
 		ok = s.block(-1) && s.indent < 0 && (s.nodes[0].kind == Map || s.nodes[0].kind == List)
 	}
+	d.PlainBlock = ok && !s.isOdd
 	return min(s.pos, len(d.Text)), ok
 }
 
-const (
-	maxBlockDepth = 64
-	maxFlowDepth  = 128
-	maxKeyBytes   = 1000 // YAML lets an implicit key run to 1024 characters
-)
+const maxKeyBytes = 1000 // YAML lets an implicit key run to 1024 characters
 
 // at returns the byte at an offset. The end of the text reads as a line end.
 func (s *scanner) at(i int) byte {
@@ -47,15 +49,11 @@ func (s *scanner) at(i int) byte {
 
 func (s *scanner) breakAt(i int) bool { c := s.at(i); return c == '\n' || c == '\r' }
 func (s *scanner) blankAt(i int) bool { return s.at(i) == ' ' || s.breakAt(i) }
-func (s *scanner) atDash() bool       { return s.at(s.pos) == '-' && s.blankAt(s.pos+1) }
 
-func (s *scanner) skipSpaces() {
-	text, i := s.Text, s.pos
-	for i < len(text) && text[i] == ' ' {
-		i++
-	}
-	s.pos = i
-}
+// atSign reports whether the token at pos is one such as the dash of an item.
+func (s *scanner) atSign(c byte) bool { return s.at(s.pos) == c && s.blankAt(s.pos+1) }
+
+func (s *scanner) skipSpaces() { s.pos = spacesEnd(s.Text, s.pos) }
 
 // nextLine moves from the start of a line to the next token.
 func (s *scanner) nextLine() bool {
@@ -66,14 +64,18 @@ func (s *scanner) nextLine() bool {
 			s.indent = -1
 			return true
 		}
-		if c := s.Text[s.pos]; c != '#' && c != '\n' && c != '\r' {
+		if c := s.Text[s.pos]; c > '#' || c != '#' && c != '\n' && c != '\r' {
 			s.indent = s.pos - s.line
-			return s.indent > 0 || !strings.HasPrefix(s.Text[s.pos:], "---") && !strings.HasPrefix(s.Text[s.pos:], "...")
+			return s.indent > 0 || !s.atMarker(s.pos)
 		}
 		if !s.skipLine() {
 			return false
 		}
 	}
+}
+
+func (s *scanner) atMarker(i int) bool {
+	return strings.HasPrefix(s.Text[i:], "---") || strings.HasPrefix(s.Text[i:], "...")
 }
 
 // endLine moves to the next token, if nothing but a comment is left on this line.
@@ -88,31 +90,48 @@ func (s *scanner) restIsEmpty() bool {
 
 // block reads the node at pos, which may be a collection since it starts a line or follows a dash.
 func (s *scanner) block(parent int) bool {
-	s.depth++
-	defer func() { s.depth-- }()
-	if s.depth > maxBlockDepth {
-		return false
-	}
-	if s.atDash() {
-		return s.list()
-	}
-	start := s.pos
+	start, indent := s.pos, s.pos-s.line
 	i := s.open(Map, start, start)
-	if s.key() {
-		return s.mapping(i, start-s.line)
+	if s.atSign('-') {
+		s.nodes[i].kind = List
+		return s.list(i, indent)
 	}
-	s.pos, s.nodes = start, s.nodes[:i] // no mapping after all: backtrack
+	if s.key() {
+		return s.mapping(i, indent, false)
+	}
+	if s.pos, s.nodes = start, s.nodes[:i+1]; s.atSign('?') {
+		return s.mapping(i, indent, true)
+	}
+	s.nodes = s.nodes[:i] // no mapping after all: backtrack
 	return s.inline(parent)
 }
 
 // closeBlock closes a block collection, which ends where the last thing in it does.
 func (s *scanner) closeBlock(i, last, indent int) bool {
+	s.depth--
 	s.close(i, int(s.nodes[last].end))
 	return s.indent <= indent
 }
 
+// word returns the end of the visible ASCII at an offset, up to a colon, if that surely starts a plain scalar.
+// Most keys and values are no more than that. Otherwise it returns 0.
+func (s *scanner) word(start int) int {
+	if classes[s.at(start)]&startsWord == 0 {
+		return 0
+	}
+	if end := wordEnd(s.Text, start); end+1 < len(s.Text) {
+		return end
+	}
+	return 0
+}
+
 func (s *scanner) key() bool {
 	start, line := s.pos, s.line
+	if end := s.word(start); end > 0 && s.Text[end] == ':' && (s.Text[end+1] == ' ' || s.Text[end+1] == '\n') && end-start < maxKeyBytes {
+		s.open(plain, start, end)
+		s.pos = end + 1
+		return true
+	}
 	if !s.scalar(false) || s.line != line {
 		s.line = line
 		return false
@@ -122,49 +141,77 @@ func (s *scanner) key() bool {
 	return s.at(s.pos-1) == ':' && s.blankAt(s.pos) && s.pos-start < maxKeyBytes
 }
 
-// mapping reads the rest of mapping i, whose first key has been read.
-func (s *scanner) mapping(i, indent int) bool {
-	for {
+// explicitKey reads from a "?" to the colon on a later line, as kubectl writes a long key.
+func (s *scanner) explicitKey(indent int) bool {
+	s.pos++
+	s.isOdd = true
+	if s.restIsEmpty() || !s.inline(indent) || s.indent != indent || !s.atSign(':') {
+		return false
+	}
+	s.pos++
+	return !s.restIsEmpty()
+}
+
+// mapping reads the rest of mapping i, whose first key has been read unless it is explicit.
+func (s *scanner) mapping(i, indent int, isExplicit bool) bool {
+	for s.depth++; s.depth <= limit.YAMLNesting; {
+		if isExplicit && !s.explicitKey(indent) {
+			return false
+		}
 		value := len(s.nodes)
-		if !s.value(indent, true) {
+		if !s.value(indent, !isExplicit) {
 			return false
 		}
 		if s.indent != indent {
 			return s.closeBlock(i, value, indent)
 		}
-		if !s.key() {
+		if isExplicit = s.atSign('?'); !isExplicit && !s.key() {
 			return false
 		}
 	}
+	return false
 }
 
-func (s *scanner) list() bool {
-	i := s.open(List, s.pos, s.pos)
-	indent := s.pos - s.line
-	for {
+func (s *scanner) list(i, indent int) bool {
+	for s.depth++; s.depth <= limit.YAMLNesting; {
 		item := len(s.nodes)
 		s.pos++
 		if !s.value(indent, false) {
 			return false
 		}
-		if s.indent != indent || !s.atDash() {
+		if s.indent != indent || !s.atSign('-') {
 			return s.closeBlock(i, item, indent)
 		}
 	}
+	return false
 }
 
 // value reads what follows a key's colon or an item's dash.
 func (s *scanner) value(indent int, ofKey bool) bool {
 	after := s.pos
-	switch {
-	case !s.restIsEmpty():
-		if ofKey {
-			return s.inline(indent)
+	if s.at(after) == ' ' {
+		if end := s.word(after + 1); end > 0 && s.Text[end] == '\n' {
+			i := s.open(plain, after+1, end)
+			s.pos = end + 1
+			return s.nextLine() && (s.indent <= indent || s.continuationLines(i, indent))
 		}
+	}
+	switch {
+	case s.at(after) == '\n':
+		s.pos = min(after+1, len(s.Text))
+	case s.restIsEmpty():
+		if !s.skipLine() {
+			return false
+		}
+	case ofKey:
+		return s.inline(indent)
+	default:
 		return s.block(indent)
-	case !s.endLine():
+	}
+	if !s.nextLine() {
 		return false
-	case s.indent > indent, ofKey && s.indent == indent && s.atDash():
+	}
+	if s.indent > indent || ofKey && s.indent == indent && s.atSign('-') {
 		return s.block(indent)
 	}
 	s.open(plain, after, after)
@@ -192,9 +239,11 @@ func (s *scanner) flowNode(inFlow bool) bool {
 	i := s.open(kind, s.pos, s.pos)
 	s.nodes[i].flow = true
 	s.pos++
-	s.depth++
+	if s.depth++; s.depth > limit.YAMLNesting {
+		return false
+	}
 	for s.skipSpaces(); s.at(s.pos) != closer; s.skipSpaces() {
-		if len(s.nodes) > i+1 && !s.skip(',') || s.depth > maxFlowDepth || kind == Map && !s.flowKey() || !s.flowNode(true) {
+		if len(s.nodes) > i+1 && !s.skip(',') || kind == Map && !s.flowKey() || !s.flowNode(true) {
 			return false
 		}
 	}

@@ -49,6 +49,8 @@ var plainBlock = []string{
 	"a: |-\n  text\n\n  # not a comment\n\n# comment\nb: >+\n\n    folded\n\nc: |\nd: x", "a: 1\r\nb:\r\n  - 中文 # 注\r\n",
 	"a: one\n  two - #\nb:\n- 'x\n\n  y'\n- \"p\\\n  \\ q\"\n- c\n\n  [d]\n",
 	"url: http://host:80/a\nargs:\n  - --flag=a:b\n  - -1\n",
+	"a: \"\\U0001F600\\x7f\\0\\N\\L \n\n  \\e\"\nb: |2-\n\n   x\n  \ty\nc: >1\n  \n z\n w\n", "? long\n: a: b\n  c: d\n? |-\n  k\n: - ?x\n  - a::b\n<<: <\n",
+	"a: 'x\u2028  y\u2029'\nb: |\n  x\u2028  y\u2028c: d\n",
 }
 
 func TestScannerTakesPlainBlockYAML(t *testing.T) {
@@ -79,6 +81,7 @@ func TestScannerAgreesOnRandomLines(t *testing.T) {
 	indents := rapid.SampledFrom([]string{"", "", " ", "  ", "  ", "    ", "\t"})
 	words := rapid.SampledFrom([]string{
 		"a:", "b: ", "- ", "-", "x", " ", " #c", "#", "|", ">-", "|+", `"q"`, `'`, `"`, `\`, "[", "]", "{", "}", ", ", ":", "&a ", "*a", "<<: ", "? ", "---", "...", "é", "\u0085",
+		"|2", ">1-", ": ", "?", `\x41`, "\u2028", "a-long-word",
 	})
 	testenv.Check(t, func(t *rapid.T) {
 		for range 50 {

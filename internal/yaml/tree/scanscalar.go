@@ -1,14 +1,9 @@
 package tree
 
 import (
-	"cmp"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 )
-
-// unread is the ref of a scalar whose value is decoded by yaml.v3, on demand.
-const unread = -1
 
 // What a byte means to the scanner, as bits.
 const (
@@ -16,7 +11,8 @@ const (
 	stopsPlain              // and a tab, a colon or a hash
 	stopsFlow               // and the punctuation of flow style
 	stopsQuoted             // a quote or a backslash
-	indicator               // no plain scalar starts with it, or none that the scanner knows
+	indicator               // no plain scalar starts with it, or only before a character that is not blank
+	startsWord              // a plain scalar may start with it, whatever follows
 )
 
 var classes = func() (table [256]uint8) {
@@ -27,16 +23,21 @@ var classes = func() (table [256]uint8) {
 	}
 	table['\t'] &^= stopsLine | stopsQuoted
 	for class, members := range map[uint8]string{
-		stopsPlain | stopsFlow: ":#", stopsFlow: ",[]{}?", stopsQuoted: `"'\`, indicator: "?:,[]{}#&*!|>%@`< \t\r\n",
+		stopsPlain | stopsFlow: ":#", stopsFlow: ",[]{}?", stopsQuoted: `"'\`, indicator: "-?:,[]{}#&*!|>%@` \t\r\n",
 	} {
 		for _, c := range members {
 			table[c] |= class
 		}
 	}
+	for c := range table {
+		if table[c]&(indicator|stopsQuoted|stopsLine) == 0 && c != '<' {
+			table[c] |= startsWord
+		}
+	}
 	return table
 }()
 
-// skipUntil moves to the next ASCII byte of a class, or to the end. It reports false at a character beyond ASCII
+// skipUntil moves to the next ASCII byte of a class, or to the end. It stops and reports false at a character beyond ASCII
 // that YAML forbids or takes for a line break.
 func (s *scanner) skipUntil(class uint8) bool {
 	text, i := s.Text, s.pos
@@ -57,14 +58,17 @@ func (s *scanner) skipUntil(class uint8) bool {
 }
 
 func (s *scanner) skipLine() bool {
-	if !s.skipUntil(stopsLine) {
+	if s.pos = printableEnd(s.Text, s.pos); !s.skipUntil(stopsLine) {
 		return false
 	}
 	if strings.HasPrefix(s.Text[s.pos:], "\r\n") {
 		s.pos++
 	}
-	s.pos++
-	return s.at(s.pos-1) == '\n'
+	if s.at(s.pos) != '\n' {
+		return false
+	}
+	s.pos = min(s.pos+1, len(s.Text))
+	return true
 }
 
 // scalar reads a quoted scalar, or the first line of a plain one.
@@ -73,8 +77,11 @@ func (s *scanner) scalar(inFlow bool) bool {
 	if first == '"' || first == '\'' {
 		return s.quoted(first, inFlow)
 	}
-	if classes[first]&indicator != 0 || first == '-' && (s.blankAt(start+1) || inFlow && classes[s.at(start+1)]&stopsFlow != 0) {
-		return false
+	if classes[first]&indicator != 0 {
+		next := s.at(start + 1)
+		if isBlank(next) || first != '-' && (inFlow || first != '?' && first != ':') || inFlow && classes[next]&stopsFlow != 0 {
+			return false
+		}
 	}
 	class := uint8(stopsPlain)
 	if inFlow {
@@ -82,6 +89,9 @@ func (s *scanner) scalar(inFlow bool) bool {
 	}
 	ok := s.plainText(class)
 	s.open(plain, start, s.pos)
+	if s.Text[start:s.pos] == "<<" {
+		s.merges, s.isOdd = true, true
+	}
 	return ok
 }
 
@@ -106,7 +116,7 @@ func (s *scanner) plainText(class uint8) bool {
 			return false
 		}
 		c := s.at(s.pos)
-		if c == ':' && !s.blankAt(s.pos+1) && classes[s.at(s.pos+1)]&class&^stopsLine == 0 || c == '#' && s.Text[s.pos-1] != ' ' {
+		if next := s.at(s.pos + 1); c == ':' && !isBlank(next) && (class == stopsPlain || classes[next]&class == 0) || c == '#' && s.Text[s.pos-1] != ' ' {
 			s.pos++
 			continue
 		}
@@ -117,16 +127,33 @@ func (s *scanner) plainText(class uint8) bool {
 	}
 }
 
+// skipWideBreak steps over a line break beyond ASCII. An editor shows none there, and an edit would not see it.
+func (s *scanner) skipWideBreak() bool {
+	lineBreak, _ := cutBreak(s.Text[s.pos:])
+	if len(lineBreak) <= 1 {
+		return false
+	}
+	s.pos += len(lineBreak)
+	s.line, s.isOdd = s.pos, true
+	return true
+}
+
 func (s *scanner) quoted(quote byte, inFlow bool) bool {
 	i := s.open(String, s.pos, s.pos)
-	s.pos++
-	for ; s.skipUntil(stopsQuoted); s.pos++ {
-		switch c := s.at(s.pos); {
-		case c == '\\' && quote == '"':
-			s.nodes[i].ref = unread
-			if !s.escape() {
+	for s.pos++; ; s.pos++ {
+		for !s.skipUntil(stopsQuoted) {
+			if s.nodes[i].ref = unread; inFlow || !s.skipWideBreak() || s.atMarker(s.pos) {
 				return false
 			}
+		}
+		switch c := s.at(s.pos); {
+		case c == '\\' && quote == '"':
+			_, size := unescape(s.Text[s.pos+1:])
+			if size == 0 && !s.breakAt(s.pos+1) {
+				return false
+			}
+			s.nodes[i].ref = unread
+			s.pos += size
 		case c == '\'' && quote == c && s.at(s.pos+1) == c:
 			s.nodes[i].ref = unread
 			s.pos++
@@ -137,59 +164,58 @@ func (s *scanner) quoted(quote byte, inFlow bool) bool {
 		case c == '\n' && !inFlow && s.pos+1 < len(s.Text) && s.blankAt(s.pos+1):
 			s.nodes[i].ref = unread
 			s.line = s.pos + 1
-		case c == '\r' && s.pos < len(s.Text) && s.at(s.pos+1) == '\n':
+		case c == '\r' && s.pos+1 < len(s.Text) && s.Text[s.pos+1] == '\n':
 		case classes[c]&stopsLine != 0:
 			return false
 		}
 	}
-	return false
 }
 
-// escape moves from a backslash to the last character of its escape.
-func (s *scanner) escape() bool {
-	if s.breakAt(s.pos + 1) {
-		return true
+// blockHeader reads the line with the "|" or ">". It returns the digit that gives the indentation, or 0.
+func (s *scanner) blockHeader() (step int, ok bool) {
+	chomps := false
+	for s.pos++; ; s.pos++ {
+		switch c := s.at(s.pos); {
+		case !chomps && (c == '-' || c == '+'):
+			chomps = true
+		case step == 0 && '1' <= c && c <= '9':
+			step = int(c - '0')
+		default:
+			return step, s.restIsEmpty() && s.skipLine()
+		}
 	}
-	s.pos++
-	if s.at(s.pos) != 'u' {
-		return strings.IndexByte(`"\nrt `, s.at(s.pos)) >= 0
-	}
-	r, err := strconv.ParseUint(s.Text[s.pos+1:min(s.pos+5, len(s.Text))], 16, 16)
-	s.pos += 4
-	return err == nil && s.pos < len(s.Text) && utf8.ValidRune(rune(r))
 }
 
-// blockScalar reads a "|" or ">" scalar whose first line of text sets its indentation.
 func (s *scanner) blockScalar(parent int) bool {
 	i := s.open(String, s.pos, s.pos)
-	s.pos++
-	if s.at(s.pos) == '-' || s.at(s.pos) == '+' {
-		s.pos++
-	}
-	last, indent := s.pos, 0 // last is an offset in the last line that has text
-	if parent < 0 || !s.restIsEmpty() || !s.skipLine() {
+	last := s.pos // an offset in the last line that has text
+	step, ok := s.blockHeader()
+	if !ok || parent < 0 {
 		return false
 	}
+	indent, isKnown := parent+max(step, 1), step > 0
 	for s.pos < len(s.Text) {
 		line := s.pos
 		s.skipSpaces()
-		spaces, blank := s.pos-line, s.breakAt(s.pos)
-		if indent == 0 && (blank && spaces > 0 || s.at(s.pos) == '\t') {
+		spaces := s.pos - line
+		if !isKnown { // it is that of the first text, or of a longer blank line before it
+			indent = max(indent, spaces)
+		}
+		if s.at(s.pos) == '\t' && (!isKnown || spaces < indent) {
 			return false
 		}
-		if !blank && spaces < max(indent, parent+1) {
-			s.pos = line
-			break
+		if lineBreak, rest := cutBreak(s.Text[s.pos:]); lineBreak == "" && rest != "" {
+			if spaces < indent {
+				s.pos = line
+				break
+			}
+			last, isKnown = s.pos, true
 		}
-		if !blank {
-			last = s.pos
-			indent = cmp.Or(indent, spaces)
-		}
-		if !s.skipLine() {
+		if !s.skipLine() && !s.skipWideBreak() {
 			return false
 		}
 	}
-	s.nodes[i].ref = unread
+	s.nodes[i].ref = int32(unread - indent)
 	s.close(i, blockEnd(s.Text, last))
 	return s.nextLine()
 }
