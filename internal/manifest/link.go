@@ -19,8 +19,9 @@ var linking = xslices.Filter(knownKinds, func(k *kube.Kind) bool { return k.Link
 
 // mayLink reports whether a text may hold an object that is the target of a link, or inherits from one.
 func mayLink(text string) bool {
-	return slices.ContainsFunc(linkGroups, func(group string) bool { return strings.Contains(text, group) }) &&
-		slices.ContainsFunc(linking, func(k *kube.Kind) bool { return strings.Contains(text, k.Link.Kind) })
+	// The kinds come first, since capitals are rare and so are searched for fast.
+	return slices.ContainsFunc(linking, func(k *kube.Kind) bool { return strings.Contains(text, k.Link.Kind) }) &&
+		slices.ContainsFunc(linkGroups, func(group string) bool { return strings.Contains(text, group) })
 }
 
 // mayLend reports whether a text may hold an object that is of another kind if it has a link.
@@ -62,7 +63,7 @@ func FindLinks(roots func(wanted func(text string) bool) []tree.Node) *Links {
 			keep(l.targets, id, n)
 			hasRequired = hasRequired || k.Link.Required
 		} else if isNamed(k, group, name) && slices.ContainsFunc(k.Sites, inheritsFromLink) {
-			heirs = append(heirs, heir{settled(n), k.Link})
+			heirs = append(heirs, heir{n, k.Link})
 		}
 	})
 	if len(l.targets) == 0 {
@@ -96,14 +97,7 @@ func eachLinking(objects []tree.Node, visit func(k *kube.Kind, object tree.Node,
 	}
 }
 
-// settled reads what the scanner has left of an object for later, so that no two goroutines do.
-func settled(object tree.Node) tree.Node {
-	object.Value()
-	return object
-}
-
 func keep(index map[linkKey][]tree.Node, id linkKey, object tree.Node) {
-	object = settled(object)
 	for _, id := range []linkKey{id, id.in(anyNamespace)} {
 		index[id] = append(index[id], object)
 	}

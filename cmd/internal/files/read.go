@@ -49,32 +49,50 @@ func Read(path string, stdin io.Reader, most int) ([]byte, error) {
 		from = f
 	}
 	size := int64(0)
-	if f, ok := from.(*os.File); ok {
-		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-			size = info.Size()
-		}
+	file, _ := from.(*os.File)
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		size = info.Size()
 	}
 	if size <= int64(most) {
-		if data, err := readText(io.LimitReader(from, int64(most)+1), size); len(data) <= most {
+		if data, err := readText(from, int(size), most); len(data) <= most {
 			return data, Failure("read", Name(path), err)
 		}
 	}
 	return nil, &TooLarge{Name(path), most}
 }
 
-// readText reads to the end, or only the start of what cannot be text. The size is 0 if it is not known.
-func readText(from io.Reader, size int64) ([]byte, error) {
+// readText reads to the end or past the most bytes, or only the start of what cannot be text. The size is 0 if it is not known.
+func readText(from io.Reader, size, most int) ([]byte, error) {
 	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	// No encoding of text has four NULs in a row. The decoder refuses them, and needs no more than the start to say so.
 	const start = 4096
 	if n, err := data.ReadFrom(io.LimitReader(from, start)); err != nil || n < start || bytes.Contains(data.Bytes(), make([]byte, 4)) {
 		return data.Bytes(), err
 	}
-	if size == 0 { // a pipe: ReadAll wastes less than a Buffer that doubles
-		return io.ReadAll(io.MultiReader(data, from))
+	if file, ok := from.(*os.File); ok && size > start {
+		if all := data.Bytes()[:size]; readNext(all[start:], file) {
+			data = bytes.NewBuffer(all)
+		}
 	}
-	_, err := data.ReadFrom(from)
+	rest := io.LimitReader(from, int64(most+1-data.Len()))
+	if size == 0 { // a pipe: ReadAll wastes less than a Buffer that doubles
+		return io.ReadAll(io.MultiReader(data, rest))
+	}
+	_, err := data.ReadFrom(rest)
 	return data.Bytes(), err
+}
+
+// readNext reads the next bytes of a file on every core. If it cannot have them all, the file stays where it was.
+func readNext(data []byte, file *os.File) bool {
+	offset, err := file.Seek(0, io.SeekCurrent)
+	if err != nil || errors.Join(parallel.Chunks(len(data), func(from, to int) error {
+		_, err := file.ReadAt(data[from:to], offset+int64(from))
+		return err
+	})...) != nil {
+		return false
+	}
+	_, err = file.Seek(int64(len(data)), io.SeekCurrent)
+	return err == nil
 }
 
 func Same(a, b string) bool {

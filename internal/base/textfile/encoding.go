@@ -14,6 +14,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/parallel"
 )
 
 // Encoding is how a file was saved. The zero Encoding is plain UTF-8.
@@ -37,9 +38,8 @@ func Decode(name, data string, maxBytes int) (*diag.Source, Encoding, diag.List)
 	}
 	for _, charset := range candidates(data) {
 		text, exact := decode(data, charset)
-		isUTF8 := charset == nil || charset == unicode.UTF8BOM
 		switch {
-		case (exact || isUTF8) && strings.Contains(text, "\x00"):
+		case (exact || charset == nil || charset == unicode.UTF8BOM) && hasNUL(text):
 			return refuse(code.Encoding, "name a text file, saved as UTF-8", "this is not a text file: it holds NUL bytes")
 		case exact:
 			bareCR := !strings.Contains(text, "\n") && strings.Contains(text, "\r")
@@ -83,11 +83,28 @@ func candidates(data string) []encoding.Encoding {
 // decode returns data as UTF-8, and whether encoding that text gives data again.
 func decode(data string, charset encoding.Encoding) (text string, exact bool) {
 	if charset == nil {
-		return data, utf8.ValidString(data)
+		return data, isUTF8(data)
+	}
+	if charset == unicode.UTF8BOM && isUTF8(data) { // with no copy, as it may be a large dump
+		return strings.TrimPrefix(data, "\ufeff"), true
 	}
 	text, decodeErr := charset.NewDecoder().String(data)
 	back, encodeErr := charset.NewEncoder().String(text)
 	return text, decodeErr == nil && encodeErr == nil && back == data
+}
+
+func hasNUL(text string) bool {
+	return slices.Contains(parallel.Chunks(len(text), func(from, to int) bool { return strings.Contains(text[from:to], "\x00") }), true)
+}
+
+func isUTF8(data string) bool {
+	runeStart := func(i int) int {
+		for last := min(i+utf8.UTFMax, len(data)); i > 0 && i < last && !utf8.RuneStart(data[i]); {
+			i++
+		}
+		return i
+	}
+	return !slices.Contains(parallel.Chunks(len(data), func(from, to int) bool { return utf8.ValidString(data[runeStart(from):runeStart(to)]) }), false)
 }
 
 // IsPlain reports whether Encode changes nothing.

@@ -140,3 +140,18 @@ func TestWidth(t *testing.T) {
 		}
 	}
 }
+
+// A large file is checked in chunks, whose edges fall within characters.
+func TestDecodeLargeFile(t *testing.T) {
+	for pad := range 4 {
+		text := strings.Repeat("#", pad) + strings.Repeat("😀", 1<<19)
+		if src, enc, found := textfile.Decode("f", text, 1<<22); len(found) > 0 || !enc.IsPlain() || src.Text != text {
+			t.Errorf("after %d bytes, valid UTF-8 is not taken as it is: %v", pad, found)
+		}
+		for _, bad := range []string{"\x00", "\x80"} {
+			if _, enc, found := textfile.Decode("f", text[:1<<20]+bad+text[1<<20:], 1<<22); len(found) == 0 && enc.IsPlain() {
+				t.Errorf("after %d bytes, %q is taken for UTF-8 text", pad, bad)
+			}
+		}
+	}
+}

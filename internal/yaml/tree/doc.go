@@ -94,8 +94,11 @@ func (d *Doc) Span(start, end int) diag.Span {
 
 // open adds a node. A collection is finished by close.
 func (d *Doc) open(kind Kind, start, end int) int {
-	d.nodes = append(d.nodes, node{kind: kind, start: int32(start), end: int32(end), next: int32(len(d.nodes) + 1)})
-	return len(d.nodes) - 1
+	i := len(d.nodes)
+	d.nodes = append(d.nodes, node{})
+	n := &d.nodes[i] // filled in place, since the copy of a literal stalls on its narrow fields
+	n.kind, n.start, n.end, n.next = kind, int32(start), int32(end), int32(i+1)
+	return i
 }
 
 func (d *Doc) close(i, end int) { d.nodes[i].end, d.nodes[i].next = int32(end), int32(len(d.nodes)) }

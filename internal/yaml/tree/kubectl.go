@@ -21,21 +21,27 @@ func (d *Doc) KubectlRefusals() (found []Refusal) {
 	}
 	found = d.badSeparators()
 	for i := range d.nodes {
-		switch n := (Node{d, int32(i)}); n.raw().kind {
-		case Map:
-			for key, value := range n.OwnEntries() {
-				if what, fix := badKey(key, value); what != "" {
-					found = append(found, Refusal{key.Span(), what, fix})
+		switch raw, n := &d.nodes[i], (Node{d, int32(i)}); {
+		case raw.kind == plain && d.mayBeInfiniteOrNaN(raw) && n.Kind() == Float:
+			found = append(found, Refusal{n.Span(), "the number " + n.Text() + ", which JSON lacks", "put it in quotes if it is text"})
+		case raw.kind == Map:
+			for key := n.i + 1; key < raw.next; key = d.nodes[d.nodes[key].next].next {
+				if d.isOrdinaryKey(&d.nodes[key]) {
+					continue
+				}
+				if what, fix := badKey(Node{d, key}, Node{d, d.nodes[key].next}); what != "" {
+					found = append(found, Refusal{Node{d, key}.Span(), what, fix})
 				}
 			}
-		case plain:
-			if isInfiniteOrNaN(n) {
-				found = append(found, Refusal{n.Span(), "the number " + n.Text() + ", which JSON lacks", "put it in quotes if it is text"})
-			}
-		default:
 		}
 	}
 	return found
+}
+
+// isOrdinaryKey is true of most scalars that are neither null nor "<<", and saves resolving them.
+func (d *Doc) isOrdinaryKey(n *node) bool {
+	size := n.end - n.start
+	return n.kind == plain && n.ref == 0 && size > 2 && (size != int32(len("null")) || d.Text[n.start+1]|0x20 != 'u')
 }
 
 func (d *Doc) badSeparators() (found []Refusal) {
@@ -43,18 +49,12 @@ func (d *Doc) badSeparators() (found []Refusal) {
 	if first := SkipSpace(text, 0); strings.HasPrefix(text[first:], "%") && SkipSpace(d.at.Source.Text, 0) == d.at.Start+first {
 		found = append(found, Refusal{d.Span(first, LineEnd(text, first)), "a directive before the first document", "delete the line"})
 	}
-	for at := 0; ; at += len("---") {
-		i := strings.Index(text[at:], "---")
-		if i < 0 {
-			return found
-		}
-		if at += i; at > 0 && text[at-1] != '\n' {
-			continue
-		}
+	for _, at := range dashLines(text, 0, len(text)) {
 		if end := LineEnd(text, at); SkipSpace(text[:end], at+len("---")) < end {
 			found = append(found, Refusal{d.Span(at, end), `text after "---"`, `leave "---" alone on its line, or with a comment; indent the line if it is part of a value`})
 		}
 	}
+	return found
 }
 
 func badKey(key, value Node) (what, fix string) {
@@ -80,11 +80,8 @@ func isMergeable(value Node) bool {
 	return value.is(Map) || value.raw().kind == List
 }
 
-// isInfiniteOrNaN reports whether a plain scalar is one such as -.inf or .NaN.
-func isInfiniteOrNaN(n Node) bool {
-	start, end := n.Range()
-	if end-start < len(".inf") || n.doc.Text[end-len(".inf")] != '.' || n.doc.Text[end-1] <= '9' {
-		return false
-	}
-	return n.Kind() == Float
+// mayBeInfiniteOrNaN reports whether a plain scalar ends as -.inf and .NaN do.
+func (d *Doc) mayBeInfiniteOrNaN(n *node) bool {
+	const size = int32(len(".inf"))
+	return n.end-n.start >= size && d.Text[n.end-size] == '.' && d.Text[n.end-1] > '9'
 }

@@ -49,6 +49,9 @@ func (n Node) Entries() iter.Seq2[Node, Node] {
 				return
 			}
 		}
+		if n.doc == nil || !n.doc.merges {
+			return
+		}
 		for _, key := range n.inheritedKeys() {
 			if !yield(key, Node{n.doc, key.raw().next}) {
 				return
@@ -58,9 +61,6 @@ func (n Node) Entries() iter.Seq2[Node, Node] {
 }
 
 func (n Node) inheritedKeys() (keys []Node) {
-	if n.doc == nil || !n.doc.merges {
-		return nil
-	}
 	seen := map[string]bool{}
 	for key := range n.OwnEntries() {
 		seen[key.Text()] = true
@@ -81,6 +81,9 @@ func (n Node) Entry(name string) (key, value Node) {
 	if last, _ := n.find(name); last > 0 {
 		return Node{n.doc, last}, Node{n.doc, n.doc.nodes[last].next}
 	}
+	if n.doc == nil || !n.doc.merges {
+		return Node{}, Node{}
+	}
 	return n.MergedEntry(name)
 }
 
@@ -91,13 +94,21 @@ func (n Node) find(name string) (last int32, count int) {
 		return 0, 0
 	}
 	m, nodes, text := n.Target().i, n.doc.nodes, n.doc.Text
-	for i, end := m+1, nodes[m].next; i < end; i = nodes[nodes[i].next].next {
-		key := &nodes[i]
-		verbatim := key.kind == plain && key.ref == 0
-		if verbatim && text[key.start:key.end] == name || !verbatim && (Node{n.doc, i}).Text() == name {
+	for i, end := m+1, nodes[m].next; i < end; {
+		key, value, matches := &nodes[i], i+1, false
+		switch size := int(key.end - key.start); {
+		case key.ref == 0 && key.kind == plain:
+			matches = size == len(name) && text[key.start:key.end] == name
+		case key.ref == 0 && key.kind == String:
+			matches = size == len(name)+len(`""`) && text[key.start+1:key.end-1] == name
+		default:
+			value, matches = key.next, Node{n.doc, i}.Text() == name
+		}
+		if matches {
 			last = i
 			count++
 		}
+		i = nodes[value].next
 	}
 	return last, count
 }

@@ -65,8 +65,12 @@ func (n Node) Kind() Kind {
 	if n.doc == nil {
 		return Null
 	}
-	if kind := n.Target().raw().kind; kind != plain {
-		return kind
+	raw := n.Target().raw()
+	if raw.kind != plain {
+		return raw.kind
+	}
+	if raw.ref == 0 && int(raw.end-raw.start) > len("false") && n.doc.Text[raw.start] > '9' { // too long for a keyword, and no number
+		return String
 	}
 	return resolve(n.Text())
 }
@@ -115,8 +119,10 @@ func (n Node) Span() diag.Span {
 	}
 	n, _ = n.Written()
 	start, end := n.Range()
-	if i := strings.IndexAny(n.doc.Text[start:end], "\r\n"); i >= 0 {
-		end = start + i
+	for _, lineBreak := range [...]byte{'\n', '\r'} {
+		if i := strings.IndexByte(n.doc.Text[start:end], lineBreak); i >= 0 {
+			end = start + i
+		}
 	}
 	return n.doc.Span(start, end)
 }

@@ -55,8 +55,14 @@ func (d *Decoder) Expect(n Node, name string, want Kind) bool {
 
 // Child returns the value under a key if it has the wanted kind, and reports a key that is there twice.
 func (d *Decoder) Child(parent Node, name string, want Kind) Node {
-	d.ExpectOnce(parent, name)
-	if child := parent.Get(name); d.Expect(child, name, want) {
+	var child Node
+	if key, count := parent.find(name); count > 1 || parent.doc != nil && parent.doc.merges {
+		d.ExpectOnce(parent, name)
+		child = parent.Get(name)
+	} else if count == 1 {
+		child = Node{parent.doc, parent.doc.nodes[key].next}
+	}
+	if d.Expect(child, name, want) {
 		return child
 	}
 	return Node{}

@@ -41,14 +41,14 @@ const maxKeyBytes = 1000 // YAML lets an implicit key run to 1024 characters
 
 // at returns the byte at an offset. The end of the text reads as a line end.
 func (s *scanner) at(i int) byte {
-	if i < len(s.Text) {
-		return s.Text[i]
+	if text := s.Text; uint(i) < uint(len(text)) {
+		return text[i]
 	}
 	return '\n'
 }
 
 func (s *scanner) breakAt(i int) bool { c := s.at(i); return c == '\n' || c == '\r' }
-func (s *scanner) blankAt(i int) bool { return s.at(i) == ' ' || s.breakAt(i) }
+func (s *scanner) blankAt(i int) bool { c := s.at(i); return c == ' ' || c == '\n' || c == '\r' }
 
 // atSign reports whether the token at pos is one such as the dash of an item.
 func (s *scanner) atSign(c byte) bool { return s.at(s.pos) == c && s.blankAt(s.pos+1) }
@@ -57,16 +57,16 @@ func (s *scanner) skipSpaces() { s.pos = spacesEnd(s.Text, s.pos) }
 
 // nextLine moves from the start of a line to the next token.
 func (s *scanner) nextLine() bool {
-	for {
-		s.line = s.pos
-		s.skipSpaces()
-		if s.pos >= len(s.Text) {
+	for text := s.Text; ; {
+		line := s.pos
+		i := spacesEnd(text, line)
+		s.line, s.pos, s.indent = line, i, i-line
+		if i >= len(text) {
 			s.indent = -1
 			return true
 		}
-		if c := s.Text[s.pos]; c > '#' || c != '#' && c != '\n' && c != '\r' {
-			s.indent = s.pos - s.line
-			return s.indent > 0 || !s.atMarker(s.pos)
+		if c := text[i]; c > '#' || c != '#' && c != '\n' && c != '\r' {
+			return i > line || c > '.' || !s.atMarker(i)
 		}
 		if !s.skipLine() {
 			return false
@@ -113,21 +113,11 @@ func (s *scanner) closeBlock(i, last, indent int) bool {
 	return s.indent <= indent
 }
 
-// word returns the end of the visible ASCII at an offset, up to a colon, if that surely starts a plain scalar.
-// Most keys and values are no more than that. Otherwise it returns 0.
-func (s *scanner) word(start int) int {
-	if classes[s.at(start)]&startsWord == 0 {
-		return 0
-	}
-	if end := wordEnd(s.Text, start); end+1 < len(s.Text) {
-		return end
-	}
-	return 0
-}
-
+// key and value first try for a word of visible ASCII, since most are no more than that.
 func (s *scanner) key() bool {
-	start, line := s.pos, s.line
-	if end := s.word(start); end > 0 && s.Text[end] == ':' && (s.Text[end+1] == ' ' || s.Text[end+1] == '\n') && end-start < maxKeyBytes {
+	text, start, line := s.Text, s.pos, s.line
+	if end := wordEnd(text, start); end+1 < len(text) && text[end] == ':' && (text[end+1] == ' ' || text[end+1] == '\n') &&
+		classes[text[start]]&startsWord != 0 && end-start < maxKeyBytes {
 		s.open(plain, start, end)
 		s.pos = end + 1
 		return true
@@ -188,9 +178,9 @@ func (s *scanner) list(i, indent int) bool {
 
 // value reads what follows a key's colon or an item's dash.
 func (s *scanner) value(indent int, ofKey bool) bool {
-	after := s.pos
-	if s.at(after) == ' ' {
-		if end := s.word(after + 1); end > 0 && s.Text[end] == '\n' {
+	text, after := s.Text, s.pos
+	if after+1 < len(text) && text[after] == ' ' && classes[text[after+1]]&startsWord != 0 {
+		if end := wordEnd(text, after+1); end < len(text) && text[end] == '\n' {
 			i := s.open(plain, after+1, end)
 			s.pos = end + 1
 			return s.nextLine() && (s.indent <= indent || s.continuationLines(i, indent))

@@ -31,7 +31,10 @@ func Split(src *diag.Source) []diag.Span {
 	if strings.HasPrefix(text, "---") {
 		cutAfterMark(3)
 	}
-	for _, marker := range slices.Concat(parallel.Chunks(len(text), func(from, to int) []int { return markers(text, from, to) })...) {
+	for _, marker := range slices.Concat(parallel.Chunks(len(text), func(from, to int) []int { return dashLines(text, from, to) })...) {
+		if after := marker + len("---"); marker == 0 || after < len(text) && !isBlank(text[after]) {
+			continue
+		}
 		if end := start + beforeDirectives(text[start:marker]); end > start {
 			cut(end)
 		}
@@ -40,25 +43,16 @@ func Split(src *diag.Source) []diag.Span {
 	return append(spans, src.Span(start, len(text)))
 }
 
-// markers returns the offsets in a range at which "---" starts a document, but for the first line.
-func markers(text string, from, to int) (found []int) {
-	isMarker := func(at int) bool {
-		return at > 0 && text[at-1] == '\n' && strings.HasPrefix(text[at:], "---") && (at+3 == len(text) || isBlank(text[at+3]))
-	}
-	at := from
-	for ; at+8 <= to && at+9 <= len(text); at += 8 { // single dashes and line ends are everywhere, and two dashes are rare
-		if equal(eight(text, at)^lowBits*'-'|(eight(text, at+1)^lowBits*'-'), 0) == 0 {
-			continue
+// dashLines returns the offsets in a range at which a line starts with "---".
+func dashLines(text string, from, to int) (found []int) {
+	for at := from; at < to; at += 8 {
+		for at < to && at+10 <= len(text) && equal(eight(text, at)^lowBits*'-'|(eight(text, at+2)^lowBits*'-'), 0) == 0 {
+			at += 8 // single dashes and line ends are too many to stop at
 		}
-		for i := at; i < at+8; i++ {
-			if isMarker(i) {
+		for i := at; i < min(at+8, to); i++ {
+			if text[i] == '-' && (i == 0 || text[i-1] == '\n') && strings.HasPrefix(text[i:], "---") {
 				found = append(found, i)
 			}
-		}
-	}
-	for ; at < to; at++ {
-		if isMarker(at) {
-			found = append(found, at)
 		}
 	}
 	return found

@@ -1,6 +1,9 @@
 package tree
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // The readers' inner loops take eight bytes at a time. A loop over single bytes ends at a branch that the processor
 // cannot foresee, several times to a line.
@@ -11,10 +14,7 @@ const (
 )
 
 // eight returns the bytes at an offset, the first of them lowest. The compiler makes one load of it.
-func eight(text string, i int) uint64 {
-	b := text[i : i+8]
-	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 | uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-}
+func eight(text string, i int) uint64 { return binary.LittleEndian.Uint64([]byte(text[i : i+8])) }
 
 // below sets the high bit of the first byte that is less than c, and of none before it.
 func below(x, c uint64) uint64 { return (x - lowBits*c) &^ x & highBits }
@@ -41,8 +41,8 @@ func spacesEnd(text string, i int) int {
 func wordEnd(text string, i int) int {
 	for ; i+8 <= len(text); i += 8 {
 		x := eight(text, i)
-		if stops := below(x, '!') | equal(x, ':') | (x|(x+lowBits))&highBits; stops != 0 {
-			return i + firstByte(stops)
+		if stops := ((x - lowBits*'!') | (x + lowBits) | ((x ^ lowBits*':') - lowBits)) & highBits; stops != 0 { // below, above "~", or equal
+			return i + bits.TrailingZeros64(stops)>>3
 		}
 	}
 	return i
