@@ -108,16 +108,20 @@ func IsAffinity(c *ir.Constraint) bool {
 	return c.Relation.IsPodTerm() || c.Relation == relation.NodeAffinity && !c.FromNodeSelector
 }
 
-// ImageAmong returns the party's AppImage, or nil. Of several with that name it takes one of its own build, and the
+// ImageAmong returns the party's AppImage, or nil.
+func (p *Party) ImageAmong(images []*AppImage) *AppImage {
+	named := xslices.Filter(images, func(image *AppImage) bool { return image.Name == p.AppImage })
+	return NearestImage(p.Site, named, func(image *AppImage) (string, diag.Span) { return image.Overlay, image.At })
+}
+
+// NearestImage chooses for a party among the AppImages of one name. It takes one of the party's own build, and the
 // nearest; and of those the last, as an apply would.
-func (p *Party) ImageAmong(images []*AppImage) (nearest *AppImage) {
+func NearestImage[T any](party *ir.Workload, images []*T, place func(*T) (overlay string, at diag.Span)) (nearest *T) {
 	best := -1
 	for _, image := range images {
-		if image.Name != p.AppImage {
-			continue
-		}
-		near := manifest.Nearness(p.Site.At, image.At)
-		if image.Overlay == p.Site.Overlay {
+		overlay, at := place(image)
+		near := manifest.Nearness(party.At, at)
+		if overlay == party.Overlay {
 			near += 1 << 16 // more than a path has folders
 		}
 		if near >= best {

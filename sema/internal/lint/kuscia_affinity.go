@@ -3,6 +3,7 @@ package lint
 import (
 	"slices"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
@@ -51,7 +52,7 @@ func (a *kusciaAffinities) report(p *project) {
 	for _, w := range p.Workloads {
 		if w.Kind == kuscia.Deployment && len(w.Constraints) > 0 {
 			ref, _ := w.Labels.Get(kuscia.AppImageLabel)
-			image := images[ref]
+			image := templatesFor(w, images[ref])
 			roles := xslices.Map(image, func(t *ir.Workload) kuscia.DeployTemplate { return kuscia.DeployTemplate{Role: t.Role} })
 			if i, ok := kuscia.Select(roles, w.Role); ok {
 				noDefault[w] = len(image[i].Constraints) > 0
@@ -67,6 +68,14 @@ func (a *kusciaAffinities) report(p *project) {
 		p.log.Found.Add(kusciaAffinity.Note(bound[i].At, "the first affinity that a template gets replaces Kuscia's default, which is a wish to keep replicas on different nodes").
 			WithHelp(`to keep that wish, add a rule such as "preferred:100 * ^ self"`))
 	}
+}
+
+// templatesFor returns those of a party's own AppImage, among the templates of all that have its name.
+func templatesFor(party *ir.Workload, all []*ir.Workload) []*ir.Workload {
+	nearest := driver.NearestImage(party, all, func(t *ir.Workload) (string, diag.Span) { return t.Overlay, t.At })
+	return xslices.Filter(all, func(t *ir.Workload) bool {
+		return t.Overlay == nearest.Overlay && (t.Overlay != "" || t.At.Source == nearest.At.Source) // a build may add one from a patch
+	})
 }
 
 func checkDisplaced(p *project, party, template *ir.Workload) {
