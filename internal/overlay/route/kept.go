@@ -14,40 +14,42 @@ import (
 	"github.com/sclc/sclc/internal/yaml/edit"
 )
 
-// generated is isGenerated for a site.
-func (p *Plan) generated(s *Site) func(*ir.Rule) bool {
+// marked is a template read twice, which tells what an earlier compile has written into it.
+type marked struct{ all, unmarked *manifest.Template }
+
+// reread returns a copy of a template, with the constraints of all its items but those that have the mark.
+func reread(t *manifest.Template, mark manifest.Mark) *manifest.Template {
+	t = new(*t)
+	t.Workload = new(*t.Workload)
+	t.Constraints = nil
+	t.ReadFields(mark)
+	return t
+}
+
+func (p *Plan) readSite(s *Site) marked {
 	var t *manifest.Template
 	if s.Place != nil {
 		t = s.Template(&edit.Patch{})
 	} else {
-		t = blank(s.workloads[0].written)
+		t = new(*s.workloads[0].written)
+		t.Workload = new(*t.Workload)
 	}
 	s.Adapt(t)
-	return p.isGenerated(t)
+	return marked{reread(t, ""), reread(t, p.Mark)}
 }
 
-// blank returns a copy whose fields have not been read.
-func blank(t *manifest.Template) *manifest.Template {
-	t = new(*t)
-	t.Workload = new(*t.Workload)
-	t.Constraints = nil
-	return t
-}
-
-// isGenerated returns a test of whether the marked items of a template say a rule, and its other items do not.
-func (p *Plan) isGenerated(t *manifest.Template) func(*ir.Rule) bool {
-	all, others := blank(t), blank(t)
-	all.ReadFields("")
-	others.ReadFields(p.Mark)
-	return func(r *ir.Rule) bool {
-		bound := r.Bind(all.Workload, &ir.Log{})
-		if bound == nil {
-			return false
-		}
-		parts := r.Relabelled(bound, all.Workload)
-		return !slices.ContainsFunc(parts, func(c *ir.Constraint) bool { return !lower.Implies(all.Constraints, c) }) &&
-			slices.ContainsFunc(parts, func(c *ir.Constraint) bool { return !lower.Implies(others.Constraints, c) })
+// says reports whether the marked items say a rule, and the others do not.
+func (m marked) says(r *ir.Rule) bool {
+	bound := r.Bind(m.all.Workload, &ir.Log{})
+	if bound == nil {
+		return false
 	}
+	parts := r.Relabelled(bound, m.all.Workload)
+	return impliesAll(m.all.Constraints, parts) && !impliesAll(m.unmarked.Constraints, parts)
+}
+
+func impliesAll(given, wanted []*ir.Constraint) bool {
+	return !slices.ContainsFunc(wanted, func(c *ir.Constraint) bool { return !lower.Implies(given, c) })
 }
 
 // mayPick returns the rules that could pick a workload in a kustomization that is not built, which may give it
@@ -72,30 +74,21 @@ func (p *Plan) mayPick(w *ir.Workload) []*ir.Rule {
 // WithKept is for a workload of a file that is read by itself, though a kustomization may deploy it. To the rules that
 // pick it, it adds those that it has from an earlier compile and that may pick it there.
 func (p *Plan) WithKept(t *manifest.Template, picked []*ir.Rule, found *diag.List) []*ir.Rule {
-	if !p.wouldLose(t, picked) { // which spares most workloads a search through all the rules
+	unmarked := reread(t, p.Mark)
+	if !unmarked.HasStale() {
 		return picked
 	}
-	said := bindAll(picked, t.Workload)
-	for _, r := range xslices.Filter(p.mayPick(t.Workload), p.isGenerated(t)) {
+	m, said := marked{reread(t, ""), unmarked}, bindAll(picked, t.Workload)
+	if impliesAll(slices.Concat(unmarked.Constraints, said), m.all.Constraints) { // which spares most workloads a search through all the rules
+		return picked
+	}
+	for _, r := range xslices.Filter(p.mayPick(t.Workload), m.says) {
 		if addsTo(said, r, t.Workload) {
 			found.Add(keptUnjudged(r, t.Workload))
 			picked = append(slices.Clip(picked), r)
 		}
 	}
 	return slices.SortedFunc(slices.Values(picked), byNumber)
-}
-
-// wouldLose reports whether the marked items of a template say more than some rules do.
-func (p *Plan) wouldLose(t *manifest.Template, rules []*ir.Rule) bool {
-	others := blank(t)
-	others.ReadFields(p.Mark)
-	if !others.HasStale() {
-		return false
-	}
-	all := blank(t)
-	all.ReadFields("")
-	left := append(others.Constraints, bindAll(rules, t.Workload)...)
-	return slices.ContainsFunc(all.Constraints, func(c *ir.Constraint) bool { return !lower.Implies(left, c) })
 }
 
 func bindAll(rules []*ir.Rule, w *ir.Workload) []*ir.Constraint {

@@ -14,7 +14,7 @@ import (
 // Where the label transformer does that, and rewrites the workload's terms too, the site has the selector as it stands
 // before the transformer. Otherwise it has what all the selectors share. But the resource's own selector stays
 // wherever it picks the same pods as theirs and nothing would be gained by a change.
-func (p *Plan) settleSelf(s *Site, rules []*ir.Rule) {
+func (p *Plan) settleSelf(s *Site) {
 	first := s.workloads[0]
 	follows := overlay.RelabelsTerms(first.Object.Group(), first.Kind.Name)
 	var written selector.Term
@@ -40,13 +40,13 @@ func (p *Plan) settleSelf(s *Site, rules []*ir.Rule) {
 	if len(s.self) == 0 || first.Kind.Operator != nil {
 		s.self = first.Self
 	}
-	rules = xslices.Filter(rules, func(r *ir.Rule) bool { return r.Self != nil })
+	rules := xslices.Filter(s.candidates, func(r *ir.Rule) bool { return r.Self != nil })
 	if len(rules) == 0 || written == nil || slices.ContainsFunc(s.workloads, func(w *Workload) bool { return !picksAlike(written, w, p.neighbors[w.Namespace]) }) {
 		return
 	}
 	plain := *s
 	plain.self, plain.fixed = written, true
-	if !follows || slices.ContainsFunc(rules, p.generated(&plain)) {
+	if !follows || slices.ContainsFunc(rules, p.readSite(&plain).says) {
 		s.self, s.fixed = written, true
 	}
 }

@@ -90,9 +90,9 @@ func (p *Plan) survey(s *Site) {
 	}
 	s.candidates = xslices.Filter(xslices.Unique(s.candidates), func(r *ir.Rule) bool { return s.Place == nil || r.List() == s.List })
 	slices.SortFunc(s.candidates, byNumber)
-	p.settleSelf(s, s.candidates)
+	p.settleSelf(s)
 	if len(s.candidates) > 0 {
-		s.kept = xslices.Filter(s.candidates, p.generated(s))
+		s.kept = xslices.Filter(s.candidates, p.readSite(s).says)
 	}
 }
 
