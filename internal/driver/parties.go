@@ -150,16 +150,16 @@ func (p *Party) Deploy(image *AppImage) (Deployed, bool) {
 	if i < len(image.sites) {
 		base = image.sites[i]
 	}
-	template, name := p.Run.Template(p.Party, image.DeployTemplates[i]), p.Run.WorkloadName(p.Party, 0)
+	name := p.Run.WorkloadName(p.Party, 0)
 	d := Deployed{
-		Instance:    kuscia.Instance{Run: p.Run, Party: p.Party, Template: template, Image: image.Image, Configs: image.ConfigTemplates, Ports: template.Allocate(kuscia.FirstPort)},
+		Instance:    p.Run.Instance(p.Party, image.AppImageSpec, i),
 		HasAffinity: p.HasAffinity || base.HasAffinity, ResourcesAt: cmp.Or(p.ResourcesAt, base.ResourcesAt),
 	}
 	d.Template.Spec.Affinity, d.Party.Template.Spec.Affinity = emptyIf(d.HasAffinity), emptyIf(p.HasAffinity)
 	labels := selector.Labels{{Key: kuscia.DeploymentLabel, Value: name}}
 	d.Workload = &ir.Workload{
 		Kind: kube.Deployment, Layout: kube.PodTemplate, Platform: kuscia.Platform, MadeFor: p.Site, Name: name, Namespace: p.Domain,
-		At: p.Site.At, Overlay: p.Site.Overlay, Labels: labels, Self: labels.Term(), Replicas: int(*template.Replicas), RollingUpdate: p.rollingUpdate,
+		At: p.Site.At, Overlay: p.Site.Overlay, Labels: labels, Self: labels.Term(), Replicas: int(*d.Template.Replicas), RollingUpdate: p.rollingUpdate,
 	}
 	from := base.Site
 	if p.HasAffinity {

@@ -34,8 +34,7 @@ func (r Run) Allocate(choices []Choice) (a Allocation) {
 	a.known = map[podPort]int32{}
 	used, endpoints := map[string]int{}, 0
 	for i, p := range r.Parties {
-		spec := choices[i].Spec
-		in := Instance{Run: r, Party: p, Template: r.Template(p, spec.DeployTemplates[choices[i].Template]), Image: spec.Image, Configs: spec.ConfigTemplates}
+		in := r.Instance(p, choices[i].Spec, choices[i].Template)
 		block := portBlock{first: FirstPort + used[p.Domain], sets: 1}
 		in.Ports = in.Template.Allocate(int32(block.first))
 		ports := len(in.Ports.Ports)

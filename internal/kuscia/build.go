@@ -25,6 +25,12 @@ type Instance struct {
 	ClusterDefine string // as JSON
 }
 
+// Instance returns the first pod of a party that runs one of an AppImage's deploy templates. Its ports start at FirstPort.
+func (r Run) Instance(p Party, image AppImageSpec, template int) Instance {
+	t := r.Template(p, image.DeployTemplates[template])
+	return Instance{Run: r, Party: p, Template: t, Image: image.Image, Configs: image.ConfigTemplates, Ports: t.Allocate(FirstPort)}
+}
+
 // Objects are what Kuscia creates for an Instance, in the party's domain. They lack annotations, and those labels
 // that neither select a pod nor hold anything of the user's.
 type Objects struct {
@@ -136,7 +142,7 @@ func (in Instance) podSpec(configMap string) corev1.PodSpec {
 
 func (in Instance) container(c Container) corev1.Container {
 	out := corev1.Container{
-		Name: c.Name, Image: in.Image.Name + ":" + in.Image.Tag, Command: c.Command, Args: c.Args, WorkingDir: c.WorkingDir,
+		Name: c.Name, Image: in.Image.Ref(), Command: c.Command, Args: c.Args, WorkingDir: c.WorkingDir,
 		Env: in.Env(c), EnvFrom: c.EnvFrom, Resources: *cmp.Or(c.Resources, &corev1.ResourceRequirements{}),
 		LivenessProbe: c.LivenessProbe, ReadinessProbe: c.ReadinessProbe, StartupProbe: c.StartupProbe,
 		ImagePullPolicy: cmp.Or(corev1.PullPolicy(c.ImagePullPolicy), corev1.PullIfNotPresent), SecurityContext: c.SecurityContext,

@@ -20,6 +20,9 @@ func ParseImage(ref string) (Image, error) {
 	return image, nil
 }
 
+// Ref returns NAME:TAG.
+func (i Image) Ref() string { return i.Name + ":" + i.Tag }
+
 // AppImageName returns what an AppImage of the image is called by default. Kubernetes may still refuse that.
 func (i Image) AppImageName() string { return strings.ReplaceAll(path.Base(i.Name), "_", "-") }
 

@@ -29,7 +29,7 @@ func (in Instance) Reconcile(running appsv1.DeploymentSpec) appsv1.DeploymentSpe
 	hasInput := slices.ContainsFunc(pod.Containers, func(c corev1.Container) bool { return slices.ContainsFunc(c.Env, isInput) })
 	for i := range pod.Containers {
 		c := &pod.Containers[i]
-		c.Image = in.Image.Name + ":" + in.Image.Tag
+		c.Image = in.Image.Ref()
 		for _, wanted := range anew.Template.Spec.Containers {
 			if wanted.Name == c.Name {
 				c.Resources = wanted.Resources

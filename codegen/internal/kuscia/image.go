@@ -17,7 +17,7 @@ import (
 func imageOf(container tree.Node) string {
 	ref := container.Get("image").Str()
 	if image, err := kuscia.ParseImage(ref); err == nil {
-		return image.Name + ":" + image.Tag
+		return image.Ref()
 	}
 	return ref
 }

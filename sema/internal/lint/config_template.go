@@ -32,7 +32,7 @@ func checkConfigTexts(o *kusciaObject) {
 
 // fieldOfString finds {{.A.b}}, which parses and then fails whatever A holds.
 func fieldOfString(c configTemplate) *config.Fault {
-	dotted := slices.DeleteFunc(slices.Clone(c.references), func(r config.Reference) bool { return r.Query || r.Path == r.Key })
+	dotted := xslices.Filter(c.references, func(r config.Reference) bool { return !r.Query && r.Path != r.Key })
 	if len(dotted) == 0 {
 		return nil
 	}
@@ -63,13 +63,9 @@ func checkVariables(a *application) {
 
 // checkRunVariables reports those that a party's files print, and that its kind of run lacks.
 func checkRunVariables(r *run) {
-	for _, p := range r.parties {
-		if !r.isKnown(p) {
-			continue
-		}
-		in := p.app.instance(r.Run, p.Party, p.template)
-		for _, m := range p.app.mounted(in.Template) {
-			vars := in.Variables(m.container)
+	for _, p := range r.known {
+		for _, m := range p.app.mounted(p.pod.Template) {
+			vars := p.pod.Variables(m.container)
 			lacking := xslices.Filter(m.references, func(ref config.Reference) bool {
 				_, set := vars.Set[ref.Key]
 				return !set && config.OnlyFor(ref.Key) != ""

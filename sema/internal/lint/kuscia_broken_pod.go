@@ -126,9 +126,8 @@ func checkPartyPods(r *run) {
 	for _, p := range r.parties {
 		switch {
 		case r.isKnown(p):
-			in := p.app.instance(r.Run, p.Party, p.template)
-			checkPartyNames(r, p, in)
-			checkOverrides(r, p, in)
+			checkPartyNames(r, p, p.pod)
+			checkOverrides(r, p)
 		case !r.refused && p.app == nil:
 			checkPartyNames(r, p, kuscia.Instance{Run: r.Run, Party: p.Party})
 		}
@@ -156,9 +155,9 @@ func checkPartyNames(r *run, p party, in kuscia.Instance) {
 	}
 }
 
-func checkOverrides(r *run, p party, in kuscia.Instance) {
+func checkOverrides(r *run, p party) {
 	ofTemplate := podRefusals(p.app.instance(r.Run, kuscia.Party{}, p.template))
-	for _, refusal := range podRefusals(in) {
+	for _, refusal := range podRefusals(p.pod) {
 		if slices.ContainsFunc(ofTemplate, func(t validate.Refusal) bool { return t.What == refusal.What && slices.Equal(t.Path, refusal.Path) }) {
 			continue
 		}
@@ -190,11 +189,8 @@ func (p party) placeOf(r kuscia.Run, path []string) diag.Span {
 func checkServicesDiffer(r *run) {
 	type service struct{ domain, name string }
 	first := map[service]party{}
-	for _, p := range r.parties {
-		if !r.isKnown(p) {
-			continue
-		}
-		for _, s := range p.app.instance(r.Run, p.Party, p.template).Objects().Services {
+	for _, p := range r.known {
+		for _, s := range p.pod.Objects().Services {
 			if other, taken := first[service{p.Domain, s.Name}]; taken && other.Role != p.Role {
 				r.found.Add(kusciaBroken.Error(p.at.span("serviceNamePrefix"), "two parties of %s would each get the Service %s", p.Domain, spell.Quote(s.Name)).
 					WithRelated(other.at.span("serviceNamePrefix"), "the other one").WithHelp("give each party of a domain a serviceNamePrefix of its own"))

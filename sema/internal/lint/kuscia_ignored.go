@@ -85,10 +85,7 @@ func checkClaims(o *kusciaObject) {
 
 // checkIgnoredContainers reports a party's container that stands for none of its template's.
 func checkIgnoredContainers(r *run) {
-	for _, p := range r.parties {
-		if !r.isKnown(p) {
-			continue
-		}
+	for _, p := range r.known {
 		base := p.app.deploy[p.template]
 		var used []int
 		for i := range base.Spec.Containers {

@@ -85,10 +85,10 @@ func (c *policyRoles) checkRun(r *run) {
 	for _, role := range roles {
 		c.played[role] = true
 	}
-	for _, p := range r.parties {
-		if !r.isKnown(p) || len(r.parties) == 1 {
-			continue
-		}
+	if len(r.parties) == 1 {
+		return
+	}
+	for _, p := range r.known {
 		for _, port := range p.app.deploy[p.template].DeclaredPorts() {
 			admitted := p.app.admitted(p.template, &port)
 			if port.Scope != kuscia.Cluster || len(admitted) == 0 || slices.ContainsFunc(admitted, func(m mention) bool { return slices.Contains(roles, m.name) }) {

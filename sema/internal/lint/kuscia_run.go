@@ -8,6 +8,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/spell"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/kuscia"
 )
@@ -31,6 +32,7 @@ type run struct {
 	nameAt     diag.Span
 	inputFault *diag.Diagnostic
 	parties    []party
+	known      []party  // those that pass isKnown
 	imageNames []string // of all the AppImages among the inputs
 }
 
@@ -38,8 +40,9 @@ type party struct {
 	kuscia.Party
 	at       *outline
 	imageAt  diag.Span
-	app      *application // nil if it was not given
-	template int          // in app.deploy, or -1
+	app      *application    // nil if it was not given
+	template int             // in app.deploy, or -1
+	pod      kuscia.Instance // its last, if it is known
 }
 
 // collect returns the document's AppImages.
@@ -102,6 +105,10 @@ func (r run) checkWith(versions map[string][]*application, version int, check fu
 				p.template = template
 			}
 		}
+		if r.isKnown(p) {
+			p.pod = p.app.instance(r.Run, p.Party, p.template)
+			r.known = append(r.known, p)
+		}
 		r.parties = append(r.parties, p)
 	}
 	check(&r)
@@ -120,21 +127,21 @@ func (r *run) isKnown(p party) bool { return !r.refused && p.template >= 0 && !p
 
 // instances returns the first pod of each party, or nothing unless all the parties are known.
 func (r *run) instances() []kuscia.Instance {
-	var choices []kuscia.Choice
-	for _, p := range r.parties {
-		if !r.isKnown(p) {
-			return nil
-		}
-		spec := kuscia.AppImageSpec{Image: p.app.image, ConfigTemplates: p.app.texts, DeployTemplates: p.app.deploy}
-		choices = append(choices, kuscia.Choice{Spec: spec, Template: p.template})
+	if len(r.known) < len(r.parties) {
+		return nil
 	}
-	return r.Allocate(choices).Instances()
+	return r.Allocate(xslices.Map(r.known, func(p party) kuscia.Choice { return kuscia.Choice{Spec: p.app.spec(), Template: p.template} })).Instances()
+}
+
+func (a *application) spec() kuscia.AppImageSpec {
+	return kuscia.AppImageSpec{Image: a.image, ConfigTemplates: a.texts, DeployTemplates: a.deploy}
 }
 
 // instance returns the last of a party's pods, whose names are the longest.
 func (a *application) instance(r kuscia.Run, p kuscia.Party, template int) kuscia.Instance {
-	t := r.Template(p, a.deploy[template])
-	return kuscia.Instance{Run: r, Party: p, Index: max(int(*t.Replicas)-1, 0), Template: t, Image: a.image, Configs: a.texts, Ports: t.Allocate(kuscia.FirstPort)}
+	in := r.Instance(p, a.spec(), template)
+	in.Index = max(int(*in.Template.Replicas)-1, 0)
+	return in
 }
 
 // The runs that stand in for any, when an AppImage is judged by itself.

@@ -169,6 +169,6 @@ func (img image) identify(opts *Options) diag.Diagnostic {
 	if len(validation.IsDNS1123Subdomain(opts.Name)) > 0 {
 		return code.KusciaLabel.Error(at, "%q cannot be the name of an AppImage", opts.Name).WithHelp(`give --name one of lower-case letters, digits, "-" and "."`)
 	}
-	return code.KusciaLabel.Note(at, "labels hold no name or image: using the name %s and the image %s:%s", opts.Name, opts.Image.Name, opts.Image.Tag).
+	return code.KusciaLabel.Note(at, "labels hold no name or image: using the name %s and the image %s", opts.Name, opts.Image.Ref()).
 		WithHelp("--name and --image set them")
 }
