@@ -91,6 +91,9 @@ type Container struct {
 	SecurityContext    *corev1.SecurityContext      `json:"securityContext,omitempty"`
 }
 
+// ProbeKeys are the fields of a container that hold one of Kubernetes' probes.
+var ProbeKeys = []string{"livenessProbe", "readinessProbe", "startupProbe"}
+
 // ConfigVolumeMount mounts the config template whose key is SubPath.
 type ConfigVolumeMount struct {
 	MountPath string `json:"mountPath"`

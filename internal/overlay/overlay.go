@@ -60,9 +60,12 @@ type Tree struct {
 	resources      map[[2]string][]*Piece    // by kind and name
 }
 
-func (in Input) isKustomization() bool {
-	return !in.Excluded && slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(in.Source.Name))
+// IsKustomizationName reports whether kustomize takes a file of this name for a kustomization.
+func IsKustomizationName(name string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(name))
 }
+
+func (in Input) isKustomization() bool { return !in.Excluded && IsKustomizationName(in.Source.Name) }
 
 // Open reads the kustomizations, and builds the roots. It returns nil if there is no kustomization.
 func Open(ctx context.Context, inputs []Input, opts Options) *Tree {

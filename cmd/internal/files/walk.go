@@ -12,6 +12,7 @@ import (
 
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/driver"
+	"github.com/sclc/sclc/internal/overlay"
 	"github.com/sclc/sclc/sema"
 )
 
@@ -100,7 +101,7 @@ func (w *walker) walk(folder, fromTop string) error {
 
 // IsManifestName reports whether the search of a folder takes a file of this name.
 func IsManifestName(name string) bool {
-	return HasManifestEnding(name) || filepath.Base(name) == "Kustomization"
+	return HasManifestEnding(name) || overlay.IsKustomizationName(name)
 }
 
 func (w *walker) add(name string, excluded bool) {

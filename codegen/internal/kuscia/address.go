@@ -43,7 +43,7 @@ func (c *converter) readCommand(container tree.Node) {
 			lead = ""
 		}
 	}
-	for _, key := range probeKeys {
+	for _, key := range kuscia.ProbeKeys {
 		for _, word := range container.Get(key, "exec", "command").Items() {
 			c.passages = append(c.passages, passage{Node: word, place: inCommand})
 		}

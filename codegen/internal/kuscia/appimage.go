@@ -4,8 +4,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"sigs.k8s.io/kustomize/api/konfig"
-
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
@@ -13,6 +11,7 @@ import (
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/overlay"
 	"github.com/sclc/sclc/internal/yaml/tree"
 	"github.com/sclc/sclc/sema"
 )
@@ -49,9 +48,7 @@ func (v *conversion) expectOneApplication(p *driver.Project, workloads []*manife
 // warnOfUnbuilt reports the workloads that a kustomization among the inputs may have meant to change.
 func (v *conversion) warnOfUnbuilt(p *driver.Project) {
 	names := slices.Concat(xslices.Map(p.Files, func(f *driver.File) string { return f.Name }), xslices.Map(p.Skipped, func(s driver.Skipped) string { return s.File }))
-	i := slices.IndexFunc(names, func(name string) bool {
-		return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(name))
-	})
+	i := slices.IndexFunc(names, overlay.IsKustomizationName)
 	for _, c := range v.converters {
 		if i >= 0 && c.Overlay == "" {
 			v.report(code.KusciaChanged.Warning(c.At, "%s is in no build, so it is packaged without the images, patches and generated ConfigMaps of any kustomization", c.Workload).

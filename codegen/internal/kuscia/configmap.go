@@ -129,7 +129,7 @@ func (v *conversion) addConfig(e entry) string {
 
 // warnOfVariables reports a ConfigMap that seems to have been written as a config template.
 func (v *conversion) warnOfVariables(e entry) {
-	for _, name := range append(config.Builtins(), "KUSCIA_PORT_") {
+	for _, name := range append(config.Builtins(), config.PortPrefix) {
 		if at := strings.Index(e.value.Str(), "{{."+name); at >= 0 {
 			v.report(code.KusciaChanged.Warning(kuscia.PlacesOf(e.value).Span(at, at+len("{{."+name)), "Kuscia will not fill this in: the application gets a ConfigMap's text as it stands, braces and all").
 				WithHelp("write Kuscia's variables into the AppImage's configTemplates"))

@@ -12,9 +12,6 @@ import (
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-// probeKeys are the fields of a container that hold a probe.
-var probeKeys = []string{"livenessProbe", "readinessProbe", "startupProbe"}
-
 func (c *converter) container(n tree.Node) (out kuscia.Container) {
 	tree.Decode(&c.Decoder, n, "a container", &out)
 	if out.Name == "" {
@@ -34,7 +31,7 @@ func (c *converter) container(n tree.Node) (out kuscia.Container) {
 		out.Ports = append(out.Ports, p.Port)
 	}
 	for i, probe := range []*corev1.Probe{out.LivenessProbe, out.ReadinessProbe, out.StartupProbe} {
-		c.probe(n, probeKeys[i], probe)
+		c.probe(n, kuscia.ProbeKeys[i], probe)
 	}
 	c.environment(n, &out)
 	if !isNative(c.Template) {

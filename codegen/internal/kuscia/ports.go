@@ -164,7 +164,7 @@ func (p *port) findProtocol() bool {
 	hints := xslices.Map(p.exposedBy, func(n tree.Node) string { return n.Get("appProtocol").Str() })
 	if hints = xslices.Filter(hints, func(hint string) bool { return hint != "" }); len(hints) == 0 {
 		hints = append([]string{p.given}, xslices.Map(p.exposedBy, func(n tree.Node) string { return n.Get("name").Str() })...)
-		for _, key := range probeKeys {
+		for _, key := range kuscia.ProbeKeys {
 			for action, settings := range p.container.Get(key).Entries() {
 				if target := settings.Get("port").Str(); target != "" && p.is(intstr.Parse(target)) {
 					hints = append(hints, action.Text())

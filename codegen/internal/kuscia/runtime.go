@@ -26,7 +26,7 @@ func (c *converter) checkRuntime(n tree.Node, out kuscia.Container) {
 	for _, word := range commandLine(n) {
 		c.checkExpansion(word, out)
 	}
-	for _, probe := range probeKeys {
+	for _, probe := range kuscia.ProbeKeys {
 		if key, exec := n.Get(probe).Entry("exec"); exec.Len() > 0 {
 			c.warnOfAgent(key.Span(), "never runs an exec probe, so this neither passes nor fails", "use httpGet or tcpSocket; a pod that waits for this probe never gets ready")
 		}

@@ -46,8 +46,11 @@ func OnlyFor(variable string) string {
 	return ""
 }
 
+// PortPrefix starts the name of each port's variable.
+const PortPrefix = "KUSCIA_PORT_"
+
 func PortVariable(port string) string {
-	return "KUSCIA_PORT_" + strings.ToUpper(strings.ReplaceAll(port, "-", "_")) + "_NUMBER"
+	return PortPrefix + strings.ToUpper(strings.ReplaceAll(port, "-", "_")) + "_NUMBER"
 }
 
 // Fault is an error or a warning about the bytes of a template's text from Offset up to End.

@@ -208,11 +208,9 @@ func (a *application) mounted(t kuscia.DeployTemplate) (mounts []configMount) {
 
 func portNames(templates ...kuscia.DeployTemplate) (names []string) {
 	for _, t := range templates {
-		for _, c := range t.Spec.Containers {
-			for _, port := range c.Ports {
-				if port.Name != "" && !slices.Contains(names, port.Name) {
-					names = append(names, port.Name)
-				}
+		for _, port := range t.DeclaredPorts() {
+			if port.Name != "" && !slices.Contains(names, port.Name) {
+				names = append(names, port.Name)
 			}
 		}
 	}

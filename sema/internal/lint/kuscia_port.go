@@ -8,6 +8,7 @@ import (
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/xslices"
+	"github.com/sclc/sclc/internal/kuscia"
 	"github.com/sclc/sclc/internal/kuscia/config"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
@@ -34,7 +35,7 @@ func (t deployTemplate) expectPort(port tree.Node, finding func(diag.Span, strin
 }
 
 func checkProbes(t deployTemplate, container tree.Node, found *diag.List) {
-	for _, probe := range []string{"livenessProbe", "readinessProbe", "startupProbe"} {
+	for _, probe := range kuscia.ProbeKeys {
 		for action, settings := range container.Get(probe).Entries() {
 			port := settings.Get("port")
 			fix := "a grpc probe takes only a number, so use tcpSocket with the port's name"
@@ -68,7 +69,7 @@ func checkConfigPorts(a *application) {
 	}
 }
 
-func isPortVariable(name string) bool { return strings.HasPrefix(name, "KUSCIA_PORT_") }
+func isPortVariable(name string) bool { return strings.HasPrefix(name, config.PortPrefix) }
 
 // portOf returns the port that a reference asks for, by name or by variable.
 func portOf(ref config.Reference) (string, bool) {
