@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	plex "github.com/alecthomas/participle/v2/lexer"
-
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
@@ -89,11 +87,11 @@ func (p *lineParser) fits(e diag.Edit, i int) bool {
 	if edited.scan() != nil {
 		return false
 	}
-	peeker, _ := plex.Upgrade(&edited) // Next never fails
-	if _, err := grammar().ParseFromLexer(peeker); err == nil {
+	tree, stop := edited.match()
+	if tree != nil {
 		return true
 	}
-	stop, last := peeker.Cursor(), i
+	last := i
 	if i == 0 && edited.tokens[0].Type == lexer.Key {
 		last++ // the colon is a part of the keyword
 	}

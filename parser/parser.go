@@ -100,14 +100,22 @@ func (p *lineParser) parse(found *diag.List) ast.Line {
 	if len(p.tokens) == 1 {
 		return ast.Line{Comment: p.comment}
 	}
-	peeker, _ := plex.Upgrade(p) // Next never fails
-	tree, err := grammar().ParseFromLexer(peeker)
-	if err != nil {
-		stop := peeker.Cursor() // the grammar never backtracks, so the cursor is at the error
+	tree, stop := p.match()
+	if tree == nil {
 		found.Add(p.withKeywordFixes(p.explain(stop), stop))
 		return bad(p.line)
 	}
 	return ast.Line{Stmt: p.statement(tree), Comment: p.comment}
+}
+
+// match gives the tokens to the grammar. If they do not parse, it returns no tree, and the index of the one to blame.
+func (p *lineParser) match() (tree *line, stop int) {
+	peeker, _ := plex.Upgrade(p) // Next never fails
+	tree, err := grammar().ParseFromLexer(peeker)
+	if err != nil {
+		return nil, peeker.Cursor() // the grammar never backtracks
+	}
+	return tree, 0
 }
 
 // scan fills in the tokens and the comment, and reports a line that is too long or too deep for the grammar.

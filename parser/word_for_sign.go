@@ -3,8 +3,6 @@ package parser
 import (
 	"slices"
 
-	plex "github.com/alecthomas/participle/v2/lexer"
-
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/spell"
@@ -23,8 +21,8 @@ func (p *lineParser) wordForSign(i int) (diag.Diagnostic, bool) {
 	case !is(t, "notin"):
 		return diag.Diagnostic{}, false
 	}
-	peeker, _ := plex.Upgrade(&lineParser{tokens: slices.Concat(p.tokens[:i], []token{sign}, p.tokens[last+1:])}) // Next never fails
-	if _, err := grammar().ParseFromLexer(peeker); err != nil {
+	edited := lineParser{tokens: slices.Concat(p.tokens[:i], []token{sign}, p.tokens[last+1:])}
+	if tree, _ := edited.match(); tree == nil {
 		return diag.Diagnostic{}, false
 	}
 	at, whole := p.node(p.tokens[i:last+1]...).Span, p.node(p.tokens[:len(p.tokens)-1]...).Span
