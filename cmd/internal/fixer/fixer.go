@@ -11,6 +11,7 @@ import (
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/textfile"
 	"github.com/sclc/sclc/internal/base/xslices"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // Fixer holds the files that may be changed. The zero Fixer has none.
@@ -102,6 +103,12 @@ func (f *Fixer) apply(fixable diag.List) {
 		}
 		f.Fixed.Add(fixed...)
 	}
+}
+
+// onePerDocument keeps the first finding of each.
+func onePerDocument(found diag.List) diag.List {
+	var trees tree.Reparser
+	return xslices.UniqueBy(found, func(d diag.Diagnostic) diag.Span { return trees.SpanAt(d.Fixes[0].Edits[0].Span) })
 }
 
 // try returns the files' new data, the findings that this mends, and the texts that would be the worse for it.

@@ -2,7 +2,6 @@ package fixer
 
 import (
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -34,10 +33,4 @@ func repeatedKeys(n tree.Node) (count int) {
 		count += repeatedKeys(child)
 	}
 	return count
-}
-
-// onePerDocument keeps the first finding of each.
-func onePerDocument(found diag.List) diag.List {
-	var trees tree.Reparser
-	return xslices.UniqueBy(found, func(d diag.Diagnostic) diag.Span { return trees.SpanAt(d.Fixes[0].Edits[0].Span) })
 }

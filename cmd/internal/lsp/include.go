@@ -3,7 +3,6 @@ package lsp
 import (
 	"errors"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,22 +13,6 @@ import (
 	"github.com/sclc/sclc/lexer"
 	"github.com/sclc/sclc/parser"
 )
-
-// pathOf returns the path that a URI names, or "" if it names no file.
-func pathOf(uri string) string {
-	u, err := url.Parse(uri)
-	if err != nil || u.Scheme != "file" {
-		return ""
-	}
-	if rest := strings.TrimPrefix(u.Path, "/"); filepath.VolumeName(rest) != "" { // /C:/rules
-		return filepath.FromSlash(rest)
-	}
-	return filepath.FromSlash(u.Path)
-}
-
-func uriOf(path string) string {
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
-}
 
 // includable is the disk, with the editor's text in place of each file that is open.
 type includable struct {

@@ -15,8 +15,6 @@ import (
 	"sync/atomic"
 
 	"github.com/sourcegraph/jsonrpc2"
-
-	"github.com/sclc/sclc/internal/base/xslices"
 )
 
 // Config is what the command line gives the server.
@@ -209,8 +207,4 @@ func (p initializeParams) folders() []string {
 		return []string{p.RootPath}
 	}
 	return pathsOf([]namedURI{{p.RootURI}})
-}
-
-func pathsOf(all []namedURI) []string {
-	return xslices.Filter(xslices.Map(all, func(u namedURI) string { return pathOf(u.URI) }), func(path string) bool { return path != "" })
 }

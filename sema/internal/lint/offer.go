@@ -194,6 +194,18 @@ func (f *fixer) selectedBy(c constraint) iter.Seq[*ir.Workload] {
 	}
 }
 
+// pickedBy returns the workloads that a primary matches, in every namespace and build.
+func pickedBy(p *project, primary selector.Set, steps selector.Budget) (picked []*ir.Workload) {
+	for _, t := range primary {
+		for _, i := range p.index().byLabel.Candidates(t.WithoutFields()) {
+			if w := p.Workloads[i]; steps.Spend(1) && ir.PickedBy(t, w.Identity()) {
+				picked = append(picked, w)
+			}
+		}
+	}
+	return xslices.Unique(picked)
+}
+
 // tryOnCarriers reports whether each workload that has a hand-written item can take what a change makes of it.
 func (t *trial) tryOnCarriers(at diag.Span, change func(*ir.Constraint)) bool {
 	return !slices.ContainsFunc(t.carriers[at], func(c constraint) bool {

@@ -177,18 +177,6 @@ func (all *census) try(r *proposal, caps []constraint) (closes bool, obstacle st
 	return !all.steps.Spent(), ""
 }
 
-// pickedBy returns the workloads that a primary matches, in every namespace and build.
-func pickedBy(p *project, primary selector.Set, steps selector.Budget) (picked []*ir.Workload) {
-	for _, t := range primary {
-		for _, i := range p.index().byLabel.Candidates(t.WithoutFields()) {
-			if w := p.Workloads[i]; steps.Spend(1) && ir.PickedBy(t, w.Identity()) {
-				picked = append(picked, w)
-			}
-		}
-	}
-	return xslices.Unique(picked)
-}
-
 // refusal says why a workload cannot be given a constraint, if it cannot.
 func refusal(w *ir.Workload, c *ir.Constraint) string {
 	field := kube.PodAntiAffinity
