@@ -7,11 +7,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/ast/printer"
 	"github.com/sclc/sclc/cmd/internal/files"
 	"github.com/sclc/sclc/internal/base/limit"
-	"github.com/sclc/sclc/internal/base/textfile"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/parser"
 	"github.com/sclc/sclc/sema"
@@ -51,10 +49,11 @@ func (s *session) formatRules(c *cli.Context) error {
 	var canonical, names strings.Builder
 	var changes []files.Change
 	for _, in := range read {
-		text, saved, faults := formatted(in)
+		file, faults := parser.Parse(in.Name, in.Data)
 		found.Add(faults...)
+		text := string(printer.Format(file))
 		canonical.WriteString(text)
-		if !bytes.Equal(saved, in.Data) {
+		if saved := []byte(files.SavedLike(string(in.Data), text)); !bytes.Equal(saved, in.Data) {
 			changes = append(changes, files.Change{Name: in.Name, Old: in.Data, New: saved})
 			names.WriteString(in.Name + "\n")
 		}
@@ -83,12 +82,4 @@ func (s *session) readRulesFiles(names []string) ([]sema.Manifest, error) {
 	}
 	inputs := xslices.Map(names, func(name string) sema.Manifest { return sema.Manifest{Name: name} })
 	return files.ReadAll(inputs, s.stdin, limit.RulesBytes)
-}
-
-// formatted returns a file's canonical text, and the same in the encoding and line ends that the file has.
-func formatted(in sema.Manifest) (text string, saved []byte, found diag.List) {
-	file, found := parser.Parse(in.Name, in.Data)
-	src, encoding, _ := textfile.Decode(in.Name, string(in.Data), limit.RulesBytes) // Parse has reported any fault
-	text = string(printer.Format(file))
-	return text, []byte(encoding.Encode(strings.ReplaceAll(text, "\n", textfile.LineEnd(src.Text)))), found
 }

@@ -27,7 +27,7 @@ func Scgen(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return s.exit(s.print(completeScgen(root, why, args[1:])))
 	}
 	flags := slices.Concat(root.Flags, why.Flags)
-	args = respell(flags, args)
+	args = withEquals(flags, args)
 	// As a subcommand, why would make every other first argument an unknown command.
 	if i := firstArgument(flags, args); i >= 0 && args[i] == "why" {
 		root = &cli.Command{Name: s.name, Subcommands: []*cli.Command{why}}

@@ -15,7 +15,7 @@ const completeWord = "__complete"
 func completeScgen(root, why *cli.Command, words []string) string {
 	const listFiles, listNoFiles = ":0\n", ":4\n" // Cobra's directives
 	flags, last := slices.Concat(root.Flags, why.Flags), len(words)-1
-	before, typed := respell(flags, words[:last]), words[last]
+	before, typed := withEquals(flags, words[:last]), words[last]
 	command := &cli.Command{Flags: root.Flags} // with no ArgsUsage, since no argument is a file
 	switch i := firstArgument(flags, before); {
 	case i < 0:

@@ -58,8 +58,8 @@ func kubectlClient(c *cli.Context) (client kubectl.Client) {
 	return client
 }
 
-// respell puts an "=" into the flags that kubectl takes without one: -ndefault, and a bare --dry-run.
-func respell(flags []cli.Flag, words []string) []string {
+// withEquals puts an "=" into the flags that kubectl takes without one: -ndefault, and a bare --dry-run.
+func withEquals(flags []cli.Flag, words []string) []string {
 	words, command := slices.Clone(words), &cli.Command{Flags: flags}
 	for i, word := range words {
 		switch {

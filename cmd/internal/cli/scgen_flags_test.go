@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-func TestRespell(t *testing.T) {
+func TestWithEquals(t *testing.T) {
 	s := newSession("kubectl scgen", nil, nil, nil)
 	flags := slices.Concat(s.scgenCommand().Flags, s.scgenWhyCommand().Flags)
 	const kept = "-name a -name=a -namespace b -label c:d -file f -output o -strict -server s -format json -n=a -n - -v6 -Ax --nshop " +
@@ -19,7 +19,7 @@ func TestRespell(t *testing.T) {
 		"--dry-run server -dry-run":              "--dry-run=client server -dry-run=client",
 		kept:                                     kept,
 	} {
-		if got := strings.Join(respell(flags, strings.Fields(given)), " "); got != want {
+		if got := strings.Join(withEquals(flags, strings.Fields(given)), " "); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/sclc/sclc/internal/base/limit"
+	"github.com/sclc/sclc/internal/base/textfile"
 	"github.com/sclc/sclc/internal/base/xslices"
 )
 
@@ -20,6 +22,12 @@ type Change struct {
 	Name string
 	Old  []byte // what the file held when it was read; nil if it was not read, and need not exist
 	New  []byte
+}
+
+// SavedLike returns a text in the encoding and with the line ends of a rules file's present data, which must decode.
+func SavedLike(data, text string) string {
+	src, encoding, _ := textfile.Decode("", data, limit.RulesBytes)
+	return encoding.Encode(strings.ReplaceAll(text, "\n", textfile.LineEnd(src.Text)))
 }
 
 var (

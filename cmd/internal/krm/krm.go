@@ -165,11 +165,11 @@ func (l *List) subject(d diag.Diagnostic, items []tree.Node) tree.Node {
 		if at.Source == nil || l.inRules(at) {
 			continue
 		}
-		i := sort.Search(len(items), func(i int) bool { return l.extent(items[i]).End > at.Start })
-		if i < len(items) && l.extent(items[i]).Start <= at.Start {
+		i := sort.Search(len(items), func(i int) bool { return items[i].Extent().End > at.Start })
+		if i < len(items) && items[i].Extent().Start <= at.Start {
 			return items[i]
 		}
-		if config.Exists() && l.extent(config).Start <= at.Start && at.Start < l.extent(config).End {
+		if config.Exists() && config.Extent().Start <= at.Start && at.Start < config.Extent().End {
 			return config
 		}
 	}
@@ -178,8 +178,6 @@ func (l *List) subject(d diag.Diagnostic, items []tree.Node) tree.Node {
 	}
 	return tree.Node{}
 }
-
-func (l *List) extent(n tree.Node) diag.Span { return l.doc.Span(n.Range()) }
 
 func reference(object tree.Node) *resourceRef {
 	if object.Get("kind").Str() == "" {

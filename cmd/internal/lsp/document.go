@@ -11,8 +11,6 @@ import (
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/ast/printer"
 	"github.com/sclc/sclc/cmd/internal/files"
-	"github.com/sclc/sclc/internal/base/limit"
-	"github.com/sclc/sclc/internal/base/textfile"
 )
 
 // document is one version of a file, and never changes.
@@ -49,8 +47,7 @@ func (d *document) format() []textEdit {
 	if d.stale || syntax.HasErrors() {
 		return []textEdit{}
 	}
-	src, encoding, _ := textfile.Decode(d.uri, d.text.all, limit.RulesBytes) // Parse has reported any fault
-	canonical := encoding.Encode(strings.ReplaceAll(string(printer.Format(file)), "\n", textfile.LineEnd(src.Text)))
+	canonical := files.SavedLike(d.text.all, string(printer.Format(file)))
 	if canonical == d.text.all {
 		return []textEdit{}
 	}
