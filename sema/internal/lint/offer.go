@@ -147,18 +147,24 @@ func (t *trial) bringsNoConflict() bool {
 		return false
 	}
 	rules := xslices.Map(program.Rules(), func(r *ir.Rule) *ir.Rule { return new(*cmp.Or(t.rules[r], r)) }) // they are numbered anew
-	conflicts := countConflicts(t.ctx, ir.NewProgram(program.Sources(), program.Spelling().NameKey, program.Target(), rules, nil), after)
-	return conflicts == 0 || conflicts <= countConflicts(t.ctx, program, before)
+	conflicts, _ := countFindings(t.ctx, ir.NewProgram(program.Sources(), program.Spelling().NameKey, program.Target(), rules, nil), after)
+	if conflicts == 0 {
+		return true
+	}
+	earlier, _ := countFindings(t.ctx, program, before)
+	return conflicts <= earlier
 }
 
 func attracts(c *ir.Constraint) bool { return c.Requires(relation.PodAffinity) }
 
-func countConflicts(ctx context.Context, program *ir.Program, workloads []*ir.Workload) (count int) {
+// countFindings searches each build of some workloads for conflicts.
+func countFindings(ctx context.Context, program *ir.Program, workloads []*ir.Workload) (conflicts, warnings int) {
 	builds := xslices.GroupBy(workloads, func(w *ir.Workload) string { return w.Overlay })
 	for _, result := range conflict.ProveEach(ctx, program, builds) {
-		count += len(result.Conflicts)
+		conflicts += len(result.Conflicts)
+		warnings += len(result.Warnings)
 	}
-	return count
+	return conflicts, warnings
 }
 
 // tiedTo returns the workloads that one must be near, and those that must be near it.

@@ -15,7 +15,6 @@ import (
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/kube"
-	"github.com/sclc/sclc/sema/internal/conflict"
 )
 
 // This file finds the rule that makes a cap hold. Each is tried on the workloads before it is offered.
@@ -171,7 +170,7 @@ func (all *census) try(r *proposal, caps []constraint) (closes bool, obstacle st
 	if trial.firstOverflow(caps) != nil || all.steps.Spent() {
 		return false, ""
 	}
-	if involved = all.withPartners(p, involved); trial.conflicts(involved) > all.conflicts(involved) {
+	if involved = all.withPartners(p, involved); trial.conflicts(p.ctx, involved) > all.conflicts(p.ctx, involved) {
 		return false, "a cap on those pods would conflict with their other constraints"
 	}
 	return !all.steps.Spent(), ""
@@ -203,7 +202,7 @@ func (all *census) withPartners(p *project, workloads []*ir.Workload) []*ir.Work
 		}
 		seen[w], reached = true, append(reached, w)
 		for _, c := range w.Constraints {
-			if c.Requires(relation.PodAffinity) {
+			if attracts(c) {
 				workloads = append(workloads, pickedBy(p, c.Selector, all.steps)...)
 			}
 		}
@@ -212,7 +211,7 @@ func (all *census) withPartners(p *project, workloads []*ir.Workload) []*ir.Work
 }
 
 // conflicts counts what the search for conflicts finds among some workloads.
-func (all *census) conflicts(workloads []*ir.Workload) (count int) {
+func (all *census) conflicts(ctx context.Context, workloads []*ir.Workload) int {
 	const stepsEach = 20
 	if !all.steps.Spend(stepsEach * len(workloads)) {
 		return 0
@@ -222,9 +221,6 @@ func (all *census) conflicts(workloads []*ir.Workload) (count int) {
 		w.Constraints = constraints
 		return w
 	})
-	builds := xslices.GroupBy(given, func(w *ir.Workload) string { return w.Overlay })
-	for _, result := range conflict.ProveEach(context.Background(), ir.NoRules, builds) { // it has a budget of its own
-		count += len(result.Conflicts) + len(result.Warnings)
-	}
-	return count
+	conflicts, warnings := countFindings(ctx, ir.NoRules, given)
+	return conflicts + warnings
 }

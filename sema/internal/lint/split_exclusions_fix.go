@@ -17,7 +17,8 @@ func (f *fixer) joinExclusions(d diag.Diagnostic) diag.Fix {
 	holder := holderOf(f.nodeAt(d.Span), "nodeSelectorTerms", "[]")
 	list := holder.Get("nodeSelectorTerms")
 	items := list.List()
-	if len(items) == 0 || len(items) > limit.ExclusionTerms || holdsMark(list) || f.patches.Mentions(d.Span, "nodeSelectorTerms/") {
+	const pathToTerm = "nodeSelectorTerms/" // in a JSON Patch, whose index the join would shift
+	if len(items) == 0 || len(items) > limit.ExclusionTerms || holdsMark(list) || f.patches.Mentions(d.Span, pathToTerm) {
 		return diag.Fix{}
 	}
 	terms := make([]selector.Term, len(items))
