@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/cmd/internal/fixer"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/xslices"
 )
@@ -69,7 +70,7 @@ func (r request) analysisOf(ctx context.Context, j *job) (*analysis, error) {
 // quickFixes leaves out a fix that cannot be made for certain.
 func (e editor) quickFixes(found []finding, in textRange) (actions []codeAction) {
 	for _, f := range xslices.Filter(found, func(f finding) bool { return f.Range.touches(in) }) {
-		for _, fix := range f.fixes {
+		for _, fix := range f.source.Fixes {
 			if edit, err := e.workspaceEdit(fix.Edits); err == nil {
 				actions = append(actions, codeAction{fix.Title, quickFix, []diagnostic{f.diagnostic}, fix.Safe, edit})
 			}
@@ -85,11 +86,10 @@ func (e editor) fixAll(found []finding, d *document) []codeAction {
 	var fixed []finding
 	var src *diag.Source
 	for _, f := range found {
-		i := slices.IndexFunc(f.fixes, func(fix diag.Fix) bool { return fix.Safe })
-		if i < 0 || slices.ContainsFunc(f.fixes[i].Edits, isElsewhere) {
+		if !fixer.HasSafeFix(f.source) || slices.ContainsFunc(f.source.Fixes[0].Edits, isElsewhere) {
 			continue
 		}
-		fix := f.fixes[i]
+		fix := f.source.Fixes[0]
 		src = cmp.Or(src, fix.Edits[0].Span.Source) // each analysis has its own of a manifest, which would hide an overlap
 		fix.Edits = xslices.Map(fix.Edits, func(edit diag.Edit) diag.Edit { return src.Span(edit.Span.Start, edit.Span.End).Replace(edit.Text) })
 		fixes, fixed = append(fixes, fix), append(fixed, f)

@@ -24,7 +24,7 @@ type analysis struct {
 
 type finding struct {
 	diagnostic
-	fixes []diag.Fix
+	source diag.Diagnostic // which has the fixes
 }
 
 func diagnosticsOf(found []finding) []diagnostic {
@@ -120,5 +120,5 @@ func newFinding(f diag.Diagnostic, places locator) finding {
 			d.Related = append(d.Related, related{places.locate(r.Span), r.Message})
 		}
 	}
-	return finding{d, f.Fixes}
+	return finding{d, f}
 }
