@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
-	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/base/limit"
 )
 
@@ -16,6 +15,8 @@ type Doc struct {
 	PlainBlock bool // it is plain block YAML, with no anchors, tags, merge keys or explicit keys
 
 	at      diag.Span
+	list    *outline // of which it is a part, if any
+	index   int      // of its first item there
 	nodes   []node
 	values  []string
 	merges  bool // some key is "<<"
@@ -24,34 +25,46 @@ type Doc struct {
 }
 
 // Parse reads a span that Split returned.
-func (d *Doc) Parse(at diag.Span) *Fault {
-	if strings.HasSuffix(at.Text(), "\n"+byteOrderMark) { // the mark belongs to the next document
-		at.End -= len(byteOrderMark)
+func (d *Doc) Parse(at diag.Span) *Fault { return d.ParsePart(Part{Span: at}) }
+
+// ParsePart reads one that Parts returned.
+func (d *Doc) ParsePart(p Part) *Fault {
+	p.Span = withoutNextMark(p.Span)
+	if d.reset(p); len(d.Text) > limit.ManifestBytes {
+		stop, _ := new(outline).read(p.Span)
+		return d.tooLarge(stop, "the document is larger than %d MiB, which only a List may be, and is no sound List from this line on", limit.ManifestBytes,
+			`mend the line, or split the document with "---"`)
 	}
-	d.reset(at)
 	d.nodes = slices.Grow(d.nodes, len(d.Text)/16) // so that a large document is seldom copied as it grows
 	if StartsAsJSON(d.Text) {
 		if fault, ok := d.readJSON(); ok {
 			d.JSON = true
 			return fault
 		}
-		d.reset(at)
+		d.reset(p)
 	}
 	stop, ok := d.scan()
 	if ok {
 		return nil
 	}
 	if len(d.Text) > limit.FullYAMLBytes { // yaml.v3 takes some thirty times a document's size
-		return &Fault{Diagnostic: code.Limit.Error(at.Source.Line(at.Source.Span(at.Start+stop, at.Start+stop).Line()),
-			"the document is larger than %d MiB, which only JSON and plain block YAML may be, and this line is neither", limit.FullYAMLBytes>>20).
-			WithHelp(`mend the line, do without anchors and tags, or split the document with "---"`)}
+		return d.tooLarge(stop, "the document is larger than %d MiB, which only JSON and plain block YAML may be, and this line is neither", limit.FullYAMLBytes,
+			`mend the line, do without anchors and tags, or split the document with "---"`)
 	}
-	d.reset(at)
+	d.reset(p)
 	return d.readYAML()
 }
 
-func (d *Doc) reset(at diag.Span) {
-	*d = Doc{Text: at.Text(), at: at, nodes: d.nodes[:0], values: d.values[:0]}
+// withoutNextMark leaves out a byte-order mark at the end of a document, which belongs to the next one.
+func withoutNextMark(at diag.Span) diag.Span {
+	if strings.HasSuffix(at.Text(), "\n"+byteOrderMark) {
+		at.End -= len(byteOrderMark)
+	}
+	return at
+}
+
+func (d *Doc) reset(p Part) {
+	*d = Doc{Text: p.Text(), at: p.Span, list: p.list, index: p.index, nodes: d.nodes[:0], values: d.values[:0]}
 }
 
 // ParseText reads the first document of a text that is in no file.
@@ -97,11 +110,11 @@ func (d *Doc) open(kind Kind, start, end int) int {
 	i := len(d.nodes)
 	d.nodes = append(d.nodes, node{})
 	n := &d.nodes[i] // filled in place, since the copy of a literal stalls on its narrow fields
-	n.kind, n.start, n.end, n.next = kind, int32(start), int32(end), int32(i+1)
+	n.kind, n.start, n.end, n.next = kind, uint32(start), uint32(end), int32(i+1)
 	return i
 }
 
-func (d *Doc) close(i, end int) { d.nodes[i].end, d.nodes[i].next = int32(end), int32(len(d.nodes)) }
+func (d *Doc) close(i, end int) { d.nodes[i].end, d.nodes[i].next = uint32(end), int32(len(d.nodes)) }
 
 func (d *Doc) setValue(i int, value string) {
 	d.values = append(d.values, value)

@@ -11,12 +11,12 @@ import (
 // Spanned returns the node whose Span a place is. If there is none, it returns the node before the place, which may be
 // a scalar that holds it.
 func (d *Doc) Spanned(at diag.Span) (n Node, exact bool) {
-	start := int32(at.Start - d.at.Start)
-	last := int32(sort.Search(len(d.nodes), func(i int) bool { return d.nodes[i].start > start })) - 1
+	start := at.Start - d.at.Start
+	last := int32(sort.Search(len(d.nodes), func(i int) bool { return int(d.nodes[i].start) > start })) - 1
 	if last < 0 {
 		return Node{}, false
 	}
-	for i := last; i >= 0 && d.nodes[i].start == start; i-- {
+	for i := last; i >= 0 && int(d.nodes[i].start) == start; i-- {
 		if n := (Node{d, i}); n.Span() == at {
 			return n, true
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
@@ -45,12 +46,26 @@ func badSyntax(d diag.Diagnostic) *Fault { return &Fault{Diagnostic: d, Cause: B
 // LooksLikeHelm reports whether a text holds an action that only a chart would.
 func LooksLikeHelm(text string) bool { return helmAction().MatchString(text) }
 
+// lead returns what must stand before an item for yaml.v3 to find the fault that it would in the List.
+func (d *Doc) lead() string {
+	if d.IsItem() && !d.list.JSON {
+		return "\n" + itemsLine // it names no line for a block that starts on the first
+	}
+	return ""
+}
+
+// errorIn returns what yaml.v3 has against the start of the document.
+func (d *Doc) errorIn(start string) error {
+	_, err := parseV3(d.lead() + start)
+	return err
+}
+
 // explain turns yaml.v3's error, which has at best a rough line, into a place, a cause and a fix.
 func (d *Doc) explain(err error) *Fault {
 	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
 	if m := errorLine().FindStringSubmatch(message); m != nil {
 		line, _ = strconv.Atoi(m[1])
-		message = m[2]
+		message, line = m[2], max(line-strings.Count(d.lead(), "\n"), 1)
 	}
 	if strings.Contains(message, "exceeded max depth") {
 		return d.tooDeep(d.lineAt(line).Start - d.at.Start)
@@ -61,11 +76,33 @@ func (d *Doc) explain(err error) *Fault {
 	return badSyntax(d.explainSyntax(err, message, line))
 }
 
+// tooLarge reports the line at which a fast reader has stopped, in a document that is past a limit.
+func (d *Doc) tooLarge(stop int, format string, most int, help string) *Fault {
+	if found, isBad := d.jsonError(); isBad {
+		if stop = found.Span.Start - d.at.Start; stop >= len(d.Text)-1 { // it breaks off, so it is no YAML either
+			return badSyntax(found)
+		}
+	}
+	return &Fault{Diagnostic: code.Limit.Error(d.at.Source.Line(d.Span(stop, stop).Line()), format, most>>20).WithHelp("%s", help)}
+}
+
+func (d *Doc) jsonError() (diag.Diagnostic, bool) {
+	if !StartsAsJSON(d.Text) {
+		return diag.Diagnostic{}, false
+	}
+	text := unsafe.Slice(unsafe.StringData(d.Text), len(d.Text)) // it is only read, and may be huge
+	syntax, isBad := errors.AsType[*json.SyntaxError](json.Unmarshal(text, &struct{}{}))
+	if !isBad {
+		return diag.Diagnostic{}, false
+	}
+	at := max(int(syntax.Offset)-1, 0)
+	return code.InvalidYAML.Error(d.Span(at, at), "invalid JSON: %s", syntax).
+		WithHelp("look for a missing or extra comma, bracket or quote just before this place"), true
+}
+
 func (d *Doc) explainSyntax(err error, message string, line int) diag.Diagnostic {
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(d.Text), new(json.RawMessage))); ok && StartsAsJSON(d.Text) {
-		at := max(int(syntax.Offset)-1, 0)
-		return code.InvalidYAML.Error(d.Span(at, at), "invalid JSON: %s", syntax).
-			WithHelp("look for a missing or extra comma, bracket or quote just before this place")
+	if found, isBad := d.jsonError(); isBad {
+		return found
 	}
 	if start := skipBlanks(d.Text, 0); strings.HasPrefix(d.Text[start:], "```") || strings.HasPrefix(d.Text[start:], "//") || strings.HasPrefix(d.Text[start:], "/*") {
 		return code.InvalidYAML.Error(d.Span(start, LineEnd(d.Text, start)), "invalid YAML: this is a Markdown fence or a comment in the style of C").
@@ -105,7 +142,7 @@ func (d *Doc) firstBadLine(line int, err error) int {
 	low, high := line, strings.Count(strings.TrimRight(d.Text, "\r\n"), "\n")+1
 	for low < high && len(d.Text) < maxBytes {
 		middle := (low + high) / 2
-		if _, partial := parseV3(d.Text[:NextLine(d.Text, d.lineAt(middle).End-d.at.Start)]); partial != nil && partial.Error() == err.Error() {
+		if partial := d.errorIn(d.Text[:NextLine(d.Text, d.lineAt(middle).End-d.at.Start)]); partial != nil && partial.Error() == err.Error() {
 			high = middle
 		} else {
 			low = middle + 1

@@ -10,17 +10,23 @@ import (
 // yaml.v3 would do for most JSON, but it is slow and refuses escaped surrogate pairs.
 type jsonReader struct {
 	*Doc
-	tooDeepAt int // the first bracket past the limit, or 0
+	tooDeepAt    int      // the first bracket past the limit, or 0
+	outline      *outline // if only that is wanted
+	keepsNothing bool
 }
 
 // readJSON reports whether the document is JSON.
 func (d *Doc) readJSON() (fault *Fault, ok bool) {
 	r := jsonReader{Doc: d}
-	end := r.value(skipBlanks(d.Text, 0), 0)
-	if r.tooDeepAt > 0 {
+	if ok = r.document(); r.tooDeepAt > 0 {
 		return d.tooDeep(r.tooDeepAt), true
 	}
-	return nil, end > 0 && skipBlanks(d.Text, end) == len(d.Text)
+	return nil, ok
+}
+
+func (r *jsonReader) document() bool {
+	end := r.value(0, r.outerDepth())
+	return end > 0 && skipBlanks(r.Text, end) == len(r.Text)
 }
 
 // token returns where the next token starts, and its first byte, or 0 at the end.
@@ -64,6 +70,9 @@ func (r *jsonReader) collection(kind Kind, closer byte, start, depth int) int {
 	}
 	n := r.open(kind, start, start)
 	r.nodes[n].flow = true
+	if r.outline != nil && kind == List && r.outline.isItems(n, depth) {
+		return r.skipItems(n, start)
+	}
 	i, c := r.token(start + 1)
 	for more := c != closer; more; {
 		if kind == Map {
@@ -77,7 +86,9 @@ func (r *jsonReader) collection(kind Kind, closer byte, start, depth int) int {
 		if i, c = r.token(i); c == ',' {
 			i++
 		}
-		more = c == ','
+		if more = c == ','; r.keepsNothing {
+			r.nodes = r.nodes[:n+1]
+		}
 	}
 	if c != closer {
 		return 0

@@ -15,11 +15,14 @@ type Refusal struct {
 }
 
 // KubectlRefusals returns the places of a parsed document that kubectl cannot read.
-func (d *Doc) KubectlRefusals() (found []Refusal) {
+func (d *Doc) KubectlRefusals() []Refusal {
 	if d.JSON {
 		return nil
 	}
-	found = d.badSeparators()
+	return append(d.badSeparators(), d.badNodes()...)
+}
+
+func (d *Doc) badNodes() (found []Refusal) {
 	for i := range d.nodes {
 		switch raw, n := &d.nodes[i], (Node{d, int32(i)}); {
 		case raw.kind == plain && d.mayBeInfiniteOrNaN(raw) && n.Kind() == Float:
@@ -41,7 +44,7 @@ func (d *Doc) KubectlRefusals() (found []Refusal) {
 // isOrdinaryKey is true of most scalars that are neither null nor "<<", and saves resolving them.
 func (d *Doc) isOrdinaryKey(n *node) bool {
 	size := n.end - n.start
-	return n.kind == plain && n.ref == 0 && size > 2 && (size != int32(len("null")) || d.Text[n.start+1]|0x20 != 'u')
+	return n.kind == plain && n.ref == 0 && size > 2 && (size != uint32(len("null")) || d.Text[n.start+1]|0x20 != 'u')
 }
 
 func (d *Doc) badSeparators() (found []Refusal) {
@@ -82,6 +85,6 @@ func isMergeable(value Node) bool {
 
 // mayBeInfiniteOrNaN reports whether a plain scalar ends as -.inf and .NaN do.
 func (d *Doc) mayBeInfiniteOrNaN(n *node) bool {
-	const size = int32(len(".inf"))
+	const size = uint32(len(".inf"))
 	return n.end-n.start >= size && d.Text[n.end-size] == '.' && d.Text[n.end-1] > '9'
 }

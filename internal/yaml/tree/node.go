@@ -31,7 +31,7 @@ func (k Kind) String() string {
 
 // node is stored in document order, so its subtree is the nodes from itself up to next.
 type node struct {
-	start, end int32 // in Doc.Text, without anchor or tag
+	start, end uint32 // in Doc.Text, without anchor or tag
 	next       int32
 	ref        int32 // an alias's target; for a scalar, 1 + its index in Doc.values, or unread, if its text is not its value
 	kind       Kind

@@ -54,7 +54,7 @@ func TestAllThatKubectlPrintsIsScanned(t *testing.T) {
 			}
 			printed++
 			var doc Doc
-			doc.reset(wholeOf(string(text)))
+			doc.reset(Part{Span: wholeOf(string(text))})
 			if stop, ok := doc.scan(); !ok {
 				t.Fatalf("the scanner gives up on %q, before %q", text, text[stop:])
 			}

@@ -9,19 +9,21 @@ import (
 // Reparser gives back the tree that a place was read from, once that has gone. It parses each document once, and is
 // not safe for concurrent use. The zero Reparser is ready.
 type Reparser struct {
-	documents map[*diag.Source][]diag.Span
-	trees     map[diag.Span]*Doc
+	parts map[*diag.Source][]Part
+	trees map[Part]*Doc
 }
 
-// SpanAt returns the whole text of the document in which a place starts.
-func (r *Reparser) SpanAt(at diag.Span) diag.Span {
-	if r.documents == nil {
-		r.documents, r.trees = map[*diag.Source][]diag.Span{}, map[diag.Span]*Doc{}
+// SpanAt returns the whole text of the document in which a place starts, or of the item if that is a long List.
+func (r *Reparser) SpanAt(at diag.Span) diag.Span { return r.partAt(at).Span }
+
+func (r *Reparser) partAt(at diag.Span) Part {
+	if r.parts == nil {
+		r.parts, r.trees = map[*diag.Source][]Part{}, map[Part]*Doc{}
 	}
-	all, split := r.documents[at.Source]
+	all, split := r.parts[at.Source]
 	if !split {
-		all = Split(at.Source)
-		r.documents[at.Source] = all
+		all = Parts(at.Source)
+		r.parts[at.Source] = all
 	}
 	return all[sort.Search(len(all)-1, func(i int) bool { return all[i].End > at.Start })]
 }
@@ -32,22 +34,22 @@ func (r *Reparser) DocAt(at diag.Span) (doc *Doc) {
 	if at.Source == nil {
 		return nil
 	}
-	for inner := r.parse(r.SpanAt(at)); inner != nil; {
+	for inner := r.parse(r.partAt(at)); inner != nil; {
 		doc = inner
 		n, exact := doc.Spanned(at)
 		lines, isLiteral := n.Literal()
 		if exact || !isLiteral || at.Start < lines.Start || lines.End < at.End {
 			break
 		}
-		inner = r.parse(lines)
+		inner = r.parse(Part{Span: lines})
 	}
 	return doc
 }
 
-func (r *Reparser) parse(text diag.Span) *Doc {
+func (r *Reparser) parse(text Part) *Doc {
 	doc, parsed := r.trees[text]
 	if !parsed {
-		if doc = new(Doc); doc.Parse(text) != nil {
+		if doc = new(Doc); doc.ParsePart(text) != nil {
 			doc = nil
 		}
 		r.trees[text] = doc

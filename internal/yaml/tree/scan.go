@@ -14,16 +14,21 @@ import (
 // flow collections that run over a line.
 type scanner struct {
 	*Doc
-	pos    int
-	line   int // where the current line starts
-	indent int // of the token at pos, if it is the first on its line; -1 at the end
-	depth  int
-	isOdd  bool // it has met something that an edit must take care around
+	pos     int
+	line    int // where the current line starts
+	indent  int // of the token at pos, if it is the first on its line; -1 at the end
+	depth   int
+	outline *outline // if only that is wanted
+	isOdd   bool     // it has met something that an edit must take care around
 }
 
 // scan returns where the scanner stopped, and whether it accepted the document.
 func (d *Doc) scan() (stop int, ok bool) {
-	s := scanner{Doc: d}
+	s := scanner{Doc: d, depth: d.outerDepth()}
+	return s.document()
+}
+
+func (s *scanner) document() (stop int, ok bool) {
 	if strings.HasPrefix(s.Text, "---") && s.blankAt(3) {
 		s.pos = 3
 		ok = s.endLine()
@@ -33,8 +38,8 @@ func (d *Doc) scan() (stop int, ok bool) {
 	if ok && s.indent >= 0 {
 		ok = s.block(-1) && s.indent < 0 && (s.nodes[0].kind == Map || s.nodes[0].kind == List)
 	}
-	d.PlainBlock = ok && !s.isOdd
-	return min(s.pos, len(d.Text)), ok
+	s.PlainBlock = ok && !s.isOdd
+	return min(s.pos, len(s.Text)), ok
 }
 
 const maxKeyBytes = 1000 // YAML lets an implicit key run to 1024 characters
@@ -163,6 +168,9 @@ func (s *scanner) mapping(i, indent int, isExplicit bool) bool {
 }
 
 func (s *scanner) list(i, indent int) bool {
+	if s.outline != nil && s.outline.isItems(i, s.depth) {
+		return spacesEnd(s.Text, s.line) == s.pos && s.skipItems(i, indent)
+	}
 	for s.depth++; s.depth <= limit.YAMLNesting; {
 		item := len(s.nodes)
 		s.pos++

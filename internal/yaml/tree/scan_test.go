@@ -18,8 +18,8 @@ import (
 func agree(t interface{ Fatalf(string, ...any) }, text string) (documents, scanned int) {
 	for _, at := range Split(&diag.Source{Text: text}) {
 		var fast, reference Doc
-		fast.reset(at)
-		reference.reset(at)
+		fast.reset(Part{Span: at})
+		reference.reset(Part{Span: at})
 		documents++
 		fault := reference.readYAML()
 		if _, ok := fast.scan(); !ok {

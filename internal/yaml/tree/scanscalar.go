@@ -101,7 +101,7 @@ func (s *scanner) continuationLines(i, parent int) bool {
 		if end := int(s.nodes[i].end); parent < 0 || skipBlanks(s.Text, end) != s.pos || strings.Contains(s.Text[end:s.pos], "\t") || !s.plainText(stopsPlain) {
 			return false
 		}
-		s.nodes[i].kind, s.nodes[i].ref, s.nodes[i].end = String, unread, int32(s.pos)
+		s.nodes[i].kind, s.nodes[i].ref, s.nodes[i].end = String, unread, uint32(s.pos)
 		if !s.endLine() {
 			return false
 		}

@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -78,18 +77,18 @@ func beforeDirectives(text string) int {
 
 // splitJSON cuts a run of JSON values, as jq prints and kubectl takes.
 func splitJSON(src *diag.Source) []diag.Span {
-	if !StartsAsJSON(src.Text) || json.Valid([]byte(src.Text)) {
+	if !StartsAsJSON(src.Text) {
 		return nil
 	}
 	var spans []diag.Span
-	decoder := json.NewDecoder(strings.NewReader(src.Text))
-	for start := 0; start < len(src.Text); {
-		if decoder.Decode(new(json.RawMessage)) != nil {
+	r := jsonReader{Doc: &Doc{Text: src.Text}, keepsNothing: true}
+	for start := 0; start < len(src.Text); r.nodes = r.nodes[:0] {
+		end := r.value(start, 0)
+		if end == 0 {
 			return nil
 		}
-		end := skipBlanks(src.Text, int(decoder.InputOffset()))
-		spans = append(spans, src.Span(start, end))
-		start = end
+		end = skipBlanks(src.Text, end)
+		spans, start = append(spans, src.Span(start, end)), end
 	}
 	return spans
 }

@@ -18,13 +18,13 @@ import (
 func (d *Doc) readYAML() *Fault {
 	root, err := parseV3(d.Text)
 	if err != nil {
-		return d.explain(err)
+		return d.explain(cmp.Or(d.errorIn(d.Text), err))
 	}
 	if root == nil {
 		return nil
 	}
 	l := locator{doc: d, line: 1, column: 1, anchors: map[*yaml.Node]anchor{}}
-	l.add(root, 0)
+	l.add(root, d.outerDepth())
 	return l.fault
 }
 
