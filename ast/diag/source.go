@@ -13,7 +13,7 @@ type Source struct {
 	Text string
 
 	once   sync.Once
-	starts []int32 // of each line; built on first use, since most runs report nothing
+	starts []uint32 // of each line; built on first use, since most runs report nothing
 }
 
 // Span returns the bytes of s from start up to end.
@@ -35,12 +35,12 @@ func (s *Source) Line(n int) Span {
 	return s.Span(start, start+len(strings.TrimRight(s.Text[start:end], "\r\n")))
 }
 
-func (s *Source) lineStarts() []int32 {
+func (s *Source) lineStarts() []uint32 {
 	s.once.Do(func() {
-		s.starts = make([]int32, 0, strings.Count(s.Text, "\n")+1)
+		s.starts = make([]uint32, 0, strings.Count(s.Text, "\n")+1)
 		at := 0
 		for line := range strings.SplitAfterSeq(s.Text, "\n") {
-			s.starts = append(s.starts, int32(at))
+			s.starts = append(s.starts, uint32(at))
 			at += len(line)
 		}
 	})
@@ -74,7 +74,7 @@ func (s Span) Line() int {
 	if s.Source == nil {
 		return 0
 	}
-	line, _ := slices.BinarySearch(s.Source.lineStarts(), int32(s.Start+1))
+	line, _ := slices.BinarySearch(s.Source.lineStarts(), uint32(s.Start+1))
 	return line
 }
 
