@@ -89,7 +89,8 @@ func (in *intake) add(f *File) {
 	p.Files = append(p.Files, f)
 	if f.Unread != "" {
 		f.faults = nil // of decoding its start
-		f.faults.Add(code.Limit.Error(f.Source.Span(0, 0), "the file is larger than %d MiB", limit.ManifestBytes>>20).WithHelp("split it into smaller files"))
+		f.faults.Add(code.Limit.Error(f.Source.Span(0, 0), "the file is larger than %d MiB", limit.ManifestBytes>>20).
+			WithHelp("name the file itself, and not its folder; or split it into smaller files"))
 	}
 	p.Broken = p.Broken || len(f.faults) > 0
 	if placeholder, ok := f.placeholder(); ok { // all else follows from it
@@ -133,7 +134,7 @@ func (f *File) flaw() Reason {
 		return f.Unread
 	case isTemplate:
 		return Unrendered
-	case len(f.Data) > limit.ManifestBytes:
+	case len(f.Data) > limit.DumpBytes:
 		return TooLarge
 	case f.unparsed > 0:
 		return Unparsable

@@ -14,12 +14,16 @@ func findLinks(batches []batch) *manifest.Links {
 		roots := make([][]tree.Node, len(batches))
 		parallel.Each(len(batches), func(i int) {
 			b := &batches[i]
-			if b.file.isLoosePatch() || !wanted(b.documents[0].To(b.documents[len(b.documents)-1]).Text()) {
+			if b.file.isLoosePatch() || !wanted(b.documents[0].To(b.documents[len(b.documents)-1].Span).Text()) {
 				return
 			}
 			for _, at := range b.documents {
-				if doc := new(tree.Doc); wanted(at.Text()) && doc.Parse(at) == nil {
+				switch doc := new(tree.Doc); {
+				case !wanted(at.Text()) || doc.ParsePart(at) != nil:
+				case !doc.IsItem():
 					roots[i] = append(roots[i], doc.Root())
+				case manifest.IsListed(doc):
+					roots[i] = append(roots[i], doc.ListItems()...)
 				}
 			}
 		})

@@ -76,6 +76,7 @@ type Results struct {
 	unjudged       []diag.Span // the documents that have one
 	warnings       diag.List   // of typos that hide a workload
 	seemingPatches diag.List   // a note on each, to be folded into one
+	once           []listFinding
 	blocks         []ir.Block
 	matched        []int // numbers of rules
 	unparsed       int   // documents that are not YAML or JSON
@@ -91,11 +92,35 @@ func (r *Results) add(more *Results) {
 	r.unjudged = append(r.unjudged, more.unjudged...)
 	r.warnings.Add(more.warnings...)
 	r.seemingPatches.Add(more.seemingPatches...)
+	for _, f := range more.once {
+		r.addOnce(f)
+	}
 	r.blocks = append(r.blocks, more.blocks...)
 	r.matched = append(r.matched, more.matched...)
 	r.unparsed += more.unparsed
 	r.hasBlocks = r.hasBlocks || more.hasBlocks
 	r.isManifest = r.isManifest || more.isManifest
+}
+
+// listFinding is one about a whole List, which each of its items may come upon.
+type listFinding struct {
+	diag.Diagnostic
+	list *tree.Doc
+}
+
+func (r *Results) addOnce(f listFinding) {
+	if !slices.ContainsFunc(r.once, func(other listFinding) bool { return other.list == f.list && other.Code == f.Code }) {
+		r.once = append(r.once, f)
+	}
+}
+
+// AddOnce adds a finding of which a List gets only the first, even if it is read by item.
+func (d *Document) AddOnce(found diag.Diagnostic) {
+	if d.Tree.IsItem() {
+		d.addOnce(listFinding{found, d.Tree.Whole()})
+	} else {
+		d.Found.Add(found)
+	}
 }
 
 type loader struct {
@@ -112,10 +137,10 @@ type loader struct {
 	overlays *overlays // nil if there is no kustomization
 }
 
-// batch is a run of documents that one goroutine takes.
+// batch is a run of documents, or of the items of a List, that one goroutine takes.
 type batch struct {
 	file      *File
-	documents []diag.Span
+	documents []tree.Part
 	Results
 }
 
@@ -135,11 +160,11 @@ func (u *Unit) Load(ctx context.Context, first ...Pass) (*Project, error) {
 	l.kinds, _ = manifest.ParseKinds(u.settings.TemplatePaths) // Validate has seen them
 
 	in := newIntake(u.project, u.inputs, u.goal)
-	files, documents := make([]*File, len(u.inputs)), make([][]diag.Span, len(u.inputs))
+	files, documents := make([]*File, len(u.inputs)), make([][]tree.Part, len(u.inputs))
 	parallel.Each(len(files), func(i int) {
 		files[i] = decode(u.inputs[i])
 		if in.wants(files[i]) {
-			documents[i] = tree.Split(files[i].Source)
+			documents[i] = tree.Parts(files[i].Source)
 		}
 	})
 	l.openOverlays(ctx, files, in)
@@ -158,6 +183,11 @@ func (u *Unit) Load(ctx context.Context, first ...Pass) (*Project, error) {
 		batches[i].file.add(&batches[i].Results)
 		batches[i].Results = Results{}
 	}
+	for _, f := range files {
+		for _, found := range f.once {
+			f.Found.Add(found.Diagnostic)
+		}
+	}
 	if l.overlays != nil {
 		l.loadOverlays(ctx)
 	}
@@ -170,7 +200,7 @@ func (u *Unit) Load(ctx context.Context, first ...Pass) (*Project, error) {
 }
 
 func decode(in Input) *File {
-	source, encoding, found := textfile.Decode(in.Name, unsafe.String(unsafe.SliceData(in.Data), len(in.Data)), limit.ManifestBytes)
+	source, encoding, found := textfile.Decode(in.Name, unsafe.String(unsafe.SliceData(in.Data), len(in.Data)), limit.DumpBytes)
 	f := &File{Input: in, Source: source, Encoding: encoding}
 	f.unparsed = len(found)
 	f.faults.Add(found...)
@@ -188,14 +218,14 @@ func (l *loader) run(ctx context.Context, b *batch) {
 			doc = new(tree.Doc)
 		}
 		faults, workloads := len(b.faults), len(b.Workloads)
-		if fault := doc.Parse(at); fault != nil {
+		if fault := doc.ParsePart(at); fault != nil {
 			b.faults = append(b.faults, *fault)
 			b.unparsed++
 		} else {
 			l.compile(&Document{Results: &b.Results, File: b.file, Tree: doc})
 		}
 		if len(b.faults) > faults { // a workload that was read in part would be judged wrongly
-			b.unjudged, b.Workloads = append(b.unjudged, at), b.Workloads[:workloads]
+			b.unjudged, b.Workloads = append(b.unjudged, at.Span), b.Workloads[:workloads]
 		}
 	}
 }

@@ -78,6 +78,9 @@ func (r *Reader) Concerns(apiVersion, kind string) bool {
 
 // Objects returns the objects in a document, a List's items in place of the List.
 func (r *Reader) Objects(root tree.Node, patch *edit.Patch) []*Object {
+	if doc := root.Doc(); doc.IsItem() && root == doc.Root() {
+		return r.declare(root, patch, r.listed(doc, patch))
+	}
 	if kuscia.IsTemplateList(root) {
 		o := &Object{Node: root, Patch: patch, IsKnown: true}
 		for i, item := range root.Items() {
@@ -88,6 +91,34 @@ func (r *Reader) Objects(root tree.Node, patch *edit.Patch) []*Object {
 		return []*Object{o}
 	}
 	return r.declare(root, patch, r.objects(nil, root, patch, "", ""))
+}
+
+// IsListed reports whether a document is an item of a List that has its kind.
+func IsListed(doc *tree.Doc) bool { return doc.IsItem() && doc.Whole().Root().Get("kind").Str() != "" }
+
+// TypeOf returns the apiVersion and the kind of a document's root, or of one of its items if it is a part of a List.
+func TypeOf(n tree.Node) (apiVersion, kind string) {
+	if kind = n.Get("kind").Str(); kind == "" && IsListed(n.Doc()) {
+		n = n.Doc().Whole().Root()
+		kind = strings.TrimSuffix(n.Get("kind").Str(), "List")
+	}
+	return n.Get("apiVersion").Str(), kind
+}
+
+// listed returns the objects in a part of a List.
+func (r *Reader) listed(doc *tree.Doc, patch *edit.Patch) (found []*Object) {
+	if !IsListed(doc) {
+		return nil
+	}
+	for i, item := range doc.ListItems() {
+		own := patch
+		if item != doc.Root() {
+			own = patch.Index(i)
+		}
+		apiVersion, kind := TypeOf(item)
+		found = r.objects(found, item, own, apiVersion, kind)
+	}
+	return found
 }
 
 func (r *Reader) objects(found []*Object, n tree.Node, patch *edit.Patch, apiVersion, kind string) []*Object {

@@ -22,14 +22,14 @@ const DumpCommand = "kubectl get nodes,ns,pods,deploy,rs,sts,ds,jobs,pv,pvc,sc,p
 const dumpAgain = "save the cluster with: " + DumpCommand
 
 // cutShort knows a List that has lost its end by its kind, which kubectl writes after the items.
-func cutShort(root tree.Node) diag.List {
-	items := root.Get("items")
-	if root.Get("apiVersion").Str() != "v1" || !items.Exists() || !strings.HasPrefix("Lis", root.Get("kind").Str()) {
+func cutShort(doc *tree.Doc) diag.List {
+	root := doc.Whole().Root()
+	if !doc.EndsWhole() || root.Get("apiVersion").Str() != "v1" || !root.Get("items").Exists() || !strings.HasPrefix("Lis", root.Get("kind").Str()) {
 		return nil
 	}
 	at := root.Key("items").Span()
-	if items.Len() > 0 {
-		at = items.Index(items.Len() - 1).Span()
+	if items := doc.ListItems(); len(items) > 0 {
+		at = items[len(items)-1].Span()
 		at = at.Source.Span(at.Start, at.Start+1)
 	}
 	return diag.List{code.InvalidCluster.Error(at, `this list breaks off here: the line "kind: List" that ends it is missing`).WithHelp(dumpAgain)}

@@ -28,11 +28,11 @@ func ReadNodes(name string, data []byte) (nodes []solver.Node, found diag.List) 
 	var doc tree.Doc
 	var reader manifest.Reader
 	first := map[string]diag.Span{}
-	for _, at := range tree.Split(src) {
-		if fault := doc.Parse(at); fault != nil {
+	for _, at := range tree.Parts(src) {
+		if fault := doc.ParsePart(at); fault != nil {
 			return nil, diag.List{fault.Diagnostic}
 		}
-		found.Add(cutShort(doc.Root())...)
+		found.Add(cutShort(&doc)...)
 		for _, o := range reader.Objects(doc.Root(), new(edit.Patch)) {
 			if o.Kind != "Node" {
 				continue

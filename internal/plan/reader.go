@@ -85,9 +85,9 @@ func (r *Reader) visit(d *driver.Document) {
 		r.read(&reader, o, all)
 	}
 	d.Found.Add(reader.Faults.Diagnostics()...)
-	d.Found.Add(cutShort(d.Tree.Root())...)
+	d.Found.Add(cutShort(d.Tree)...)
 	r.documents.Add(d, all)
-	if d.Tree.Root().Get("kind").Str() != "" {
+	if d.Tree.EndsWhole() && d.Tree.Whole().Root().Get("kind").Str() != "" {
 		r.sources.Add(d, d.File.Source)
 	}
 }

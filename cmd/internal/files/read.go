@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/parallel"
 	"github.com/sclc/sclc/sema"
 )
@@ -54,14 +55,16 @@ func Read(path string, stdin io.Reader, most int) ([]byte, error) {
 		size = info.Size()
 	}
 	if size <= int64(most) {
-		if data, err := readText(from, int(size), most); len(data) <= most {
+		if data, err := readText(from, int(size), most); !errors.Is(err, errTooLarge) {
 			return data, Failure("read", Name(path), err)
 		}
 	}
 	return nil, &TooLarge{Name(path), most}
 }
 
-// readText reads to the end or past the most bytes, or only the start of what cannot be text. The size is 0 if it is not known.
+var errTooLarge = errors.New("too large")
+
+// readText reads to the end, or only the start of what cannot be text. The size is 0 if it is not known.
 func readText(from io.Reader, size, most int) ([]byte, error) {
 	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	// No encoding of text has four NULs in a row. The decoder refuses them, and needs no more than the start to say so.
@@ -69,17 +72,30 @@ func readText(from io.Reader, size, most int) ([]byte, error) {
 	if n, err := data.ReadFrom(io.LimitReader(from, start)); err != nil || n < start || bytes.Contains(data.Bytes(), make([]byte, 4)) {
 		return data.Bytes(), err
 	}
-	if file, ok := from.(*os.File); ok && size > start {
-		if all := data.Bytes()[:size]; readNext(all[start:], file) {
-			data = bytes.NewBuffer(all)
+	if file, ok := from.(*os.File); ok && size > start && readNext(data.Bytes()[start:size], file) {
+		return readRest(data.Bytes()[:size], from, most)
+	}
+	return readRest(data.Bytes(), from, most)
+}
+
+// readRest copies what it reads only once, and not at all if that is too much. io.ReadAll would do so first.
+func readRest(start []byte, from io.Reader, most int) ([]byte, error) {
+	pieces, size := [][]byte{start}, len(start)
+	for next := bytes.MinRead; size <= most; next = min(2*next, 1<<20) {
+		piece := make([]byte, next)
+		n, err := io.ReadFull(from, piece)
+		pieces, size = append(pieces, piece[:n]), size+n
+		switch {
+		case err == nil || size > most:
+		case !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF):
+			return nil, err
+		case size == len(start):
+			return start, nil
+		default:
+			return bytes.Join(pieces, nil), nil
 		}
 	}
-	rest := io.LimitReader(from, int64(most+1-data.Len()))
-	if size == 0 { // a pipe: ReadAll wastes less than a Buffer that doubles
-		return io.ReadAll(io.MultiReader(data, rest))
-	}
-	_, err := data.ReadFrom(rest)
-	return data.Bytes(), err
+	return nil, errTooLarge
 }
 
 // readNext reads the next bytes of a file on every core. If it cannot have them all, the file stays where it was.
@@ -161,6 +177,10 @@ func ReadAll(inputs []sema.Manifest, stdin io.Reader, most int) ([]sema.Manifest
 		in := &inputs[i]
 		if in.Unread == sema.Excluded {
 			return
+		}
+		most := most
+		if in.InFolder { // a folder may hold any data
+			most = min(most, limit.ManifestBytes)
 		}
 		in.Data, faults[i] = Read(in.Name, stdin, most)
 		if _, large := errors.AsType[*TooLarge](faults[i]); large && in.InFolder {

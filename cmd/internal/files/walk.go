@@ -40,7 +40,7 @@ func Manifests(paths []string, stdin io.Reader, omit Omit) ([]sema.Manifest, err
 		}
 		inputs = append(inputs, slices.DeleteFunc(found, func(m sema.Manifest) bool { return omit.Output != "" && Same(m.Name, omit.Output) })...)
 	}
-	return ReadAll(inputs, stdin, limit.ManifestBytes)
+	return ReadAll(inputs, stdin, limit.DumpBytes)
 }
 
 // find returns the files in a folder, sorted and not yet read.

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"slices"
 	"strings"
@@ -50,7 +51,7 @@ func (c Client) run(ctx context.Context, task string, args ...string) ([]byte, e
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, "kubectl", slices.Concat(args[:1], c.Flags, args[1:])...)
 	cmd.Stderr = &stderr
-	out, err := cmd.Output()
+	out, err := output(cmd)
 	switch {
 	case err == nil:
 		return out, nil
@@ -59,6 +60,19 @@ func (c Client) run(ctx context.Context, task string, args ...string) ([]byte, e
 	}
 	message := cmp.Or(withoutLog(stderr.String()), "kubectl: "+err.Error())
 	return nil, fmt.Errorf("cannot %s: %s%s", task, hide(message, secretsIn(c.Flags)), advice(message))
+}
+
+// output is cmd.Output without the buffer that doubles, which would hold a large cluster several times over.
+func output(cmd *exec.Cmd) ([]byte, error) {
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	out, err := io.ReadAll(stdout)
+	return out, cmp.Or(cmd.Wait(), err)
 }
 
 // withoutLog drops the log lines, as in "E0102 15:04:05.0 7 memcache.go:265] ...", that kubectl prints ahead of its message.
@@ -104,16 +118,25 @@ type Object struct {
 func (o Object) String() string { return strings.ToLower(o.Kind) + "/" + o.Name }
 
 // Read decodes one document, such as kubectl prints.
-func (c Client) Read(ctx context.Context, answer []byte) (objects []Object, err error) {
+func (c Client) Read(ctx context.Context, answer []byte) ([]Object, error) {
+	var objects driver.Collector[Object]
+	var failures driver.Collector[error]
 	unit := driver.NewUnit(nil, []driver.Input{{Name: "kubectl's answer", Data: answer}}, driver.Settings{TemplatePaths: c.TemplatePaths})
-	project, loadErr := unit.Load(ctx, driver.Pass{AfterBind: func(d *driver.Document) { objects, err = objectsOf(d) }})
-	if loadErr != nil {
-		return nil, loadErr
+	project, err := unit.Load(ctx, driver.Pass{AfterBind: func(d *driver.Document) {
+		found, err := objectsOf(d)
+		objects.Add(d, found...)
+		failures.Add(d, err)
+	}})
+	if err != nil {
+		return nil, err
 	}
 	if project.Broken {
 		return nil, errors.New(project.Found[0].String())
 	}
-	return objects, err
+	if err := cmp.Or(failures.All(project)...); err != nil {
+		return nil, err
+	}
+	return objects.All(project), nil
 }
 
 func objectsOf(d *driver.Document) (objects []Object, err error) {

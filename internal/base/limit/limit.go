@@ -4,7 +4,8 @@ package limit
 // Each is far above what real files need, and low enough that reaching it is quick.
 const (
 	ManifestBytes   = 256 << 20
-	FullYAMLBytes   = 8 << 20 // of one document that is neither plain block YAML nor JSON
+	DumpBytes       = 4000 << 20 // of a manifest that is named; offsets in a file have 32 bits
+	FullYAMLBytes   = 8 << 20    // of one document that is neither plain block YAML nor JSON
 	RulesBytes      = 8 << 20
 	RuleLines       = 200_000
 	RuleTokens      = 1_000_000 // words and signs in one SCFile

@@ -80,15 +80,8 @@ func (o *outline) isPlainList() bool {
 	if _, count := root.find("items"); count != 1 || len(o.items) == 0 || o.merges || len(o.badNodes()) > 0 {
 		return false
 	}
-	return IsListKind(root) || LacksListKind(root)
-}
-
-// IsListKind reports whether an object is a List, or one of the API's own such as a PodList.
-func IsListKind(object Node) bool { return strings.HasSuffix(object.Get("kind").Str(), "List") }
-
-// LacksListKind reports whether an object is what is left of a List that breaks off before the end of "kind: List".
-func LacksListKind(object Node) bool {
-	return object.Get("apiVersion").Str() == "v1" && object.Get("items").Exists() && strings.HasPrefix("Lis", object.Get("kind").Str())
+	kind := root.Get("kind").Str()
+	return strings.HasSuffix(kind, "List") || kind == "" && root.Get("apiVersion").Str() == "v1" && Mentions(o.Text, directive) == 0
 }
 
 // isMiscut reports whether a List may be sound though some item by itself is not. yaml.v3 lets a quoted text go on at
