@@ -68,7 +68,7 @@ func kind(name, path string, layout *kube.Layout) *kube.Kind {
 }
 
 func IsTemplateList(root tree.Node) bool {
-	return slices.ContainsFunc(root.List(), func(item tree.Node) bool {
+	return !root.Doc().IsItem() && slices.ContainsFunc(root.List(), func(item tree.Node) bool {
 		hasContainers := item.Get("spec", "containers").Exists()
 		hasNameAndSpec := item.Get("name").Exists() && item.Get("spec").Kind() == tree.Map
 		return !item.Get("kind").Exists() && (hasContainers || hasNameAndSpec)

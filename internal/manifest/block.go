@@ -59,8 +59,7 @@ func Blocks(doc *tree.Doc, objects []*Object) (blocks []Block) {
 			fields, b.Strays = shapedFields(mapping), findStrays(mapping.Get("affinity"))
 		}
 		if len(fields)+len(b.Strays)+len(b.Typos) > 0 {
-			steps, _ := mapping.Path()
-			w := &ir.Workload{Kind: blockKind, Layout: &kube.Layout{Fields: fields, NoPods: true}, Name: o.Name, Part: pathName(steps), At: cmp.Or(key, mapping).Span()}
+			w := &ir.Workload{Kind: blockKind, Layout: &kube.Layout{Fields: fields, NoPods: true}, Name: o.Name, Part: pathName(mapping.WholePath()), At: cmp.Or(key, mapping).Span()}
 			b.Template = &Template{Workload: w, Object: o, Node: mapping, Spec: mapping}
 			blocks = append(blocks, b)
 		}
@@ -96,7 +95,7 @@ func walkUnknown(root tree.Node, objects []*Object, visit func(o *Object, key, m
 			walk(o, tree.Node{}, item)
 		}
 	}
-	if len(objects) == 0 {
+	if len(objects) == 0 && !IsListed(root.Doc()) {
 		walk(&Object{Node: root}, tree.Node{}, root)
 	}
 	for _, o := range objects {

@@ -132,7 +132,7 @@ func StrayMarks(doc *tree.Doc, objects []*Object) (found diag.List) {
 			continue
 		}
 		within := doc.Span(0, len(doc.Text))
-		if len(objects) > 1 {
+		if len(objects) > 1 || doc.IsItem() {
 			_, end := o.Node.Range()
 			within = o.Node.Extent().To(doc.Span(end, tree.LineEnd(doc.Text, end)))
 		}

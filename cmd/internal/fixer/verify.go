@@ -8,8 +8,8 @@ import (
 // faults counts the ways in which a manifest loses data: its documents that do not parse, and its repeated keys.
 func faults(src *diag.Source) (count int) {
 	var doc tree.Doc
-	for _, at := range tree.Split(src) {
-		if doc.Parse(at) != nil {
+	for _, at := range tree.Parts(src) {
+		if doc.ParsePart(at) != nil {
 			count += 1 << 20 // worse than any number of keys
 		} else {
 			count += repeatedKeys(doc.Root())

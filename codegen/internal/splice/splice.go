@@ -56,7 +56,7 @@ func (b BackEnd) visit(d *driver.Document) {
 		d.Found.Add(code.AliasExpanded.Note(copied.At, "%s is written out here to be changed, so later changes to its anchor will not reach it", cmp.Or(copied.Key, "this alias")))
 	}
 	if b.InPlace && spliced.CommentLost.Source != nil {
-		d.Found.Add(code.Unmarked.Warning(spliced.CommentLost, "JSON and flow style have no room for marks, so a later compile cannot take out what this one adds").
+		d.AddOnce(code.Unmarked.Warning(spliced.CommentLost, "JSON and flow style have no room for marks, so a later compile cannot take out what this one adds").
 			WithHelp("keep this file as the source and compile with -o, or write it in block YAML"))
 	}
 }

@@ -31,7 +31,7 @@ func styleOf(root tree.Node, p *Patch) tree.Style {
 	style.ListIndent = style.Step
 	mapping, list := podSpec, podSpec.Get("containers")
 	if !isBlock(list) || !podSpec.Contains(list) {
-		mapping, list = firstList(root)
+		mapping, list = firstList(root.Doc().Whole().Root())
 	}
 	if list.Kind() == tree.List {
 		style.ListIndent = max(list.Indent()-mapping.Indent(), 0)

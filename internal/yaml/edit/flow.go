@@ -154,6 +154,9 @@ func (s *splicer) jsonStep() string {
 	if !s.doc.JSON {
 		return ""
 	}
+	if whole := s.doc.Whole(); whole != s.doc {
+		return (&splicer{doc: whole, text: whole.Text}).jsonStep()
+	}
 	open, _ := s.doc.Root().Range()
 	first := tree.SkipSpace(s.text, open+1)
 	if tree.LineStart(s.text, first) <= open {
