@@ -1,6 +1,7 @@
 package sema_test
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"path"
@@ -60,7 +61,9 @@ func archives(t *testing.T) (paths []string) {
 	return slices.DeleteFunc(paths, func(path string) bool { return filepath.Base(filepath.Dir(path)) == "fixes" })
 }
 
-func findings(archive *txtar.Archive) (found diag.List) {
+func findings(archive *txtar.Archive) diag.List { return findingsBy((*sema.Project).Check, archive) }
+
+func findingsBy(check func(*sema.Project, context.Context) (*sema.Report, error), archive *txtar.Archive) (found diag.List) {
 	var program *sema.Program
 	var manifests []sema.Manifest
 	for _, f := range archive.Files {
@@ -81,7 +84,8 @@ func findings(archive *txtar.Archive) (found diag.List) {
 		opts.Namespace = string(m[1])
 	}
 	if !found.HasErrors() {
-		found.Add(sema.Check(program, manifests, opts)...)
+		report, _ := check(sema.NewProject(program, manifests, opts), context.Background())
+		found.Add(report.Diagnostics...)
 	}
 	return found.Sorted()
 }

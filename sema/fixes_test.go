@@ -15,6 +15,7 @@ import (
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/sema"
 )
 
 var update = flag.Bool("update", false, "write the section of fixes anew in each archive of testdata/fixes")
@@ -60,6 +61,38 @@ func TestFixesOfAllArchives(t *testing.T) {
 			t.Fatal(err)
 		}
 		t.Run(filepath.Base(path), func(t *testing.T) { tryFixes(t, archive, false) })
+	}
+}
+
+func TestWithoutOffersOnlyOffersAreMissing(t *testing.T) {
+	withFixes, _ := filepath.Glob("testdata/fixes/*.txtar")
+	spared := 0
+	for _, path := range slices.Concat(withFixes, archives(t)) {
+		archive, err := txtar.ParseFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		describe := func(found diag.List) (text string, offers int) {
+			for _, d := range found {
+				text += fmt.Sprintln(d, d.Help)
+				for _, fix := range d.Fixes {
+					if fix.Safe {
+						text += fix.Title + "\n"
+					} else {
+						offers++
+					}
+				}
+			}
+			return text, offers
+		}
+		want, all := describe(findings(archive))
+		got, left := describe(findingsBy((*sema.Project).CheckWithoutOffers, archive))
+		if spared += all - left; got != want {
+			t.Errorf("%s:\n%s", path, udiff.Unified("with", "without", want, got))
+		}
+	}
+	if spared == 0 {
+		t.Error("no offer is left out")
 	}
 }
 

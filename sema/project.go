@@ -64,7 +64,16 @@ type Conflict struct {
 // Check proves the rules free of conflicts, and judges the manifests as they would be after a compile.
 // It takes them for a whole deployment. It fails only if the context ends.
 func (p *Project) Check(ctx context.Context) (*Report, error) {
-	linter := lint.ForCheck()
+	return p.checkWith(ctx, lint.ForCheck())
+}
+
+// CheckWithoutOffers is Check for a caller that has no use for the fixes that are not Safe. It may leave those out,
+// and is the quicker for it where there are many findings.
+func (p *Project) CheckWithoutOffers(ctx context.Context) (*Report, error) {
+	return p.checkWith(ctx, lint.ForCheck().WithoutOffers())
+}
+
+func (p *Project) checkWith(ctx context.Context, linter *lint.Linter) (*Report, error) {
 	loaded, err := (*driver.Unit)(p).Load(ctx, driver.RejectFaultyFields, driver.Pass{AfterBind: linter.Document},
 		driver.Pass{AfterBind: linter.Blocks, Edits: true}, driver.DryRun)
 	if err != nil {

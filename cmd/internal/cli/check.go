@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"context"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/sclc/sclc/cmd/internal/graph"
+	"github.com/sclc/sclc/cmd/internal/report"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/sema"
 )
@@ -45,6 +47,14 @@ func checkedSources(c *cli.Context) sources {
 	return splitArgs(c.Args().Slice())
 }
 
+// checkProject works out the fixes that are for the user to choose only if the format shows them.
+func (s *session) checkProject(ctx context.Context, project *sema.Project) (*sema.Report, error) {
+	if s.format == report.JSON || s.format == report.SARIF {
+		return project.Check(ctx)
+	}
+	return project.CheckWithoutOffers(ctx)
+}
+
 // checkArguments checks what the arguments name, or ./SCFile if there are none. Given a notation, it prints the graph too.
 func (s *session) checkArguments(c *cli.Context, notation func(*graph.Graph) string) error {
 	opts, err := folderOptions(c)
@@ -58,7 +68,7 @@ func (s *session) checkArguments(c *cli.Context, notation func(*graph.Graph) str
 	}
 	s.showProgress("checking")
 	project := sema.NewProject(in.program, in.manifests, opts)
-	checked, err := project.Check(c.Context)
+	checked, err := s.checkProject(c.Context, project)
 	if err != nil {
 		return err
 	}

@@ -33,6 +33,7 @@ type Check struct {
 	Rule        hook[rule]         // each, even with no manifests; for a compile, those that apply to a workload
 	Constraint  hook[constraint]   // each that selects pods, on each workload; for a compile, those of rules alone
 	Project     hook[*project]     // after all the others
+	Offers      hook[*project]     // after that, to give fixes to the findings of a Fields hook; see offerLate
 }
 
 type hook[T any] func(T)
@@ -56,16 +57,23 @@ func inTurn[T any](hooks ...hook[T]) hook[T] {
 
 type Linter struct {
 	compiling bool
+	offers    bool // findings come with the fixes that are for the user to choose
 	checks    []Check
 	kuscia    kusciaInputs
 }
 
 // ForCheck returns a linter for inputs that are taken to be a whole deployment.
-func ForCheck() *Linter { return &Linter{checks: Checks()} }
+func ForCheck() *Linter { return &Linter{offers: true, checks: Checks()} }
+
+// WithoutOffers has the linter spare itself the fixes that must be tried on the workloads. None of those is safe.
+func (l *Linter) WithoutOffers() *Linter {
+	l.offers = false
+	return l
+}
 
 // ForCompile returns a linter that judges only what the rules do, for inputs that may be one file of many.
 func ForCompile(hasRule func(relation.Kind) bool) *Linter {
-	return &Linter{compiling: true, checks: xslices.Filter(Checks(), func(c Check) bool {
+	return &Linter{compiling: true, offers: true, checks: xslices.Filter(Checks(), func(c Check) bool {
 		return c.Compile && (c.About == nil || slices.ContainsFunc(c.About, hasRule))
 	})}
 }
@@ -89,7 +97,7 @@ func (l *Linter) Document(d *driver.Document) {
 
 // Project lints the workloads together, once Document has seen every document.
 func (l *Linter) Project(ctx context.Context, loaded *driver.Project) *ir.Log {
-	p := &project{Project: loaded, ctx: ctx, compiling: l.compiling, rules: map[*ir.Origin]*ir.Rule{}, reported: map[finding]bool{}}
+	p := &project{Project: loaded, ctx: ctx, compiling: l.compiling, offers: l.offers, rules: map[*ir.Origin]*ir.Rule{}, reported: map[finding]bool{}}
 	for _, r := range p.Program.Rules() {
 		p.rules[r.Origin] = r
 		if !l.compiling || p.Matched[r.Number] {
@@ -118,6 +126,9 @@ func (l *Linter) Project(ctx context.Context, loaded *driver.Project) *ir.Log {
 		if ctx.Err() == nil {
 			check.Project.call(p)
 		}
+		if l.offers {
+			check.Offers.call(p)
+		}
 	}
 	p.log.Found.Add(xslices.Map(ofBare, p.Gaps.Doubt)...) // any document may be a part of that application
 	return &p.log
@@ -137,6 +148,7 @@ type project struct {
 	*driver.Project
 	ctx       context.Context
 	compiling bool
+	offers    bool
 	log       ir.Log
 	rules     map[*ir.Origin]*ir.Rule
 	reported  map[finding]bool
@@ -159,6 +171,14 @@ func (p *project) once(c code.Code, at diag.Span) bool {
 	}
 	p.reported[finding{c, at}] = true
 	return true
+}
+
+// withOffer gives a finding a fix that is for the user to choose, if such fixes are wanted.
+func (p *project) withOffer(d diag.Diagnostic, fix func() diag.Fix) diag.Diagnostic {
+	if !p.offers {
+		return d
+	}
+	return d.WithFix(fix())
 }
 
 type rule struct {

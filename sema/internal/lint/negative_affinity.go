@@ -16,7 +16,7 @@ import (
 
 const negativeAffinity code.Code = "negative-affinity"
 
-var negativeAffinityCheck = Check{Codes: []code.Code{negativeAffinity}, Fields: checkNegativeAffinity, Project: offerLate(negativeAffinity, (*fixer).mendNegative)}
+var negativeAffinityCheck = Check{Codes: []code.Code{negativeAffinity}, Fields: checkNegativeAffinity, Offers: offerLate(negativeAffinity, (*fixer).mendNegative)}
 
 func checkNegativeAffinity(f *fields) {
 	for _, m := range f.sound {

@@ -145,7 +145,7 @@ func (c constraint) reportMissing(pods selector.Set, d diag.Diagnostic) {
 
 func (c constraint) noMatchingPod(at diag.Span, s selector.Set, near nearest, consequence string) diag.Diagnostic {
 	d := noMatchingPod.Warning(at, "no pod in the input matches %s%s", c.quote(s), consequence)
-	d = d.WithFix(c.correctPartner(near))
+	d = c.withOffer(d, func() diag.Fix { return c.correctPartner(near) })
 	return c.Gaps.Holding(s).Doubt(near.withHelp(d, "correct the selector, or give the manifest of the pods that it means as well"))
 }
 

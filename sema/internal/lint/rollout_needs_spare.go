@@ -26,13 +26,15 @@ func checkRollout(c constraint) {
 	if !c.spansRevisions() {
 		return
 	}
+	sameRevision := func() diag.Fix { return c.fixer().sameRevision(c) }
 	if needsSpare(c) {
 		if c.once(rolloutNeedsSpare, c.At) {
 			help := "set the strategy's maxUnavailable to 1"
 			if c.canMatchRevision() {
 				help = revisionHelp(c) + ", or " + help
 			}
-			d := spareNote(c).WithHelp("%s", help).WithFix(c.fixer().sameRevision(c)).WithFix(c.fixer().oneUnavailable(c))
+			d := c.withOffer(spareNote(c).WithHelp("%s", help), sameRevision)
+			d = c.withOffer(d, func() diag.Fix { return c.fixer().oneUnavailable(c) })
 			c.log.Guess(ir.Guess{Kind: ir.NoSpareDomain, Diagnostic: c.withOwner(d)})
 		}
 	} else if c.Relation == relation.Spread && w.Replicas > 1 && c.Selector.Matches(w.Labels) {
@@ -41,8 +43,8 @@ func checkRollout(c constraint) {
 			if c.canMatchRevision() {
 				help = revisionHelp(c)
 			}
-			c.report(lopsidedSpread.Note(c.At, "a rollout can leave %s unevenly spread: the old pods count while the new ones are placed, and then they go", w).
-				WithHelp("%s", help).WithFix(c.fixer().sameRevision(c)))
+			d := lopsidedSpread.Note(c.At, "a rollout can leave %s unevenly spread: the old pods count while the new ones are placed, and then they go", w)
+			c.report(c.withOffer(d.WithHelp("%s", help), sameRevision))
 		}
 	}
 }
@@ -83,7 +85,8 @@ func checkPartyRollouts(p *project) {
 				if image == nil && party.Template.Replicas == nil {
 					d.Message += "; its AppImage is not among the inputs, and is taken to ask for 1 replica"
 				}
-				p.log.Guess(ir.Guess{Kind: ir.NoSpareDomain, Diagnostic: d.WithFix(p.fixer().oneUnavailableInParty(w)), Party: party.Site})
+				d = p.withOffer(d, func() diag.Fix { return p.fixer().oneUnavailableInParty(w) })
+				p.log.Guess(ir.Guess{Kind: ir.NoSpareDomain, Diagnostic: d, Party: party.Site})
 			}
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 const splitExclusions code.Code = "split-exclusions"
 
-var splitExclusionsCheck = Check{Codes: []code.Code{splitExclusions}, Fields: checkSplitExclusions, Project: offerLate(splitExclusions, (*fixer).joinExclusions)}
+var splitExclusionsCheck = Check{Codes: []code.Code{splitExclusions}, Fields: checkSplitExclusions, Offers: offerLate(splitExclusions, (*fixer).joinExclusions)}
 
 // checkSplitExclusions reports required node terms that each let in what another excludes.
 func checkSplitExclusions(f *fields) {

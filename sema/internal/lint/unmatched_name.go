@@ -43,7 +43,8 @@ func checkUnmatchedNames(p *project) {
 		d := unmatchedRule.Warning(n.At, "this part of the list does nothing: no workload in the input matches %s", quote(n))
 		near := p.nearest(n.set(), (*ir.Workload).Identity).ifTypo()
 		d = p.withBlock(near.withHelp(n.withRule(d), matchedByLabels), n.set(), near)
-		p.log.Found.Add(p.Gaps.Holding(n.set()).Doubt(d.WithFix(p.correctPrimary(n.rule, near))))
+		d = p.withOffer(d, func() diag.Fix { return p.correctPrimary(n.rule, near) })
+		p.log.Found.Add(p.Gaps.Holding(n.set()).Doubt(d))
 	}
 }
 

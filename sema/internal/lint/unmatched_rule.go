@@ -36,7 +36,7 @@ func checkUnmatchedRules(p *project) {
 		for _, r := range unmatched {
 			d := unmatchedRule.Warning(r.PrimaryAt, "this rule applies to nothing: no workload in the input matches %s", spell.Quote(p.Program.Spelling().Set(r.Primary)))
 			near := p.nearest(r.Primary, (*ir.Workload).Identity)
-			d = d.WithFix(p.correctPrimary(r, near))
+			d = p.withOffer(d, func() diag.Fix { return p.correctPrimary(r, near) })
 			p.log.Found.Add(gaps.Holding(r.Primary).Doubt(p.withBlock(near.withHelp(d, matchedByLabels), r.Primary, near)))
 		}
 	case !slices.Contains(p.Matched, true):
