@@ -81,7 +81,8 @@ func hasValidOptions(c *ir.Constraint, item tree.Node) bool {
 
 func hasValidLabels(s selector.Set) bool {
 	badValue := func(value string) bool { return len(validation.IsValidLabelValue(value)) > 0 }
-	return !slices.ContainsFunc(slices.Concat(s...), func(r selector.Req) bool {
+	isBad := func(r selector.Req) bool {
 		return r.Key != selector.NameField && (len(validation.IsQualifiedName(r.Key)) > 0 || slices.ContainsFunc(r.Values, badValue))
-	})
+	}
+	return !slices.ContainsFunc(s, func(t selector.Term) bool { return slices.ContainsFunc(t, isBad) })
 }

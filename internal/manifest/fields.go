@@ -87,8 +87,11 @@ func (r *Reader) holder(spec tree.Node, field, rest []string) (tree.Node, string
 	if field == nil || !spec.Get(field[0]).Exists() {
 		return tree.Node{}, ""
 	}
-	keys := slices.Concat(field, rest)
-	return r.mapping(spec, keys[:len(keys)-1]), keys[len(keys)-1]
+	if len(rest) > 0 {
+		spec, field = r.mapping(spec, field), rest
+	}
+	last := len(field) - 1
+	return r.mapping(spec, field[:last]), field[last]
 }
 
 func (r *Reader) readNodeSelector(t *Template, parent tree.Node, key string) {

@@ -1,5 +1,5 @@
 // Package importer turns the constraints in manifests into rules, and proves that the rules give them back.
-// Its steps are read, word, group, mark and prove, each in a file of that name.
+// Its steps are read, word, group, mark and prove, each in a file of that name. primary.go picks the left of each rule.
 package importer
 
 import (
@@ -12,7 +12,6 @@ import (
 	"github.com/sclc/sclc/cmd/internal/files"
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/driver"
-	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/sema"
 )
 
@@ -28,35 +27,27 @@ type importer struct {
 	manifests []sema.Manifest
 	opts      sema.Options
 	workloads []*workload
-	items     []*item                 // of all the workloads
-	twins     map[origin]twins        // those of them that kustomize builds
-	unbuilt   []*item                 // of resources and patches, that are in no build
-	remarks   diag.List               // on the inputs, such as of what was passed over
-	label     string                  // the rules' default label
-	drafts    map[ir.Predicate]*draft // of each predicate alone
+	items     []*item          // of all the workloads
+	twins     map[origin]twins // those of them that kustomize builds
+	unbuilt   []*item          // of resources and patches, that are in no build
+	remarks   diag.List        // on the inputs, such as of what was passed over
+	label     string           // the rules' default label
 }
 
 // Import writes as rules what it can of the manifests' constraints. The result is nil if a finding is an error.
 // It fails only if the context ends.
 func Import(ctx context.Context, manifests []sema.Manifest, opts sema.Options) (*Result, diag.List, error) {
-	im := &importer{manifests: manifests, opts: opts, twins: map[origin]twins{}, drafts: map[ir.Predicate]*draft{}}
+	im := &importer{manifests: manifests, opts: opts, twins: map[origin]twins{}}
 	if err := im.read(ctx); err != nil || im.remarks.HasErrors() {
 		return nil, im.remarks, err
 	}
 	im.label = defaultLabel(im.workloads)
-	for _, w := range im.workloads {
-		if err := ctx.Err(); err != nil {
-			return nil, nil, err
-		}
-		im.word(w)
-		w.candidates = candidatesOf(w, im.label)
+	if err := im.word(ctx); err != nil {
+		return nil, nil, err
 	}
-	for _, all := range im.twins {
-		im.agree(all)
-	}
-	matches := countMatches(im.workloads)
+	findCandidates(im.workloads, im.label)
 	for { // each attempt that fails skips at least one more item
-		rules := groupRules(imported(im.items), matches)
+		rules := groupRules(imported(im.items))
 		if im.skipTwins() {
 			continue
 		}

@@ -48,7 +48,7 @@ func (im *importer) link(written []*item) (unused []*item) {
 }
 
 // agree gives all the twins one predicate. A selector may be a workload's own in only some builds, and is then spelt out.
-func (im *importer) agree(all twins) {
+func (all twins) agree(words *wording) {
 	differ := func() bool {
 		return slices.ContainsFunc(imported(all), func(it *item) bool { return it.predicate != all[0].predicate })
 	}
@@ -58,7 +58,7 @@ func (im *importer) agree(all twins) {
 	for _, it := range all {
 		selfless := *it.workload.Workload
 		selfless.Self = nil
-		im.wordItem(it, &selfless)
+		words.wordItem(it, &selfless)
 	}
 	if differ() {
 		all[0].skip("the overlays make different things of it, and no one rule says them all")

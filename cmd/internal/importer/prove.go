@@ -25,12 +25,8 @@ func prove(ctx context.Context, rules *sema.Program, marked []sema.Manifest, opt
 		return code.Policy{Strict: true}.Apply(partial), nil
 	}
 	found = nil
-	before := map[string][]byte{}
-	for _, m := range marked {
-		before[m.Name] = m.Data
-	}
 	for _, f := range out.Files {
-		if !bytes.Equal(f.Bytes(), before[f.Name]) {
+		if f.Changed() && !bytes.Equal(f.Bytes(), f.Old()) {
 			found.Add(code.Unmarked.Note((&diag.Source{Name: f.Name}).Span(0, 0),
 				"a compile will take the status, and any other runtime state, out of the workloads here that have a rule and no mark"))
 		}

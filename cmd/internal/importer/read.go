@@ -16,8 +16,9 @@ import (
 type workload struct {
 	*ir.Workload
 	items        []*item
-	candidates   candidates
-	followsWhole bool // it has no placement of its own, so a rule for its whole adds nothing to it
+	candidates   candidates[*alternative]
+	alternatives []*alternative // each of those once
+	followsWhole bool           // it has no placement of its own, so a rule for its whole adds nothing to it
 }
 
 // item is one item of a placement list, or all the required node terms, which are one constraint.

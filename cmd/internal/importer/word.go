@@ -1,9 +1,12 @@
 package importer
 
 import (
+	"context"
 	"slices"
+	"sync"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/parallel"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
@@ -11,42 +14,77 @@ import (
 	"github.com/sclc/sclc/internal/lower"
 )
 
-// word gives each item of a workload its predicate, or the reason why it has none.
-func (im *importer) word(w *workload) {
+// word gives each item its predicate, or the reason why it has none.
+func (im *importer) word(ctx context.Context) error {
+	words := &wording{label: im.label}
+	parallel.Each(len(im.workloads), func(i int) {
+		if ctx.Err() == nil {
+			words.wordWorkload(im.workloads[i])
+		}
+	})
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	for _, all := range im.twins {
+		all.agree(words)
+	}
+	return nil
+}
+
+// wording is safe for concurrent use.
+type wording struct {
+	label string   // the rules' default label
+	tried sync.Map // of *trial, by ir.Predicate
+}
+
+// trial is what the parser and the analysis make of a predicate alone.
+type trial struct {
+	parses bool
+	rules  []*ir.Rule
+	found  diag.List
+}
+
+func (words *wording) try(p ir.Predicate) *trial {
+	t, known := words.tried.Load(p)
+	if !known {
+		d := parseDraft([]*rule{{primary: "*", Predicate: p}}, words.label)
+		t = &trial{!d.syntax.HasErrors(), (*ir.Program)(d.program).Rules(), d.found}
+		words.tried.Store(p, t)
+	}
+	return t.(*trial)
+}
+
+func (words *wording) wordWorkload(w *workload) {
 	for _, it := range imported(w.items) {
 		it.skip(it.WhyInexpressible())
 		if it.skipReason == "" {
-			im.wordItem(it, w.Workload)
+			words.wordItem(it, w.Workload)
 		}
 	}
 	w.skipRepeatedPreferences()
 	w.skipOrderedTolerations()
 }
 
-func (im *importer) wordItem(it *item, w *ir.Workload) {
-	it.predicate = it.Predicate(w, selector.Spelling{NameKey: im.label})
-	it.skip(im.checkRoundTrip(it))
+func (words *wording) wordItem(it *item, w *ir.Workload) {
+	it.predicate = it.Predicate(w, selector.Spelling{NameKey: words.label})
+	it.skip(words.checkRoundTrip(it))
 }
 
 // checkRoundTrip returns why a draft of the item's predicate alone does not give the item back, or "".
 // Each is tried alone so that one bad item does not take others with it.
-func (im *importer) checkRoundTrip(it *item) string {
+func (words *wording) checkRoundTrip(it *item) string {
 	const badWord = "it holds a key or a value that no label may have"
 	if !isPlain(it.predicate.Rest) {
 		return badWord
 	}
-	d := im.drafts[it.predicate]
-	if d == nil {
-		d = parseDraft([]*rule{{primary: "*", Predicate: it.predicate}}, im.label)
-		im.drafts[it.predicate] = d
-	}
-	if d.syntax.HasErrors() {
+	t := words.try(it.predicate)
+	if !t.parses {
 		return badWord
 	}
-	log := ir.Log{Found: slices.Clone(d.found)}
+	log := ir.Log{Found: slices.Clone(t.found)}
 	var bound []*ir.Constraint
 	followsLabels := false
-	for _, r := range (*ir.Program)(d.program).Rules() {
+	for _, r := range t.rules {
 		if c := r.Bind(it.workload.Workload, &log); c != nil {
 			bound, followsLabels = append(bound, c), r.Self != nil
 		}

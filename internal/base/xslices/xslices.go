@@ -59,5 +59,7 @@ func SortedUnique[T cmp.Ordered](items []T) []T {
 	if len(items) < 2 {
 		return items
 	}
-	return slices.Compact(slices.Sorted(slices.Values(items)))
+	sorted := slices.Clone(items)
+	slices.Sort(sorted)
+	return slices.Compact(sorted)
 }

@@ -82,7 +82,7 @@ func FromLabelSelector(s *metav1.LabelSelector) (Set, bool) {
 // It reports false for an expression that Kubernetes would refuse.
 func FromNodeTerm(t corev1.NodeSelectorTerm) (Set, bool) {
 	var reqs []Req
-	for i, e := range slices.Concat(t.MatchExpressions, t.MatchFields) {
+	for i, e := range append(slices.Clip(t.MatchExpressions), t.MatchFields...) {
 		if i >= len(t.MatchExpressions) {
 			e.Key = NameField
 		}
