@@ -5,7 +5,8 @@
 //
 //	go test ./internal/test/bench -bench . -benchtime 5x
 //
-// Beside time and MB/s, each row has its peak memory, and its speed as a multiple of yq's if yq has run too.
+// Beside time and MB/s, each row has its peak memory, what that is beyond three times the input, and its speed as a
+// multiple of yq's if yq has run too.
 package bench_test
 
 import (
@@ -87,6 +88,11 @@ type input struct {
 
 // newInput never holds much in memory: a child's peak counts from its parent's size at the fork.
 func newInput(b *testing.B, files, perFile int) *input {
+	return newInputOf(b, deployment, files, perFile)
+}
+
+// newInputOf takes a format like deployment.
+func newInputOf(b *testing.B, format string, files, perFile int) *input {
 	in := &input{dir: b.TempDir()}
 	must(b, os.Mkdir(filepath.Join(in.dir, "in"), 0o700))
 	must(b, os.WriteFile(filepath.Join(in.dir, "SCFile"), []byte(rules), 0o600))
@@ -95,7 +101,7 @@ func newInput(b *testing.B, files, perFile int) *input {
 		file, err := os.Create(filepath.Join(in.dir, in.files[i]))
 		must(b, err)
 		for range perFile {
-			n, err := fmt.Fprintf(file, deployment, in.workloads, in.workloads%40, 1+in.workloads%5)
+			n, err := fmt.Fprintf(file, format, in.workloads, in.workloads%40, 1+in.workloads%5, in.workloads+40)
 			must(b, err)
 			in.size += int64(n)
 			in.workloads++
@@ -137,6 +143,7 @@ func (in *input) time(b *testing.B, edits int, program string, args ...string) f
 	}
 	seconds := b.Elapsed().Seconds() / float64(b.N)
 	b.ReportMetric(float64(peak)/(1<<20), "peak-MiB")
+	b.ReportMetric(float64(peak-3*in.size)/(1<<20), "MiB-past-3x-input")
 	if in.yqSeconds > 0 {
 		b.ReportMetric(in.yqSeconds/seconds, "times-yq")
 	}
@@ -169,7 +176,7 @@ func must(b *testing.B, err error) {
 	}
 }
 
-// deployment takes a service's number, its team's, and its replicas.
+// deployment takes a service's number, its team's, its replicas, and the number of the team's next service.
 const deployment = `---
 # Owned by team %[2]d.
 apiVersion: apps/v1
