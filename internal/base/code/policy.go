@@ -46,12 +46,15 @@ func IgnoredIn(at diag.Span) (codes []string) {
 	if at.Source == nil {
 		return nil
 	}
-	first := at.Line()
-	if above := strings.TrimSpace(at.Source.Line(first - 1).Text()); strings.HasPrefix(above, "#") || strings.HasPrefix(above, "＃") {
+	text := at.Source.Text
+	lineStart := func(i int) int { return strings.LastIndexByte(text[:max(i, 0)], '\n') + 1 }
+	first := lineStart(at.Start)
+	if above := strings.TrimSpace(text[lineStart(first-1):first]); strings.HasPrefix(above, "#") || strings.HasPrefix(above, "＃") {
 		codes = ignoredBy(above)
 	}
-	for line := range strings.Count(at.Text(), "\n") + 1 {
-		codes = append(codes, ignoredBy(at.Source.Line(first+line).Text())...)
+	rest, _, _ := strings.Cut(text[at.End:], "\n")
+	for line := range strings.Lines(text[first : at.End+len(rest)]) {
+		codes = append(codes, ignoredBy(line)...)
 	}
 	return codes
 }

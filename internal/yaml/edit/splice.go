@@ -87,7 +87,9 @@ type splicer struct {
 type scratch struct {
 	slotStack []slot
 	writer    lineWriter
-	edited    tree.Doc // for Verify
+
+	editedText []byte // for Verify, with its tree
+	edited     tree.Doc
 }
 
 var scratchPool = sync.Pool{New: func() any { return new(scratch) }}

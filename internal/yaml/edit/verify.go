@@ -2,6 +2,7 @@ package edit
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/yaml/tree"
@@ -14,9 +15,12 @@ func (p *Patch) Verify(doc *tree.Doc, edits []Edit) bool {
 			return false
 		}
 	}
-	source := &diag.Source{Text: Edited(doc.Span(0, len(doc.Text)), edits)}
 	memory, _ := scratchPool.Get().(*scratch)
 	defer scratchPool.Put(memory)
+	text := memory.editedText[:0]
+	Pieces(doc.Span(0, len(doc.Text)), edits, func(piece string) { text = append(text, piece...) })
+	memory.editedText = text
+	source := &diag.Source{Text: unsafe.String(unsafe.SliceData(text), len(text))} // nothing of it outlives the call
 	v := verifier{old: doc, edited: &memory.edited}
 	if v.edited.Parse(source.Span(0, len(source.Text))) != nil {
 		return false
