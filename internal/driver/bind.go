@@ -74,7 +74,7 @@ func (l *loader) compile(d *Document) {
 		l.read(d)
 		objects = d.Objects
 	}
-	if d.File.object == nil {
+	if !d.IsOfBuild() {
 		declarations := l.readValues(d, objects)
 		if d.embedded == nil {
 			defer l.compileEmbedded(d, objects, declarations, len(d.Edits))
@@ -100,7 +100,7 @@ func (l *loader) compile(d *Document) {
 }
 
 func (p Pass) sees(d *Document) bool {
-	return p.Edits && d.File.object == nil || !p.Edits && !d.IsBuilt()
+	return p.Edits && !d.IsOfBuild() || !p.Edits && !d.IsBuilt()
 }
 
 func (l *loader) read(d *Document) {
@@ -123,7 +123,7 @@ func (l *loader) read(d *Document) {
 			l.readFields(d, t)
 		}
 	}
-	if d.File.object == nil {
+	if !d.IsOfBuild() {
 		d.Found.Add(manifest.StrayMarks(d.Tree, d.Objects)...)
 	}
 }
@@ -134,7 +134,7 @@ func (l *loader) selects(w *ir.Workload) bool {
 
 // pick finds the rules of a workload.
 func (l *loader) pick(d *Document, t *Template) {
-	if d.IsBuilt() || d.File.object != nil {
+	if d.IsBuilt() || d.IsOfBuild() {
 		l.pickInOverlay(d, t)
 		return
 	}

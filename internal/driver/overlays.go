@@ -150,7 +150,7 @@ func (l *loader) readPatch(d *Document) []*manifest.Object {
 // pickInOverlay gives a workload of a resource or of a build the rules that were routed to it.
 func (l *loader) pickInOverlay(d *Document, t *Template) {
 	t.IsPatch = false
-	if d.File.object != nil {
+	if d.IsOfBuild() {
 		if w := l.overlays.Workload(d.File.object, t.Part); w != nil {
 			t.Overlay, t.Aliases, t.Selected, t.Rules = w.Overlay, w.Aliases, w.Selected, w.Rules
 		}

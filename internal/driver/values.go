@@ -15,6 +15,9 @@ import (
 // IsBuilt reports whether the document is judged through a build. Text within it is not, since no patch reaches into that.
 func (d *Document) IsBuilt() bool { return d.File.IsBuilt() && d.embedded == nil }
 
+// IsOfBuild reports whether the document is an object that a build has made, and so is written in no file.
+func (d *Document) IsOfBuild() bool { return d.File.object != nil }
+
 // objects returns those of a document.
 func (d *Document) objects(reader *manifest.Reader) []*manifest.Object {
 	if d.embedded != nil {

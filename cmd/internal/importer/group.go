@@ -23,10 +23,10 @@ type rule struct {
 }
 
 // groupRules gives the items with equal predicates one rule, and joins the tolerations of equal primaries.
-func groupRules(items []*item) (rules []*rule) {
+func groupRules(items []*item, all primaries) (rules []*rule) {
 	lastToleration := map[string]*rule{} // by primary
 	for _, group := range xslices.GroupBy(items, func(it *item) ir.Predicate { return it.predicate }) {
-		for _, r := range rulesFor(group) {
+		for _, r := range rulesFor(group, all) {
 			if r.Relation == relation.Toleration {
 				if last := lastToleration[r.primary]; last != nil && len(last.Rest)+len(r.Rest) < maxTaintColumns {
 					last.Rest += ", " + r.Rest
@@ -43,9 +43,9 @@ func groupRules(items []*item) (rules []*rule) {
 }
 
 // rulesFor returns the rules for items that share a predicate, and skips those that no primary can select.
-func rulesFor(items []*item) (rules []*rule) {
+func rulesFor(items []*item, all primaries) (rules []*rule) {
 	group := xslices.Map(items, func(it *item) *workload { return it.workload })
-	chosen := choose(slices.Compact(group))
+	chosen := all.choose(slices.Compact(group))
 	byAlternative := map[string][]*item{}
 	for _, it := range items {
 		if alternative := chosen[it.workload]; alternative != "" {

@@ -1,5 +1,5 @@
 // Package importer turns the constraints in manifests into rules, and proves that the rules give them back.
-// Its steps are read, word, group, mark and prove, each in a file of that name. primary.go picks the left of each rule.
+// Its steps are read, word, group, mark and prove, each in a file of that name.
 package importer
 
 import (
@@ -26,6 +26,7 @@ type Result struct {
 type importer struct {
 	manifests []sema.Manifest
 	opts      sema.Options
+	files     []*driver.File
 	workloads []*workload
 	items     []*item          // of all the workloads
 	twins     map[origin]twins // those of them that kustomize builds
@@ -45,9 +46,8 @@ func Import(ctx context.Context, manifests []sema.Manifest, opts sema.Options) (
 	if err := im.word(ctx); err != nil {
 		return nil, nil, err
 	}
-	findCandidates(im.workloads, im.label)
 	for { // each attempt that fails skips at least one more item
-		rules := groupRules(imported(im.items))
+		rules := groupRules(imported(im.items), newPrimaries(im.workloads, im.label))
 		if im.skipTwins() {
 			continue
 		}

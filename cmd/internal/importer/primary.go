@@ -51,13 +51,33 @@ type candidates[T any] struct {
 	own    []T
 }
 
-// findCandidates gives each workload its own.
-func findCandidates(workloads []*workload, defaultKey string) {
+// primaries has the candidates of each workload.
+type primaries map[*workload]*counted
+
+type counted struct {
+	candidates[*alternative]
+	all []*alternative // each once
+}
+
+// newPrimaries spells those with names only if labels may not do, as there are several times as many of them.
+func newPrimaries(workloads []*workload, defaultKey string) primaries {
+	byLabels := countCandidates(workloads, defaultKey, false)
+	isOwn := func(a *alternative) bool { return a.matches == 1 }
+	needsName := func(w *workload) bool {
+		return len(w.items) > 0 && (len(w.Heirs) > 0 || !slices.ContainsFunc(byLabels[w].own, isOwn))
+	}
+	if slices.ContainsFunc(workloads, needsName) {
+		return countCandidates(workloads, defaultKey, true)
+	}
+	return byLabels
+}
+
+func countCandidates(workloads []*workload, defaultKey string, withNames bool) primaries {
 	spelt := make([]candidates[string], len(workloads))
-	parallel.Each(len(workloads), func(i int) { spelt[i] = spellCandidates(workloads[i], defaultKey) })
-	byText := map[string]*alternative{}
+	parallel.Each(len(workloads), func(i int) { spelt[i] = spellCandidates(workloads[i], defaultKey, withNames) })
+	found, byText := make(primaries, len(workloads)), make(map[string]*alternative, len(workloads))
 	for i, w := range workloads {
-		w.alternatives = make([]*alternative, 0, len(spelt[i].shared)+len(spelt[i].own))
+		c := &counted{}
 		count := func(text string) *alternative {
 			a := byText[text]
 			if a == nil {
@@ -65,15 +85,17 @@ func findCandidates(workloads []*workload, defaultKey string) {
 				byText[text] = a
 			}
 			if a.last != w {
-				a.matches, a.last, w.alternatives = a.matches+1, w, append(w.alternatives, a)
+				a.matches, a.last, c.all = a.matches+1, w, append(c.all, a)
 			}
 			return a
 		}
-		w.candidates = candidates[*alternative]{xslices.Map(spelt[i].bare, count), xslices.Map(spelt[i].shared, count), xslices.Map(spelt[i].own, count)}
+		c.bare, c.shared, c.own = xslices.Map(spelt[i].bare, count), xslices.Map(spelt[i].shared, count), xslices.Map(spelt[i].own, count)
+		found[w] = c
 	}
+	return found
 }
 
-func spellCandidates(w *workload, defaultKey string) (c candidates[string]) {
+func spellCandidates(w *workload, defaultKey string, withNames bool) (c candidates[string]) {
 	if w.Layout.NoPods || w.followsWhole {
 		return c
 	}
@@ -84,6 +106,7 @@ func spellCandidates(w *workload, defaultKey string) (c candidates[string]) {
 		case label.Key == selector.NameField:
 			names = append(names, label.Value)
 		case label.Key != defaultKey && !slices.Contains(w.Labels, label):
+		case label.Key != defaultKey && !withNames && !slices.Contains(groupingKeys, label.Key):
 		case len(validation.IsQualifiedName(label.Key))+len(validation.IsValidLabelValue(label.Value)) == 0:
 			atoms = append(atoms, selector.Label{Key: label.Key, Value: selector.Spelling{NameKey: defaultKey}.Term(selector.Term{selector.In(label.Key, label.Value)})})
 		}
@@ -99,7 +122,10 @@ func spellCandidates(w *workload, defaultKey string) (c candidates[string]) {
 		return to
 	}
 	c.bare, c.shared = appendAtoms(nil, "", defaultKey), appendAtoms(nil, "", groupingKeys...)
-	c.own = appendAtoms(append(make([]string, 0, 8), c.bare...), "", namingKeys...)
+	c.own = appendAtoms(slices.Clone(c.bare), "", namingKeys...)
+	if !withNames {
+		return c
+	}
 	kind, _ := pick("kind", w.Kind.Name)
 	for _, value := range names {
 		name, ok := pick("name", value)
@@ -134,10 +160,10 @@ func isPlain(text string) bool {
 }
 
 // choose returns for each workload of a group an alternative that matches none outside it, or "" if there is none.
-func choose(group []*workload) map[*workload]string {
+func (all primaries) choose(group []*workload) map[*workload]string {
 	count := func(by int) {
 		for _, w := range group {
-			for _, a := range w.alternatives {
+			for _, a := range all[w].all {
 				a.inside += by
 			}
 		}
@@ -146,14 +172,14 @@ func choose(group []*workload) map[*workload]string {
 	defer count(-1)
 	chosen, allBare := make(map[*workload]string, len(group)), true
 	for _, w := range group {
-		c := w.candidates
+		c := all[w]
 		i := slices.IndexFunc(c.own, (*alternative).isExact)
 		if i >= 0 {
 			chosen[w] = c.own[i].text
 		}
 		allBare = allBare && i >= 0 && slices.Contains(c.bare, c.own[i])
 	}
-	shared := group[0].candidates.shared
+	shared := all[group[0]].shared
 	i := slices.IndexFunc(shared, func(a *alternative) bool { return a.isExact() && a.inside == len(group) })
 	if i >= 0 && !allBare && !slices.ContainsFunc(group, func(w *workload) bool { return len(w.Heirs) > 0 }) && (len(group) > 1 || chosen[group[0]] == "") {
 		for _, w := range group {

@@ -11,14 +11,13 @@ import (
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/yaml/edit"
 )
 
 type workload struct {
 	*ir.Workload
 	items        []*item
-	candidates   candidates[*alternative]
-	alternatives []*alternative // each of those once
-	followsWhole bool           // it has no placement of its own, so a rule for its whole adds nothing to it
+	followsWhole bool // it has no placement of its own, so a rule for its whole adds nothing to it
 }
 
 // item is one item of a placement list, or all the required node terms, which are one constraint.
@@ -31,6 +30,9 @@ type item struct {
 	ignores        []string // the words of its "sclc:ignore" comments
 	excluded       bool     // a build has it from a file that the user left out
 	rewritten      bool     // a build has it otherwise than it is written, as after a label transformer
+
+	needsOnlyComments bool // see marker.findComments
+	comments          []edit.Edit
 
 	predicate  ir.Predicate
 	skipReason string // why it gets no rule, for the note; empty if it gets one
@@ -50,8 +52,14 @@ func (im *importer) read(ctx context.Context) error {
 	var workloads driver.Collector[*workload]
 	var written driver.Collector[*item]
 	project, err := im.load(ctx, driver.Pass{AfterBind: func(d *driver.Document) {
+		m := newMarker(d, im.opts.Owner)
 		for _, t := range d.Templates {
-			workloads.Add(d, readWorkload(t.Template, mark))
+			w := readWorkload(t.Template, mark)
+			workloads.Add(d, w)
+			m.add(t.Template, w.items)
+		}
+		if !d.IsOfBuild() {
+			m.findComments()
 		}
 	}}, driver.Pass{Edits: true, AfterBind: func(d *driver.Document) {
 		if d.IsBuilt() {
@@ -63,7 +71,7 @@ func (im *importer) read(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	im.workloads, im.remarks = workloads.All(project), project.Settings.Policy().Apply(project.Found)
+	im.files, im.workloads, im.remarks = project.Files, workloads.All(project), project.Settings.Policy().Apply(project.Found)
 	for _, w := range im.workloads {
 		for _, it := range w.items {
 			it.excluded = project.Overlays.Excludes(it.at)
