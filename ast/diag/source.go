@@ -13,38 +13,40 @@ type Source struct {
 	Text string
 
 	once   sync.Once
-	starts []uint32 // of each line; built on first use, since most runs report nothing
+	counts []int // of the line ends before each block; built on first use, since most runs report nothing
 }
+
+// block is the number of bytes in which lines are counted anew each time. An index of every line would be a seventh of a dump.
+const block = 1024
 
 // Span returns the bytes of s from start up to end.
 func (s *Source) Span(start, end int) Span { return Span{Source: s, Start: start, End: end} }
 
 // Line returns line n, counted from 1, without its line end. Past either end of the text it is empty.
 func (s *Source) Line(n int) Span {
-	starts := s.lineStarts()
 	if n < 1 {
 		return s.Span(0, 0)
 	}
-	if n > len(starts) {
-		return s.Span(len(s.Text), len(s.Text))
+	counts := s.lineCounts()
+	i, _ := slices.BinarySearch(counts, n-1)
+	i = max(i-1, 0)
+	rest := s.Text[i*block:]
+	for line := counts[i] + 1; line < n && rest != ""; line++ {
+		_, rest, _ = strings.Cut(rest, "\n")
 	}
-	start, end := int(starts[n-1]), len(s.Text)
-	if n < len(starts) {
-		end = int(starts[n])
-	}
-	return s.Span(start, start+len(strings.TrimRight(s.Text[start:end], "\r\n")))
+	start := len(s.Text) - len(rest)
+	rest, _, _ = strings.Cut(rest, "\n")
+	return s.Span(start, start+len(strings.TrimRight(rest, "\r")))
 }
 
-func (s *Source) lineStarts() []uint32 {
+func (s *Source) lineCounts() []int {
 	s.once.Do(func() {
-		s.starts = make([]uint32, 0, strings.Count(s.Text, "\n")+1)
-		at := 0
-		for line := range strings.SplitAfterSeq(s.Text, "\n") {
-			s.starts = append(s.starts, uint32(at))
-			at += len(line)
+		s.counts = make([]int, len(s.Text)/block+1)
+		for i := 1; i < len(s.counts); i++ {
+			s.counts[i] = s.counts[i-1] + strings.Count(s.Text[(i-1)*block:i*block], "\n")
 		}
 	})
-	return s.starts
+	return s.counts
 }
 
 // Span is a range of bytes in a source. The zero Span is no place at all.
@@ -74,8 +76,8 @@ func (s Span) Line() int {
 	if s.Source == nil {
 		return 0
 	}
-	line, _ := slices.BinarySearch(s.Source.lineStarts(), uint32(s.Start+1))
-	return line
+	i := s.Start / block
+	return s.Source.lineCounts()[i] + strings.Count(s.Source.Text[i*block:s.Start], "\n") + 1
 }
 
 // Column returns the character at which the span starts in its line, counted from 1.
@@ -83,7 +85,8 @@ func (s Span) Column() int {
 	if s.Source == nil {
 		return 0
 	}
-	return utf8.RuneCountInString(s.Source.Text[s.Source.lineStarts()[s.Line()-1]:s.Start]) + 1
+	before := s.Source.Text[:s.Start]
+	return utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
 }
 
 // To returns the span from the start of s to the end of last.
