@@ -34,7 +34,7 @@ func layers(t *testing.T) map[string]layer {
 func TestImportsPointDownTheTable(t *testing.T) {
 	table, all := layers(t), packages(t)
 	testOnly := layer{name: "tests"} // above every layer, so that no product code imports them
-	table["internal/test/testenv"], table["internal/test/testcluster"] = testOnly, testOnly
+	table["internal/test/testenv"], table["internal/test/testcluster"], table["internal/test/testdump"] = testOnly, testOnly, testOnly
 	for name := range table {
 		if all[name] == nil {
 			t.Errorf("architecture.md lists %s, which is no package", name)
