@@ -221,7 +221,7 @@ func (l *loader) run(ctx context.Context, b *batch) {
 		if fault := doc.ParsePart(at); fault != nil {
 			b.faults = append(b.faults, *fault)
 			b.unparsed++
-		} else {
+		} else if b.file.member != nil || !slices.ContainsFunc(l.passes, func(p Pass) bool { return p.Takes != nil && p.Takes(b.file, doc) }) {
 			l.compile(&Document{Results: &b.Results, File: b.file, Tree: doc})
 		}
 		if len(b.faults) > faults { // a workload that was read in part would be judged wrongly

@@ -14,6 +14,7 @@ import (
 	"github.com/sclc/sclc/internal/ir/relation"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // Input is sema.Manifest, which documents it.
@@ -70,6 +71,8 @@ type Unit struct {
 
 // Pass sees each document while its tree is alive. Its functions are optional, and are called from several goroutines.
 type Pass struct {
+	// Takes may deal with a document that is in no kustomization by itself, and then nothing else reads that.
+	Takes      func(*File, *tree.Doc) bool
 	BeforeBind func(*Document) // once the workloads are read
 	AfterBind  func(*Document) // once the rules are bound and lowered, unless the document is broken
 	// Edits says that of a kustomization it sees the resources and patches, and not the builds.
@@ -113,14 +116,17 @@ type collected[T any] struct {
 	value  T
 }
 
-func (c *Collector[T]) Add(d *Document, values ...T) {
+func (c *Collector[T]) Add(d *Document, values ...T) { c.AddTaken(d.File, d.Tree, values...) }
+
+// AddTaken is Add for a document that a pass Takes.
+func (c *Collector[T]) AddTaken(f *File, doc *tree.Doc, values ...T) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.byFile == nil {
 		c.byFile = map[*File][]collected[T]{}
 	}
 	for _, value := range values {
-		c.byFile[d.File] = append(c.byFile[d.File], collected[T]{d.Tree.Span(0, 0).Start, value})
+		c.byFile[f] = append(c.byFile[f], collected[T]{doc.Span(0, 0).Start, value})
 	}
 }
 
@@ -131,6 +137,7 @@ func (c *Collector[T]) All(p *Project) (all []T) {
 	}
 	for _, f := range slices.Concat(p.Files, p.Built) {
 		slices.SortStableFunc(c.byFile[f], func(a, b collected[T]) int { return a.offset - b.offset })
+		all = slices.Grow(all, len(c.byFile[f]))
 		for _, item := range c.byFile[f] {
 			all = append(all, item.value)
 		}

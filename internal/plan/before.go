@@ -81,7 +81,7 @@ func (c change) settled(ctx context.Context, timeout time.Duration) (change, dia
 // podOf makes up the pod of a placement, which is the nth.
 func (a *assembly) podOf(p solver.Placement, n int) *workload {
 	source := a.sources[p.Workload]
-	pod := &workload{controller: source.identity(), spec: source.spec, claims: source.claims, madeFrom: source, replica: p.Replica}
+	pod := &workload{controller: source.identity(), needs: &needs{spec: source.spec, claims: source.claims}, madeFrom: source, replica: p.Replica}
 	pod.Workload = &ir.Workload{
 		Kind: podKind, Layout: source.Layout, Name: source.Name + "-earlier-" + strconv.Itoa(n), Namespace: source.Namespace, At: source.At,
 		Labels: source.ReplicaLabels(p.Replica, "earlier-"+source.Name), Replicas: 1, Constraints: source.Constraints,

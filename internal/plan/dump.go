@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -56,15 +57,18 @@ type stamp struct {
 	at         diag.Span
 }
 
-func stampOf(o *manifest.Object) stamp {
-	return stamp{identity{o.Namespace, o.Kind, o.Name}, o.Group(), o.Node.Get("metadata", "uid").Str(), o.NameSpan()}
+func stampOf(o *manifest.Object) *stamp {
+	return &stamp{identity{o.Namespace, o.Kind, o.Name}, o.Group(), o.Node.Get("metadata", "uid").Str(), o.NameSpan()}
 }
 
 // mixedClusters reports the first object that the dumps hold twice, with two uids.
-func mixedClusters(stamps []stamp) diag.List {
+func mixedClusters(stamps []*stamp) diag.List {
 	type key struct {
 		identity
 		group string
+	}
+	if !mayRepeat(stamps, func(s *stamp) key { return key{s.identity, s.group} }) {
+		return nil
 	}
 	first := make(map[key]int, len(stamps))
 	for i, s := range stamps {
@@ -77,6 +81,15 @@ func mixedClusters(stamps []stamp) diag.List {
 		}
 	}
 	return nil
+}
+
+// mayRepeat is false if no two items have one key. It keeps only hashes, and so takes a tenth of the memory of a map of the keys.
+func mayRepeat[T any, K comparable](items []T, key func(T) K) bool {
+	seed, seen := maphash.MakeSeed(), make(map[uint64]struct{}, len(items))
+	for _, item := range items {
+		seen[maphash.Comparable(seed, key(item))] = struct{}{}
+	}
+	return len(seen) < len(items)
 }
 
 func missingNode(w *ir.Workload) diag.Diagnostic {
@@ -98,6 +111,9 @@ func missingNodes(pods []*workload) diag.List {
 
 // withoutPods returns the workloads of a cluster that should have pods, and of which neither it nor the manifests hold any.
 func withoutPods(live, manifests []*workload) []*workload {
+	if !slices.ContainsFunc(live, func(w *workload) bool { return !w.Kind.Bare }) {
+		return nil
+	}
 	existing := slices.Concat(live, manifests)
 	owners, hasPods := newOwners(existing), map[identity]bool{}
 	controllers := xslices.Filter(live, func(w *workload) bool { return !w.Kind.Bare })

@@ -30,6 +30,9 @@ func (w *workload) site() site {
 
 // latest keeps, of the workloads with one site, the last in the place of the first.
 func latest(all []*workload) []*workload {
+	if !mayRepeat(all, (*workload).site) {
+		return slices.Clone(all)
+	}
 	return xslices.Map(xslices.GroupBy(all, (*workload).site), func(same []*workload) *workload { return same[len(same)-1] })
 }
 

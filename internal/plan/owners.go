@@ -26,7 +26,11 @@ func newOwners(all []*workload) owners {
 
 // chain returns the workload's controller, the controller of that, and so on. A ReplicaSet that the input lacks tells
 // its owner by its name, which ends in the pod's revision.
-func (o owners) chain(w *workload) (chain []identity) {
+func (o owners) chain(w *workload) []identity {
+	return o.appendChain(make([]identity, 0, 4), w) // on the caller's stack, since this runs several times for each pod
+}
+
+func (o owners) appendChain(chain []identity, w *workload) []identity {
 	for id := w.controller; id.kind != "" && id != w.identity() && !slices.Contains(chain, id); {
 		chain = append(chain, id)
 		if known := o.controllers[id]; known != nil {
@@ -68,8 +72,11 @@ func newClaimants(given []*workload, o owners) *claimants {
 // of goes by the pod's controllers. It goes by selectors where those do not settle it: for a pod with none, or with a
 // ReplicaSet that tells no owner, and for a custom kind, whose pods are made by workloads that its controller makes.
 func (c *claimants) of(pod *workload) *workload {
+	if len(c.given) == 0 {
+		return nil
+	}
 	chain := c.chain(pod)
-	for _, id := range append([]identity{pod.identity()}, chain...) {
+	for _, id := range append(append(make([]identity, 0, 5), pod.identity()), chain...) {
 		if sites := c.byIdentity[id]; len(sites) == 1 && sites[0].Part == "" && sites[0].Kind.Operator == nil {
 			return sites[0]
 		} else if i := slices.IndexFunc(sites, func(w *workload) bool {
@@ -110,8 +117,11 @@ func (w *workload) isPartlyKnown() bool { return w.Kind.Operator != nil || w.IsD
 
 func ordinalOf(pod *workload, owner string) (int, bool) {
 	suffix, isOwn := strings.CutPrefix(pod.Name, owner+"-")
+	if !isOwn || strings.Trim(suffix, "+0123456789") != "" { // Atoi would allocate an error
+		return 0, false
+	}
 	n, err := strconv.Atoi(suffix)
-	return n, isOwn && err == nil && n >= 0
+	return n, err == nil && n >= 0
 }
 
 // staticPod is the kind of a pod that its node runs by itself.

@@ -15,6 +15,7 @@ import (
 	"github.com/sclc/sclc/internal/plan/nodepool"
 	"github.com/sclc/sclc/internal/plan/solver"
 	"github.com/sclc/sclc/internal/plan/storage"
+	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
 // Objects is all that bears on placement in some inputs, in their order.
@@ -30,7 +31,7 @@ type Objects struct {
 	policies   []admission.Object
 	storage    []storage.Object
 	pools      []nodepool.Pool
-	stamps     []stamp
+	stamps     []*stamp
 
 	images    []*driver.AppImage
 	parties   []*driver.Party
@@ -48,18 +49,21 @@ type identity struct{ namespace, kind, name string }
 func joined(inputs ...*Objects) *Objects {
 	all := &Objects{}
 	for _, o := range inputs {
-		if o == nil {
-			continue
+		if o != nil {
+			all.add(o)
 		}
-		all.Found.Add(o.Found...)
-		all.nodes, all.workloads = append(all.nodes, o.nodes...), append(all.workloads, o.workloads...)
-		all.namespaces, all.references = append(all.namespaces, o.namespaces...), append(all.references, o.references...)
-		all.budgets, all.scalers = append(all.budgets, o.budgets...), append(all.scalers, o.scalers...)
-		all.policies, all.storage = append(all.policies, o.policies...), append(all.storage, o.storage...)
-		all.pools, all.stamps = append(all.pools, o.pools...), append(all.stamps, o.stamps...)
-		all.images, all.parties, all.unplanned = append(all.images, o.images...), append(all.parties, o.parties...), append(all.unplanned, o.unplanned...)
 	}
 	return all
+}
+
+func (o *Objects) add(more *Objects) {
+	o.Found.Add(more.Found...)
+	o.nodes, o.workloads = append(o.nodes, more.nodes...), append(o.workloads, more.workloads...)
+	o.namespaces, o.references = append(o.namespaces, more.namespaces...), append(o.references, more.references...)
+	o.budgets, o.scalers = append(o.budgets, more.budgets...), append(o.scalers, more.scalers...)
+	o.policies, o.storage = append(o.policies, more.policies...), append(o.storage, more.storage...)
+	o.pools, o.stamps = append(o.pools, more.pools...), append(o.stamps, more.stamps...)
+	o.images, o.parties, o.unplanned = append(o.images, more.images...), append(o.parties, more.parties...), append(o.unplanned, more.unplanned...)
 }
 
 // Reader reads what the solver needs of each document.
@@ -67,15 +71,29 @@ type Reader struct {
 	Namespace string // of the objects that name none; "default" if it is empty
 
 	isCluster bool
-	documents driver.Collector[*Objects]
+	families  *families // nil if each pod must go through the other passes too
+	documents driver.Collector[reading]
 	sources   driver.Collector[*diag.Source] // that hold an object or a list, even an empty one
+}
+
+// reading is what one document gave: some objects, or a sibling.
+type reading struct {
+	*Objects
+	sibling *workload
 }
 
 func (r *Reader) Pass() driver.Pass { return driver.Pass{AfterBind: r.visit} }
 
 func (r *Reader) objects(project *driver.Project) *Objects {
-	all := joined(r.documents.All(project)...)
-	all.images, all.parties = project.AppImages, project.Parties
+	documents := r.documents.All(project)
+	all := &Objects{images: project.AppImages, parties: project.Parties, workloads: make([]*workload, 0, len(documents)), stamps: make([]*stamp, 0, len(documents))}
+	for _, d := range documents {
+		if d.sibling == nil {
+			all.add(d.Objects)
+		} else if all.workloads = append(all.workloads, d.sibling); d.sibling.fetched {
+			all.stamps = append(all.stamps, &d.sibling.sibling.stamp)
+		}
+	}
 	return all
 }
 
@@ -86,10 +104,24 @@ func (r *Reader) visit(d *driver.Document) {
 	}
 	d.Found.Add(reader.Faults.Diagnostics()...)
 	d.Found.Add(cutShort(d.Tree)...)
-	r.documents.Add(d, all)
-	if d.Tree.EndsWhole() && d.Tree.Whole().Root().Get("kind").Str() != "" {
+	r.documents.Add(d, reading{Objects: all})
+	if len(d.Objects) == 1 && len(all.workloads) == 1 && len(all.references) == 0 && !d.Found.HasErrors() && r.families != nil {
+		r.families.add(d.Tree, all.workloads[0])
+	}
+	if d.Tree.Whole().Root().Get("kind").Str() != "" {
 		r.sources.Add(d, d.File.Source)
 	}
+}
+
+func (r *Reader) takeSibling(f *driver.File, doc *tree.Doc) bool {
+	if r.families == nil {
+		return false
+	}
+	pod := r.families.sibling(doc, r.Namespace)
+	if pod != nil {
+		r.documents.AddTaken(f, doc, reading{sibling: pod})
+	}
+	return pod != nil
 }
 
 func (r *Reader) read(reader *manifest.Reader, o *manifest.Object, all *Objects) {
@@ -129,17 +161,17 @@ func (r *Reader) read(reader *manifest.Reader, o *manifest.Object, all *Objects)
 
 // ReadCluster reads the objects of a cluster, with no rules and no lints. It fails only if the context ends.
 func ReadCluster(ctx context.Context, inputs []driver.Input, settings driver.Settings) (*Objects, error) {
-	return (&Reader{Namespace: settings.Namespace, isCluster: true}).readAsTheyStand(ctx, inputs, settings)
+	return (&Reader{Namespace: settings.Namespace, isCluster: true, families: new(families)}).readAsTheyStand(ctx, inputs, settings)
 }
 
 // ReadRelease is ReadCluster for the manifests of an earlier release.
 func ReadRelease(ctx context.Context, inputs []driver.Input, settings driver.Settings) (*Objects, error) {
-	return (&Reader{Namespace: settings.Namespace}).readAsTheyStand(ctx, inputs, settings)
+	return (&Reader{Namespace: settings.Namespace, families: new(families)}).readAsTheyStand(ctx, inputs, settings)
 }
 
 func (r *Reader) readAsTheyStand(ctx context.Context, inputs []driver.Input, settings driver.Settings) (*Objects, error) {
 	unit := driver.NewUnit(nil, inputs, settings)
-	project, err := unit.Load(ctx, driver.RejectFaultyFields, r.Pass())
+	project, err := unit.Load(ctx, driver.Pass{Takes: r.takeSibling}, driver.RejectFaultyFields, r.Pass())
 	if err != nil {
 		return nil, err
 	}

@@ -22,8 +22,8 @@ import (
 
 // alike puts together the pods of one owner that differ only in their nodes. It shows each group's first pod to a function.
 func (a *assembly) alike(owner *ir.Workload, pods []*workload, finish func(*solver.Pods, *workload)) []solver.Pods {
-	return xslices.Map(xslices.GroupBy(pods, func(pod *workload) string { return signature(pod, owner.Kind) }), func(same []*workload) solver.Pods {
-		first := same[0]
+	return xslices.Map(xslices.GroupBy(pods, signatures(owner.Kind)), func(same []*workload) solver.Pods {
+		first := same[0].inFull()
 		group := solver.Pods{Template: a.stored(first), Ordinal: -1, Terminating: first.terminating, Assumed: first.madeFrom != nil}
 		w := group.Workload
 		w.Kind, w.Name, w.Part, w.IsDeclared, w.NodeName, w.MadeFor = owner.Kind, owner.Name, owner.Part, owner.IsDeclared, owner.NodeName, owner.MadeFor
@@ -32,6 +32,12 @@ func (a *assembly) alike(owner *ir.Workload, pods []*workload, finish func(*solv
 		}
 		if owner.Kind.OnePerNode {
 			w.Constraints = xslices.Filter(w.Constraints, isTemplates)
+		}
+		if first.isRunning() { // then all are
+			group.Nodes = make([]int, 0, len(same))
+		}
+		if first.isRunning() && first.madeFrom == nil {
+			group.Members = make([]solver.Member, 0, len(same))
 		}
 		for _, pod := range same {
 			if pod.isRunning() {
@@ -54,6 +60,9 @@ func isTemplates(c *ir.Constraint) bool {
 }
 
 func signature(pod *workload, kind *kube.Kind) string {
+	if pod.sibling != nil && pod.isTiedFor(kind) {
+		pod = pod.inFull()
+	}
 	id := make([]byte, 0, 512)
 	text := func(s string) { id = append(append(strconv.AppendInt(id, int64(len(s)), 10), ':'), s...) }
 	id = strconv.AppendBool(strconv.AppendBool(id, pod.terminating), pod.isRunning())
@@ -204,6 +213,7 @@ func (a *assembly) isCurrent(pod, w *workload, wanted, have solver.Template) boo
 	} else if c := a.controllers[pod.controller]; c != nil && c.hasMade(pod) {
 		source = c
 	}
+	source = source.inFull()
 	return revision.Same(w.revision, source.revision, w.Constraints, source.Constraints)
 }
 

@@ -73,7 +73,7 @@ func (h hearing) hasOwnClaims(pod *workload) bool {
 
 // storedCase judges some like pods as they are stored, so neither admission nor a quota has a say.
 func (h hearing) storedCase(pods []*workload) podCase {
-	first := pods[0]
+	first := pods[0].inFull()
 	t, notes := h.offNode(first)
 	h.found.Add(slices.Concat(first.caveats, notes)...)
 	c := podCase{Subject: h.subject(first, t, 0), source: first}

@@ -27,12 +27,8 @@ type workload struct {
 	generated  bool // its name is only a prefix
 	fetched    bool
 	isHook     bool // Helm creates it anew for each release
-	caveats    diag.List
-	waiting    waiting
-
-	spec     admission.Spec
-	claims   storage.Claims
-	revision revision.Template
+	*needs
+	sibling *sibling // if it has not been read in full
 
 	hasCount     bool
 	suspended    bool
@@ -47,6 +43,15 @@ type workload struct {
 	// Of a pod that an earlier release is taken to have made.
 	madeFrom *workload
 	replica  int
+}
+
+// needs is what a pod asks for, beside its constraints. It is large, and siblings share it.
+type needs struct {
+	spec     admission.Spec
+	claims   storage.Claims
+	revision revision.Template
+	caveats  diag.List
+	waiting  waiting
 }
 
 type status struct {
@@ -65,7 +70,7 @@ func readWorkload(d *tree.Decoder, t *manifest.Template) *workload {
 	o := t.Object
 	w := &workload{
 		Workload: t.Workload, controller: controllerOf(t), generated: o.Name == "" && !t.IsDeclared, fetched: o.Fetched(), isHook: len(hooks(o)) > 0,
-		spec: admission.ReadPod(d, t), claims: storage.ReadClaims(d, t), revision: revision.Read(t), status: readStatus(t),
+		needs: &needs{spec: admission.ReadPod(d, t), claims: storage.ReadClaims(d, t), revision: revision.Read(t)}, status: readStatus(t),
 		hasCount: t.Layout != kube.PodTemplate || t.Parent.Get("replicas").Kind() != tree.Null,
 	}
 	if w.readKuscia(t); !w.isRunning() {
@@ -89,8 +94,10 @@ func controllerOf(t *manifest.Template) identity {
 	return identity{}
 }
 
+const helmHook = "helm.sh/hook"
+
 func hooks(o *manifest.Object) []string {
-	return strings.FieldsFunc(o.Node.Get("metadata", "annotations", "helm.sh/hook").Str(), func(r rune) bool { return r == ',' || r == ' ' })
+	return strings.FieldsFunc(o.Node.Get("metadata", "annotations", helmHook).Str(), func(r rune) bool { return r == ',' || r == ' ' })
 }
 
 // isTestHook reports whether only "helm test" creates the object. One from a cluster has been created.
@@ -99,33 +106,44 @@ func isTestHook(o *manifest.Object) bool {
 	return len(events) > 0 && !o.Fetched() && !slices.ContainsFunc(events, func(event string) bool { return !strings.HasPrefix(event, "test") })
 }
 
+// condition returns the status of one of an object's conditions.
+func condition(status tree.Node, kind string) string {
+	for _, c := range status.Get("conditions").Items() {
+		if c.Get("type").Text() == kind {
+			return c.Get("status").Text()
+		}
+	}
+	return ""
+}
+
+func isTerminating(object tree.Node) bool {
+	return object.Get("metadata", "deletionTimestamp").Str() != ""
+}
+
+func readPodStatus(pod tree.Node) status {
+	s, n := status{terminating: isTerminating(pod), remaining: -1}, pod.Get("status")
+	phase := n.Get("phase").Text()
+	if s.finished = phase == "Succeeded" || phase == "Failed"; phase == "Pending" {
+		s.health = solver.Starting
+	} else if ready := condition(n, "Ready"); ready != "" && ready != "True" {
+		s.health = solver.Unready
+	}
+	return s
+}
+
 func readStatus(t *manifest.Template) status {
-	meta, n := t.Object.Node.Get("metadata"), t.Object.Node.Get("status")
-	condition := func(kind string) string {
-		for _, c := range n.Get("conditions").Items() {
-			if c.Get("type").Text() == kind {
-				return c.Get("status").Text()
-			}
-		}
-		return ""
-	}
-	s := status{terminating: meta.Get("deletionTimestamp").Str() != "", remaining: -1}
 	if t.Kind.Bare {
-		phase := n.Get("phase").Text()
-		if s.finished = phase == "Succeeded" || phase == "Failed"; phase == "Pending" {
-			s.health = solver.Starting
-		} else if ready := condition("Ready"); ready != "" && ready != "True" {
-			s.health = solver.Unready
-		}
-		return s
+		return readPodStatus(t.Object.Node)
 	}
+	meta, n := t.Object.Node.Get("metadata"), t.Object.Node.Get("status")
+	s := status{terminating: isTerminating(t.Object.Node), remaining: -1}
 	s.hasNoPods = t.Object.Fetched() && n.Exists() && !slices.ContainsFunc([]string{"replicas", "currentNumberScheduled", "active"}, func(key string) bool {
 		pods, _ := n.Get(key).Int()
 		return pods > 0
 	})
 	switch {
 	case t.Kind.RunsToCompletion:
-		s.finished = condition("Complete") == "True" || condition("Failed") == "True"
+		s.finished = condition(n, "Complete") == "True" || condition(n, "Failed") == "True"
 		if completions, given := t.Parent.Get("completions").Int(); given && !t.Kind.Custom {
 			succeeded, _ := n.Get("succeeded").Int()
 			s.remaining = int(max(completions-succeeded, 0))

@@ -85,7 +85,9 @@ func (c *Chain) Admit(spec Spec, w *ir.Workload, stored bool) Admitted {
 	}
 	options := podresource.PodResourcesOptions{UseStatusResources: true}
 	r.Requests = total(podresource.PodRequests(r.pod, options))
-	r.charge(c.quotas[w.Namespace], total(podresource.PodLimits(r.pod, options)))
+	if quotas := c.quotas[w.Namespace]; len(quotas) > 0 {
+		r.charge(quotas, total(podresource.PodLimits(r.pod, options)))
+	}
 	return r.Admitted
 }
 
@@ -112,6 +114,9 @@ type request struct {
 
 // containers returns those of the pod in the order of the spec's. They share their lists with the pod.
 func (r *request) containers() []corev1.Container {
+	if len(r.pod.Spec.InitContainers) == 0 {
+		return r.pod.Spec.Containers
+	}
 	return slices.Concat(r.pod.Spec.InitContainers, r.pod.Spec.Containers)
 }
 

@@ -161,10 +161,27 @@ func (r *podReader) readPorts(container tree.Node) {
 	}
 }
 
+// AppendStatus appends the text of all that ReadPod looks at in a pod's status.
+func AppendStatus(key []byte, status tree.Node) []byte {
+	for _, list := range statusLists {
+		for _, n := range status.Get(list).Items() {
+			for name, value := range n.Entries() {
+				if text := name.Text(); text == "name" || text == "resources" || text == "allocatedResources" {
+					key = append(append(key, name.Extent().To(value.Extent()).Text()...), 0)
+				}
+			}
+			key = append(key, 0)
+		}
+	}
+	return append(key, resizeReason(status)...)
+}
+
+var statusLists = []string{"initContainerStatuses", "containerStatuses"}
+
 // readStatus keeps only what differs from the spec, so that a pod which runs has the ID of one that waits.
 func (r *podReader) readStatus(status tree.Node) {
 	differs := false
-	for _, list := range []string{"initContainerStatuses", "containerStatuses"} {
+	for _, list := range statusLists {
 		for _, n := range status.Get(list).Items() {
 			name, resources := n.Get("name").Str(), r.Child(n, "resources", tree.Map)
 			i := slices.IndexFunc(r.containers, func(c container) bool { return c.name == name && c.role != initial })
@@ -177,13 +194,15 @@ func (r *podReader) readStatus(status tree.Node) {
 			}
 		}
 	}
-	if !differs {
-		return
-	}
+	r.infeasible = differs && resizeReason(status) == corev1.PodReasonInfeasible
+}
+
+// resizeReason returns why a resize is pending, if one is.
+func resizeReason(status tree.Node) string {
 	for _, condition := range status.Get("conditions").Items() {
 		if condition.Get("type").Text() == string(corev1.PodResizePending) {
-			r.infeasible = condition.Get("reason").Text() == corev1.PodReasonInfeasible
-			break
+			return condition.Get("reason").Text()
 		}
 	}
+	return ""
 }

@@ -83,7 +83,7 @@ func resolve(text string) Kind {
 		"n", "N", "no", "No", "NO", "off", "Off", "OFF", "false", "False", "FALSE":
 		return Bool
 	}
-	if c := text[0]; c > '9' || c < '+' {
+	if c := text[0]; c > '9' || c < '+' || !mayBeNumber(text) {
 		return String
 	}
 	text = strings.ReplaceAll(text, "_", "")
@@ -94,6 +94,13 @@ func resolve(text string) Kind {
 		return Float
 	}
 	return String
+}
+
+// mayBeNumber is false of most uids, hashes, quantities and times, for each of which strconv would allocate an error.
+func mayBeNumber(text string) bool {
+	digits := strings.TrimLeft(text, "+-_")
+	isSpecial := len(digits) > 1 && (digits[0] == '.' || digits[0] == '0' && digits[1] > '9' && !strings.Contains(digits, "-")) // as .inf and 0xff are
+	return isSpecial || strings.Trim(digits, "0123456789+-_.eE") == ""
 }
 
 // Int returns the value of a whole number, which JSON may write as 1.0.
