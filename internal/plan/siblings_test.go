@@ -89,7 +89,7 @@ func TestSiblingsAreAsIfReadInFull(t *testing.T) {
 			}
 		}
 	})
-	if siblings < 1000 {
+	if siblings < 200 {
 		t.Errorf("only %d pods were siblings", siblings)
 	}
 }

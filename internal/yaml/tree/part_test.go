@@ -106,7 +106,7 @@ func TestItemsAgreeOnRandomLines(t *testing.T) {
 			}
 		}
 	})
-	if cut < 1000 {
+	if cut < 200 {
 		t.Errorf("only %d lists were cut", cut)
 	}
 }

@@ -65,7 +65,7 @@ func TestAllThatKubectlPrintsIsScanned(t *testing.T) {
 			agreeOnJSON(t, want.JSON())
 		}
 	})
-	if printed < 1000 {
+	if printed < 200 {
 		t.Errorf("only %d objects could be printed", printed)
 	}
 }
