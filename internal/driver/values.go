@@ -12,28 +12,6 @@ import (
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-// IsBuilt reports whether the document is judged through a build. Text within it is not, since no patch reaches into that.
-func (d *Document) IsBuilt() bool { return d.File.IsBuilt() && d.embedded == nil }
-
-// IsOfBuild reports whether the document is an object that a build has made, and so is written in no file.
-func (d *Document) IsOfBuild() bool { return d.File.object != nil }
-
-// objects returns those of a document.
-func (d *Document) objects(reader *manifest.Reader) []*manifest.Object {
-	if d.embedded != nil {
-		return reader.EmbeddedObjects(*d.embedded, d.Tree, &d.Patch)
-	}
-	root := d.Tree.Root()
-	if d.File.isData() && root.Get("apiVersion").Exists() { // kustomize does not deploy it, and it is no Helm values
-		return []*manifest.Object{{Node: root, Patch: &d.Patch, IsKnown: true}}
-	}
-	return reader.Objects(root, &d.Patch)
-}
-
-func (f *File) isData() bool {
-	return f.member != nil && f.member.Built && f.member.Role == overlay.Data
-}
-
 // readValues finds the blocks of a written document and the faults of its comments, and returns the sound ones.
 func (l *loader) readValues(d *Document, objects []*manifest.Object) []manifest.Declaration {
 	declarations, faults := manifest.Declarations(d.Tree)

@@ -131,7 +131,9 @@ func (r *Rule) picksAll(workloads []*Workload) bool {
 }
 
 // PicksWhole reports whether a rule of a workload applies to it only as a part of its whole, which is then what self means.
-func (r *Rule) PicksWhole(w *Workload) bool { return w.Whole != nil && !r.picks(w.appendOwnIdentity(nil)) }
+func (r *Rule) PicksWhole(w *Workload) bool {
+	return w.Whole != nil && !r.picks(w.appendOwnIdentity(nil))
+}
 
 // Implied returns the rules that apply to every pod that a term matches, and stops as Matching does.
 // It charges the budget for finding them and for binding them to the pod.

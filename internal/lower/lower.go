@@ -109,9 +109,6 @@ func (m *Merger) Merge(t *manifest.Template, bound []Bound, log *ir.Log) (outcom
 			m = &Merger{Mark: m.Mark, keepsDefaults: true}
 		}
 		wanted := m.lowerCached(list, bound, t.Items[list])
-		if len(t.Items[list]) == 0 && wanted == noRules {
-			continue
-		}
 		log.Merge(&wanted.log)
 		if list == ir.RequiredNodeAffinity {
 			m.mergeNodeTerms(t, wanted.items, log, &outcome)

@@ -13,7 +13,7 @@ import (
 // Equivalent reports whether two sets of constraints have the same effect in one list, however they are ordered,
 // split or joined. Those of other lists do not count. Where it is too costly to show, it says no.
 func Equivalent(list ir.List, a, b []*ir.Constraint) bool {
-	if len(a) == 1 && len(b) == 1 && a[0].ID() == b[0].ID() {
+	if len(a) == 1 && len(b) == 1 && a[0].ID() == b[0].ID() { // the usual case
 		return true
 	}
 	inList := func(c *ir.Constraint) bool { return c.List() == list }

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"slices"
+
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )

@@ -51,7 +51,7 @@ type candidates[T any] struct {
 	own    []T
 }
 
-// primaries has the candidates of each workload.
+// primaries has the candidates of each workload, from which the left of each rule is chosen.
 type primaries map[*workload]*counted
 
 type counted struct {
