@@ -35,7 +35,7 @@ func (f File) Changed() bool { return len(f.loaded.Edits) > 0 }
 func (f File) Old() []byte { return f.loaded.Data }
 
 // Bytes returns the file as compiled, in the encoding that it came in.
-func (f File) Bytes() []byte { return f.loaded.Edited() }
+func (f File) Bytes() []byte { return f.loaded.With(f.loaded.Edits) }
 
 // Bytes returns what WriteTo writes.
 func (o *Output) Bytes() []byte {

@@ -107,7 +107,7 @@ func (p *Program) Matching(w *Workload) (matching []*Rule) {
 	if len(p.rules) == 0 {
 		return nil
 	}
-	identity := w.appendIdentity(make(selector.Labels, 0, 16))
+	identity := w.appendIdentity(make(selector.Labels, 0, usualLabels))
 	picks := func(t selector.Term) bool { // a patch has no labels to go by, so a rule must name it
 		return PickedBy(t, identity) && (!w.IsPatch || t.Get(selector.NameField).IsIn())
 	}

@@ -121,6 +121,14 @@ func PickedBy(t selector.Term, identity selector.Labels) bool {
 	return true
 }
 
+// IsPickedBy is PickedBy for the workload's identity.
+func (w *Workload) IsPickedBy(t selector.Term) bool {
+	return PickedBy(t, w.appendIdentity(make(selector.Labels, 0, usualLabels)))
+}
+
+// usualLabels is room for the identity of most workloads, which then needs no memory of its own.
+const usualLabels = 16
+
 // AnyPod returns what holds of every pod of the workload.
 func (w *Workload) AnyPod() *kube.Pod {
 	return &kube.Pod{Labels: kube.FromTemplate(w.Kind, w.Labels, w.IsPatch || w.IsDeclared), Namespace: kube.Namespace{Name: w.Namespace}}

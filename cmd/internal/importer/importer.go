@@ -11,6 +11,7 @@ import (
 	"github.com/sclc/sclc/ast/printer"
 	"github.com/sclc/sclc/cmd/internal/files"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/parallel"
 	"github.com/sclc/sclc/internal/driver"
 	"github.com/sclc/sclc/sema"
 )
@@ -67,13 +68,20 @@ func Import(ctx context.Context, manifests []sema.Manifest, opts sema.Options) (
 
 // attempt marks the items and proves the rules. It skips the items that it finds at fault.
 func (im *importer) attempt(ctx context.Context, rules []*rule) (*Result, diag.List, error) {
-	draft := parseDraft(rules, im.label)
-	if draft.found.HasErrors() {
-		return nil, draft.skipInvolved(draft.found), nil
+	var draft *draft
+	var marked []sema.Manifest
+	var unmarked diag.List
+	var err error
+	steps := []func(){
+		func() { draft = parseDraft(rules, im.label) },
+		func() { marked, unmarked, err = im.mark(ctx) },
 	}
-	marked, unmarked, err := im.mark(ctx)
+	parallel.Each(len(steps), func(i int) { steps[i]() })
 	if err != nil {
 		return nil, nil, err
+	}
+	if draft.found.HasErrors() {
+		return nil, draft.skipInvolved(draft.found), nil
 	}
 	found, err := prove(ctx, draft.program, marked, im.opts)
 	if err != nil || found.HasErrors() {

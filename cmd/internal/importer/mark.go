@@ -25,8 +25,8 @@ func (im *importer) mark(ctx context.Context) (marked []sema.Manifest, unmarked 
 	}
 	edited := map[string][]byte{}
 	for _, f := range im.files {
-		if f.Edits = inOrder(slices.Clone(edits[f.Name])); len(f.Edits) > 0 {
-			edited[f.Name] = f.Edited()
+		if edits[f.Name] = inOrder(edits[f.Name]); len(edits[f.Name]) > 0 {
+			edited[f.Name] = f.With(edits[f.Name])
 		}
 	}
 	return xslices.Map(im.manifests, func(m sema.Manifest) sema.Manifest {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/textfile"
@@ -64,14 +65,19 @@ func Pieces(at diag.Span, edits []Edit, yield func(string)) {
 	yield(at.Source.Text[start:at.End])
 }
 
-func Edited(at diag.Span, edits []Edit) string {
-	var text strings.Builder
+// AppendEdited appends the text of a span with the edits made.
+func AppendEdited(text []byte, at diag.Span, edits []Edit) []byte {
 	size := 0
 	Pieces(at, edits, func(piece string) { size += len(piece) })
-	text.Grow(size)
-	Pieces(at, edits, func(piece string) { text.WriteString(piece) })
-	return text.String()
+	text = slices.Grow(text, size)
+	Pieces(at, edits, func(piece string) { text = append(text, piece...) })
+	return text
 }
+
+func Edited(at diag.Span, edits []Edit) string { return viewed(AppendEdited(nil, at, edits)) }
+
+// viewed returns bytes as a string, without a copy. They must not change while that is in use.
+func viewed(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 type splicer struct {
 	Spliced

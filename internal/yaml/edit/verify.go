@@ -2,7 +2,6 @@ package edit
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/yaml/tree"
@@ -17,10 +16,8 @@ func (p *Patch) Verify(doc *tree.Doc, edits []Edit) bool {
 	}
 	memory, _ := scratchPool.Get().(*scratch)
 	defer scratchPool.Put(memory)
-	text := memory.editedText[:0]
-	Pieces(doc.Span(0, len(doc.Text)), edits, func(piece string) { text = append(text, piece...) })
-	memory.editedText = text
-	source := &diag.Source{Text: unsafe.String(unsafe.SliceData(text), len(text))} // nothing of it outlives the call
+	memory.editedText = AppendEdited(memory.editedText[:0], doc.Span(0, len(doc.Text)), edits)
+	source := &diag.Source{Text: viewed(memory.editedText)} // nothing of it outlives the call
 	v := verifier{old: doc, edited: &memory.edited}
 	if v.edited.Parse(source.Span(0, len(source.Text))) != nil {
 		return false

@@ -54,7 +54,7 @@ func (p *project) deadPrimaryNames() (dead []deadName) {
 	}
 	index := ir.IndexIdentities(p.Workloads, func(*ir.Workload) bool { return true })
 	someWorkload := func(t selector.Term, suits func(*ir.Workload) bool) bool {
-		return slices.ContainsFunc(index.Candidates(t), func(i int) bool { return suits(p.Workloads[i]) && ir.PickedBy(t, p.Workloads[i].Identity()) })
+		return slices.ContainsFunc(index.Candidates(t), func(i int) bool { return suits(p.Workloads[i]) && p.Workloads[i].IsPickedBy(t) })
 	}
 	matches := func(t selector.Term) bool {
 		return someWorkload(t, func(*ir.Workload) bool { return true }) ||
