@@ -21,7 +21,7 @@ type shortage struct {
 	help   string
 }
 
-func (s *state) shortages(wanted counts) (proofs []shortage) {
+func (s *state) shortages(wanted demand) (proofs []shortage) {
 	groups := s.having(wanted)
 	capacity := make([]counts, len(s.groups))
 	for _, g := range groups {
@@ -99,8 +99,8 @@ func (t *topology) byDomain(capacity counts) (domains counts, outside int) {
 }
 
 // ownShortage bounds a revision by its own constraints: as a whole, and then group by group.
-func (s *state) ownShortage(r *revision, capacity []counts, wanted counts) []shortage {
-	total := wanted.of(r).sum()
+func (s *state) ownShortage(r *revision, capacity []counts, wanted demand) []shortage {
+	total := wanted.of(r)
 	whole, room := r.groups[0], capacity[r.groups[0].id]
 	if r.merged != nil {
 		whole, room = r.merged, s.capacity(r.merged, total)
@@ -142,7 +142,7 @@ func (s *state) ownShortage(r *revision, capacity []counts, wanted counts) []sho
 }
 
 // bound returns the tightest bound on the pods of g, which stands for its own groups, and how to explain it.
-func (s *state) bound(g *group, spreads []*counter, capacity, wanted counts, own func(*group) bool) (most int, explain func() shortage) {
+func (s *state) bound(g *group, spreads []*counter, capacity counts, wanted demand, own func(*group) bool) (most int, explain func() shortage) {
 	most, explain = capacity.sum(), func() shortage { return s.explainCapacity(g, capacity) }
 	for _, c := range g.antiAffinity {
 		if !c.has(g) || c.constraint == nil {
@@ -186,7 +186,7 @@ func (s *state) bound(g *group, spreads []*counter, capacity, wanted counts, own
 
 // spreadBound uses that the global minimum can rise no higher than the emptiest domain can be filled, and that no
 // domain may exceed it by more than the skew. The blocker is that domain, or -1 if the minimum stays 0.
-func (s *state) spreadBound(c *counter, others []*group, capacity, wanted counts) (bound, blocker int) {
+func (s *state) spreadBound(c *counter, others []*group, capacity counts, wanted demand) (bound, blocker int) {
 	own, _ := c.byDomain(capacity)
 	reach := slices.Clone(own)
 	for _, m := range others {
@@ -195,12 +195,12 @@ func (s *state) spreadBound(c *counter, others []*group, capacity, wanted counts
 			reach[d] += min(room, wanted[m.id])
 		}
 	}
-	for d, pods := range c.count {
-		reach[d] += int(pods)
+	for d := range reach {
+		reach[d] += int(c.count.of(int32(d)))
 	}
 	most, blocker := c.mostInDomain(reach)
 	for d, room := range own {
-		bound += min(room, max(most-int(c.count[d]), 0))
+		bound += min(room, max(most-int(c.count.of(int32(d))), 0))
 	}
 	return bound, blocker
 }
@@ -209,7 +209,7 @@ func (s *state) spreadBound(c *counter, others []*group, capacity, wanted counts
 func affinityBound(c *counter, toCome int, capacity counts) (bound int) {
 	domains, _ := c.byDomain(capacity)
 	for d, room := range domains {
-		if c.count[d] > 0 {
+		if c.count.of(int32(d)) > 0 {
 			bound += room
 			domains[d] = 0
 		}

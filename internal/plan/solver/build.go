@@ -42,7 +42,7 @@ func newState(c Cluster) *state {
 	}}
 	s.addNodes(c.Workloads)
 	for i := range c.Workloads {
-		s.addWorkload(&workload{Workload: &c.Workloads[i], index: i, crowd: map[int32]int32{}}, c.Namespaces)
+		s.addWorkload(&workload{Workload: &c.Workloads[i], index: i, crowd: newTally(len(s.nodes))}, c.Namespaces)
 	}
 	s.indexRepellers()
 	for _, g := range s.groups {

@@ -17,7 +17,7 @@ import (
 // This file holds the counting proofs about what several groups share: resources, and domains.
 
 // resourceShortage takes each set of nodes that some group is confined to, and all the groups confined to it.
-func (s *state) resourceShortage(groups []*group, capacity []counts, wanted counts) []shortage {
+func (s *state) resourceShortage(groups []*group, capacity []counts, wanted demand) []shortage {
 	sets := make([]*big.Int, len(s.groups))
 	all := new(big.Int)
 	for _, g := range groups {
@@ -50,7 +50,7 @@ func (s *state) resourceShortage(groups []*group, capacity []counts, wanted coun
 
 // overcommitted returns groups that ask more of a resource than the nodes have, and the arithmetic.
 // It compares the sums, and then counts the large pods: a node holds only so many of each size.
-func (s *state) overcommitted(r int, groups []*group, nodes []int, wanted counts) ([]*group, string) {
+func (s *state) overcommitted(r int, groups []*group, nodes []int, wanted demand) ([]*group, string) {
 	groups = xslices.Filter(groups, func(g *group) bool { return g.requests[r] > 0 })
 	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.requests[r], a.requests[r]) })
 	name, where := s.resources[r], spell.Count(len(nodes), "node")+" that they may use"
@@ -88,7 +88,7 @@ func (s *state) overcommitted(r int, groups []*group, nodes []int, wanted counts
 }
 
 // domainShortage looks for groups that all avoid each other. Each needs domains of its own, which is a matching.
-func domainShortage(groups []*group, capacity []counts, wanted counts) []shortage {
+func domainShortage(groups []*group, capacity []counts, wanted demand) []shortage {
 	tried := map[*counter]bool{}
 	for _, seed := range groups {
 		for _, c := range seed.antiAffinity {
@@ -120,7 +120,7 @@ func (g *group) antiAffinityTo(other *group, t *topology) *counter {
 }
 
 // cliqueOf grows a set of groups that avoid each other, those with the most pods first.
-func cliqueOf(seed *group, t *topology, wanted counts) []*group {
+func cliqueOf(seed *group, t *topology, wanted demand) []*group {
 	var avoided []*group
 	for _, c := range seed.antiAffinity {
 		if c.topology == t {
@@ -158,7 +158,7 @@ func (m *matching) claim(member int) bool {
 	return false
 }
 
-func match(clique []*group, t *topology, capacity []counts, wanted counts) []shortage {
+func match(clique []*group, t *topology, capacity []counts, wanted demand) []shortage {
 	if len(clique) < 2 {
 		return nil
 	}

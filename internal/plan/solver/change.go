@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
@@ -95,7 +96,7 @@ func (s *state) recreate() []step {
 func (s *state) scaleOldUp(updates []*update, how scoring) (steps []step) {
 	for _, u := range updates {
 		if u.strategy == byReplicaSet && podsOf(u.kept) == 0 && podsOf(u.old) > 0 && podsOf(u.old) < u.Replicas {
-			wanted := make(counts, len(s.groups))
+			wanted := demand{}
 			wanted[u.old[0].id] = u.Replicas - podsOf(u.old)
 			s.constrain(u.old[0].revision)
 			more, _ := s.greedy(u.old[:1], wanted, how)
@@ -113,9 +114,9 @@ func (p *planner) run(s *state, how manner) (c course) {
 	if !how.withoutOld {
 		c.steps = append(c.steps, s.scaleOldUp(updates, scoring{})...)
 	}
-	left := make(counts, len(s.groups))
+	left := demand{}
 	for _, u := range additions {
-		copy(left.of(u.current), u.goal)
+		maps.Copy(left, u.wanted())
 	}
 	order := s.partnersFirst(s.hardestFirst(left))
 	for round, before := 0, -1; round < 2 || before < len(c.steps); round++ {

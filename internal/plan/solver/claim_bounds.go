@@ -66,20 +66,20 @@ func (s *stock) help() string {
 }
 
 // stockShortage compares the claims of all the groups on some static volumes with those that are free.
-func stockShortage(groups []*group, wanted counts) []shortage {
-	type demand struct {
+func stockShortage(groups []*group, wanted demand) []shortage {
+	type need struct {
 		*volume
 		of *group
 	}
-	var demands []demand
+	var needs []need
 	for _, g := range groups {
 		for i, v := range g.volumes {
 			if v.stock != nil && !v.isMounted() {
-				demands = append(demands, demand{&g.volumes[i], g})
+				needs = append(needs, need{&g.volumes[i], g})
 			}
 		}
 	}
-	for _, rivals := range xslices.GroupBy(demands, func(d demand) *stock { return d.stock }) {
+	for _, rivals := range xslices.GroupBy(needs, func(d need) *stock { return d.stock }) {
 		needed, free, shared := 0, 0, map[*claim]bool{}
 		proof := shortage{help: rivals[0].stock.help()}
 		for _, d := range rivals {
@@ -101,7 +101,7 @@ func stockShortage(groups []*group, wanted counts) []shortage {
 	return nil
 }
 
-func quotaShortage(groups []*group, wanted counts) []shortage {
+func quotaShortage(groups []*group, wanted demand) []shortage {
 	var quotas []*quota
 	asked, users := map[*quota]float64{}, map[*quota][]*group{} // sums of bytes can overflow; the margin below covers the rounding
 	for _, g := range groups {

@@ -159,7 +159,7 @@ func (b *constrainer) addRepellers(g *group) {
 		if r.selection.Selects(&g.pod) != kube.Yes || slices.ContainsFunc(own, func(c *counter) bool { return b.covers(c, r.counter) }) {
 			continue
 		}
-		if r.count == nil {
+		if !r.isTracked {
 			r.track()
 		}
 		g.antiAffinity = append(g.antiAffinity, r.counter)

@@ -66,9 +66,9 @@ type counter struct {
 	owner      *group   // whose constraint it is; one of them, if several share the counter
 	repels     bool     // it counts the pods that have the constraint, and not those that it selects
 	members    []*group // in order of id
-	count      []int32
+	count      tally
+	isTracked  bool
 	total      int
-	occupied   int // domains with a pod
 	weight     int // of a preferred constraint; negative to keep apart
 
 	// Of a spread.
@@ -89,7 +89,7 @@ type eligibility struct {
 
 // track starts a counter from the pods that are placed, and keeps it up to date.
 func (c *counter) track() *counter {
-	c.count = make([]int32, len(c.values))
+	c.count, c.isTracked = newTally(len(c.values)), true
 	if c.eligibility != nil {
 		c.levels, c.users = []int32{c.domains}, append(c.users, c)
 	}
@@ -115,13 +115,12 @@ func (c *counter) add(node int, by int32) {
 	if d < 0 || c.eligibility != nil && !c.eligible[node] {
 		return
 	}
-	before := c.count[d]
-	c.count[d] += by
+	before := c.count.of(d)
+	c.count.set(d, before+by)
 	c.total += int(by)
-	c.occupied += int(min(c.count[d], 1) - min(before, 1))
 	if c.eligibility != nil && c.eligibleNodes[d] > 0 {
 		c.level(before, -1)
-		c.level(c.count[d], 1)
+		c.level(before+by, 1)
 	}
 }
 
@@ -145,14 +144,14 @@ func (e *eligibility) setLost(node int, by int32) {
 	if min(before, e.eligibleNodes[d]) == 0 {
 		e.domains -= by
 		for _, c := range e.users {
-			c.level(c.count[d], -by)
+			c.level(c.count.of(d), -by)
 		}
 	}
 }
 
 func (c *counter) at(node int) int32 {
 	if d := c.domain[node]; d >= 0 {
-		return c.count[d]
+		return c.count.of(d)
 	}
 	return 0
 }

@@ -13,7 +13,7 @@ import (
 
 // deadEnd imitates the real scheduler, which takes the best node for each pod in turn and never moves one.
 // It reports an order of creation in which a pod is left pending.
-func (p *planner) deadEnd(s *state, wanted counts) diag.List {
+func (p *planner) deadEnd(s *state, wanted demand) diag.List {
 	given, reversed := s.having(wanted), s.having(wanted)
 	slices.SortStableFunc(reversed, func(a, b *group) int { return b.groups[0].id - a.groups[0].id })
 	const affordable = 1 << 21 // pods times nodes

@@ -161,9 +161,7 @@ func (p *planner) recreates(s *state, u *update) bool {
 	old := removal(u.old...)
 	s.replay(old)
 	defer s.undo(old)
-	wanted := make(counts, len(s.groups))
-	copy(wanted.of(u.fresh[0].revision), u.goal)
-	return p.solve(s, wanted).verdict == Fits
+	return p.solve(s, u.wanted()).verdict == Fits
 }
 
 // replayedOn returns a changed cluster after the steps. Each node past the known ones gets its DaemonSets' pods.

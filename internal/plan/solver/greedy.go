@@ -2,6 +2,7 @@ package solver
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/sclc/sclc/internal/base/xslices"
@@ -9,7 +10,7 @@ import (
 
 // retryGreedy tries more greedy passes, each time moving what was left over to the front. It returns the steps,
 // or the groups that were left over at best.
-func (p *planner) retryGreedy(s *state, order []*group, wanted, left counts) (steps []step, stuck []*group) {
+func (p *planner) retryGreedy(s *state, order []*group, wanted, left demand) (steps []step, stuck []*group) {
 	fewest, stuck := left.sum(), s.having(left)
 	const passes = 8
 	for pass := 1; pass < passes && !p.timed.Spent(); pass++ {
@@ -25,7 +26,7 @@ func (p *planner) retryGreedy(s *state, order []*group, wanted, left counts) (st
 }
 
 // tryGreedy is greedy with the partners first, and leaves the state as it found it.
-func (s *state) tryGreedy(order []*group, wanted counts, how scoring) (steps []step, left counts) {
+func (s *state) tryGreedy(order []*group, wanted demand, how scoring) (steps []step, left demand) {
 	steps, left = s.greedy(s.partnersFirst(order), wanted, how)
 	s.undo(steps)
 	return steps, left
@@ -37,7 +38,7 @@ func moveFirst[T any](items []T, test func(T) bool) []T {
 }
 
 // hardestFirst puts the groups with the least choice first, and then the largest.
-func (s *state) hardestFirst(wanted counts) []*group {
+func (s *state) hardestFirst(wanted demand) []*group {
 	const ample = 8 // times the room that the pods need
 	type difficulty struct {
 		*group
@@ -47,7 +48,7 @@ func (s *state) hardestFirst(wanted counts) []*group {
 	totals := map[*revision]int{}
 	order := xslices.Map(s.having(wanted), func(g *group) difficulty {
 		if totals[g.revision] == 0 {
-			totals[g.revision] = wanted.of(g.revision).sum()
+			totals[g.revision] = wanted.of(g.revision)
 		}
 		d, pods, capacity := difficulty{group: g}, totals[g.revision], 0
 		for node, room := range s.rooms(g, pods) {
@@ -95,8 +96,8 @@ func (s *state) partnersFirst(order []*group) (sorted []*group) {
 
 // greedy places pods one by one and never takes one back. Like the scheduler, it tries a pending pod again
 // once others have been placed. The pods stay on their nodes. The victims of a preemption are wanted again.
-func (s *state) greedy(order []*group, wanted counts, how scoring) (steps []step, left counts) {
-	left, order = slices.Clone(wanted), slices.Clip(order)
+func (s *state) greedy(order []*group, wanted demand, how scoring) (steps []step, left demand) {
+	left, order = maps.Clone(wanted), slices.Clip(order)
 	for before := -1; before < len(steps); {
 		before = len(steps)
 		for _, g := range order {

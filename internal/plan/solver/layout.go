@@ -104,9 +104,10 @@ func (l *Layout) addEvictions(s *state, pods []pod, history []step) {
 			l.Pods[i].Planned = true
 		}
 	}
-	for id, missing := range s.evictedForGood(history) {
-		for range missing {
-			l.Pods = append(l.Pods, s.groups[id].nth(0, NoNode).export())
+	missing := s.evictedForGood(history)
+	for _, g := range s.having(missing) {
+		for range missing[g.id] {
+			l.Pods = append(l.Pods, g.nth(0, NoNode).export())
 		}
 	}
 }

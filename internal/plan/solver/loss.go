@@ -141,7 +141,7 @@ func (p *planner) lose(s *state, nodes []int32) loss {
 	if len(evicted) == 0 {
 		return l
 	}
-	wanted, abandoned := make(counts, len(s.groups)), map[*workload]bool{}
+	wanted, abandoned := demand{}, map[*workload]bool{}
 	for _, m := range evicted {
 		g := m.group
 		if g.Kind.OnePerNode {
@@ -168,7 +168,7 @@ func (p *planner) lose(s *state, nodes []int32) loss {
 }
 
 // bringBack places what it can of the wanted pods, adds the rest to the missing, and leaves the state as it found it.
-func (p *planner) bringBack(s *state, wanted counts, l *loss) {
+func (p *planner) bringBack(s *state, wanted demand, l *loss) {
 	var proofs []shortage // each stays true while the others are dealt with
 	for wanted.sum() > 0 {
 		if len(proofs) == 0 {

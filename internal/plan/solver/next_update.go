@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
@@ -63,7 +64,7 @@ func (p *planner) isAlwaysStuck(s *state, u *update) bool {
 	// Leaving out the pods that cannot help makes it only easier, and much quicker.
 	all, dependencies := s.wanted(), s.withDependencies(slices.Concat(u.old, u.fresh))
 	if u.unavailable == 0 { // a new pod must then run beside all the old ones
-		oneMore := slices.Clone(all)
+		oneMore := maps.Clone(all)
 		oneMore[u.next.id] = 1
 		if len(s.shortages(oneMore.only(dependencies))) > 0 || !p.timed.Spent() && len(s.shortages(oneMore)) > 0 {
 			return true
@@ -72,7 +73,7 @@ func (p *planner) isAlwaysStuck(s *state, u *update) bool {
 	if p.timed.Spent() {
 		return false
 	}
-	stuckAfterEvery := func(wanted counts) bool {
+	stuckAfterEvery := func(wanted demand) bool {
 		x := newSearcher(p, s, append(s.having(wanted), u.next), s.briefSteps())
 		return x.findPlacement(wanted, func() bool { return p.roll(s, u).verdict != Impossible }) == Impossible
 	}

@@ -57,7 +57,7 @@ type exposure struct {
 // outages judges the pods that run where they are, and the new ones wherever their required constraints allow.
 func (p *planner) outages(s *state, t *topology, cohorts []*cohort) (found diag.List) {
 	planned := xslices.Filter(s.groups, (*group).isPlanned)
-	wanted := make(counts, len(s.groups))
+	wanted := demand{}
 	for _, g := range planned {
 		s.constrain(g.revision)
 		wanted[g.id] = g.placed
@@ -132,7 +132,7 @@ func (p *planner) worstScaleDown(t *topology, c *cohort) (worst exposure) {
 }
 
 // worstExposure places the cohort's wanted pods so as to crowd one domain. It stops looking once that is an outage.
-func (p *planner) worstExposure(s *state, t *topology, c *cohort, wanted counts) exposure {
+func (p *planner) worstExposure(s *state, t *topology, c *cohort, wanted demand) exposure {
 	worst := c.worstIn(t)
 	groups := xslices.Filter(c.groups, func(g *group) bool { return wanted[g.id] > 0 })
 	if len(groups) == 0 {
@@ -176,13 +176,13 @@ func (p *planner) worstExposure(s *state, t *topology, c *cohort, wanted counts)
 }
 
 // roomByDomain bounds the pods of a cohort that each domain can come to hold.
-func (s *state) roomByDomain(t *topology, c *cohort, groups []*group, wanted counts) counts {
+func (s *state) roomByDomain(t *topology, c *cohort, groups []*group, wanted demand) counts {
 	room := make(counts, len(t.values))
 	for d, e := range c.byDomain(t) {
 		room[d] = e.pods
 	}
 	for _, r := range revisionsOf(groups) {
-		own, most := make(counts, len(t.values)), wanted.of(r).sum()
+		own, most := make(counts, len(t.values)), wanted.of(r)
 		whole := cmp.Or(r.merged, r.groups[0])
 		if slices.ContainsFunc(whole.antiAffinity, func(apart *counter) bool { return apart.topology == t && apart.has(whole) }) {
 			most = 1

@@ -2,6 +2,7 @@ package solver
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -35,7 +36,7 @@ func (c *cohort) explainScaleDown(t *topology, e exposure) diag.Diagnostic {
 		WithHelp("plan again once the count is lower, and replace the pods if they then share a %s", t.noun())
 }
 
-func (p *planner) explainOutage(s *state, t *topology, c *cohort, e exposure, wanted counts) diag.Diagnostic {
+func (p *planner) explainOutage(s *state, t *topology, c *cohort, e exposure, wanted demand) diag.Diagnostic {
 	held := 0
 	for _, g := range c.groups {
 		isElsewhere := func(node int32) bool { return int(t.domain[node]) != e.domain }
@@ -60,7 +61,7 @@ func (p *planner) explainOutage(s *state, t *topology, c *cohort, e exposure, wa
 }
 
 // prefersApart reports whether each new pod of the cohort would rather not share a domain with its like.
-func (c *cohort) prefersApart(t *topology, wanted counts) bool {
+func (c *cohort) prefersApart(t *topology, wanted demand) bool {
 	return !slices.ContainsFunc(c.groups, func(g *group) bool {
 		return wanted[g.id] > 0 && !slices.ContainsFunc(g.preferred, func(soft *counter) bool {
 			return soft.weight < 0 && soft.has(g) && (t.perNode || soft.topology == t)
@@ -69,7 +70,7 @@ func (c *cohort) prefersApart(t *topology, wanted counts) bool {
 }
 
 // outageHelp tries a spread and then a cap, with all of the cohort's pods placed anew and on new volumes.
-func (p *planner) outageHelp(s *state, t *topology, c *cohort, e exposure, held int, wanted counts) string {
+func (p *planner) outageHelp(s *state, t *topology, c *cohort, e exposure, held int, wanted demand) string {
 	if p.isTerse {
 		return ""
 	}
@@ -112,14 +113,14 @@ func (p *planner) outageHelp(s *state, t *topology, c *cohort, e exposure, held 
 }
 
 // prevents reports whether the cohort's pods fit under one more constraint, and cannot then have an outage.
-func (p *planner) prevents(s *state, t *topology, c *cohort, rule *ir.Constraint, wanted counts) bool {
+func (p *planner) prevents(s *state, t *topology, c *cohort, rule *ir.Constraint, wanted demand) bool {
 	// Kubernetes takes one hard spread for each key.
 	if slices.ContainsFunc(c.groups, func(g *group) bool {
 		return slices.ContainsFunc(g.spreads, func(own *counter) bool { return own.key == rule.TopologyKey })
 	}) {
 		return false
 	}
-	wanted = slices.Clone(wanted)
+	wanted = maps.Clone(wanted)
 	for _, g := range c.groups {
 		wanted[g.id] += g.placed
 	}

@@ -28,7 +28,7 @@ type picker struct {
 	waiting []*counter // the terms of pods that will need these
 }
 
-func (s *state) picker(g *group, nodes []int32, left counts, how scoring) *picker {
+func (s *state) picker(g *group, nodes []int32, left demand, how scoring) *picker {
 	p := &picker{state: s, group: g, how: how, nodes: nodes, start: how.rotation * (1 + len(nodes)/7)}
 	if len(nodes) > sample {
 		p.start += s.cursor
@@ -120,6 +120,6 @@ func (s *state) utilization(g *group, node int) (most float64) {
 
 // crowding scores below any weight. It puts a workload's pods on different nodes, as the scheduler does by default.
 func (s *state) crowding(g *group, node int) float64 {
-	crowd := float64(len(s.pods[node]))/64 + float64(g.owner.crowd[int32(node)])
+	crowd := float64(len(s.pods[node]))/64 + float64(g.owner.crowd.of(int32(node)))
 	return crowd / (1 + crowd) / 2
 }

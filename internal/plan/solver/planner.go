@@ -190,7 +190,7 @@ func (s *state) placements(history []step) (all []Placement) {
 			}
 		}
 	}
-	seen := make(counts, len(s.groups))
+	seen := demand{}
 	for _, m := range fresh {
 		if g := m.group; g.owner.Applied {
 			all = append(all, Placement{Workload: g.owner.Template.Workload, Node: &s.nodes[m.node], Replica: g.first + seen[g.id]})
@@ -211,7 +211,7 @@ type outcome struct {
 }
 
 // solve places more pods without moving any, and leaves the state as it found it.
-func (p *planner) solve(s *state, wanted counts) outcome {
+func (p *planner) solve(s *state, wanted demand) outcome {
 	order := s.hardestFirst(wanted)
 	steps, left := s.tryGreedy(order, wanted, scoring{lookAhead: true})
 	if left.sum() == 0 {
@@ -243,25 +243,4 @@ func (p *planner) solve(s *state, wanted counts) outcome {
 func (p *planner) outOfTime(at diag.Span, question string) diag.Diagnostic {
 	p.isUndecided = true
 	return code.Budget.Warning(at, "the time ran out before %s was settled", question).WithHelp("allow more time with --timeout")
-}
-
-// counts is a number of pods for each group, or for each node or domain.
-type counts []int
-
-func (c counts) sum() (total int) {
-	for _, n := range c {
-		total += n
-	}
-	return total
-}
-
-// of returns the part of c that is about a revision, whose groups have consecutive ids.
-func (c counts) of(r *revision) counts { return c[r.groups[0].id:][:len(r.groups)] }
-
-func (c counts) only(groups []*group) counts {
-	some := make(counts, len(c))
-	for _, g := range groups {
-		some[g.id] = c[g.id]
-	}
-	return some
 }

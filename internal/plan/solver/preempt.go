@@ -74,7 +74,7 @@ func (s *state) victimsOn(g *group, node int) (victims []step) {
 
 // neverPreempts reports whether a brief search proves that no order and no choice of nodes brings one of the wanted pods
 // to evict another. That is so of a pod whose partners would be its victims.
-func (p *planner) neverPreempts(s *state, wanted counts) bool {
+func (p *planner) neverPreempts(s *state, wanted demand) bool {
 	groups := s.having(wanted)
 	if len(groups)*len(s.nodes) > smallSearch {
 		return false
@@ -106,7 +106,7 @@ func (g *group) isReplaced() bool {
 }
 
 // wantAgain adds the victims that are replaced to the pods that are left to place, and returns their groups.
-func (s *state) wantAgain(steps []step, left counts) (groups []*group) {
+func (s *state) wantAgain(steps []step, left demand) (groups []*group) {
 	for _, m := range steps {
 		if m.kind == preempted && m.group.isReplaced() {
 			s.constrain(m.group.revision)
@@ -118,8 +118,8 @@ func (s *state) wantAgain(steps []step, left counts) (groups []*group) {
 }
 
 // evictedForGood returns how many of each group's pods the steps have evicted, and not placed again.
-func (s *state) evictedForGood(steps []step) counts {
-	missing := make(counts, len(s.groups))
+func (s *state) evictedForGood(steps []step) demand {
+	missing := demand{}
 	for _, m := range steps {
 		if g := m.group; g.isKept() && m.kind != deleted {
 			missing[g.id] -= int(m.by())

@@ -71,7 +71,7 @@ func (s *state) victimsOf(groups []*group) []*group {
 
 // refuteDespite tries to prove that the pods do not fit, whichever pods of lower priority they evict and whichever of
 // some others go. It takes each priority with those below it, since no pod can count on room that another's victim leaves.
-func (p *planner) refuteDespite(s *state, wanted counts, mayGo []*group) (outcome, bool) {
+func (p *planner) refuteDespite(s *state, wanted demand, mayGo []*group) (outcome, bool) {
 	groups := s.having(wanted)
 	for _, level := range xslices.SortedUnique(xslices.Map(groups, s.ceiling)) {
 		some := wanted.only(s.withDependencies(xslices.Filter(groups, func(g *group) bool { return s.ceiling(g) <= level })))

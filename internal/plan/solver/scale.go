@@ -87,7 +87,7 @@ func (p *planner) scaleUp(s *state, surges []*workload) attempt {
 	wanted := s.wanted().only(groupsOf(surges))
 	o := p.solve(s, wanted)
 	if o.verdict != Fits {
-		var left counts
+		var left demand
 		o.steps, left = s.tryGreedy(s.hardestFirst(wanted), wanted, scoring{lookAhead: true, preempt: true})
 		if o.stuck = s.having(left.only(groupsOf(surges))); len(o.stuck) == 0 {
 			o.verdict = Fits
@@ -109,7 +109,7 @@ func (a attempt) podsOf(w *workload) (pods int) {
 // the count is then proved the highest.
 func (p *planner) improve(s *state, a *attempt) bool {
 	for w := a.surges[0]; ; {
-		wanted, more := make(counts, len(s.groups)), a.podsOf(w)+1
+		wanted, more := demand{}, a.podsOf(w)+1
 		for _, g := range w.current.groups {
 			if wanted[g.id] = min(g.size, more); more > 0 {
 				more, a.stuck[0] = more-wanted[g.id], g

@@ -3,6 +3,7 @@ package solver
 import (
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -36,16 +37,16 @@ type searcher struct {
 }
 
 // refutes reports whether a search of so many steps proves that the pods do not fit.
-func (p *planner) refutes(s *state, wanted counts, steps int) bool {
+func (p *planner) refutes(s *state, wanted demand, steps int) bool {
 	verdict, _ := p.search(s, wanted, steps)
 	return verdict == Impossible
 }
 
 // search is exact, unless it takes more steps or time than it may. It leaves the state as it found it.
-func (p *planner) search(s *state, wanted counts, steps int) (Verdict, []step) {
+func (p *planner) search(s *state, wanted demand, steps int) (Verdict, []step) {
 	x := newSearcher(p, s, s.having(wanted), steps)
 	order := moveFirst(s.partnersFirst(s.hardestFirst(wanted)), (*group).orderIndependent)
-	verdict := x.verdict(x.place(order, slices.Clone(wanted)))
+	verdict := x.verdict(x.place(order, maps.Clone(wanted)))
 	return verdict, x.path()
 }
 
@@ -110,7 +111,7 @@ func (s *state) nodeClass(node int, groups []*group) (id []byte) {
 		for _, list := range [...][]*counter{g.antiAffinity, g.affinity, g.spreads} {
 			for _, c := range list {
 				if d := c.domain[node]; c.perNode && d >= 0 {
-					number(-2 - int64(c.count[d]))
+					number(-2 - int64(c.count.of(d)))
 				} else {
 					number(int64(d))
 				}
@@ -179,7 +180,7 @@ func (x *searcher) try(g *group, node int, by int32, test func() bool) bool {
 }
 
 // place reports whether the pods that are left can be placed, and adds how to x.found.
-func (x *searcher) place(order []*group, left counts) bool {
+func (x *searcher) place(order []*group, left demand) bool {
 	if left.sum() == 0 {
 		return true
 	}
@@ -207,7 +208,7 @@ func (x *searcher) place(order []*group, left counts) bool {
 
 // findPlacement looks for a placement of the wanted pods, none of which is placed yet, that passes a test.
 // It says impossible if there is none, and unknown if they are too many to try.
-func (x *searcher) findPlacement(wanted counts, test func() bool) Verdict {
+func (x *searcher) findPlacement(wanted demand, test func() bool) Verdict {
 	groups := x.having(wanted)
 	var found func() bool
 	found = func() bool {
@@ -232,7 +233,7 @@ const smallSearch = 1 << 13
 func (s *state) briefSteps() int { return 1 << 17 / len(s.nodes) }
 
 // unsatisfiableCore drops each workload without which the rest still cannot be placed.
-func (p *planner) unsatisfiableCore(s *state, wanted counts, steps int) []*group {
+func (p *planner) unsatisfiableCore(s *state, wanted demand, steps int) []*group {
 	for _, r := range revisionsOf(s.having(wanted)) {
 		if p.timed.Spent() {
 			break
@@ -246,7 +247,7 @@ func (p *planner) unsatisfiableCore(s *state, wanted counts, steps int) []*group
 }
 
 // explainSearch explains what only the search could prove, by the workloads and constraints that the proof needs.
-func (p *planner) explainSearch(s *state, wanted counts) shortage {
+func (p *planner) explainSearch(s *state, wanted demand) shortage {
 	const steps = 4 * quickSteps
 	proof := shortage{groups: p.unsatisfiableCore(s, wanted, steps), help: "relax one of these constraints, lower the replicas, or add nodes"}
 	wanted = wanted.only(proof.groups)

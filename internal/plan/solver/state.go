@@ -36,7 +36,7 @@ type workload struct {
 	next     *group    // what a later update brings
 	existing []*group  // of its Pods
 
-	crowd map[int32]int32 // by node, how many of its pods are there and not outdated
+	crowd tally // by node, how many of its pods are there and not outdated
 }
 
 // revision is the pods that one template makes.
@@ -103,10 +103,8 @@ func (m step) by() int32 {
 // add puts a pod on a node, or with -1 takes it off.
 func (s *state) add(g *group, node int, by int32) {
 	g.placed += int(by)
-	if crowd := g.owner.crowd; !g.isOutdated() {
-		if crowd[int32(node)] += by; crowd[int32(node)] == 0 {
-			delete(crowd, int32(node))
-		}
+	if crowd := &g.owner.crowd; !g.isOutdated() {
+		crowd.set(int32(node), crowd.of(int32(node))+by)
 	}
 	for r, amount := range g.requests {
 		s.free[node][r] -= int64(by) * amount
@@ -182,14 +180,6 @@ func (w *workload) groups() []*group {
 		return w.existing
 	}
 	return slices.Concat(w.current.groups, w.existing)
-}
-
-func (s *state) wanted() counts {
-	return xslices.Map(s.groups, func(g *group) int { return g.replicas })
-}
-
-func (s *state) having(wanted counts) []*group {
-	return xslices.Filter(s.groups, func(g *group) bool { return wanted[g.id] > 0 })
 }
 
 // withDependencies adds every group whose pods could help one of these to be placed, and takes each revision whole.

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
@@ -81,7 +82,7 @@ func (p *planner) madeElsewhere(s *state, r *revision) diag.List {
 	if len(volumes) > 1 {
 		return warn("it may lie apart from that of " + volumes[1].Claim + ", and then no node reaches both")
 	}
-	wanted := make(counts, len(s.groups))
+	wanted := demand{}
 	for _, g := range groups {
 		wanted[g.id] = g.placed
 	}
@@ -110,8 +111,8 @@ func (p *planner) madeElsewhere(s *state, r *revision) diag.List {
 }
 
 // strands reports whether a pod is left over if the first one's disks are made by one node, and the others' by another.
-func (s *state) strands(groups []*group, wanted counts, first, rest int, which func(*volume) bool) bool {
-	one, others := make(counts, len(s.groups)), slices.Clone(wanted)
+func (s *state) strands(groups []*group, wanted demand, first, rest int, which func(*volume) bool) bool {
+	one, others := demand{}, maps.Clone(wanted)
 	one[groups[0].id] = 1
 	release := s.hold(groups[0], first, which)
 	steps, _ := s.greedy(groups[:1], one, scoring{})

@@ -89,6 +89,15 @@ func (u *update) on(s *state) *update {
 	return &other
 }
 
+// wanted returns all the pods that the update creates.
+func (u *update) wanted() demand {
+	all := make(demand, len(u.fresh))
+	for i, g := range u.fresh {
+		all[g.id] = u.goal[i]
+	}
+	return all
+}
+
 func (u *update) isDone() bool { return podsOf(u.fresh) >= u.goal.sum() && podsOf(u.old) == 0 }
 
 func (u *update) pods() int { return podsOf(u.fresh) + podsOf(u.old) + podsOf(u.kept) }

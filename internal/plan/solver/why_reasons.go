@@ -253,7 +253,7 @@ func (w *wording) inDomain(node int, why reason) string {
 		return fmt.Sprintf("%s has %d, and the least counts as 0 with fewer than minDomains", domain, c.at(node))
 	case why.kind == skewed:
 		emptiest := w.emptiest(c)
-		return fmt.Sprintf("%s has %d, and %s has %d", domain, c.at(node), c.values[emptiest], c.count[emptiest])
+		return fmt.Sprintf("%s has %d, and %s has %d", domain, c.at(node), c.values[emptiest], c.count.of(int32(emptiest)))
 	case why.kind == noPartner && c.total > 0:
 		return "there is none in " + domain
 	case why.kind == noPartner && len(w.group.affinity) > 1:
@@ -288,8 +288,8 @@ func (w *wording) inDomain(node int, why reason) string {
 func (w *wording) emptiest(c *counter) (least int) {
 	least = -1
 	for d, nodes := range c.eligibleNodes {
-		if nodes > 0 && (least < 0 || c.count[d] < c.count[least]) {
-			if least = d; c.levels[c.floor] > 0 && int(c.count[d]) == c.floor {
+		if nodes > 0 && (least < 0 || c.count.of(int32(d)) < c.count.of(int32(least))) {
+			if least = d; c.levels[c.floor] > 0 && int(c.count.of(int32(d))) == c.floor {
 				break
 			}
 		}
