@@ -18,18 +18,20 @@ import (
 
 // This file turns an earlier release into pods that run.
 
-// settled applies the change, and returns the cluster that it leaves, with nothing given.
-func (c change) settled(ctx context.Context, timeout time.Duration) (change, diag.List) {
+// settled applies the change, and returns the cluster that it leaves, with nothing given. It reports false if the time ran out.
+func (c change) settled(ctx context.Context, deadline time.Time) (change, diag.List, bool) {
 	a := c.assemble()
 	if a.found.HasErrors() {
-		return c, a.found
+		return c, a.found, true
 	}
-	placements := solver.Start(ctx, a.Cluster, timeout)
+	const forTheChange = 0.75
+	placements, inTime := solver.Start(ctx, a.Cluster, solver.Options{}.Until(deadline, forTheChange))
 	isPending := func(p solver.Placement) bool { return p.Node == nil }
 	var found diag.List
 	if slices.ContainsFunc(placements, isPending) {
 		if grown, _ := c.withPoolNodes(a); grown != nil {
-			a, placements = grown, solver.Start(ctx, grown.Cluster, timeout)
+			a = grown
+			placements, inTime = solver.Start(ctx, a.Cluster, solver.Options{}.Until(deadline, forTheChange))
 			found = a.launches(placements)
 		}
 	}
@@ -75,7 +77,7 @@ func (c change) settled(ctx context.Context, timeout time.Duration) (change, dia
 			spell.Count(len(pending), "pod"), spell.List(xslices.Unique(xslices.Map(pending, (*workload).ShortName)), "and")).
 			WithHelp("if they do run, pass the pods of the cluster with --cluster"))
 	}
-	return after, found
+	return after, found, inTime
 }
 
 // podOf makes up the pod of a placement, which is the nth.

@@ -70,14 +70,15 @@ type grower struct {
 	ctx      context.Context
 	request  Request
 	models   []model
-	deadline time.Time
+	deadline time.Time // of the trials
+	end      time.Time // of the one full plan, which words the answer
 	tried    map[string]trial
 	isCapped bool // by limit.AddedNodes, short of a node for each pod
 }
 
 // grow answers --grow, given the answer on the nodes that exist.
-func (a *assembly) grow(ctx context.Context, r Request, answer *Answer) {
-	g := &grower{assembly: a, ctx: ctx, request: r, models: a.models(), deadline: time.Now().Add(r.Timeout), tried: map[string]trial{}}
+func (a *assembly) grow(ctx context.Context, r Request, deadline time.Time, answer *Answer) {
+	g := &grower{assembly: a, ctx: ctx, request: r, models: a.models(), end: deadline, deadline: deadline.Add(-time.Until(deadline) / 4), tried: map[string]trial{}}
 	present := g.judge(g.each(0), answer.Result)
 	g.tried[fmt.Sprint(present.growth)] = present
 	goal, last := g.ample(present)
@@ -106,7 +107,12 @@ func (g *grower) judge(added growth, r solver.Result) trial {
 func (g *grower) plan(added growth, opts solver.Options) solver.Result {
 	opts.Layout = false
 	c := g.withNodesLike(g.models, added)
-	return c.solve(g.ctx, g.reassemble(c), opts, time.Now().Add(opts.Timeout)).Result
+	return c.solve(g.ctx, g.reassemble(c), opts).Result
+}
+
+// planInFull has all that the trials leave out.
+func (g *grower) planInFull(added growth) solver.Result {
+	return g.plan(added, g.request.Until(g.end, 0))
 }
 
 func (g *grower) try(added growth) trial {
@@ -114,8 +120,8 @@ func (g *grower) try(added growth) trial {
 	if _, known := g.tried[id]; !known && g.isLate() {
 		return trial{growth: added}
 	} else if !known {
-		opts := g.request.Options
-		opts.Terse, opts.Timeout = true, time.Until(g.deadline)/2 // one hard trial leaves time for others
+		opts := g.request.Until(g.deadline, 0.5) // one hard trial leaves time for others
+		opts.Terse = true
 		g.tried[id] = g.judge(added, g.plan(added, opts))
 	}
 	return g.tried[id]

@@ -37,7 +37,7 @@ func (g *grower) explain(answer *Answer, best, largest trial, isProved bool) {
 		answer.Found.Add(code.Budget.Warning(diag.Span{}, "the time ran out before it was settled what more nodes would mend").WithHelp("allow more time with --timeout"))
 	case !best.fits:
 		d := code.CannotGrow.Warning(diag.Span{}, "%s helps: the pods do not fit %s", none, tried)
-		if errors := xslices.Filter(g.plan(largest.growth, g.request.Options).Found, isError); len(errors) > 0 {
+		if errors := xslices.Filter(g.planInFull(largest.growth).Found, isError); len(errors) > 0 {
 			d.Span, d.Related, d.Help, d.Message = errors[0].Span, errors[0].Related, errors[0].Help, d.Message+": "+errors[0].Message
 		}
 		answer.Found.Add(d)
@@ -59,11 +59,11 @@ func (g *grower) explainAddition(add []Addition, best trial, isProved bool) diag
 			gains = append(gains, text)
 		}
 	}
-	full := g.plan(best.growth, g.request.Options) // with all that the trials leave out
+	full := g.planInFull(best.growth)
 	remains := func(c code.Code) bool {
 		return slices.ContainsFunc(full.Found, func(d diag.Diagnostic) bool { return d.Code == string(c) && d.Severity != diag.Note })
 	}
-	gain(!remains(code.StuckRollout) && slices.ContainsFunc(g.Workloads, func(w solver.Workload) bool { return w.Applied && w.RollingUpdate != nil }),
+	gain(!full.Undecided && !remains(code.StuckRollout) && slices.ContainsFunc(g.Workloads, func(w solver.Workload) bool { return w.Applied && w.RollingUpdate != nil }),
 		"their updates can finish")
 	for _, key := range g.request.Lose {
 		gain(true, "they survive the loss of any "+ir.DomainNoun(key), code.LostReplicas, code.Outage)

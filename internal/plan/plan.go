@@ -70,8 +70,8 @@ func (r Request) plan(ctx context.Context, manifests *Objects, parties *parties)
 		return !project.Broken && !slices.ContainsFunc(found, func(d diag.Diagnostic) bool { return d.Severity == diag.Error && !conflicts[idOf(d)] })
 	}
 
-	c, more := r.changeOf(ctx, manifests)
-	if more.HasErrors() { // all that could be said of half a cluster would mislead
+	c, more, inTime := r.changeOf(ctx, manifests, deadline)
+	if more.HasErrors() || !inTime { // all that could be said of half a cluster would mislead
 		return Answer{Result: solver.Result{Verdict: solver.Unknown, Found: r.Policy.Apply(slices.Concat(r.Found, more))}}
 	}
 	as := c.assemble()
@@ -99,7 +99,11 @@ func (r Request) plan(ctx context.Context, manifests *Objects, parties *parties)
 	a := Answer{Result: solver.Result{Verdict: solver.Unknown}, Cluster: as.Cluster}
 	var linter nodeLinter
 	if isUsable(slices.Concat(r.Found, more, as.found)...) {
-		a = c.solve(ctx, as, r.Options, deadline)
+		opts := r.Until(deadline, 0)
+		if r.Grow {
+			opts.Reserve = opts.Timeout / 2
+		}
+		a = c.solve(ctx, as, opts)
 		a.AssumesEmpty = r.Real && r.Cluster == nil && !slices.ContainsFunc(c.existing, func(w *workload) bool { return w.isRunning() && !w.finished })
 		supplied, _ := as.poolNodes(xslices.Map(as.pools, nodepool.Pool.Untainted)) // a label is known though a taint keeps the pod away
 		linter = lintNodes(slices.Concat(c.nodes, supplied), c.given, r.Real)
@@ -113,7 +117,7 @@ func (r Request) plan(ctx context.Context, manifests *Objects, parties *parties)
 			}
 		}
 		if r.Grow && !isOpen {
-			as.grow(ctx, r, &a)
+			as.grow(ctx, r, deadline, &a)
 		}
 		if isOpen && a.Verdict == solver.Fits {
 			a.Verdict, a.Placements, a.Assurances = solver.Unknown, nil, nil
@@ -136,8 +140,9 @@ func (r Request) plan(ctx context.Context, manifests *Objects, parties *parties)
 	return a
 }
 
-// changeOf works out what runs before the manifests are applied, and what they apply.
-func (r Request) changeOf(ctx context.Context, manifests *Objects) (c change, found diag.List) {
+// changeOf works out what runs before the manifests are applied, and what they apply. It reports false if the deadline
+// passes before the earlier pods are placed.
+func (r Request) changeOf(ctx context.Context, manifests *Objects, deadline time.Time) (c change, found diag.List, inTime bool) {
 	live, before := joined(r.Cluster), joined(r.Before)
 	found = slices.Concat(live.Found, before.Found, mixedClusters(live.stamps))
 	c = change{Objects: joined(live, before), existing: live.workloads, nodes: live.nodesWith(r.Nodes)}
@@ -154,13 +159,16 @@ func (r Request) changeOf(ctx context.Context, manifests *Objects) (c change, fo
 	if len(given) == 0 && len(earlier) == 0 { // the question is about the cluster as it is
 		given = append(podless, xslices.Filter(latest(live.workloads), (*workload).isPending)...)
 	} else if c.given = latest(slices.Concat(podless, earlier)); len(c.given) > 0 && !found.HasErrors() {
-		c, more = c.settled(ctx, r.Timeout)
+		if c, more, inTime = c.settled(ctx, deadline); !inTime {
+			return c, append(found, code.Budget.Warning(diag.Span{}, "the time ran out before the pods that run before the change were placed").
+				WithHelp("allow more time with --timeout")), false
+		}
 		found.Add(more...)
 	}
 	c.Objects = joined(live, before, manifests)
 	c.given = latest(slices.Concat(c.given, given))
 	c.given = append(c.given, rescaled(c, manifests.scalers)...)
-	return c, found
+	return c, found, true
 }
 
 // nodesWith keeps, of the nodes with one name, the last in the place of the first.
@@ -179,14 +187,18 @@ func (r Request) checkNodes(live *Objects) diag.List {
 }
 
 // solve tries the nodes that exist, and then those that the pools could supply too.
-func (c change) solve(ctx context.Context, a *assembly, opts solver.Options, deadline time.Time) Answer {
+func (c change) solve(ctx context.Context, a *assembly, opts solver.Options) Answer {
+	deadline, reserve := time.Now().Add(opts.Timeout), opts.Reserve
+	if len(c.pools) > 0 {
+		opts.Reserve += (opts.Timeout - opts.Reserve) / 2
+	}
 	result := solver.Plan(ctx, a.Cluster, opts)
 	if !result.Crowded || len(c.pools) == 0 {
 		return Answer{Result: result, Cluster: a.Cluster}
 	}
 	grown, notes := c.withPoolNodes(a)
 	if grown != nil {
-		opts.Timeout = max(time.Until(deadline), opts.Timeout/4)
+		opts.Timeout, opts.Reserve = time.Until(deadline), reserve
 		if second := solver.Plan(ctx, grown.Cluster, opts); second.Verdict == solver.Fits || result.Verdict != solver.Fits {
 			a, result = grown, second
 			notes.Add(a.explainPools(result)...)

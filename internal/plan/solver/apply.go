@@ -28,7 +28,7 @@ func (p *planner) apply(s *state) (Verdict, diag.List) {
 		}
 	}
 	if e.verdict == Fits {
-		steps, more := p.change(s, shrinking)
+		steps, more := p.changeInTime(s, shrinking)
 		if found.Add(more...); steps == nil {
 			steps = slices.Concat(e.outdated, e.steps)
 		}
@@ -36,15 +36,23 @@ func (p *planner) apply(s *state) (Verdict, diag.List) {
 		return Fits, found
 	}
 	if p.finishesByOldPods(s, shrinking) {
-		steps, more := p.change(s, shrinking)
-		p.advance(s, steps)
-		return Fits, append(found, more...)
+		if steps, more := p.changeInTime(s, shrinking); !p.isLate() {
+			p.advance(s, steps)
+			return Fits, append(found, more...)
+		}
+	}
+	if p.isLate() && len(s.outdated()) > 0 && e.verdict == Impossible { // the old pods may yet have let it finish
+		e.outcome = outcome{verdict: Unknown, stuck: []*group{e.hardest()}}
 	}
 	p.advance(s, e.outdated)
 	if p.isTerse {
 		return e.verdict, nil
 	} else if e.verdict == Impossible {
-		return Impossible, p.explain(s, e.outcome)
+		found = p.explain(s, e.outcome)
+		if p.isLate() {
+			found.Add(p.outOfTime(diag.Span{}, "the fit of every other workload"))
+		}
+		return Impossible, found
 	}
 	hardest := e.stuck[0]
 	if p.timed.Spent() {
@@ -53,6 +61,18 @@ func (p *planner) apply(s *state) (Verdict, diag.List) {
 	}
 	return Unknown, diag.List{code.NotModelled.Warning(hardest.At, "%s has no room unless other pods go, by preemption or a lower count; no choice of them that was tried makes room, and not all could be", hardest.Workload).
 		WithHelp("add room, or scale those pods down in a change of its own")}
+}
+
+// changeInTime is change, with no steps if the clock is late.
+func (p *planner) changeInTime(s *state, shrinking []*group) (steps []step, found diag.List) {
+	found = p.ask("the way to that placement", func() (found diag.List) {
+		steps, found = p.change(s, shrinking)
+		return found
+	})
+	if p.isLate() {
+		return nil, found
+	}
+	return steps, found
 }
 
 // finishesByOldPods reports whether the change can finish though its pods could not be placed afresh. The old pods may

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"math/bits"
@@ -21,28 +22,38 @@ type shortage struct {
 	help   string
 }
 
-func (s *state) shortages(wanted demand) (proofs []shortage) {
+// shortages looks for proofs that the wanted pods do not fit. All but some suspects are known to, so a proof must be
+// about one of those.
+func (s *state) shortages(wanted demand, suspects []*group) (proofs []shortage) {
+	for _, r := range revisionsOf(suspects) {
+		if s.clock.allows(len(r.groups) * len(s.nodes)) {
+			proofs = append(proofs, s.ownShortage(r, wanted)...)
+		}
+	}
+	if len(proofs) > 0 {
+		return proofs
+	}
 	groups := s.having(wanted)
-	capacity := make([]counts, len(s.groups))
-	for _, g := range groups {
-		capacity[g.id] = s.capacity(g, wanted[g.id])
-	}
-	for _, r := range revisionsOf(groups) {
-		proofs = append(proofs, s.ownShortage(r, capacity, wanted)...)
-	}
-	if len(proofs) == 0 {
-		proofs = s.affinityCycle(groups)
-	}
-	if len(proofs) == 0 {
+	if proofs = s.affinityCycle(groups); len(proofs) == 0 {
 		proofs = append(quotaShortage(groups, wanted), stockShortage(groups, wanted)...)
 	}
 	if len(proofs) == 0 {
-		proofs = s.resourceShortage(groups, capacity, wanted)
+		proofs = s.resourceShortage(groups, suspects, wanted)
 	}
 	if len(proofs) == 0 {
-		proofs = domainShortage(groups, capacity, wanted)
+		proofs = s.domainShortage(groups, suspects, wanted)
 	}
 	return proofs
+}
+
+// hasRoom reports whether the capacity of a group comes to so many pods.
+func (s *state) hasRoom(g *group, pods int) bool {
+	for _, room := range s.rooms(g, pods) {
+		if pods -= room; pods <= 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // capacity returns how many more of a group's pods each node could hold, if no other pod came.
@@ -99,12 +110,10 @@ func (t *topology) byDomain(capacity counts) (domains counts, outside int) {
 }
 
 // ownShortage bounds a revision by its own constraints: as a whole, and then group by group.
-func (s *state) ownShortage(r *revision, capacity []counts, wanted demand) []shortage {
+func (s *state) ownShortage(r *revision, wanted demand) []shortage {
 	total := wanted.of(r)
-	whole, room := r.groups[0], capacity[r.groups[0].id]
-	if r.merged != nil {
-		whole, room = r.merged, s.capacity(r.merged, total)
-	}
+	whole := cmp.Or(r.merged, r.groups[0])
+	room := s.capacity(whole, total)
 	most, explain := s.bound(whole, whole.spreads, room, wanted, func(m *group) bool { return m.revision == r })
 	exact := len(whole.spreads)+len(whole.affinity) <= 1 && len(whole.charges) == 0
 	var short []*group
@@ -112,7 +121,7 @@ func (s *state) ownShortage(r *revision, capacity []counts, wanted demand) []sho
 		most, exact = 0, false
 		for _, g := range s.having(wanted.only(r.groups)) {
 			// The spreads are left to the search: to bound each for each group would take cubic time.
-			fit, explainGroup := s.bound(g, nil, capacity[g.id], wanted, func(m *group) bool { return m == g })
+			fit, explainGroup := s.bound(g, nil, s.capacity(g, wanted[g.id]), wanted, func(m *group) bool { return m == g })
 			most += min(fit, wanted[g.id])
 			if fit < wanted[g.id] && short == nil {
 				short, explain = []*group{g}, explainGroup
@@ -220,19 +229,15 @@ func affinityBound(c *counter, toCome int, capacity counts) (bound int) {
 
 // affinityCycle finds groups that each need a pod of another before any can start.
 func (s *state) affinityCycle(groups []*group) []shortage {
-	started := make([]bool, len(s.groups))
+	started := map[int]bool{}
 	hasPartner := func(g *group) bool {
 		return len(g.affinity) == 0 || g.selfAffine || g.affinity[0].total > 0 ||
 			slices.ContainsFunc(g.affinity[0].members, func(m *group) bool { return started[m.id] })
 	}
-	waiting := s.partnersFirst(groups)
-	for before := -1; before != len(waiting); {
-		before = len(waiting)
-		waiting = slices.DeleteFunc(waiting, func(g *group) bool {
-			started[g.id] = hasPartner(g) && (g.previous == nil || started[g.previous.id] || g.previous.isFull() || slices.ContainsFunc(g.previous.fillers, func(m *group) bool { return started[m.id] }))
-			return started[g.id]
-		})
-	}
+	waiting := retry(s.partnersFirst(groups), func(g *group) bool {
+		started[g.id] = hasPartner(g) && (g.previous == nil || started[g.previous.id] || g.previous.isFull() || slices.ContainsFunc(g.previous.fillers, func(m *group) bool { return started[m.id] }))
+		return started[g.id]
+	})
 	if len(waiting) == 0 {
 		return nil
 	}

@@ -33,9 +33,16 @@ type catalog struct {
 	quotas        map[*cluster.Quota]*quota
 }
 
+// firstState returns the cluster before the change, ready to have any pod of that placed.
+func (p *planner) firstState() *state {
+	s := newState(p.Cluster, p.clock)
+	s.constrainApplied(s.workloads...)
+	return s
+}
+
 // newState returns the cluster with just the pods that exist on it.
-func newState(c Cluster) *state {
-	s := &state{version: c.Version, nodes: c.Nodes, pods: make([][]*group, len(c.Nodes)), lost: make([]bool, len(c.Nodes)), draining: NoNode, lowest: math.MaxInt32, catalog: catalog{
+func newState(c Cluster, clock *clock) *state {
+	s := &state{clock: clock, version: c.Version, nodes: c.Nodes, pods: make([][]*group, len(c.Nodes)), lost: make([]bool, len(c.Nodes)), draining: NoNode, lowest: math.MaxInt32, catalog: catalog{
 		byPort: map[int32][]*group{}, topologies: map[topologyID]*topology{}, nodeMatches: map[string][]bool{}, nodeFilters: map[string]*nodeFilter{},
 		narrowed: map[narrowing]*nodeSet{}, reaches: map[domainID]*cluster.Reach{}, eligibilities: map[eligibilityID]*eligibility{},
 		claims: map[claimID]*claim{}, stocks: map[*cluster.Stock]*stock{}, quotas: map[*cluster.Quota]*quota{},
@@ -55,7 +62,12 @@ func newState(c Cluster) *state {
 	for _, q := range s.quotas { // its status counts pods that the input may lack
 		q.left = min(q.left, q.Hard-q.Used)
 	}
-	for _, w := range s.workloads {
+	return s
+}
+
+// constrainApplied readies some workloads to have the pods of their templates placed.
+func (s *state) constrainApplied(workloads ...*workload) {
+	for _, w := range workloads {
 		if w.Applied {
 			s.constrain(w.current)
 			w.countMissing()
@@ -64,7 +76,6 @@ func newState(c Cluster) *state {
 			s.constrain(w.next.revision)
 		}
 	}
-	return s
 }
 
 func (s *state) addNodes(workloads []Workload) {

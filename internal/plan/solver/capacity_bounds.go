@@ -3,8 +3,6 @@ package solver
 import (
 	"cmp"
 	"fmt"
-	"math/big"
-	"math/bits"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -17,24 +15,35 @@ import (
 // This file holds the counting proofs about what several groups share: resources, and domains.
 
 // resourceShortage takes each set of nodes that some group is confined to, and all the groups confined to it.
-func (s *state) resourceShortage(groups []*group, capacity []counts, wanted demand) []shortage {
-	sets := make([]*big.Int, len(s.groups))
-	all := new(big.Int)
+func (s *state) resourceShortage(groups, suspects []*group, wanted demand) []shortage {
+	sets, all := make(map[*group]bitset, len(groups)), newBitset(len(s.nodes))
 	for _, g := range groups {
-		words := make([]big.Word, len(s.nodes)/bits.UintSize+1)
-		for node, room := range capacity[g.id] {
-			words[node/bits.UintSize] |= big.Word(min(room, 1)) << (node % bits.UintSize)
+		if !s.clock.allows(len(s.nodes)) {
+			return nil
 		}
-		sets[g.id] = new(big.Int).SetBits(words)
-		all.Or(all, sets[g.id])
+		set := newBitset(len(s.nodes))
+		for _, node := range g.usable.list {
+			if s.available(g, int(node)) {
+				set.add(int(node))
+				all.add(int(node))
+			}
+		}
+		sets[g] = set
 	}
-	distinct := xslices.UniqueBy(xslices.Map(groups, func(g *group) *big.Int { return sets[g.id] }), func(set *big.Int) string { return string(set.Bytes()) })
-	outside := new(big.Int)
-	for _, set := range append(distinct, all) {
-		confined := xslices.Filter(groups, func(g *group) bool { return outside.AndNot(sets[g.id], set).Sign() == 0 })
+	// In a large cluster most groups have a set of their own, and too few of those prove anything to try them all.
+	affordable := max(1<<20/(len(groups)+len(s.nodes)), 1)
+	var tried []bitset
+	for _, g := range groups {
+		if set := sets[g]; len(tried) < affordable && !slices.ContainsFunc(tried, func(other bitset) bool { return slices.Equal(set, other) }) &&
+			slices.ContainsFunc(suspects, func(suspect *group) bool { return set.contains(sets[suspect]) }) {
+			tried = append(tried, set)
+		}
+	}
+	for _, set := range append(tried, all) {
+		confined := xslices.Filter(groups, func(g *group) bool { return set.contains(sets[g]) })
 		var nodes []int
 		for node := range s.nodes {
-			if set.Bit(node) == 1 {
+			if set.has(node) {
 				nodes = append(nodes, node)
 			}
 		}
@@ -70,6 +79,9 @@ func (s *state) overcommitted(r int, groups []*group, nodes []int, wanted demand
 		if i+1 < len(groups) && groups[i+1].requests[r] == g.requests[r] {
 			continue
 		}
+		if !s.clock.allows(len(nodes)) {
+			break
+		}
 		slots := 0
 		for n := 0; n < len(nodes) && slots < pods; n++ {
 			slots += int(min(max(s.free[nodes[n]][r], 0)/g.requests[r], int64(pods)))
@@ -88,11 +100,11 @@ func (s *state) overcommitted(r int, groups []*group, nodes []int, wanted demand
 }
 
 // domainShortage looks for groups that all avoid each other. Each needs domains of its own, which is a matching.
-func domainShortage(groups []*group, capacity []counts, wanted demand) []shortage {
-	tried := map[*counter]bool{}
+func (s *state) domainShortage(groups, suspects []*group, wanted demand) []shortage {
+	tried, suspected := map[*counter]bool{}, wanted.only(suspects)
 	for _, seed := range groups {
 		for _, c := range seed.antiAffinity {
-			if tried[c] {
+			if tried[c] || !s.clock.allows(len(c.members)) {
 				continue
 			}
 			clique := cliqueOf(seed, c.topology, wanted)
@@ -101,7 +113,10 @@ func domainShortage(groups []*group, capacity []counts, wanted demand) []shortag
 					tried[own] = tried[own] || own.topology == c.topology && (g == seed || len(own.members) <= len(clique))
 				}
 			}
-			if proofs := match(clique, c.topology, capacity, wanted); proofs != nil {
+			if len(clique) < 2 || len(suspected.only(clique)) == 0 {
+				continue
+			}
+			if proofs := s.match(clique, c.topology, wanted); proofs != nil {
 				return proofs
 			}
 		}
@@ -158,14 +173,11 @@ func (m *matching) claim(member int) bool {
 	return false
 }
 
-func match(clique []*group, t *topology, capacity []counts, wanted demand) []shortage {
-	if len(clique) < 2 {
-		return nil
-	}
+func (s *state) match(clique []*group, t *topology, wanted demand) []shortage {
 	m := matching{holder: make([]int, len(t.values)), visited: make([]bool, len(clique))}
 	needs := make(counts, len(clique))
 	for i, g := range clique {
-		domains, outside := t.byDomain(capacity[g.id])
+		domains, outside := t.byDomain(s.capacity(g, wanted[g.id]))
 		each := 1
 		if g.antiAffinityTo(g, t) == nil && len(domains) > 0 {
 			each = max(slices.Max(domains), 1)
@@ -175,8 +187,9 @@ func match(clique []*group, t *topology, capacity []counts, wanted demand) []sho
 	}
 	for i := range clique {
 		for range needs[i] {
-			clear(m.visited)
-			if !m.claim(i) {
+			if clear(m.visited); !s.clock.allows(len(t.values)) {
+				return nil
+			} else if !m.claim(i) {
 				return []shortage{m.explain(clique, needs, t)}
 			}
 		}

@@ -53,7 +53,9 @@ func (p *planner) change(s *state, shrinking []*group) (steps []step, found diag
 			found = p.explainCourse(s, p.run(s, manner{updatesFirst: true, withoutSearch: true, rotation: 1}), nil)
 		}
 		for _, u := range first.stalled {
-			found.Add(p.explainStall(s, u))
+			if p.allows(len(s.nodes) + len(u.before)) {
+				found.Add(p.explainStall(s, u))
+			}
 		}
 		return first.steps, append(found, p.attachedElsewhere(s, s.changes())...)
 	}
@@ -129,7 +131,7 @@ func (p *planner) run(s *state, how manner) (c course) {
 		c.stuck = nil
 		updates = slices.DeleteFunc(updates, func(u *update) bool {
 			r := s.rollGreedily(u, scoring{preempt: true, rotation: how.rotation})
-			if r.verdict != Fits && !how.withoutSearch {
+			if r.verdict == Impossible && !how.withoutSearch {
 				r = p.roll(s, u)
 			}
 			if at := (stuckUpdate{u, r, slices.Clip(c.steps)}); r.verdict != Fits {
@@ -220,7 +222,9 @@ func (p *planner) findHangWithOldPods(s *state, updates []*update) (scaled, step
 // explainCourse reports what is left undone. Without a test of whether an update is stuck for certain, none is.
 func (p *planner) explainCourse(s *state, c course, isCertain func(*update) bool) (found diag.List) {
 	for _, u := range c.stuck {
-		if u.verdict == Unknown {
+		if !p.allows(len(s.nodes) + len(u.before)) {
+			return nil
+		} else if u.verdict == Unknown {
 			found.Add(p.outOfTime(u.At, "the rollout of "+u.String()))
 		} else if isCertain != nil && isCertain(u.update) {
 			found.Add(p.explainStuck(s, u, diag.Error, "this update of %s cannot finish"))

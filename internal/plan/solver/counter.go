@@ -79,6 +79,7 @@ type counter struct {
 
 // eligibility is the nodes whose pods a spread counts. The spreads that choose alike share one.
 type eligibility struct {
+	over          *topology
 	eligible      []bool  // by node
 	eligibleNodes []int32 // by domain
 	domains       int32   // that have some
@@ -135,10 +136,10 @@ func (c *counter) level(pods, by int32) {
 
 // setLost takes an eligible node out of the spreads, or with -1 brings it back.
 func (e *eligibility) setLost(node int, by int32) {
-	if len(e.users) == 0 || !e.eligible[node] {
+	if !e.eligible[node] {
 		return
 	}
-	d := e.users[0].domain[node]
+	d := e.over.domain[node]
 	before := e.eligibleNodes[d]
 	e.eligibleNodes[d] -= by
 	if min(before, e.eligibleNodes[d]) == 0 {
@@ -147,6 +148,15 @@ func (e *eligibility) setLost(node int, by int32) {
 			c.level(c.count.of(d), -by)
 		}
 	}
+}
+
+// highest returns the most pods that an eligible domain of a spread holds.
+func (c *counter) highest() int {
+	pods := len(c.levels) - 1
+	for pods > 0 && c.levels[pods] == 0 {
+		pods--
+	}
+	return pods
 }
 
 func (c *counter) at(node int) int32 {

@@ -23,7 +23,7 @@ func (p *planner) deadEnd(s *state, wanted demand) diag.List {
 			order = moveFirst(order, func(g *group) bool { return g.Kind.OnePerNode }) // a node has them from its start
 			steps, left := s.greedy(order, wanted, scoring{rotation: rotation, preempt: true})
 			s.undo(steps)
-			if stuck := xslices.Filter(s.having(left), func(g *group) bool { return g.owner.Applied }); len(stuck) > 0 {
+			if stuck := xslices.Filter(s.having(left), func(g *group) bool { return g.owner.Applied }); len(stuck) > 0 && !p.isLate() {
 				return diag.List{p.explainDeadEnd(s, steps, stuck[0])}
 			}
 		}

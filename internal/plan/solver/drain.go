@@ -40,6 +40,9 @@ func (l *stalls) add(d *drainer, held []*tenant) {
 
 // drains leaves the state as it found it.
 func (p *planner) drains(s *state) (found diag.List) {
+	if p.isLate() { // and so the pods may not all have been tried
+		return diag.List{p.outOfTime(diag.Span{}, "the drain of every node")}
+	}
 	d := p.newDrainer(s)
 	found = d.doubts()
 	blocked := p.liftHopeless(d)

@@ -39,9 +39,13 @@ func located(causes []diag.Related) []diag.Related {
 // names lists the workloads of some groups, each once. One that is there only in part has its indexes beside it.
 func names(groups []*group) string {
 	var all []string
+	isNamed := make(map[*group]bool, len(groups))
+	for _, g := range groups {
+		isNamed[g] = true
+	}
 	for _, r := range revisionsOf(groups) {
 		name := r.ShortName()
-		if some := xslices.Filter(r.groups, func(g *group) bool { return slices.Contains(groups, g) }); len(some) < len(r.groups) {
+		if some := xslices.Filter(r.groups, func(g *group) bool { return isNamed[g] }); len(some) < len(r.groups) {
 			name += " (index " + indexes(some) + ")"
 		}
 		all = append(all, name)

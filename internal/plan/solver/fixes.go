@@ -18,12 +18,13 @@ func (p *planner) fixes(s *state, u stuckUpdate) string {
 	if p.isTerse {
 		return ""
 	}
-	history := slices.Concat(p.history, u.before)
+	defer p.advise()()
 	works := func(c Cluster) bool {
 		if p.timed.Spent() {
 			return false
 		}
-		changed := replayedOn(c, len(s.nodes), history)
+		changed := p.replayedOn(c, p.history, u.before)
+		changed.constrainApplied(changed.workloads[u.index])
 		return p.finishesSafely(changed, u.on(changed))
 	}
 	var fixes []string
@@ -164,13 +165,15 @@ func (p *planner) recreates(s *state, u *update) bool {
 	return p.solve(s, u.wanted()).verdict == Fits
 }
 
-// replayedOn returns a changed cluster after the steps. Each node past the known ones gets its DaemonSets' pods.
-func replayedOn(c Cluster, knownNodes int, history []step) *state {
-	changed := newState(c)
-	for _, m := range history {
-		changed.add(changed.groups[m.group.id], m.node, m.by())
+// replayedOn returns a changed cluster after some steps. Each node that it adds gets its DaemonSets' pods.
+func (p *planner) replayedOn(c Cluster, histories ...[]step) *state {
+	changed := newState(c, p.clock)
+	for _, history := range histories {
+		for _, m := range history {
+			changed.add(changed.groups[m.group.id], m.node, m.by())
+		}
 	}
-	for node := knownNodes; node < len(c.Nodes); node++ {
+	for node := len(p.Nodes); node < len(c.Nodes); node++ {
 		for _, w := range changed.workloads {
 			if groups := w.groups(); w.Kind.OnePerNode && len(groups) > 0 {
 				if changed.constrain(groups[0].revision); changed.available(groups[0], node) {

@@ -8,21 +8,24 @@ import (
 	"github.com/sclc/sclc/internal/base/xslices"
 )
 
-// retryGreedy tries more greedy passes, each time moving what was left over to the front. It returns the steps,
-// or the groups that were left over at best.
-func (p *planner) retryGreedy(s *state, order []*group, wanted, left demand) (steps []step, stuck []*group) {
-	fewest, stuck := left.sum(), s.having(left)
-	const passes = 8
-	for pass := 1; pass < passes && !p.timed.Spent(); pass++ {
-		order = moveFirst(order, func(g *group) bool { return left[g.id] > 0 })
-		if steps, left = s.tryGreedy(order, wanted, scoring{pack: pass%2 == 0, lookAhead: true, rotation: pass}); left.sum() == 0 {
-			return steps, nil
-		}
-		if left.sum() < fewest {
-			fewest, stuck = left.sum(), s.having(left)
+// pass is how far a greedy pass got.
+type pass struct {
+	steps []step
+	left  demand
+}
+
+// retryGreedy tries more greedy passes, each time moving what was left over to the front. It returns the best of all.
+// A large cluster gets fewer, since a repair takes less time there.
+func (p *planner) retryGreedy(s *state, order []*group, wanted demand, first pass) pass {
+	best, last := first, first
+	for n := 1; n < min(8, 1<<15/wanted.sum()) && best.left.sum() > 0 && !p.timed.Spent(); n++ {
+		order = moveFirst(order, func(g *group) bool { return last.left[g.id] > 0 })
+		last.steps, last.left = s.tryGreedy(order, wanted, scoring{pack: n%2 == 0, lookAhead: true, rotation: n})
+		if last.left.sum() < best.left.sum() {
+			best = last
 		}
 	}
-	return nil, stuck
+	return best
 }
 
 // tryGreedy is greedy with the partners first, and leaves the state as it found it.
@@ -51,6 +54,9 @@ func (s *state) hardestFirst(wanted demand) []*group {
 			totals[g.revision] = wanted.of(g.revision)
 		}
 		d, pods, capacity := difficulty{group: g}, totals[g.revision], 0
+		if !s.clock.allows(min(len(s.nodes), reach)) {
+			return d
+		}
 		for node, room := range s.rooms(g, pods) {
 			if capacity == 0 {
 				d.size = s.utilization(g, node)
@@ -96,6 +102,7 @@ func (s *state) partnersFirst(order []*group) (sorted []*group) {
 
 // greedy places pods one by one and never takes one back. Like the scheduler, it tries a pending pod again
 // once others have been placed. The pods stay on their nodes. The victims of a preemption are wanted again.
+// It breaks off if the clock is late.
 func (s *state) greedy(order []*group, wanted demand, how scoring) (steps []step, left demand) {
 	left, order = maps.Clone(wanted), slices.Clip(order)
 	for before := -1; before < len(steps); {
@@ -106,6 +113,9 @@ func (s *state) greedy(order []*group, wanted demand, how scoring) (steps []step
 			}
 			near, anywhere := s.picker(g, how.toward, left, how), s.picker(g, g.usable.list, left, how)
 			for left[g.id] > 0 && !g.awaitsTurn() {
+				if !s.clock.allows(min(len(s.nodes), reach)) {
+					return steps, left
+				}
 				node := near.best()
 				if node < 0 {
 					node = anywhere.best()

@@ -90,7 +90,8 @@ const (
 
 type Options struct {
 	Timeout time.Duration
-	Lose    []string // topology keys, each of whose domains is lost in turn
+	Reserve time.Duration // the searches end so much earlier, to leave time for a later plan
+	Lose    []string      // topology keys, each of whose domains is lost in turn
 	Drain   bool
 	Terse   bool // only the Faults are wanted, so no time is spent on advice or on how sure each is
 	Layout  bool // fill in that of the Result

@@ -82,7 +82,7 @@ func (p *planner) layout(s *state) *Layout {
 				layout.Untried = append(layout.Untried, Untried{t.noun(), len(domains) - i, tooMany})
 				break
 			} else {
-				shown.addMoves(p.lose(s, t.nodes[d]), pods, onNode)
+				shown.addMoves(p.lose(s, t.nodes[d], nil), pods, onNode)
 			}
 			layout.Losses = append(layout.Losses, shown)
 		}

@@ -22,10 +22,9 @@ var unreachable = []corev1.Taint{
 type shortfall struct {
 	shortage
 	workloads []*workload
-	missing   int      // pods; 0 if nothing even tries to create them again
-	held      *volume  // that keeps one of them from every node that is left
-	domains   []string // whose loss causes it; the fields above are about the first
-	nodes     []int32
+	missing   int                  // pods; 0 if nothing even tries to create them again
+	held      *volume              // that keeps one of them from every node that is left
+	domains   []string             // whose loss causes it; the fields above are about the first
 	budget    *ir.DisruptionBudget // that the survivors of each of those losses meet
 }
 
@@ -68,35 +67,32 @@ func (p *planner) lostReplicas(s *state, t *topology, cohorts []*cohort) (found 
 	var undecided []string
 	known := map[*workload][]*shortfall{} // by the first workload
 	for d, domain := range t.values {
-		if p.untimed.Spent() {
-			return nil
-		}
-		l := p.lose(s, t.nodes[d])
+		l := p.lose(s, t.nodes[d], func(l *loss) {
+			for _, f := range l.shortfalls {
+				budget, first := metBudget(f.workloads, guards, l.missing), f.workloads[0]
+				if i := slices.IndexFunc(known[first], func(other *shortfall) bool {
+					return slices.Equal(other.workloads, f.workloads) && other.budget == budget
+				}); i >= 0 {
+					known[first][i].domains = append(known[first][i].domains, domain)
+					continue
+				}
+				if f.domains, f.budget = []string{domain}, budget; f.missing > 0 && !p.isTerse {
+					f.help = p.lossHelp(s, &f, l, t.noun())
+				}
+				all, known[first] = append(all, &f), append(known[first], &f)
+			}
+		})
 		if p.losses != nil {
 			p.losses[t] = append(p.losses[t], l)
 		}
 		if !l.isDecided {
 			undecided = append(undecided, domain)
 		}
-		for _, f := range l.shortfalls {
-			budget, first := metBudget(f.workloads, guards, l.missing), f.workloads[0]
-			if i := slices.IndexFunc(known[first], func(other *shortfall) bool {
-				return slices.Equal(other.workloads, f.workloads) && other.budget == budget
-			}); i >= 0 {
-				known[first][i].domains = append(known[first][i].domains, domain)
-			} else {
-				f.domains, f.nodes, f.budget = []string{domain}, t.nodes[d], budget
-				all, known[first] = append(all, &f), append(known[first], &f)
-			}
-		}
 	}
 	for _, f := range all {
 		severity := diag.Note
 		if f.budget == nil {
 			severity, p.crowded = diag.Warning, p.crowded || f.missing > 0
-		}
-		if f.missing > 0 && !p.isTerse {
-			f.help = p.lossHelp(s, f, t.noun())
 		}
 		found.Add(p.fault(f.diagnostic(code.LostReplicas, severity, f.message(t.noun())), xslices.Map(f.workloads, (*workload).subject)...))
 	}
@@ -129,8 +125,11 @@ func ownersOf(groups []*group) []*workload {
 	return xslices.Unique(xslices.Map(groups, func(g *group) *workload { return g.owner }))
 }
 
-// lose takes some nodes away, and leaves the state as it found it.
-func (p *planner) lose(s *state, nodes []int32) loss {
+// lose takes some nodes away, and shows the aftermath to a function, if one is given. It leaves the state as it found it.
+func (p *planner) lose(s *state, nodes []int32, inspect func(*loss)) loss {
+	if !p.allows(len(nodes)) {
+		return loss{}
+	}
 	var evicted []step
 	for _, node := range nodes {
 		for _, g := range s.pods[node] {
@@ -164,16 +163,24 @@ func (p *planner) lose(s *state, nodes []int32) loss {
 	s.setLost(nodes, 1)
 	defer s.setLost(nodes, -1)
 	p.bringBack(s, wanted, &l)
+	defer s.undo(l.back)
+	if p.isLate() {
+		return loss{}
+	} else if inspect != nil {
+		inspect(&l)
+	}
 	return l
 }
 
-// bringBack places what it can of the wanted pods, adds the rest to the missing, and leaves the state as it found it.
+// bringBack places what it can of the wanted pods, and adds the rest to the missing. The pods stay on their nodes.
 func (p *planner) bringBack(s *state, wanted demand, l *loss) {
+	defer p.halve()()
 	var proofs []shortage // each stays true while the others are dealt with
-	for wanted.sum() > 0 {
+	for pods := wanted.sum(); pods > 0 && !p.isLate(); {
 		if len(proofs) == 0 {
 			o := p.solve(s, wanted)
 			if o.verdict != Impossible {
+				s.replay(o.steps)
 				l.back, l.isDecided = append(l.back, o.steps...), o.verdict == Fits
 				return
 			}
@@ -191,7 +198,6 @@ func (p *planner) bringBack(s *state, wanted demand, l *loss) {
 		}
 		some := wanted.only(s.withDependencies(groups))
 		back, _ := s.greedy(s.partnersFirst(s.having(some)), some, scoring{lookAhead: true})
-		defer s.undo(back)
 		l.back = append(l.back, back...)
 		for _, m := range back {
 			wanted[m.group.id]--
@@ -207,7 +213,7 @@ func (p *planner) bringBack(s *state, wanted demand, l *loss) {
 			l.missing[g] += wanted[g.id]
 			wanted[g.id] = 0
 		}
-		if f.missing > 0 {
+		if pods -= len(back) + f.missing; f.missing > 0 {
 			l.shortfalls = append(l.shortfalls, f)
 		}
 	}

@@ -45,8 +45,8 @@ func (f *shortfall) message(noun string) string {
 	return text
 }
 
-// lossHelp replaces the help of a proof, which is meant for the first start.
-func (p *planner) lossHelp(s *state, f *shortfall, noun string) string {
+// lossHelp replaces the help of a proof, which is meant for the first start. The state is that after the loss.
+func (p *planner) lossHelp(s *state, f *shortfall, l *loss, noun string) string {
 	g, lost := f.groups[0], f.domains[0]
 	if f.held != nil {
 		return fmt.Sprintf("the volume of the claim %s holds its pod to %s: see that the other replicas can do without it, or use storage that reaches more than one %s", f.held.Claim, lost, noun)
@@ -55,7 +55,7 @@ func (p *planner) lossHelp(s *state, f *shortfall, noun string) string {
 		return c.constraint != nil && slices.ContainsFunc(f.causes, func(r diag.Related) bool { return r.Span == c.constraint.At })
 	}
 	for _, c := range g.spreads {
-		if !blamed(c) || !p.honorHelps(s, g, c, f.nodes) {
+		if !blamed(c) || !p.honorHelps(s, g, c, l) {
 			continue
 		}
 		if c.constraint.FromRule {
@@ -63,7 +63,7 @@ func (p *planner) lossHelp(s *state, f *shortfall, noun string) string {
 		}
 		return `add "nodeTaintsPolicy: Honor" to the spread, so that lost nodes do not count`
 	}
-	if !slices.ContainsFunc(g.allowed.list, func(node int32) bool { _, isLost := slices.BinarySearch(f.nodes, node); return !isLost }) {
+	if !slices.ContainsFunc(g.allowed.list, func(node int32) bool { return !s.lost[node] }) {
 		return fmt.Sprintf("it can run only in %s: add a %s that it can use, or let it use more of them", lost, noun)
 	}
 	if slices.ContainsFunc(g.affinity, blamed) {
@@ -77,8 +77,9 @@ func (p *planner) lossHelp(s *state, f *shortfall, noun string) string {
 	return "keep room to spare on the other nodes, unless fewer replicas will do until " + lost + " is back"
 }
 
-// honorHelps reports whether a workload would get its pods back if a spread left tainted nodes out.
-func (p *planner) honorHelps(s *state, g *group, spread *counter, nodes []int32) bool {
+// honorHelps reports whether a workload would get the rest of its pods back if a spread left tainted nodes out.
+func (p *planner) honorHelps(s *state, g *group, spread *counter, l *loss) bool {
+	defer p.advise()()
 	if spread.constraint.HonorTaints || spread.constraint.Relation == relation.Max || p.Version.Lacks(kube.NodeTaintsPolicy) || p.timed.Spent() {
 		return false
 	}
@@ -91,6 +92,11 @@ func (p *planner) honorHelps(s *state, g *group, spread *counter, nodes []int32)
 			m.spreads = slices.Replace(slices.Clone(m.spreads), i, i+1, trial)
 		}
 	})()
-	l := p.lose(s, nodes)
-	return l.isDecided && !slices.ContainsFunc(l.shortfalls, func(f shortfall) bool { return slices.Contains(f.workloads, g.owner) })
+	wanted := demand{}
+	for _, m := range g.owner.groups() {
+		if why, _ := m.neverReplaced(); why == "" {
+			wanted[m.id] = l.missing[m]
+		}
+	}
+	return p.solve(s, wanted).verdict == Fits
 }

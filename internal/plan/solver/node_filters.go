@@ -196,7 +196,7 @@ func (s *state) eligibilityOf(r *revision, spread *ir.Constraint, t *topology) *
 	if e := s.eligibilities[id]; e != nil {
 		return e
 	}
-	e := &eligibility{eligible: make([]bool, len(s.nodes)), eligibleNodes: make([]int32, len(t.values)), losesNodes: spread.HonorTaints && !r.toleratesAll(unreachable)}
+	e := &eligibility{over: t, eligible: make([]bool, len(s.nodes)), eligibleNodes: make([]int32, len(t.values)), losesNodes: spread.HonorTaints && !r.toleratesAll(unreachable)}
 	s.eligibilities[id], e.losesCordoned = e, spread.HonorTaints && repels(cordon, r.tolerations)
 	needed := append(xslices.Map(keys, s.topology), t)
 	for node, n := range s.nodes {
@@ -205,6 +205,9 @@ func (s *state) eligibilityOf(r *revision, spread *ir.Constraint, t *topology) *
 			e.eligible[node] = true
 			e.domains += 1 - min(e.eligibleNodes[t.domain[node]], 1)
 			e.eligibleNodes[t.domain[node]]++
+		}
+		if s.lost[node] && e.losesNodes {
+			e.setLost(node, 1)
 		}
 	}
 	return e

@@ -68,17 +68,21 @@ func (p *planner) outages(s *state, t *topology, cohorts []*cohort) (found diag.
 	s.replay(gone)
 	defer s.undo(gone)
 	for i, c := range cohorts {
-		if p.untimed.Spent() {
+		more, ok := p.settles(func() diag.List {
+			e := p.worstExposure(s, t, c, wanted)
+			if shown[i].pods > e.pods {
+				e = shown[i]
+			}
+			if e.pods > c.spare() {
+				return diag.List{p.fault(p.explainOutage(s, t, c, e, wanted), c.groups[0].owner.subject())}
+			} else if scaled[i].pods > c.spare() {
+				return diag.List{c.explainScaleDown(t, scaled[i])}
+			}
 			return nil
-		}
-		e := p.worstExposure(s, t, c, wanted)
-		if shown[i].pods > e.pods {
-			e = shown[i]
-		}
-		if e.pods > c.spare() {
-			found.Add(p.fault(p.explainOutage(s, t, c, e, wanted), c.groups[0].owner.subject()))
-		} else if scaled[i].pods > c.spare() {
-			found.Add(c.explainScaleDown(t, scaled[i]))
+		})
+		if found.Add(more...); !ok {
+			rest := slices.Concat(xslices.Map(cohorts[i:], func(c *cohort) []*group { return c.groups })...)
+			return append(found, p.outOfTime(diag.Span{}, "what a lost "+t.noun()+" leaves running of "+names(rest)))
 		}
 	}
 	return found
@@ -135,7 +139,7 @@ func (p *planner) worstScaleDown(t *topology, c *cohort) (worst exposure) {
 func (p *planner) worstExposure(s *state, t *topology, c *cohort, wanted demand) exposure {
 	worst := c.worstIn(t)
 	groups := xslices.Filter(c.groups, func(g *group) bool { return wanted[g.id] > 0 })
-	if len(groups) == 0 {
+	if len(groups) == 0 || !p.allows(len(groups)*len(s.nodes)) {
 		return worst
 	}
 	room := s.roomByDomain(t, c, groups, wanted)

@@ -2,7 +2,6 @@ package solver
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -74,6 +73,7 @@ func (p *planner) outageHelp(s *state, t *topology, c *cohort, e exposure, held 
 	if p.isTerse {
 		return ""
 	}
+	defer p.advise()()
 	key := t.key
 	if t == s.perNode() {
 		key = corev1.LabelHostname
@@ -120,7 +120,7 @@ func (p *planner) prevents(s *state, t *topology, c *cohort, rule *ir.Constraint
 	}) {
 		return false
 	}
-	wanted = maps.Clone(wanted)
+	wanted = wanted.only(s.withDependencies(c.groups))
 	for _, g := range c.groups {
 		wanted[g.id] += g.placed
 	}
@@ -140,8 +140,7 @@ func (p *planner) prevents(s *state, t *topology, c *cohort, rule *ir.Constraint
 		}
 		g.spreads = append(slices.Clip(g.spreads), trial)
 	})()
-	some := wanted.only(s.withDependencies(c.groups))
-	_, left := s.tryGreedy(s.hardestFirst(some), some, scoring{lookAhead: true})
+	_, left := s.tryGreedy(s.hardestFirst(wanted), wanted, scoring{lookAhead: true})
 	return left.sum() == 0 && p.worstExposure(s, t, c, wanted).pods <= c.spare()
 }
 

@@ -22,17 +22,18 @@ type picker struct {
 	group   *group
 	how     scoring
 	nodes   []int32
-	start   int
-	seen    int        // of the nodes, from the start
-	queue   []int32    // those that were seen and kept
+	next    int        // among the nodes
+	unseen  int        // how many of them
+	dropped bitset     // nil while there is none
 	waiting []*counter // the terms of pods that will need these
 }
 
 func (s *state) picker(g *group, nodes []int32, left demand, how scoring) *picker {
-	p := &picker{state: s, group: g, how: how, nodes: nodes, start: how.rotation * (1 + len(nodes)/7)}
+	p := &picker{state: s, group: g, how: how, nodes: nodes, unseen: len(nodes), next: how.rotation * (1 + len(nodes)/7)}
 	if len(nodes) > sample {
-		p.start += s.cursor
+		p.next += s.cursor
 	}
+	p.next %= max(len(nodes), 1)
 	for _, c := range g.countedBy {
 		if how.lookAhead && left[c.owner.id] > 0 && c.owner != g && c.isAffinity() {
 			p.waiting = append(p.waiting, c)
@@ -42,32 +43,48 @@ func (s *state) picker(g *group, nodes []int32, left demand, how scoring) *picke
 }
 
 // revive has the picker look again at a node that a pod has left.
-func (p *picker) revive(node int) { p.queue = append(p.queue, int32(node)) }
-
-func (p *picker) next() (node int32) {
-	if p.seen < len(p.nodes) {
-		p.cursor++
-		p.seen++
-		return p.nodes[(p.start+p.seen-1)%len(p.nodes)]
+func (p *picker) revive(node int) {
+	if p.dropped != nil {
+		p.dropped.remove(node)
 	}
-	node, p.queue = p.queue[0], p.queue[1:]
-	return node
+}
+
+func (p *picker) drop(node int) {
+	if p.dropped == nil {
+		p.dropped = newBitset(len(p.state.nodes))
+	}
+	p.dropped.add(node)
+}
+
+// advance returns the next node of the ring.
+func (p *picker) advance() int {
+	node := p.nodes[p.next]
+	if p.next++; p.next == len(p.nodes) {
+		p.next = 0
+	}
+	if p.unseen > 0 {
+		p.unseen--
+		p.cursor++
+	}
+	return int(node)
 }
 
 // best returns the node that passes with the highest score, or -1.
 func (p *picker) best() int {
-	g, ring := p.group, len(p.nodes)-p.seen+len(p.queue)
-	best, bestScore := -1, math.Inf(-1)
-	if ring == 0 || !g.checkAdmission(stop) {
+	g, best, bestScore := p.group, -1, math.Inf(-1)
+	if len(p.nodes) == 0 || !g.checkAdmission(stop) {
 		return best
 	}
-	f := p.filter(g)
-	for looked, passed := 0, 0; looked < ring && passed < sample && (looked < reach || passed == 0); looked++ {
-		node := int(p.next())
-		if !p.available(g, node) || !f.checkAffinity(node, stop) {
+	f, looked, passed := p.filter(g), 0, 0
+	for turn := 0; turn < len(p.nodes) && passed < sample && (looked < reach || passed == 0); turn++ {
+		node := p.advance()
+		if p.dropped != nil && p.dropped.has(node) {
 			continue
 		}
-		if p.revive(node); !f.checkSpread(node, stop) {
+		if looked++; !f.checkSpread(node, stop) {
+			continue
+		} else if !p.available(g, node) || !f.checkAffinity(node, stop) {
+			p.drop(node)
 			continue
 		}
 		passed++

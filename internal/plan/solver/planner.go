@@ -5,19 +5,17 @@
 // a drain (drain.go) and an autoscaler's maximum (scale.go) are scenarios over those filters.
 //
 // To place pods it tries the cheapest method first. Greedy placement finds most possible cases (greedy.go). Counting
-// and matching prove most impossible ones (bounds.go). The rest goes to an exact search over every order of creation,
-// in which interchangeable nodes are tried once (search.go). Only a proof says impossible, and only a placement that
-// passed every filter in order says fits.
+// and matching prove most impossible ones (bounds.go). The rest goes by turns to a local search (repair.go), and to an
+// exact one over every order of creation, in which interchangeable nodes are tried once (search.go). Only a proof says
+// impossible, and only a placement that passed every filter in order says fits. The time is shared out in clock.go.
 package solver
 
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
-	"github.com/sclc/sclc/internal/base/meter"
 	"github.com/sclc/sclc/internal/base/spell"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
@@ -25,9 +23,8 @@ import (
 
 type planner struct {
 	Cluster
-	history  []step       // from the cluster as it is given to the state that the scenarios start from
-	timed    *meter.Meter // spent once the timeout has passed
-	untimed  *meter.Meter // for the cheap work that is done even then
+	*clock
+	history  []step // from the cluster as it is given to the state that the scenarios start from
 	crowded  bool
 	unplaced []*ir.Workload
 	isStuck  map[*workload]bool   // an update of it has been reported
@@ -40,9 +37,10 @@ type planner struct {
 	scaledAway map[*workload][]step // the pods that a lower count is taken to delete, where its controller has a choice
 }
 
-func newPlanner(ctx context.Context, c Cluster, timeout time.Duration) (*planner, context.CancelFunc) {
-	timed, cancel := context.WithTimeout(ctx, timeout)
-	return &planner{Cluster: c, timed: meter.New(timed, meter.Unlimited), untimed: meter.New(ctx, meter.Unlimited), isStuck: map[*workload]bool{}}, cancel
+func newPlanner(ctx context.Context, c Cluster, opts Options) (p *planner, stop func()) {
+	p = &planner{Cluster: c, isStuck: map[*workload]bool{}}
+	p.clock, stop = newClock(ctx, opts)
+	return p, stop
 }
 
 // Plan applies the change, and then tries each later update and each loss. If the context ends, the result is incomplete.
@@ -51,12 +49,12 @@ func Plan(ctx context.Context, c Cluster, opts Options) Result {
 	if tooMany != nil {
 		return Result{Verdict: Unknown, Found: tooMany}
 	}
-	p, cancel := newPlanner(ctx, c, opts.Timeout)
+	p, cancel := newPlanner(ctx, c, opts)
 	defer cancel()
 	if p.isTerse = opts.Terse; opts.Layout {
 		p.losses = map[*topology][]loss{}
 	}
-	s := newState(c)
+	s := p.firstState()
 	verdict, found := p.apply(s)
 	found.Add(s.mixedSystems()...)
 	r := Result{Verdict: verdict}
@@ -81,7 +79,7 @@ func Plan(ctx context.Context, c Cluster, opts Options) Result {
 func (p *planner) askAfterChange(s *state, opts Options) (found diag.List) {
 	p.advance(s, removal(s.terminating()...))
 	if !p.isTerse {
-		found.Add(p.strandedByVolumes(s, s.workloads)...)
+		found = p.strandedInTime(s)
 	}
 	found.Add(p.nextUpdates(s)...)
 	for _, key := range opts.Lose {
@@ -90,7 +88,10 @@ func (p *planner) askAfterChange(s *state, opts Options) (found diag.List) {
 	if opts.Drain {
 		found.Add(p.drains(s)...)
 	}
-	return append(found, p.scales()...)
+	if len(p.Surges) > 0 {
+		found.Add(p.ask("the maximum of each autoscaler", p.scales)...)
+	}
+	return found
 }
 
 // askDespitePending places the pods that fit. A drain is still judged, since a Pending pod is a common cause of a stuck one,
@@ -139,11 +140,12 @@ func (s *state) placeMost() []step {
 }
 
 // Start places as many of the pods as it can, and asks nothing more. Those that are left Pending have no node.
-func Start(ctx context.Context, c Cluster, timeout time.Duration) []Placement {
+// It reports false if the time ran out before each pod had been tried.
+func Start(ctx context.Context, c Cluster, opts Options) ([]Placement, bool) {
 	c, _ = c.split() // past the limit the replicas are taken to be alike
-	p, cancel := newPlanner(ctx, c, timeout)
+	p, cancel := newPlanner(ctx, c, opts)
 	defer cancel()
-	s := newState(c)
+	s := p.firstState()
 	steps := s.likeliestScaleDown()
 	s.replay(steps)
 	outdated := s.outdated()
@@ -159,7 +161,7 @@ func Start(ctx context.Context, c Cluster, timeout time.Duration) []Placement {
 			placements = append(placements, Placement{Workload: g.Workload, Replica: g.first + n})
 		}
 	}
-	return placements
+	return placements, o.verdict == Fits || !p.isLate()
 }
 
 // placements lists the pods of the applied workloads in the state that the steps have led to.
@@ -198,49 +200,4 @@ func (s *state) placements(history []step) (all []Placement) {
 		}
 	}
 	return all
-}
-
-// quickSteps bounds a search that is only a shortcut, or only shortens a message.
-const quickSteps = 50_000
-
-type outcome struct {
-	verdict Verdict
-	steps   []step     // if it fits
-	proofs  []shortage // if counting shows that it cannot
-	stuck   []*group   // otherwise, the groups that were left over or that cannot all be placed
-}
-
-// solve places more pods without moving any, and leaves the state as it found it.
-func (p *planner) solve(s *state, wanted demand) outcome {
-	order := s.hardestFirst(wanted)
-	steps, left := s.tryGreedy(order, wanted, scoring{lookAhead: true})
-	if left.sum() == 0 {
-		return outcome{verdict: Fits, steps: steps}
-	}
-	if proofs := s.shortages(wanted); len(proofs) > 0 {
-		return outcome{verdict: Impossible, proofs: proofs}
-	}
-	steps, stuck := p.retryGreedy(s, order, wanted, left)
-	if len(stuck) == 0 {
-		return outcome{verdict: Fits, steps: steps}
-	}
-	// If a few groups cannot fit then all cannot, and a few are quicker to search.
-	withAvoided := xslices.Filter(s.groups, func(other *group) bool {
-		return other == stuck[0] || slices.ContainsFunc(stuck[0].antiAffinity, func(c *counter) bool { return c.has(other) })
-	})
-	for _, part := range [][]*group{s.withDependencies(stuck[:1]), s.withDependencies(withAvoided)} {
-		if some := wanted.only(part); some.sum() < wanted.sum() && p.refutes(s, some, quickSteps) {
-			return outcome{verdict: Impossible, stuck: part}
-		}
-	}
-	verdict, steps := p.search(s, wanted, meter.Unlimited)
-	if verdict == Impossible {
-		stuck = s.having(wanted)
-	}
-	return outcome{verdict: verdict, steps: steps, stuck: stuck}
-}
-
-func (p *planner) outOfTime(at diag.Span, question string) diag.Diagnostic {
-	p.isUndecided = true
-	return code.Budget.Warning(at, "the time ran out before %s was settled", question).WithHelp("allow more time with --timeout")
 }

@@ -18,9 +18,10 @@ type rollout struct {
 // for certain. It leaves the state as it found it.
 func (p *planner) roll(s *state, u *update) rollout {
 	r := s.rollGreedily(u, scoring{preempt: true})
-	if r.verdict != Fits && len(r.steps) > 0 {
+	if r.verdict == Impossible && len(r.steps) > 0 {
+		defer p.halve()()
 		x := p.searchUpdates(s, []*update{u}, meter.Unlimited)
-		x.grace.Grant(4 * u.goal.sum())
+		x.grace = 4 * u.goal.sum()
 		if r.verdict = x.verdict(x.finishes()); r.verdict == Fits {
 			r.steps = x.path()
 		}
@@ -70,6 +71,10 @@ func (s *state) rollGreedily(u *update, how scoring) (r rollout) {
 	}
 	r.verdict = Fits
 	for !u.isDone() {
+		if !s.clock.allows(min(len(s.nodes), sample)) {
+			r.verdict = Unknown
+			break
+		}
 		groups := u.creatable()
 		if !slices.ContainsFunc(groups, create) && !deleteOne() && !lookAgain() && (!how.preempt || !slices.ContainsFunc(groups, preempt)) {
 			r.verdict = Impossible
@@ -187,7 +192,7 @@ func (s *state) isSmall(updates ...*update) bool {
 
 // findHang returns the steps to a state in which the updates hang, if a brief search finds one.
 func (p *planner) findHang(s *state, updates []*update) ([]step, bool) {
-	if !s.isSmall(updates...) {
+	if !s.isSmall(updates...) || p.timed.Spent() {
 		return nil, false
 	}
 	x := p.searchUpdates(s, updates, s.briefSteps())

@@ -34,7 +34,8 @@ func (p *planner) withSurges() (*state, []*workload) {
 	}
 	c, _ = c.split() // past the limit the replicas are taken to be alike
 	copy(c.Workloads, p.Workloads)
-	s := replayedOn(c, len(c.Nodes), p.history)
+	s := p.replayedOn(c, p.history)
+	s.constrainApplied(s.workloads[known:]...)
 	return s, s.workloads[known:]
 }
 
@@ -46,15 +47,14 @@ type attempt struct {
 
 // scales tries every autoscaler at once and, if that fails, each alone.
 func (p *planner) scales() (found diag.List) {
-	if len(p.Surges) == 0 {
-		return nil
-	}
 	s, surges := p.withSurges()
 	all := p.scaleUp(s, surges)
 	if all.verdict != Fits {
 		var fitAlone []*workload
 		for _, w := range surges {
-			if alone := p.scaleUp(s, []*workload{w}); alone.verdict == Fits {
+			if p.isLate() {
+				return nil
+			} else if alone := p.scaleUp(s, []*workload{w}); alone.verdict == Fits {
 				fitAlone = append(fitAlone, w)
 			} else {
 				found.Add(p.explainAttempt(s, alone))
@@ -85,6 +85,7 @@ func groupsOf(workloads []*workload) []*group {
 // scaleUp leaves the state as it found it. If the pods do not fit, the steps are those of a greedy pass.
 func (p *planner) scaleUp(s *state, surges []*workload) attempt {
 	wanted := s.wanted().only(groupsOf(surges))
+	defer p.halve()()
 	o := p.solve(s, wanted)
 	if o.verdict != Fits {
 		var left demand
@@ -108,6 +109,7 @@ func (a attempt) podsOf(w *workload) (pods int) {
 // improve adds to the pods of one surge for as long as another order, or other nodes, take one more. It reports whether
 // the count is then proved the highest.
 func (p *planner) improve(s *state, a *attempt) bool {
+	defer p.halve()()
 	for w := a.surges[0]; ; {
 		wanted, more := demand{}, a.podsOf(w)+1
 		for _, g := range w.current.groups {

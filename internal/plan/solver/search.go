@@ -31,7 +31,7 @@ type searcher struct {
 	current  fingerprint
 	seen     map[fingerprint]struct{}
 	steps    *meter.Meter
-	grace    *meter.Meter // steps that it may take even after the timeout
+	grace    int // steps that it may take even after its share of the time
 	gaveUp   bool
 	found    []step // the last first
 }
@@ -44,6 +44,9 @@ func (p *planner) refutes(s *state, wanted demand, steps int) bool {
 
 // search is exact, unless it takes more steps or time than it may. It leaves the state as it found it.
 func (p *planner) search(s *state, wanted demand, steps int) (Verdict, []step) {
+	if p.timed.Spent() {
+		return Unknown, nil
+	}
 	x := newSearcher(p, s, s.having(wanted), steps)
 	order := moveFirst(s.partnersFirst(s.hardestFirst(wanted)), (*group).orderIndependent)
 	verdict := x.verdict(x.place(order, maps.Clone(wanted)))
@@ -76,9 +79,12 @@ func (g *group) orderIndependent() bool {
 }
 
 func newSearcher(p *planner, s *state, groups []*group, steps int) *searcher {
-	x := &searcher{state: s, steps: p.timed.Sub(steps), grace: p.untimed.Sub(0), seen: map[fingerprint]struct{}{}, nodeHash: make([]uint64, len(s.nodes))}
+	x := &searcher{state: s, steps: p.timed.Sub(steps), seen: map[fingerprint]struct{}{}, nodeHash: make([]uint64, len(s.nodes))}
 	classes := map[string]uint64{}
 	for node := range s.nodes {
+		if !p.allows(len(groups)) { // and the search gives up at its first step
+			break
+		}
 		id := string(s.nodeClass(node, groups))
 		if classes[id] == 0 {
 			classes[id] = mix(uint64(len(classes)+1) << 32)
@@ -143,7 +149,8 @@ func (x *searcher) shift(g *group, node int, by int32) {
 // visit reports whether the current state is new and may still be searched.
 func (x *searcher) visit() bool {
 	const remembered = 2 << 20 // bounds the memory; beyond it, states may be tried twice
-	x.gaveUp = !x.grace.Spend(1) && !x.steps.Spend(1)
+	x.grace--
+	x.gaveUp = !x.steps.Spend(1) && (x.grace < 0 || !x.clock.allows(len(x.nodes)))
 	if x.gaveUp {
 		return false
 	}
@@ -181,19 +188,24 @@ func (x *searcher) try(g *group, node int, by int32, test func() bool) bool {
 
 // place reports whether the pods that are left can be placed, and adds how to x.found.
 func (x *searcher) place(order []*group, left demand) bool {
-	if left.sum() == 0 {
+	for len(order) > 0 && left[order[0].id] == 0 {
+		order = order[1:]
+	}
+	if len(order) == 0 {
 		return true
 	}
-	if !x.visit() || slices.ContainsFunc(order, func(g *group) bool { return left[g.id] > 0 && x.capacity(g, left[g.id]).sum() < left[g.id] }) {
+	if !x.visit() || slices.ContainsFunc(order, func(g *group) bool { return left[g.id] > 0 && !x.hasRoom(g, left[g.id]) }) {
 		return false
 	}
 	for _, g := range order {
-		if left[g.id] == 0 || g.awaitsTurn() {
+		if x.gaveUp {
+			break
+		} else if left[g.id] == 0 || g.awaitsTurn() {
 			continue
 		}
 		left[g.id]--
 		for _, node := range x.candidates(g) {
-			if x.try(g, node, 1, func() bool { return x.place(order, left) }) {
+			if !x.gaveUp && x.try(g, node, 1, func() bool { return x.place(order, left) }) {
 				x.found = append(x.found, step{g, node, placed})
 				return true
 			}
@@ -251,6 +263,11 @@ func (p *planner) explainSearch(s *state, wanted demand) shortage {
 	const steps = 4 * quickSteps
 	proof := shortage{groups: p.unsatisfiableCore(s, wanted, steps), help: "relax one of these constraints, lower the replicas, or add nodes"}
 	wanted = wanted.only(proof.groups)
+	isRefuted := func(c Cluster) bool {
+		changed := p.replayedOn(c, p.history)
+		changed.constrainApplied(ownersOf(changed.having(wanted))...)
+		return p.refutes(changed, wanted, steps)
+	}
 	cluster := p.Cluster
 	var requests []diag.Related
 	for _, r := range revisionsOf(proof.groups) {
@@ -261,7 +278,7 @@ func (p *planner) explainSearch(s *state, wanted demand) shortage {
 			without := cluster.withConstraints(r.owner, func(all []*ir.Constraint) []*ir.Constraint {
 				return slices.DeleteFunc(all, func(other *ir.Constraint) bool { return other == c })
 			})
-			if !p.timed.Spent() && p.refutes(replayedOn(without, len(s.nodes), p.history), wanted, steps) {
+			if !p.timed.Spent() && isRefuted(without) {
 				cluster = without
 			} else {
 				proof.causes = append(proof.causes, r.relatedConstraint(c))

@@ -12,6 +12,7 @@ import (
 
 // state is a cluster with pods on it.
 type state struct {
+	clock      *clock // nil for a bench, which runs no pass
 	version    kube.Version
 	nodes      []Node
 	nodeLabels []selector.Labels // by node, with its name as a label

@@ -12,11 +12,19 @@ import (
 
 // This file finds the ways in which a pod and its volume can end up apart.
 
+// strandedInTime is strandedByVolumes for the whole change. Without a claim there is no question to run out of time on.
+func (p *planner) strandedInTime(s *state) diag.List {
+	if !slices.ContainsFunc(s.groups, func(g *group) bool { return g.stored == nil && len(g.volumes) > 0 }) {
+		return nil
+	}
+	return p.ask("the reach of the new pods' volumes", func() diag.List { return p.strandedByVolumes(s, s.workloads) })
+}
+
 // strandedByVolumes reports the new pods that may land apart from their volumes. The state is that after the change.
 func (p *planner) strandedByVolumes(s *state, workloads []*workload) (found diag.List) {
 	reported := map[*claim]bool{}
 	for _, w := range workloads {
-		if !w.Applied || podsOf(w.current.groups) == 0 {
+		if !w.Applied || podsOf(w.current.groups) == 0 || !p.allows(len(w.current.groups[0].volumes)*len(s.nodes)) {
 			continue
 		}
 		found.Add(p.madeElsewhere(s, w.current)...)

@@ -28,8 +28,11 @@ type survey struct {
 // survey takes the nodes that pass a test, or with nil all.
 func (s *state) survey(g *group, among func(node int, reasons []reason) bool) survey {
 	v := survey{group: g}
-	nodes, seen, near := map[string][]string{}, map[reason]bool{}, map[reason]bool{}
+	seen, near := map[reason]bool{}, map[reason]bool{}
 	var texts []string
+	var nodes [][]string // by text
+	var previous []reason
+	var clause int
 	home := s.home(g)
 	if home != nil && !slices.Contains(home, true) { // and that is all there is to say
 		home = nil
@@ -39,11 +42,16 @@ func (s *state) survey(g *group, among func(node int, reasons []reason) bool) su
 			continue
 		}
 		first, name := reasons[0], s.nodes[node].Name
-		text := v.text(first)
-		if nodes[text] == nil {
-			v.first, texts = append(v.first, first), append(texts, text)
+		if slices.Equal(reasons, previous) { // as they are for most nodes of a large cluster
+			nodes[clause] = append(nodes[clause], name)
+			continue
 		}
-		nodes[text] = append(nodes[text], name)
+		previous = append(previous[:0], reasons...)
+		text := v.text(first)
+		if clause = slices.Index(texts, text); clause < 0 {
+			clause, v.first, texts, nodes = len(texts), append(v.first, first), append(texts, text), append(nodes, nil)
+		}
+		nodes[clause] = append(nodes[clause], name)
 		if cause := v.related(first); !seen[first] && cause.Span.Source != nil && first.kind != insufficient && first.kind != occupied {
 			v.causes = addCause(v.causes, diag.Related{Span: cause.Span, Message: "this rules out " + name})
 		}
@@ -66,10 +74,10 @@ func (s *state) survey(g *group, among func(node int, reasons []reason) bool) su
 			break
 		}
 		verb := " are "
-		if len(nodes[text]) == 1 {
+		if len(nodes[i]) == 1 {
 			verb = " is "
 		}
-		v.clauses = append(v.clauses, spell.List(nodes[text], "and")+verb+text)
+		v.clauses = append(v.clauses, spell.List(nodes[i], "and")+verb+text)
 	}
 	return v
 }

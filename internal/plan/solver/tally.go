@@ -4,7 +4,7 @@ package solver
 // domains are many each takes only a bit.
 type tally struct {
 	few      []int32
-	occupied []uint64
+	occupied bitset
 	further  map[int32]int32 // the pods of a domain beyond its first
 }
 
@@ -12,14 +12,14 @@ func newTally(domains int) tally {
 	if domains <= 64 {
 		return tally{few: make([]int32, domains)}
 	}
-	return tally{occupied: make([]uint64, (domains+63)/64)}
+	return tally{occupied: newBitset(domains)}
 }
 
 func (t *tally) of(d int32) int32 {
 	switch {
 	case t.few != nil:
 		return t.few[d]
-	case t.occupied[d>>6]&(1<<(d&63)) == 0:
+	case !t.occupied.has(int(d)):
 		return 0
 	}
 	return 1 + t.further[d]
@@ -30,7 +30,9 @@ func (t *tally) set(d, pods int32) {
 		t.few[d] = pods
 		return
 	}
-	t.occupied[d>>6] = t.occupied[d>>6]&^(1<<(d&63)) | uint64(min(pods, 1))<<(d&63)
+	if t.occupied.add(int(d)); pods == 0 {
+		t.occupied.remove(int(d))
+	}
 	switch {
 	case pods <= 1:
 		delete(t.further, d)

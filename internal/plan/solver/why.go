@@ -90,7 +90,8 @@ func newBench(c Cluster, nominees []Nominee, subjects []Subject) *bench {
 	c.Workloads = slices.Concat(c.Workloads,
 		xslices.Map(nominees, func(n Nominee) Workload { return waiting(n.Template) }),
 		xslices.Map(subjects, func(s Subject) Workload { return waiting(s.Template) }))
-	b.state = newState(c)
+	b.state = newState(c, nil)
+	b.constrainApplied(b.workloads...)
 	for i, n := range nominees {
 		b.nominees[n.Node] = append(b.nominees[n.Node], nominee{n, b.workloads[len(b.cluster.Workloads)+i].existing[0]})
 	}
