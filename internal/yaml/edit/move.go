@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -88,7 +87,7 @@ func (m *move) writtenBase(base tree.Node) tree.Node {
 	return base
 }
 
-func (m move) editsIn(base tree.Node) (edits []diag.Edit) {
+func (m move) editsIn(base tree.Node) []diag.Edit {
 	x, ok := excerptOf(base)
 	if !ok {
 		return nil
@@ -118,10 +117,7 @@ func (m move) editsIn(base tree.Node) (edits []diag.Edit) {
 	if strings.Count(Edited(x.doc.Span(0, len(x.doc.Text)), spliced), "#") != strings.Count(x.doc.Text, "#") { // flow style had no room for a comment
 		return nil
 	}
-	for _, e := range joined(spliced) {
-		edits = append(edits, x.doc.Span(0, 0).Source.Span(e.Start, e.End).Replace(e.Text))
-	}
-	return edits
+	return asFix(x.doc, joined(spliced))
 }
 
 func (m move) patch(x excerpt, value func(i int) tree.Value) *Patch {
@@ -144,7 +140,7 @@ func (m move) spliced(x excerpt, values []tree.Node) []Edit {
 		if isBlock(values[i]) || strings.Contains(text, "\n") {
 			return values[i].Value().WithoutComments()
 		}
-		standIn := fmt.Sprintf("sclcMoved%dValue", i)
+		standIn := standInText(i)
 		pairs = append(pairs, `"`+standIn+`"`, text, standIn, text)
 		return tree.Text(standIn)
 	})

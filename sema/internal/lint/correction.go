@@ -75,7 +75,7 @@ func (f *fixer) correctTerm(c constraint, all corrections) diag.Fix {
 	if !labels.Exists() {
 		return diag.Fix{}
 	}
-	meant := newChange(labels)
+	meant := edit.NewChange(labels)
 	var edits []edit.Edit
 	var words []string
 	for _, one := range all {
@@ -89,7 +89,7 @@ func (f *fixer) correctTerm(c constraint, all corrections) diag.Fix {
 			word = one.to.Key
 		}
 		for _, n := range written {
-			edits = append(edits, respell(n, word))
+			edits = append(edits, edit.Word(n, word))
 		}
 		words = append(words, spell.Quote(written[0].Text())+" with "+spell.Quote(word))
 	}
@@ -97,7 +97,7 @@ func (f *fixer) correctTerm(c constraint, all corrections) diag.Fix {
 	if !t.tryOnCarriers(c.At, func(c *ir.Constraint) { c.Selector = all.apply(c.Selector) }) || !t.bringsNoConflict() {
 		return diag.Fix{}
 	}
-	return offer("replace "+spell.List(words, "and"), meant.editedAs(edits...)...)
+	return offer("replace "+spell.List(words, "and"), meant.EditedAs(edits...)...)
 }
 
 // correct puts the correction of a label selector in its patch, and returns the scalars to respell.

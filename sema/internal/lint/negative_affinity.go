@@ -53,9 +53,9 @@ func (f *fixer) mendNegative(d diag.Diagnostic) diag.Fix {
 		return diag.Fix{}
 	}
 	if holderOf(labels, "namespaceSelector").Exists() {
-		c := newChange(labels)
+		c := edit.NewChange(labels)
 		c.Key("matchExpressions").Append(tree.MapOf(tree.Text(corev1.LabelMetadataName).As("key"), tree.Text("Exists").As("operator")))
-		return offer("ask for "+corev1.LabelMetadataName+" too", c.edits()...)
+		return offer("ask for "+corev1.LabelMetadataName+" too", c.Edits()...)
 	}
 	return offer("turn the term into podAntiAffinity", f.repel(holderOf(labels, "labelSelector"))...)
 }
@@ -75,7 +75,7 @@ func (f *fixer) repel(term tree.Node) []diag.Edit {
 	if key == "" || term.Get("mismatchLabelKeys").Len() > 0 || list == required && refusedByPlugin(f.Target, key) || !f.canRepel(item.Span()) {
 		return nil
 	}
-	c := newChange(affinity)
+	c := edit.NewChange(affinity)
 	c.Key("podAffinity", list).Index(slices.Index(item.Parent().List(), item)).Drop()
 	expressions := term.Get("labelSelector", "matchExpressions").List()
 	opposite := func(e tree.Node) string {
@@ -92,14 +92,14 @@ func (f *fixer) repel(term tree.Node) []diag.Edit {
 		for _, e := range expressions {
 			repelled.Append(termFor(e).WithoutComments())
 		}
-		return c.edits()
+		return c.Edits()
 	}
-	turned := respell(expressions[0].Get("operator"), opposite(expressions[0]))
-	repelled.Append(c.standIn(move{item, termFor(expressions[0]), []edit.Edit{turned}}))
+	turned := edit.Word(expressions[0].Get("operator"), opposite(expressions[0]))
+	repelled.Append(c.StandIn(item, termFor(expressions[0]), turned))
 	if affinity.Get("podAffinity").Len() == 1 && item.Parent().Len() == 1 && !affinity.Get("podAntiAffinity").Exists() {
-		return c.editedAs(respell(affinity.Key("podAffinity"), "podAntiAffinity"), turned)
+		return c.EditedAs(edit.Word(affinity.Key("podAffinity"), "podAntiAffinity"), turned)
 	}
-	return c.edits()
+	return c.Edits()
 }
 
 // canRepel tries the opposite of a term on the workloads that have it.

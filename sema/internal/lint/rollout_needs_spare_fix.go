@@ -9,6 +9,7 @@ import (
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/manifest"
+	"github.com/sclc/sclc/internal/yaml/edit"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -34,9 +35,9 @@ func (f *fixer) sameRevision(c constraint) diag.Fix {
 		}) {
 		return diag.Fix{}
 	}
-	add := newChange(term)
+	add := edit.NewChange(term)
 	add.Key("matchLabelKeys").Append(tree.Text(key))
-	return offer("add "+key+" to matchLabelKeys", add.edits()...)
+	return offer("add "+key+" to matchLabelKeys", add.Edits()...)
 }
 
 // selectsOthers reports whether a constraint is about more than its owner's replicas. No other pod has their revision,
@@ -116,7 +117,7 @@ func (f *fixer) setUnavailable(w *ir.Workload, holder tree.Node, keys ...string)
 		strings.ContainsAny(strategy.Get("type").Text()+update.Get("maxUnavailable").Text(), "{$<") || update.Get("maxUnavailable").Len() > 0 {
 		return nil
 	}
-	c := newChange(holder)
+	c := edit.NewChange(holder)
 	c.Key(keys...).Key("rollingUpdate", "maxUnavailable").Set(tree.Value{Kind: tree.Int, Text: "1"})
-	return c.edits()
+	return c.Edits()
 }

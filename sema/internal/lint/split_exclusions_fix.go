@@ -9,6 +9,7 @@ import (
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/selector"
+	"github.com/sclc/sclc/internal/yaml/edit"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -35,7 +36,7 @@ func (f *fixer) joinExclusions(d diag.Diagnostic) diag.Fix {
 	if d.Severity == diag.Note {
 		belong = func(a, b selector.Term) bool { return hasOnlyExclusions(a) && hasOnlyExclusions(b) }
 	}
-	c := newChange(list)
+	c := edit.NewChange(list)
 	var joined selector.Set
 	for _, group := range groupTerms(terms, belong) {
 		all := terms[group[0]]
@@ -53,7 +54,7 @@ func (f *fixer) joinExclusions(d diag.Diagnostic) diag.Fix {
 		!t.tryOnCarriers(holder.Key("nodeSelectorTerms").Span(), func(c *ir.Constraint) { c.Selector = joined }) || !t.bringsNoConflict() {
 		return diag.Fix{}
 	}
-	return offer("join the exclusions in one term", c.edits()...)
+	return offer("join the exclusions in one term", c.Edits()...)
 }
 
 // groupTerms returns the numbers of the terms that belong together, directly or by way of others.
@@ -78,14 +79,14 @@ func groupTerms(terms []selector.Term, belong func(a, b selector.Term) bool) (gr
 }
 
 // joinTerms moves to the first term of a group each expression of the others that it lacks.
-func joinTerms(c *change, items []tree.Node, group []int) {
+func joinTerms(c *edit.Change, items []tree.Node, group []int) {
 	for _, key := range []string{"matchExpressions", "matchFields"} {
 		var has []tree.Value
 		for _, i := range group {
 			for _, e := range items[i].Get(key).Items() {
 				if v := e.Value(); !slices.ContainsFunc(has, v.Equal) {
 					if has = append(has, v); i != group[0] {
-						c.Index(group[0]).Key(key).Append(c.standIn(move{item: e, value: v}))
+						c.Index(group[0]).Key(key).Append(c.StandIn(e, v))
 					}
 				}
 			}
