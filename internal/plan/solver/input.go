@@ -108,8 +108,7 @@ const (
 type Placement struct {
 	Workload *ir.Workload
 	Node     *Node
-	Replica  int  // counted from 0
-	Stays    bool // it runs there already
+	Replica  int // counted from 0
 }
 
 type Result struct {

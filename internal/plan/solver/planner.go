@@ -188,7 +188,7 @@ func (s *state) placements(history []step) (all []Placement) {
 			if at := (seat{g, int(node)}); created[at] > 0 {
 				created[at]--
 			} else if g.owner.Applied {
-				all = append(all, Placement{g.owner.Template.Workload, &s.nodes[node], g.first, true})
+				all = append(all, Placement{g.owner.Template.Workload, &s.nodes[node], g.first})
 			}
 		}
 	}

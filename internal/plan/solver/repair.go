@@ -31,31 +31,30 @@ type bin struct {
 	bundles []bundle  // nil until they are needed
 }
 
-// repair completes the steps of a greedy pass, which has left some pods. It returns nil if it does not succeed, and then
-// reports whether more steps might: they cannot if more than room keeps a pod from every node. It leaves the state as it found it.
-func (p *planner) repair(s *state, start pass, steps int) (found []step, mayHelp bool) {
-	free := s.free
-	r := newRepairer(s, start, p.timed.Sub(steps), uint64(steps))
-	isComplete := r.overfill(start.left)
-	isMended := isComplete && r.mend()
+// repair completes the steps of a greedy pass that has left some pods, or returns nil. It leaves the state as it found it.
+func (s *state) repair(start pass, steps *meter.Meter, random *rand.Rand) []step {
+	free, r := s.free, &repairer{state: s, steps: steps, random: random}
+	r.begin(start)
+	isMended := r.overfill(start.left) && r.mend()
 	placement := r.placement()
 	s.undo(placement)
-	if s.free = free; isMended {
-		found = s.inOrderOfCreation(placement)
+	if s.free = free; !isMended {
+		return nil
 	}
-	return found, isComplete
+	return s.inOrderOfCreation(placement)
 }
 
-func newRepairer(s *state, start pass, steps *meter.Meter, seed uint64) *repairer {
-	r := &repairer{state: s, scale: make([]float64, len(s.resources)), steps: steps, random: rand.New(rand.NewPCG(seed, 0))}
-	r.bins = xslices.Map(s.free, func(free []int64) bin {
+// begin takes over the room of the nodes, and puts the pods of a pass on them.
+func (r *repairer) begin(start pass) {
+	r.scale = make([]float64, len(r.resources))
+	r.bins = xslices.Map(r.free, func(free []int64) bin {
 		return bin{room: xslices.Map(free, func(amount int64) int64 { return max(amount, 0) }), weight: slices.Repeat([]float64{1}, len(free))}
 	})
-	s.free = xslices.Map(s.free, func(free []int64) []int64 { return slices.Repeat([]int64{cluster.Unlimited}, len(free)) })
+	r.free = xslices.Map(r.free, func(free []int64) []int64 { return slices.Repeat([]int64{cluster.Unlimited}, len(free)) })
 	for _, m := range start.steps {
 		r.put(m.group, m.node)
 	}
-	groups := xslices.Unique(append(xslices.Map(start.steps, func(m step) *group { return m.group }), s.having(start.left)...))
+	groups := xslices.Unique(append(xslices.Map(start.steps, func(m step) *group { return m.group }), r.having(start.left)...))
 	for i := range r.scale {
 		total := 1.0
 		for _, g := range groups {
@@ -63,7 +62,6 @@ func newRepairer(s *state, start pass, steps *meter.Meter, seed uint64) *repaire
 		}
 		r.scale[i] = float64(len(groups)) / total
 	}
-	return r
 }
 
 func (r *repairer) put(g *group, node int) {

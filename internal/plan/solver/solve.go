@@ -1,9 +1,9 @@
 package solver
 
 import (
+	"math/rand/v2"
 	"slices"
 
-	"github.com/sclc/sclc/internal/base/meter"
 	"github.com/sclc/sclc/internal/base/xslices"
 )
 
@@ -48,20 +48,25 @@ func (p *planner) solve(s *state, wanted demand) outcome {
 	return outcome{verdict: verdict, steps: steps, stuck: stuck}
 }
 
-// searchAndRepair gives the exact search and the local one turns of ever more steps. Only the first can prove that the
-// pods do not fit, and only the second copes with many.
-func (p *planner) searchAndRepair(s *state, wanted demand, best pass) (Verdict, []step) {
-	stepCost := 16 * (len(wanted) + len(s.nodes)) // of the exact search, in steps of the local one
-	for turn := 1 << 20; !p.timed.Spent(); turn = min(4*turn, meter.Unlimited/4) {
-		if turn/stepCost > wanted.sum() { // or else it cannot come to an end
-			if verdict, steps := p.search(s, wanted, turn/stepCost); verdict != Unknown {
-				return verdict, steps
+// searchAndRepair gives the exact search and the local one turns. Only the first can prove that the pods do not fit, and
+// only the second copes with many. Each repair starts from another greedy pass, since it seldom gets a pod and its
+// partners out of their domain; most are brief, and ever fewer are ever longer.
+func (p *planner) searchAndRepair(s *state, wanted demand, start pass) (Verdict, []step) {
+	groups, pods, random := s.having(wanted), wanted.sum(), rand.New(rand.NewPCG(0, 0))
+	searchStep := 4 * (len(groups) + len(s.nodes)) // in steps of a repair, and so that both get about the same time
+	for turn := 1; !p.timed.Spent(); turn++ {
+		length := turn & -turn // 1 2 1 4 1 2 1 8
+		steps := length * pods << 14
+		if length == turn && steps/searchStep > pods { // with fewer it cannot come to an end
+			if verdict, found := p.search(s, wanted, steps/searchStep); verdict != Unknown {
+				return verdict, found
 			}
 		}
-		if steps, mayHelp := p.repair(s, best, turn); steps != nil {
-			return Fits, steps
-		} else if !mayHelp {
-			return p.search(s, wanted, meter.Unlimited)
+		if found := s.repair(start, p.timed.Sub(steps), random); found != nil {
+			return Fits, found
+		} else if !p.timed.Spent() {
+			random.Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
+			start.steps, start.left = s.tryGreedy(groups, wanted, scoring{lookAhead: true, rotation: turn})
 		}
 	}
 	return Unknown, nil
