@@ -27,12 +27,12 @@ type clock struct {
 	shareCtx context.Context
 	whole    context.Context // ends at the timeout
 	overtime *meter.Meter
-	advice   time.Duration // what is left for the trials behind each help
+	advised  time.Duration // spent so far on the trials behind a help
 }
 
 func newClock(ctx context.Context, opts Options) (c *clock, stop func()) {
 	whole, cancel := context.WithTimeout(ctx, opts.Timeout)
-	c = &clock{shareCtx: whole, whole: whole, overtime: meter.New(ctx, overtimeLooks), advice: opts.Timeout / 2}
+	c = &clock{shareCtx: whole, whole: whole, overtime: meter.New(ctx, overtimeLooks)}
 	end := c.share(opts.Timeout - opts.Reserve)
 	return c, func() { end(); cancel() }
 }
@@ -54,18 +54,20 @@ func (c *clock) share(d time.Duration) (end func()) {
 }
 
 // halve is share for one question of many, so that a hard one leaves time for the rest.
-func (c *clock) halve() (end func()) {
-	deadline, _ := c.shareCtx.Deadline()
-	return c.share(time.Until(deadline) / 2)
-}
+func (c *clock) halve() (end func()) { return c.share(timeLeft(c.shareCtx) / 2) }
 
-// advise is share for the trials behind a help. All of them together get half of the timeout.
+// advise is share for the trials behind a help. Together they take no more time than they leave for the questions.
 func (c *clock) advise() (end func()) {
-	start, endShare := time.Now(), c.share(c.advice)
+	start, endShare := time.Now(), c.share((timeLeft(c.whole)-c.advised)/2)
 	return func() {
 		endShare()
-		c.advice -= time.Since(start)
+		c.advised += time.Since(start)
 	}
+}
+
+func timeLeft(ctx context.Context) time.Duration {
+	deadline, _ := ctx.Deadline()
+	return time.Until(deadline)
 }
 
 // settles asks a question. If the clock is late by the end, it takes back the answer and reports false.

@@ -195,6 +195,15 @@ func (c *counter) spreadLimit(g *group) int {
 	return limit
 }
 
+// fullest bounds the pods in one domain, if a spread counts so many in all: each other domain had at most the skew fewer.
+func (c *counter) fullest(pods int) int {
+	skew := int(c.constraint.MaxSkew)
+	if c.isCap() {
+		return skew
+	}
+	return (pods + skew*int(c.domains-1)) / int(c.domains)
+}
+
 // mostInDomain returns the most pods that a spread lets one domain hold, given so many in each: the skew above the
 // emptiest domain. That domain is -1 if the global minimum is taken to be 0.
 func (c *counter) mostInDomain(pods counts) (most, emptiest int) {

@@ -28,7 +28,7 @@ func (p *planner) fixes(s *state, u stuckUpdate) string {
 		return p.finishesSafely(changed, u.on(changed))
 	}
 	var fixes []string
-	terms := p.sameRevision(u.update, works)
+	terms := p.sameRevision(s, u.update, works)
 	if len(terms) > 0 {
 		fixes = append(fixes, explainSameRevision(u.update, terms))
 	}
@@ -122,7 +122,7 @@ func raiseQuota(u *update, works func() bool) string {
 
 // sameRevision returns the terms that let the update finish if they count only pods of the same revision.
 // A term that selects another workload too is left alone, as it would cease to hold against that one.
-func (p *planner) sameRevision(u *update, works func(Cluster) bool) []*ir.Constraint {
+func (p *planner) sameRevision(s *state, u *update, works func(Cluster) bool) []*ir.Constraint {
 	if u.Platform != nil && u.Platform.LacksLabelKeys {
 		return nil
 	}
@@ -132,6 +132,9 @@ func (p *planner) sameRevision(u *update, works func(Cluster) bool) []*ir.Constr
 			!slices.ContainsFunc(c.members, func(m *group) bool { return m.owner != u.workload }) &&
 			!p.Version.Lacks(kube.MatchLabelKeys(c.constraint.Relation.IsSpread()))
 	})
+	if len(own) == 0 || p.isStuckWithout(s, u, own) {
+		return nil
+	}
 	terms := xslices.Map(own, func(c *counter) *ir.Constraint { return c.constraint })
 	enough := func(terms []*ir.Constraint) bool {
 		return len(terms) > 0 && works(p.withEdited(u.workload, terms, func(c *ir.Constraint) { c.MatchLabelKeys = append(slices.Clip(c.MatchLabelKeys), u.Kind.RevisionLabel) }))
@@ -145,6 +148,18 @@ func (p *planner) sameRevision(u *update, works func(Cluster) bool) []*ir.Constr
 		}
 	}
 	return terms
+}
+
+// isStuckWithout reports whether an update could not finish even without some of its terms. That is far quicker to try
+// than a change to them.
+func (p *planner) isStuckWithout(s *state, u *update, terms []*counter) bool {
+	isKept := func(c *counter) bool {
+		return !slices.ContainsFunc(terms, func(term *counter) bool { return term.constraint == c.constraint })
+	}
+	defer s.amend(u.fresh, func(g *group) {
+		g.antiAffinity, g.spreads = xslices.Filter(g.antiAffinity, isKept), xslices.Filter(g.spreads, isKept)
+	})()
+	return p.roll(s, u).verdict == Impossible
 }
 
 func explainSameRevision(u *update, terms []*ir.Constraint) string {

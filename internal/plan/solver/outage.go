@@ -191,6 +191,11 @@ func (s *state) roomByDomain(t *topology, c *cohort, groups []*group, wanted dem
 		if slices.ContainsFunc(whole.antiAffinity, func(apart *counter) bool { return apart.topology == t && apart.has(whole) }) {
 			most = 1
 		}
+		for _, spread := range whole.spreads {
+			if spread.topology == t && spread.has(whole) {
+				most = min(most, spread.fullest(spread.total+wanted.only(spread.members).sum()))
+			}
+		}
 		for _, g := range xslices.Filter(r.groups, func(g *group) bool { return wanted[g.id] > 0 }) {
 			domains, _ := t.byDomain(s.capacity(g, wanted[g.id]))
 			for d, pods := range domains {

@@ -49,7 +49,8 @@ func (s *state) amend(groups []*group, edit func(*group)) (restore func()) {
 	return func() {
 		for i, g := range groups {
 			b := &before[i]
-			g.affinity, g.selfAffine, g.spreads, g.previous, g.volumes, g.usable = b.affinity, b.selfAffine, b.spreads, b.previous, b.volumes, b.usable
+			g.affinity, g.selfAffine, g.antiAffinity, g.spreads = b.affinity, b.selfAffine, b.antiAffinity, b.spreads
+			g.previous, g.volumes, g.usable = b.previous, b.volumes, b.usable
 		}
 		for i, r := range revisions {
 			r.merged = merged[i]
