@@ -23,6 +23,7 @@ const Revision = "(revision)"
 type Origin struct {
 	At               diag.Span
 	FromRule         bool // it is in an SCFile, not in a manifest
+	Generated        bool // it is in a manifest, where a compile wrote it
 	Rank             int  // of a rule, from 1, with each included file written in place
 	AmongFiles       bool // it is a rule, and the rules have several files
 	FromNodeSelector bool

@@ -71,6 +71,7 @@ func (t *Template) ReadFields(mark Mark) tree.Faults {
 			}
 			item.Constraint = t.decodeItem(&r.Decoder, list, item.Node)
 			if item.Constraint != nil {
+				item.Constraint.Generated = item.Mark != ""
 				t.Constraints = append(t.Constraints, item.Constraint)
 			}
 		}

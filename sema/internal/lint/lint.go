@@ -227,9 +227,9 @@ func (c constraint) quote(s selector.Set) string {
 	return spell.Quote(selector.Spelling{}.Set(s))
 }
 
-// wording picks the words for a rule, or those for a hand-written term.
+// wording picks the words for a rule, or those for a hand-written term. An edit of a generated one would not outlast the next compile.
 func (c constraint) wording(rule, handWritten string) string {
-	if c.FromRule {
+	if c.FromRule || c.Generated {
 		return rule
 	}
 	return handWritten
