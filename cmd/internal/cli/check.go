@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/cmd/internal/graph"
 	"github.com/sclc/sclc/cmd/internal/report"
 	"github.com/sclc/sclc/internal/driver"
@@ -67,20 +68,28 @@ func (s *session) checkArguments(c *cli.Context, notation func(*graph.Graph) str
 		return err
 	}
 	s.showProgress("checking")
-	project := sema.NewProject(in.program, in.manifests, opts)
-	checked, err := s.checkProject(c.Context, project)
+	loaded, found, err := s.checkInputs(c.Context, in, from, opts)
 	if err != nil {
 		return err
 	}
-	loaded := (*driver.Unit)(project).Project()
 	if notation != nil && !loaded.Broken { // a picture with workloads missing would mislead
 		if err := s.print(notation(graph.New(loaded))); err != nil {
 			return err
 		}
 	}
+	return s.report(found)
+}
+
+// checkInputs returns the project as it was judged, and all the findings so far.
+func (s *session) checkInputs(ctx context.Context, in inputs, from sources, opts sema.Options) (*driver.Project, diag.List, error) {
+	project := sema.NewProject(in.program, in.manifests, opts)
+	checked, err := s.checkProject(ctx, project)
+	if err != nil {
+		return nil, nil, err
+	}
 	if s.seen != nil {
 		*s.seen = checked.Seen
 		in.found.Add(unjudgedRules(from, checked.Seen, opts)...)
 	}
-	return s.report(in.with(checked.Diagnostics))
+	return (*driver.Unit)(project).Project(), in.with(checked.Diagnostics), nil
 }

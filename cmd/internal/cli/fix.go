@@ -31,7 +31,7 @@ func (s *session) fix(c *cli.Context) error {
 	} else if slices.Contains(from.paths, files.Stdin) {
 		return usagef("--fix cannot rewrite standard input: name a file, or add -d to see the diff")
 	}
-	r := fixRounds{from: from, opts: opts, seen: s.seen}
+	r := fixRounds{from: from, opts: opts}
 	if from.rules != "" {
 		if r.rules, err = s.readRules(from.rules); err != nil {
 			return err
@@ -41,7 +41,7 @@ func (s *session) fix(c *cli.Context) error {
 		return err
 	}
 	s.showProgress("fixing")
-	left, err := r.Run(func() (diag.List, error) { return r.check(c.Context) })
+	left, err := r.Run(func() (diag.List, error) { return r.check(c.Context, s) })
 	if err != nil {
 		return err
 	}
@@ -67,29 +67,23 @@ type fixRounds struct {
 	opts      sema.Options
 	rules     []byte
 	manifests []sema.Manifest
-	seen      *sema.Seen
 }
 
-func (r *fixRounds) check(ctx context.Context) (diag.List, error) {
+func (r *fixRounds) check(ctx context.Context, s *session) (diag.List, error) {
 	var in inputs
 	if name := r.from.rules; name != "" {
 		if in = analyze(name, r.Rules(name, r.rules), &fixedIncludes{fixRounds: r}, r.opts); in.found.HasErrors() {
 			return in.found, nil
 		}
 	}
-	manifests := xslices.Map(r.manifests, func(m sema.Manifest) sema.Manifest {
+	in.manifests = xslices.Map(r.manifests, func(m sema.Manifest) sema.Manifest {
 		if m.Unread == "" { // or Data is not all of the file
 			m.Data = r.Manifest(m.Name, m.Data)
 		}
 		return m
 	})
-	checked, err := sema.NewProject(in.program, manifests, r.opts).Check(ctx)
-	if err != nil {
-		return nil, err
-	}
-	*r.seen = checked.Seen
-	in.found.Add(unjudgedRules(r.from, checked.Seen, r.opts)...)
-	return in.with(checked.Diagnostics), nil
+	_, found, err := s.checkInputs(ctx, in, r.from, r.opts)
+	return found, err
 }
 
 // fixedIncludes lets the fixes reach an included file under the working directory or the folder of the rules. Any

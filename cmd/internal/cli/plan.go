@@ -41,7 +41,7 @@ Examples:
 			&cli.BoolFlag{Name: "drain", Usage: "drain each node in turn, within the budgets, as an upgrade does"},
 			&cli.BoolFlag{Name: "scale", Usage: "see whether every autoscaler's maximum fits"},
 			&cli.BoolFlag{Name: "grow", Usage: "find the fewest nodes to add, so that every question has a good answer"},
-			&cli.DurationFlag{Name: "timeout", Value: 10 * time.Second, Usage: "stop searching after `TIME`, and say unknown"},
+			&cli.DurationFlag{Name: "timeout", Value: 10 * time.Second, Usage: "stop after `TIME`, 10s by default, and say what is left unsettled"},
 		}, inputFlags(), s.folderFlags(), []cli.Flag{s.formatFlag(htmlFormat)}),
 		Action: s.plan,
 	}
@@ -88,7 +88,7 @@ func (s *session) plan(c *cli.Context) error {
 	project := sema.NewProject(in.program, in.manifests, opts)
 	unit := (*driver.Unit)(project)
 	unit.Use(reader.Pass())
-	checked, err := project.Check(c.Context)
+	checked, err := s.checkProject(c.Context, project)
 	if err != nil {
 		return err
 	}
