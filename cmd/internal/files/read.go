@@ -54,15 +54,17 @@ func Read(path string, stdin io.Reader, most int) ([]byte, error) {
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 		size = info.Size()
 	}
-	if size <= int64(most) {
-		if data, err := readText(from, int(size), most); !errors.Is(err, errTooLarge) {
-			return data, Failure("read", Name(path), err)
-		}
+	if size > int64(most) {
+		return nil, &TooLarge{Name(path), most}
 	}
-	return nil, &TooLarge{Name(path), most}
+	data, err := readText(from, int(size), most)
+	if large, ok := errors.AsType[*TooLarge](err); ok {
+		return nil, &TooLarge{Name(path), large.Most}
+	} else if len(data) > most {
+		return nil, &TooLarge{Name(path), most}
+	}
+	return data, Failure("read", Name(path), err)
 }
-
-var errTooLarge = errors.New("too large")
 
 // readText reads to the end, or only the start of what cannot be text. The size is 0 if it is not known.
 func readText(from io.Reader, size, most int) ([]byte, error) {
@@ -74,6 +76,9 @@ func readText(from io.Reader, size, most int) ([]byte, error) {
 	}
 	if file, ok := from.(*os.File); ok && size > start && readNext(data.Bytes()[start:size], file) {
 		return readRest(data.Bytes()[:size], from, most)
+	}
+	if size == 0 && !bytes.Contains(data.Bytes(), []byte("items")) { // a pipe may have no end, and only a dump is worth waiting for
+		most = min(most, limit.ManifestBytes)
 	}
 	return readRest(data.Bytes(), from, most)
 }
@@ -95,7 +100,7 @@ func readRest(start []byte, from io.Reader, most int) ([]byte, error) {
 			return bytes.Join(pieces, nil), nil
 		}
 	}
-	return nil, errTooLarge
+	return nil, &TooLarge{Most: most}
 }
 
 // readNext reads the next bytes of a file on every core. If it cannot have them all, the file stays where it was.
