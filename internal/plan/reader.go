@@ -117,7 +117,7 @@ func (r *Reader) takeSibling(f *driver.File, doc *tree.Doc) bool {
 	if r.families == nil {
 		return false
 	}
-	pod := r.families.sibling(doc, r.Namespace)
+	pod := r.families.sibling(doc)
 	if pod != nil {
 		r.documents.AddTaken(f, doc, reading{sibling: pod})
 	}

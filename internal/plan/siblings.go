@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 	"sync"
@@ -20,17 +21,16 @@ import (
 // sibling is what a pod keeps in order to be read in full after all. Until then, the places in its constraints and
 // its needs are the eldest's, and so are its revision and the node that a DaemonSet ties it to.
 type sibling struct {
-	eldest    *workload
-	text      tree.Part
-	namespace string // of the objects that name none
-	stamp     stamp  // if it was fetched
-	own       atomic.Pointer[workload]
+	eldest *workload
+	text   tree.Part
+	stamp  stamp // if it was fetched
+	own    atomic.Pointer[workload]
 }
 
 // families holds the eldest pod of each likeness. The zero value is empty, and it is safe for concurrent use.
 type families struct {
 	mutex  sync.RWMutex
-	eldest map[string]*workload
+	eldest map[digest]*workload
 	drafts sync.Pool // of *likeness
 }
 
@@ -44,12 +44,13 @@ func (f *families) add(doc *tree.Doc, pod *workload) {
 	if !l.read(doc) {
 		return
 	}
+	id := l.digest()
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	if f.eldest == nil {
-		f.eldest = map[string]*workload{}
+		f.eldest = map[digest]*workload{}
 	}
-	f.eldest[string(l.key)] = pod
+	f.eldest[id] = pod
 }
 
 func (f *families) draft() *likeness {
@@ -61,14 +62,15 @@ func (f *families) draft() *likeness {
 }
 
 // sibling returns the pod that a document is, if it comes after one that is like it. Otherwise it returns nil.
-func (f *families) sibling(doc *tree.Doc, namespace string) *workload {
+func (f *families) sibling(doc *tree.Doc) *workload {
 	l := f.draft()
 	defer f.drafts.Put(l)
 	if !l.read(doc) {
 		return nil
 	}
+	id := l.digest()
 	f.mutex.RLock()
-	eldest := f.eldest[string(l.key)]
+	eldest := f.eldest[id]
 	f.mutex.RUnlock()
 	at, state := l.name.Span(), readPodStatus(l.pod)
 	if eldest == nil || eldest.At.Source != at.Source || eldest.At.Start > at.Start || state.finished {
@@ -78,7 +80,7 @@ func (f *families) sibling(doc *tree.Doc, namespace string) *workload {
 		workload
 		site ir.Workload
 		sibling
-	}{*eldest, *eldest.Workload, sibling{eldest: eldest, text: doc.Part(), namespace: namespace}}
+	}{*eldest, *eldest.Workload, sibling{eldest: eldest, text: doc.Part()}}
 	pod.site.Name, pod.site.NodeName, pod.site.At = l.name.Text(), l.node.Text(), at
 	pod.Workload, pod.status, pod.workload.sibling = &pod.site, state, &pod.sibling
 	meta := l.pod.Get("metadata")
@@ -95,7 +97,7 @@ func (w *workload) inFull() *workload {
 	if s.own.Load() == nil {
 		var doc tree.Doc
 		doc.ParsePart(s.text) // it has been parsed before
-		reader := manifest.Reader{Namespace: s.namespace}
+		reader := manifest.Reader{Namespace: s.eldest.Namespace}
 		t := reader.Objects(doc.Root(), new(edit.Patch))[0].Templates[0]
 		t.ReadFields("")
 		s.own.CompareAndSwap(nil, readWorkload(&reader.Decoder, t))
@@ -141,6 +143,15 @@ func (l *likeness) read(doc *tree.Doc) bool {
 	}
 	l.key = admission.AppendStatus(append(l.key, doc.Text[l.copied:]...), l.pod.Get("status"))
 	return true
+}
+
+// digest stands for a key. With 128 bits and seeds of this run, no two keys have the same.
+type digest [2]uint64
+
+var digestSeeds = [...]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
+
+func (l *likeness) digest() digest {
+	return digest{maphash.Bytes(digestSeeds[0], l.key), maphash.Bytes(digestSeeds[1], l.key)}
 }
 
 func isName(n tree.Node) bool {

@@ -30,11 +30,8 @@ type workload struct {
 	*needs
 	sibling *sibling // if it has not been read in full
 
-	hasCount     bool
-	suspended    bool
-	daemonUpdate *kube.RollingUpdate
-	partition    int
-	holdsPods    string // why a new template replaces no pod, if so
+	hasCount  bool
+	suspended bool
 	status
 
 	made         *made // if it is of a Kuscia party
@@ -45,13 +42,17 @@ type workload struct {
 	replica  int
 }
 
-// needs is what a pod asks for, beside its constraints. It is large, and siblings share it.
+// needs is what a pod asks for beside its constraints, and how its controller replaces it. It is large, and siblings share it.
 type needs struct {
 	spec     admission.Spec
 	claims   storage.Claims
 	revision revision.Template
 	caveats  diag.List
 	waiting  waiting
+
+	daemonUpdate *kube.RollingUpdate
+	partition    int
+	holdsPods    string // why a new template replaces no pod, if so
 }
 
 type status struct {
