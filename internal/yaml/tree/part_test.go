@@ -20,6 +20,9 @@ func describe(items []Node) (lines []string) {
 		for i := item.i; i < item.raw().next; i++ {
 			n := Node{item.doc, i}
 			at, target := n.Extent(), n.Target().Extent()
+			if strings.ContainsAny(strings.ReplaceAll(at.Source.Text, "\r\n", ""), "?\r\u0085\u2028\u2029") { // yaml.v3 may then put an end as late as the next item
+				at, target = diag.Span{}, diag.Span{}
+			}
 			lines = append(lines, fmt.Sprintf("%d-%d %d %s %q %t %t", at.Start, at.End, target.Start, n.Kind(), n.Text(), n.IsShared(), n.IsMerge()))
 		}
 	}
@@ -73,6 +76,7 @@ var lists = map[string]int{
 	"kind: List\nx: &x y\nitems:\n- a\n- *x\n":                                                               0,
 	"kind: List\nitems:\n- a\n- b\nitems:\n- c\n- d\n":                                                       0,
 	"kind: List\nitems:\n- a\n- b\n...\n- c\n":                                                               0,
+	"kind: List\nitems:\n- a\n- b\r...\n- c\n":                                                               3,
 	"kind: List\nitems:\n- a\n# sclc:pods a\n- b\n":                                                          0,
 	"kind: Pod\nitems:\n- a\n- b\n":                                                                          0,
 	`{"items":[{"a":"}]\"","b":[{}]},{"c\\":"{"} , {}],"kind":"List"}`:                                       3,

@@ -50,7 +50,7 @@ var plainBlock = []string{
 	"a: one\n  two - #\nb:\n- 'x\n\n  y'\n- \"p\\\n  \\ q\"\n- c\n\n  [d]\n",
 	"url: http://host:80/a\nargs:\n  - --flag=a:b\n  - -1\n",
 	"a: \"\\U0001F600\\x7f\\0\\N\\L \n\n  \\e\"\nb: |2-\n\n   x\n  \ty\nc: >1\n  \n z\n w\n", "? long\n: a: b\n  c: d\n? |-\n  k\n: - ?x\n  - a::b\n<<: <\n",
-	"a: 'x\u2028  y\u2029'\nb: |\n  x\u2028  y\u2028c: d\n",
+	"a: 'x\u2028  y\u2029'\nb: |\n  x\u2028  y\u2028c: d # e\n",
 }
 
 func TestScannerTakesPlainBlockYAML(t *testing.T) {

@@ -209,7 +209,10 @@ func (s *scanner) blockScalar(parent int) bool {
 				s.pos = line
 				break
 			}
-			last, isKnown = s.pos, true
+			if lineBreak, rest = cutBreak(strings.TrimLeft(rest, " \t")); lineBreak == "" && rest != "" {
+				last = s.pos
+			}
+			isKnown = true
 		}
 		if !s.skipLine() && !s.skipWideBreak() {
 			return false

@@ -47,6 +47,10 @@ func NextLine(text string, i int) int {
 // count as part of it, since "|+" keeps them in the value.
 func blockEnd(text string, i int) int {
 	end := LineEnd(text, i)
+	line, _, _ := strings.Cut(text[i:end], "\u2028")
+	if line, _, _ = strings.Cut(line, "\u2029"); i+len(line) < end { // the next key may follow on what looks like the same line
+		return i + len(line)
+	}
 	for next := NextLine(text, end); next < len(text) && skipBlanks(text, next) >= LineEnd(text, next); {
 		end, next = LineEnd(text, next), NextLine(text, next)
 	}

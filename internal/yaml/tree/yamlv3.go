@@ -20,6 +20,11 @@ func (d *Doc) readYAML() *Fault {
 	if err != nil {
 		return d.explain(cmp.Or(d.errorIn(d.Text), err))
 	}
+	if d.lead() != "" && strings.Contains(d.Text, "...") { // that may end the document, and its List goes on
+		if err := d.errorIn(d.Text + "\nkind:"); err != nil {
+			return d.explain(err)
+		}
+	}
 	if root == nil {
 		return nil
 	}
