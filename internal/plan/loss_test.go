@@ -3,8 +3,11 @@ package plan_test
 import (
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/code"
+	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir/selector"
 	"github.com/sclc/sclc/internal/plan"
 	"github.com/sclc/sclc/internal/plan/solver"
@@ -81,5 +84,17 @@ func TestLossWithoutZones(t *testing.T) {
 	}
 	if found := findingsOf(a, code.LostReplicas); len(found) != 1 || !strings.HasPrefix(found[0].Message, "the loss of node only leaves Deployment/w with no pod") {
 		t.Errorf("got %v", a.Found)
+	}
+}
+
+// Forty workloads of forty sizes fill two nodes, so every larger few of them are too much for one node too.
+func TestALossThatLeavesTooLittleRoomIsOneFinding(t *testing.T) {
+	manifests := repeated(40, func(i int, name string) string {
+		return stagedWorkload("Deployment", name, "replicas: 2, strategy: {type: Recreate},", stagedCPU(10+i))
+	})
+	a := stagedChange{manifests: manifests, nodes: coredNodes(1250, 1250), lose: byZone}.plan(time.Minute)
+	lost := xslices.Filter(a.Found, func(d diag.Diagnostic) bool { return d.Code == string(code.LostReplicas) })
+	if len(lost) != 1 || !strings.Contains(lost[0].Message, "and 33 more request 1180 of cpu in all, and the 1 node that they may use has 70 free") {
+		t.Errorf("got %v", lost)
 	}
 }

@@ -39,27 +39,42 @@ func (s *state) resourceShortage(groups, suspects []*group, wanted demand) []sho
 			tried = append(tried, set)
 		}
 	}
+	// Among many groups there are many narrow proofs, and one of the total says more than they do.
+	const many = 32
+	if len(groups) > many {
+		if proof := s.overcommitted(groups, all, wanted, true); proof != nil {
+			return proof
+		}
+	}
 	for _, set := range append(tried, all) {
 		confined := xslices.Filter(groups, func(g *group) bool { return set.contains(sets[g]) })
-		var nodes []int
-		for node := range s.nodes {
-			if set.has(node) {
-				nodes = append(nodes, node)
-			}
-		}
-		for r := range s.resources {
-			if some, text := s.overcommitted(r, confined, nodes, wanted); some != nil {
-				causes := xslices.Map(revisionsOf(some), func(of *revision) diag.Related { return s.relatedRequest(of, r) })
-				return []shortage{{groups: some, text: text, causes: causes, help: fewerRequests}}
-			}
+		if proof := s.overcommitted(confined, set, wanted, false); proof != nil {
+			return proof
 		}
 	}
 	return nil
 }
 
-// overcommitted returns groups that ask more of a resource than the nodes have, and the arithmetic.
+// overcommitted looks for a resource of which some of the groups, or all as a whole, ask more than a set of nodes has.
+func (s *state) overcommitted(groups []*group, set bitset, wanted demand, asAWhole bool) []shortage {
+	var nodes []int
+	for node := range s.nodes {
+		if set.has(node) {
+			nodes = append(nodes, node)
+		}
+	}
+	for r := range s.resources {
+		if some, text := s.outgrow(r, groups, nodes, wanted, asAWhole); some != nil {
+			causes := xslices.Map(revisionsOf(some), func(of *revision) diag.Related { return s.relatedRequest(of, r) })
+			return []shortage{{groups: some, text: text, causes: causes, help: fewerRequests}}
+		}
+	}
+	return nil
+}
+
+// outgrow returns groups that ask more of a resource than the nodes have, and the arithmetic.
 // It compares the sums, and then counts the large pods: a node holds only so many of each size.
-func (s *state) overcommitted(r int, groups []*group, nodes []int, wanted demand) ([]*group, string) {
+func (s *state) outgrow(r int, groups []*group, nodes []int, wanted demand, asAWhole bool) ([]*group, string) {
 	groups = xslices.Filter(groups, func(g *group) bool { return g.requests[r] > 0 })
 	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.requests[r], a.requests[r]) })
 	name, where := s.resources[r], spell.Count(len(nodes), "node")+" that they may use"
@@ -76,7 +91,7 @@ func (s *state) overcommitted(r int, groups []*group, nodes []int, wanted demand
 	for i, g := range groups {
 		asked += float64(g.requests[r]) * float64(wanted[g.id])
 		pods += wanted[g.id]
-		if i+1 < len(groups) && groups[i+1].requests[r] == g.requests[r] {
+		if i+1 < len(groups) && (asAWhole || groups[i+1].requests[r] == g.requests[r]) {
 			continue
 		}
 		if !s.clock.allows(len(nodes)) {

@@ -105,10 +105,12 @@ func (s *state) partnersFirst(order []*group) (sorted []*group) {
 // It breaks off if the clock is late.
 func (s *state) greedy(order []*group, wanted demand, how scoring) (steps []step, left demand) {
 	left, order = maps.Clone(wanted), slices.Clip(order)
+	hopeless := map[*group]bool{}
+	mayEvict := how.preempt && slices.ContainsFunc(order, func(g *group) bool { return s.ceiling(g) > s.lowest })
 	for before := -1; before < len(steps); {
 		before = len(steps)
 		for _, g := range order {
-			if left[g.id] == 0 {
+			if left[g.id] == 0 || hopeless[g] {
 				continue
 			}
 			near, anywhere := s.picker(g, how.toward, left, how), s.picker(g, g.usable.list, left, how)
@@ -128,6 +130,7 @@ func (s *state) greedy(order []*group, wanted demand, how scoring) (steps []step
 					anywhere = s.picker(g, g.usable.list, left, how)
 				}
 				if node < 0 {
+					hopeless[g] = !mayEvict && !g.gainsByOthers()
 					break
 				}
 				s.add(g, node, 1)
@@ -137,4 +140,11 @@ func (s *state) greedy(order []*group, wanted demand, how scoring) (steps []step
 		}
 	}
 	return steps, left
+}
+
+// gainsByOthers reports whether more pods of other groups could let one of this group onto a node.
+func (g *group) gainsByOthers() bool {
+	return len(g.affinity)+len(g.volumes) > 0 || slices.ContainsFunc(g.spreads, func(c *counter) bool {
+		return slices.ContainsFunc(c.members, func(m *group) bool { return m != g })
+	})
 }

@@ -98,5 +98,6 @@ func (p *planner) honorHelps(s *state, g *group, spread *counter, l *loss) bool 
 			wanted[m.id] = l.missing[m]
 		}
 	}
-	return p.solve(s, wanted).verdict == Fits
+	_, left := s.tryGreedy(s.having(wanted), wanted, scoring{})
+	return left.sum() == 0
 }
