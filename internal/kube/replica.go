@@ -60,7 +60,12 @@ func (k *Kind) PodLabels(template selector.Labels, r Replica) selector.Labels {
 
 // Adds reports whether the kind's controller is known to put a label on its pods.
 func (k *Kind) Adds(key string) bool {
-	return key != "" && key == k.RevisionLabel || slices.ContainsFunc(k.ControllerLabels, func(l ControllerLabel) bool { return l.Key == key })
+	for _, l := range k.ControllerLabels { // a closure would be allocated where this is inlined in another
+		if l.Key == key {
+			return true
+		}
+	}
+	return key != "" && key == k.RevisionLabel
 }
 
 // MayAdd is Adds, with the labels that an operator may set.

@@ -83,13 +83,12 @@ func mixedClusters(stamps []*stamp) diag.List {
 	return nil
 }
 
-// mayRepeat is false if no two items have one key. It keeps only hashes, and so takes a tenth of the memory of a map of the keys.
+// mayRepeat is false if no two items have one key. It keeps only hashes, which take far less memory than a map of the keys.
 func mayRepeat[T any, K comparable](items []T, key func(T) K) bool {
-	seed, seen := maphash.MakeSeed(), make(map[uint64]struct{}, len(items))
-	for _, item := range items {
-		seen[maphash.Comparable(seed, key(item))] = struct{}{}
-	}
-	return len(seen) < len(items)
+	seed := maphash.MakeSeed()
+	hashes := xslices.Map(items, func(item T) uint64 { return maphash.Comparable(seed, key(item)) })
+	slices.Sort(hashes)
+	return len(slices.Compact(hashes)) < len(items)
 }
 
 func missingNode(w *ir.Workload) diag.Diagnostic {

@@ -64,6 +64,7 @@ type Admitted struct {
 // measured. Whether a quota has room for the charges is left to the caller.
 func (c *Chain) Admit(spec Spec, w *ir.Workload, stored bool) Admitted {
 	r := request{spec: spec, workload: w, pod: spec.pod()}
+	defer sparePods.Put(r.pod)
 	r.Footprint = cluster.Footprint{RequestsAt: spec.requestsAt, Ports: spec.ports, HostNetwork: spec.hostNetwork}
 	r.setPriority(spec.priorityClass.name, spec.priority, spec.preemptionPolicy)
 	// These change nothing in a pod from a real cluster, but a list of pods may be written by hand.

@@ -3,6 +3,7 @@ package admission
 import (
 	"encoding/binary"
 	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -113,9 +114,16 @@ func (k key) amounts(all amounts) key {
 	return k
 }
 
+// sparePods holds those that have been admitted, since a Pod is large and nearly all of it stays empty.
+var sparePods sync.Pool
+
 // pod returns the resources of the spec in the form that Kubernetes' own arithmetic takes. No list in it is nil.
 func (s Spec) pod() *corev1.Pod {
-	pod := &corev1.Pod{Spec: corev1.PodSpec{Overhead: s.overhead.list()}}
+	pod, _ := sparePods.Get().(*corev1.Pod)
+	if pod == nil {
+		pod = new(corev1.Pod)
+	}
+	*pod = corev1.Pod{Spec: corev1.PodSpec{Containers: pod.Spec.Containers[:0], Overhead: s.overhead.list()}}
 	if s.podLevel != nil {
 		pod.Spec.Resources = new(s.podLevel.api())
 	}
