@@ -62,11 +62,6 @@ type File struct {
 	object *overlay.Object
 }
 
-// Edited returns the file after its edits, in the encoding that it came in.
-func (f *File) Edited() []byte {
-	return []byte(f.Encoding.Encode(edit.Edited(f.Source.Span(0, len(f.Source.Text)), f.Edits)))
-}
-
 type Results struct {
 	ir.Log
 	Workloads []*ir.Workload
