@@ -44,8 +44,9 @@ func TestAPlanThatIsCutOffSaysNothingFalse(t *testing.T) {
 				return d.Code
 			case code.StuckRollout: // it may be less sure
 				return fmt.Sprint(d.Code, d.Span.Start)
+			default:
+				return fmt.Sprint(d.Severity, d.Code, d.Span.Start)
 			}
-			return fmt.Sprint(d.Severity, d.Code, d.Span.Start)
 		})
 	}
 	outcomes := map[string]int{}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,7 +18,7 @@ import (
 
 var dumpPods = flag.Int("dump-pods", 30_000, "the pods in the dump of BenchmarkDump")
 
-// oddPod has what once kept a dump from the scanner, and an anchor, which still keeps this one item from it.
+// oddPod has annotations that are hard to scan, and an anchor, which keeps this one item from the scanner.
 const oddPod = `- apiVersion: v1
   kind: Pod
   metadata:
@@ -36,12 +37,17 @@ const oddPod = `- apiVersion: v1
 // BenchmarkDump reads a cluster with one Pending pod, as kubectl prints it. Its peak is also given as a share of 30 MiB
 // plus twice the input.
 func BenchmarkDump(b *testing.B) {
-	for _, format := range []string{"yaml", "json"} {
-		b.Run(format, func(b *testing.B) {
-			path := filepath.Join(b.TempDir(), "cluster."+format)
+	for _, shape := range []struct {
+		format   string
+		replicas int
+	}{{"yaml", 30}, {"json", 30}, {"yaml", 3}} {
+		b.Run(fmt.Sprintf("%s/%d replicas", shape.format, shape.replicas), func(b *testing.B) {
+			path := filepath.Join(b.TempDir(), "cluster."+shape.format)
 			file, err := os.Create(path)
 			must(b, err)
-			cluster := testdump.Crowded{Nodes: *dumpPods / 30, Pending: 1, IsFull: true, IsJSON: format == "json", Odd: oddPod}
+			cluster := testdump.Crowded{
+				Nodes: *dumpPods / 30, Replicas: shape.replicas, Pending: 1, HasOwners: true, IsFull: true, IsJSON: shape.format == "json", Odd: oddPod,
+			}
 			must(b, errors.Join(cluster.Write(file), file.Close()))
 			b.Run("why", func(b *testing.B) { readDump(b, path, "add a node like", "why", "--cluster") })
 			b.Run("plan", func(b *testing.B) { readDump(b, path, "lower the requests", "plan", "--cluster") })

@@ -44,13 +44,12 @@ func (in *input) read(b *testing.B, name string) []byte {
 	return data
 }
 
-// plan returns the seconds that a plan takes, having checked that it settles every question.
-func (in *input) plan(b *testing.B, flags ...string) float64 {
-	seconds := in.time(b, 0, testenv.Command(b, "sclc"), append([]string{"plan", "apps.yaml", "--nodes", "nodes.yaml", "--format", "json"}, flags...)...)
+// plan times a plan, and checks that it settles every question.
+func (in *input) plan(b *testing.B, flags ...string) {
+	in.time(b, 0, testenv.Command(b, "sclc"), append([]string{"plan", "apps.yaml", "--nodes", "nodes.yaml", "--format", "json"}, flags...)...)
 	if output := in.read(b, "output"); !bytes.Contains(output, []byte(`"verdict": "fits"`)) || bytes.Contains(output, []byte(`"search-budget"`)) {
 		b.Fatal("the plan is not settled")
 	}
-	return seconds
 }
 
 // BenchmarkFullCluster starts every pod, and tries a later update of each Deployment.

@@ -35,13 +35,66 @@ const (
       kind: ReplicaSet
       name: %[1]s-5f6b7c8d9
 %[3]s  spec:
-%s    containers:
-    - image: registry.example.com/shop/%[1]s:1.2.3
+%s`
+	dumpedContainer = `    containers:
+    - image: registry.example.com/shop/%s:1.2.3
       name: main
       resources:
         requests:
-          cpu: %[5]dm
+          cpu: %dm
           memory: 512Mi
+`
+	dumpedDeployment = `- apiVersion: apps/v1
+  kind: Deployment
+  metadata:
+    name: %s
+    namespace: shop
+%s  spec:
+    progressDeadlineSeconds: 600
+    replicas: %d
+    revisionHistoryLimit: 10
+    selector:
+      matchLabels:
+        app: %[1]s
+    strategy:
+      rollingUpdate:
+        maxSurge: 25%%
+        maxUnavailable: 25%%
+      type: RollingUpdate
+    template:
+      metadata:
+        labels:
+          app: %[1]s
+      spec:%[4]s
+` + dumpedCounts
+	dumpedReplicaSet = `- apiVersion: apps/v1
+  kind: ReplicaSet
+  metadata:
+    name: %s-5f6b7c8d9
+    namespace: shop
+    ownerReferences:
+    - apiVersion: apps/v1
+      controller: true
+      kind: Deployment
+      name: %[1]s
+%s  spec:
+    replicas: %d
+    selector:
+      matchLabels:
+        app: %[1]s
+        pod-template-hash: 5f6b7c8d9
+    template:
+      metadata:
+        labels:
+          app: %[1]s
+          pod-template-hash: 5f6b7c8d9
+      spec:%[4]s
+` + dumpedCounts
+	dumpedCounts = `  status:
+    availableReplicas: %[3]d
+    observedGeneration: 1
+    readyReplicas: %[3]d
+    replicas: %[3]d
 `
 	dumpedApart = `    affinity:
       podAntiAffinity:
@@ -67,7 +120,7 @@ const (
     resourceVersion: "123456789"
     uid: 0b7e5c1a-4f2d-4c3b-9a8e-%012d
 `
-	fullSpec = `      env:
+	fullContainer = `      env:
       - name: LOG_LEVEL
         value: info
       - name: POD_NAME
@@ -82,7 +135,14 @@ const (
         protocol: TCP
       terminationMessagePath: /dev/termination-log
       terminationMessagePolicy: File
-      volumeMounts:
+`
+	fullTemplate = `    dnsPolicy: ClusterFirst
+    restartPolicy: Always
+    schedulerName: default-scheduler
+    securityContext: {}
+    terminationGracePeriodSeconds: 30
+`
+	fullSpec = `      volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
         name: kube-api-access-%05d
         readOnly: true
@@ -145,4 +205,3 @@ const (
     startTime: "2026-03-01T10:00:00Z"
 `
 )
-

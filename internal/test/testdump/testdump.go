@@ -3,6 +3,7 @@ package testdump
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -10,13 +11,15 @@ import (
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
-// Crowded is a cluster with as many Deployments as nodes, each of 30 pods.
+// Crowded is a cluster with 30 pods to a node.
 type Crowded struct {
-	Nodes   int
-	Pending int  // so many Deployments have a further pod, for which no node has room
-	IsFull  bool // a pod has all that kubectl prints, and not only what a plan reads
-	IsJSON  bool
-	Odd     string // an item to put among the pods, in YAML
+	Nodes     int
+	Replicas  int  // of each Deployment; 30 if it is 0
+	HasOwners bool // the Deployments and their ReplicaSets are listed too
+	Pending   int  // so many Deployments have a further pod, for which no node has room
+	IsFull    bool // a pod has all that kubectl prints, and not only what a plan reads
+	IsJSON    bool
+	Odd       string // an item to put among the pods, in YAML
 }
 
 // Write holds no more than one item in memory.
@@ -47,29 +50,48 @@ func (c Crowded) items(write func(string)) {
 		}
 		write(fmt.Sprintf(dumpedNode, i, i%3, taint, i%47 == 0, 6500+i%9*50))
 	}
-	for i := range c.Nodes {
-		app, rules := fmt.Sprint("w", i), ""
-		if i%3 < 2 {
-			rules = fmt.Sprintf([]string{dumpedApart, dumpedSpread}[i%3], app)
-		}
-		for n := range 30 {
-			write(c.pod(app, n, 200, fmt.Sprintf("%s    nodeName: node-%d\n", rules, (i+n*(c.Nodes/30+1))%c.Nodes)))
+	replicas := cmp.Or(c.Replicas, podsPerNode)
+	deployments := c.Nodes * podsPerNode / replicas
+	for i := range deployments {
+		app, rules := deployment(i)
+		for n := range replicas {
+			pod := i*replicas + n
+			node := (pod/podsPerNode + pod%podsPerNode*(c.Nodes/podsPerNode+1)) % c.Nodes
+			write(c.pod(app, n, 200, fmt.Sprintf("%s    nodeName: node-%d\n", rules, node)))
 		}
 		if i < c.Pending {
-			write(c.pod(app, 30, 1000+i, rules))
+			write(c.pod(app, replicas, 1000+i, rules))
 		}
-		if i == c.Nodes/2 && c.Odd != "" {
+		if i == deployments/2 && c.Odd != "" {
 			write(c.Odd)
 		}
 	}
+	for i := 0; c.HasOwners && i < deployments; i++ {
+		app, rules := deployment(i)
+		spec := strings.ReplaceAll(strings.TrimSuffix("\n"+rules+fmt.Sprintf(dumpedContainer, app, 200)+fullContainer+fullTemplate, "\n"), "\n", "\n    ")
+		write(fmt.Sprintf(dumpedDeployment, app, fmt.Sprintf(fullMetadata, i), replicas, spec))
+		write(fmt.Sprintf(dumpedReplicaSet, app, fmt.Sprintf(fullMetadata, i), replicas, spec))
+	}
+}
+
+const podsPerNode = 30
+
+// deployment returns the name and the constraints of one. A third keep their pods apart, and a third spread them.
+func deployment(i int) (app, rules string) {
+	app = fmt.Sprint("w", i)
+	if i%3 < 2 {
+		rules = fmt.Sprintf([]string{dumpedApart, dumpedSpread}[i%3], app)
+	}
+	return app, rules
 }
 
 func (c Crowded) pod(app string, serial, milliCPU int, spec string) string {
+	spec += fmt.Sprintf(dumpedContainer, app, milliCPU)
 	if !c.IsFull {
-		return fmt.Sprintf(dumpedPod, app, serial, "", spec, milliCPU)
+		return fmt.Sprintf(dumpedPod, app, serial, "", spec)
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, dumpedPod, app, serial, fmt.Sprintf(fullMetadata, serial), spec, milliCPU)
+	fmt.Fprintf(&text, dumpedPod, app, serial, fmt.Sprintf(fullMetadata, serial), spec+fullContainer)
 	fmt.Fprintf(&text, fullSpec, serial)
 	for _, condition := range []string{"PodReadyToStartContainers", "Initialized", "Ready", "ContainersReady", "PodScheduled"} {
 		fmt.Fprintf(&text, fullCondition, condition)
