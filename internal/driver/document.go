@@ -1,8 +1,6 @@
 package driver
 
 import (
-	"slices"
-
 	"github.com/sclc/sclc/internal/base/code"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/lower"
@@ -23,6 +21,7 @@ type Document struct {
 	Patch     edit.Patch       // not yet settled
 
 	embedded *manifest.Embedded // that it is the text of, if any
+	memory   *memory
 }
 
 // IsBuilt reports whether the document is judged through a build. Text within it is not, since no patch reaches into that.
@@ -67,9 +66,6 @@ func (d *Document) reject(t *Template, faults tree.Faults) {
 
 // compile takes a document through its phases: read, bind and lower, with the passes between them.
 func (l *loader) compile(d *Document) {
-	if !slices.ContainsFunc(l.passes, Pass.keeps) {
-		defer d.Patch.Release()
-	}
 	faultsBefore := len(d.faults)
 	var objects []*manifest.Object
 	if d.IsBuilt() && d.File.member.Role != overlay.Resource {
@@ -108,8 +104,10 @@ func (p Pass) sees(d *Document) bool {
 }
 
 func (l *loader) read(d *Document) {
-	reader := l.reader(d.File)
-	d.Objects = d.objects(&reader)
+	reader := &d.memory.reader
+	*reader = l.reader(d.File)
+	reader.ObjectsIn, reader.TemplatesIn = &d.memory.objects, &d.memory.found
+	d.Objects = d.objects(reader)
 	d.faults = append(d.faults, reader.Faults...)
 	d.warnings.Add(reader.Warnings...)
 	for _, w := range reader.UnknownKinds {
@@ -122,7 +120,8 @@ func (l *loader) read(d *Document) {
 		d.isManifest = d.isManifest || len(o.Templates) > 0 || o.APIVersion != "" && o.Group() != "kustomize.config.k8s.io"
 		for _, found := range o.Templates {
 			found.Target = l.target
-			t := &Template{Template: found}
+			t := d.memory.templates.New()
+			t.Template = found
 			l.pick(d, t)
 			l.readFields(d, t)
 		}

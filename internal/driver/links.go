@@ -33,7 +33,7 @@ func findLinks(batches []batch) *manifest.Links {
 
 // reader returns one for a document of the file.
 func (l *loader) reader(f *File) manifest.Reader {
-	reader := manifest.Reader{Kinds: l.kinds, Namespace: l.settings.Namespace, Links: l.links, Selects: l.selects, NameKey: l.program.Spelling().NameKey}
+	reader := l.looseReader
 	if f != nil && (f.object != nil || f.IsBuilt()) {
 		reader.Links = l.overlays.Links(f.object)
 	}

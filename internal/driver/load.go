@@ -18,7 +18,6 @@ import (
 	"github.com/sclc/sclc/internal/lower"
 	"github.com/sclc/sclc/internal/manifest"
 	"github.com/sclc/sclc/internal/overlay"
-	"github.com/sclc/sclc/internal/yaml/edit"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -62,81 +61,17 @@ type File struct {
 	object *overlay.Object
 }
 
-type Results struct {
-	ir.Log
-	Workloads []*ir.Workload
-	Edits     []edit.Edit
-
-	faults         tree.Faults // each keeps a document from being used
-	unjudged       []diag.Span // the documents that have one
-	warnings       diag.List   // of typos that hide a workload
-	seemingPatches diag.List   // a note on each, to be folded into one
-	once           []listFinding
-	blocks         []ir.Block
-	matched        []int // numbers of rules
-	unparsed       int   // documents that are not YAML or JSON
-	hasBlocks      bool
-	isManifest     bool // some document is an object that kubectl could apply
-}
-
-func (r *Results) add(more *Results) {
-	r.Merge(&more.Log)
-	r.Workloads = append(r.Workloads, more.Workloads...)
-	r.Edits = append(r.Edits, more.Edits...)
-	r.faults = append(r.faults, more.faults...)
-	r.unjudged = append(r.unjudged, more.unjudged...)
-	r.warnings.Add(more.warnings...)
-	r.seemingPatches.Add(more.seemingPatches...)
-	for _, f := range more.once {
-		r.addOnce(f)
-	}
-	r.blocks = append(r.blocks, more.blocks...)
-	r.matched = append(r.matched, more.matched...)
-	r.unparsed += more.unparsed
-	r.hasBlocks = r.hasBlocks || more.hasBlocks
-	r.isManifest = r.isManifest || more.isManifest
-}
-
-// listFinding is one about a whole List, which each of its items may come upon.
-type listFinding struct {
-	diag.Diagnostic
-	list *tree.Doc
-}
-
-func (r *Results) addOnce(f listFinding) {
-	if !slices.ContainsFunc(r.once, func(other listFinding) bool { return other.list == f.list && other.Code == f.Code }) {
-		r.once = append(r.once, f)
-	}
-}
-
-// AddOnce adds a finding of which a List gets only the first, even if it is read by item.
-func (d *Document) AddOnce(found diag.Diagnostic) {
-	if d.Tree.IsItem() {
-		d.addOnce(listFinding{found, d.Tree.Whole()})
-	} else {
-		d.Found.Add(found)
-	}
-}
-
 type loader struct {
 	*Unit
-	passes []Pass
-	kinds  []*kube.Kind
-	links  *manifest.Links // among the loose files
-	merger lower.Merger
-	trees  sync.Pool // of *tree.Doc, whose memory is used again
+	passes      []Pass
+	looseReader manifest.Reader // as it starts on a document that is in no build
+	merger      lower.Merger
+	spare       sync.Pool // of *memory
 
 	images  Collector[*AppImage]
 	parties Collector[*Party]
 
 	overlays *overlays // nil if there is no kustomization
-}
-
-// batch is a run of documents, or of the items of a List, that one goroutine takes.
-type batch struct {
-	file      *File
-	documents []tree.Part
-	Results
 }
 
 // Load reads the inputs on every core, with the given passes ahead of the unit's own. It fails only if the context ends.
@@ -151,8 +86,9 @@ func (u *Unit) Load(ctx context.Context, first ...Pass) (*Project, error) {
 		return u.project, nil
 	}
 	l := &loader{Unit: u, passes: slices.Concat(first, u.passes), merger: lower.Merger{Mark: manifest.MarkOf(u.settings.Owner)}}
-	l.trees.New = func() any { return new(tree.Doc) }
-	l.kinds, _ = manifest.ParseKinds(u.settings.TemplatePaths) // Validate has seen them
+	l.spare.New = func() any { return new(memory) }
+	kinds, _ := manifest.ParseKinds(u.settings.TemplatePaths) // Validate has seen them
+	l.looseReader = manifest.Reader{Kinds: kinds, Namespace: u.settings.Namespace, Selects: l.selects, NameKey: u.program.Spelling().NameKey}
 
 	in := newIntake(u.project, u.inputs, u.goal)
 	files, documents := make([]*File, len(u.inputs)), make([][]tree.Part, len(u.inputs))
@@ -172,12 +108,9 @@ func (u *Unit) Load(ctx context.Context, first ...Pass) (*Project, error) {
 			batches = append(batches, batch{file: f, documents: run})
 		}
 	}
-	l.links = findLinks(batches)
+	l.looseReader.Links = findLinks(batches)
 	parallel.Each(len(batches), func(i int) { l.run(ctx, &batches[i]) })
-	for i := range batches {
-		batches[i].file.add(&batches[i].Results)
-		batches[i].Results = Results{}
-	}
+	gather(batches)
 	for _, f := range files {
 		for _, found := range f.once {
 			f.Found.Add(found.Diagnostic)
@@ -203,21 +136,21 @@ func decode(in Input) *File {
 }
 
 func (l *loader) run(ctx context.Context, b *batch) {
-	doc, _ := l.trees.Get().(*tree.Doc)
-	defer l.trees.Put(doc)
+	m, _ := l.spare.Get().(*memory)
+	defer l.spare.Put(m)
 	for _, at := range b.documents {
 		if ctx.Err() != nil {
 			return
 		}
 		if slices.ContainsFunc(l.passes, Pass.keeps) {
-			doc = new(tree.Doc)
+			m = new(memory)
 		}
-		faults, workloads := len(b.faults), len(b.Workloads)
+		doc, faults, workloads := &m.tree, len(b.faults), len(b.Workloads)
 		if fault := doc.ParsePart(at); fault != nil {
 			b.faults = append(b.faults, *fault)
 			b.unparsed++
 		} else if b.file.member != nil || !slices.ContainsFunc(l.passes, func(p Pass) bool { return p.Takes != nil && p.Takes(b.file, doc) }) {
-			l.compile(&Document{Results: &b.Results, File: b.file, Tree: doc})
+			l.compile(m.next(&b.Results, b.file, doc))
 		}
 		if len(b.faults) > faults { // a workload that was read in part would be judged wrongly
 			b.unjudged, b.Workloads = append(b.unjudged, at.Span), b.Workloads[:workloads]

@@ -77,7 +77,7 @@ func (l *loader) loadOverlays(ctx context.Context) {
 	parallel.Each(len(o.written), func(i int) {
 		f := o.written[i]
 		for _, doc := range f.member.Docs {
-			l.compile(&Document{Results: &f.Results, File: f, Tree: doc})
+			l.compile(newDocument(&f.Results, f, doc))
 		}
 	})
 	faulty := func(f *File) bool { return len(f.faults) > 0 || f.Found.HasErrors() }
@@ -97,7 +97,7 @@ func (l *loader) loadOverlays(ctx context.Context) {
 	}
 	parallel.Each(len(l.project.Built), func(i int) {
 		if f := l.project.Built[i]; ctx.Err() == nil {
-			l.compile(&Document{Results: &f.Results, File: f, Tree: f.object.Doc})
+			l.compile(newDocument(&f.Results, f, f.object.Doc))
 		}
 	})
 }

@@ -77,7 +77,7 @@ type Pass struct {
 	AfterBind  func(*Document) // once the rules are bound and lowered, unless the document is broken
 	// Edits says that of a kustomization it sees the resources and patches, and not the builds.
 	Edits bool
-	// Keeps says that it sees objects of every kind, in builds too, and that their nodes stay valid after the load.
+	// Keeps says that it sees objects of every kind, in builds too, and that they and their nodes stay valid after the load.
 	Keeps bool
 }
 
@@ -120,6 +120,9 @@ func (c *Collector[T]) Add(d *Document, values ...T) { c.AddTaken(d.File, d.Tree
 
 // AddTaken is Add for a document that a pass Takes.
 func (c *Collector[T]) AddTaken(f *File, doc *tree.Doc, values ...T) {
+	if len(values) == 0 {
+		return
+	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.byFile == nil {

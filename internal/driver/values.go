@@ -41,7 +41,9 @@ func (l *loader) compileEmbedded(d *Document, objects []*manifest.Object, declar
 	for _, values := range all {
 		doc := new(tree.Doc)
 		if fault := doc.Parse(values.Text); fault == nil {
-			l.compile(&Document{Results: d.Results, File: d.File, Tree: doc, embedded: &values})
+			inner := newDocument(d.Results, d.File, doc)
+			inner.embedded = &values
+			l.compile(inner)
 		} else if values.IsDeclared() {
 			d.faults.Add(fault.Diagnostic)
 		}

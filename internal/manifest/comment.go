@@ -36,7 +36,7 @@ func MayDeclare(text string) bool {
 
 // Declarations reads those of a document.
 func Declarations(doc *tree.Doc) (all []Declaration, faults diag.List) {
-	if !MayDeclare(doc.Text) {
+	if doc.Mentions("sclc:") == 0 || !MayDeclare(doc.Text) {
 		return nil, nil
 	}
 	count := 0

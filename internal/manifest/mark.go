@@ -111,7 +111,7 @@ func Remark(doc *tree.Doc, within diag.Span) (diag.Span, bool) {
 // StrayMarks reports the marks in a document's workloads that ReadFields gave to no item.
 // An object of a kind that is not known may have items that another run knows of.
 func StrayMarks(doc *tree.Doc, objects []*Object) (found diag.List) {
-	written := tree.Mentions(doc.Text, generated)
+	written := doc.Mentions(generated)
 	if written == 0 {
 		return nil
 	}

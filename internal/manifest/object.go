@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/arena"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/kube"
 	"github.com/sclc/sclc/internal/kuscia"
@@ -54,6 +55,10 @@ type Reader struct {
 	Selects   func(*ir.Workload) bool // whether the rules are for a workload; nil if they are for all
 	NameKey   string                  // the label that a bare name stands for
 	readsHeir bool                    // for its base, which it must not read in turn
+
+	// Where it allocates, if not on the heap.
+	ObjectsIn   *arena.Of[Object]
+	TemplatesIn *arena.Of[Template]
 
 	Warnings     diag.List      // mistakes that keep the rules from a workload, but do not stop the reading
 	UnknownKinds []*ir.Workload // pod templates in custom resources of no known kind
@@ -136,7 +141,8 @@ func (r *Reader) objects(found []*Object, n tree.Node, patch *edit.Patch, apiVer
 		return found
 	}
 	meta := n.Get("metadata")
-	o := &Object{Node: n, Patch: patch, APIVersion: apiVersion, Kind: kind, Name: meta.Get("name").Str(), Namespace: meta.Get("namespace").Str()}
+	o := r.ObjectsIn.New()
+	*o = Object{Node: n, Patch: patch, APIVersion: apiVersion, Kind: kind, Name: meta.Get("name").Str(), Namespace: meta.Get("namespace").Str()}
 	k, linked := r.kindOf(o)
 	if k == nil || apiVersion == "" {
 		r.suspectObject(n, apiVersion, kind)

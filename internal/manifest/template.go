@@ -110,7 +110,9 @@ func (t *Template) SetsPlacement() bool {
 func (f siteFinder) readWorkload(at cursor) {
 	o, layout := f.object, f.Layout
 	w := &ir.Workload{Kind: f.kind, Layout: layout, Platform: layout.Platform, Name: o.Name, Part: at.part}
-	t := &Template{Workload: w, Object: o, Parent: at.parent, Node: at.node, item: at.item, linked: f.linked, above: at.above, missing: at.missing}
+	t := f.TemplatesIn.New()
+	t.Workload, t.Object, t.Parent, t.Node = w, o, at.parent, at.node
+	t.item, t.linked, t.above, t.missing = at.item, f.linked, at.above, at.missing
 	if f.When.IsSet() && !f.When.IsTrue(t.Get) || layout.Unproven && !f.expectPodTemplate(at.node) {
 		return
 	}

@@ -35,8 +35,11 @@ func styleOf(root tree.Node, p *Patch) tree.Style {
 	}
 	if list.Kind() == tree.List {
 		style.ListIndent = max(list.Indent()-mapping.Indent(), 0)
-		if item := list.Index(0); isBlock(item) && item.Span().Start-list.Span().Start == item.Indent()-list.Indent() {
-			style.Dash = max(item.Indent()-list.Indent(), 2)
+		if item := list.Index(0); isBlock(item) {
+			dash, _ := list.Range()
+			if start, _ := item.Range(); !strings.Contains(list.Doc().Text[dash:start], "\n") {
+				style.Dash = max(start-dash, 2)
+			}
 		}
 	}
 	return style
@@ -110,6 +113,12 @@ func (s *splicer) replaceComment(item slot) {
 }
 
 func (s *splicer) blockMap(n tree.Node, p *Patch) {
+	if len(p.children) == 1 && !p.children[0].drop && s.doc.PlainBlock { // most only lie on the way to a change
+		if key, value := n.Entry(p.children[0].key); key.Exists() {
+			s.visit(slot{n, key, value, p.children[0]})
+			return
+		}
+	}
 	slots, added := s.slots(n, p)
 	s.noteInherited(slots, added)
 	gaps := xslices.Map(added, func(entry tree.Value) int { return s.insertionIndex(entry.Key, slots) })

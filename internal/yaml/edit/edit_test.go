@@ -245,17 +245,35 @@ func TestLinesThatWereWrittenBeforeAreNotTakenForOthers(t *testing.T) {
 	}
 }
 
-func TestAReleasedPatchLeavesNothingBehind(t *testing.T) {
-	var p edit.Patch
-	p.Key("a", "b").KeepIfEmpty().Append(item)
-	p.Key("c").Drop()
-	p.Release()
-	doc := parse(t, "c: 1\nd:\n  e: 1\n")
-	p.Key("c")
-	p.Key("d", "e").Drop()
-	p.Resolve(doc.Root())
-	if got := edited(doc, p.Splice(doc).Edits); got != "c: 1\n" {
-		t.Errorf("got %q", got)
+func TestAnEntryThatWasAddedBeforeIsNotTakenForAnother(t *testing.T) {
+	items := []tree.Value{tree.Text("x"), tree.Text("z")}
+	under := func(items []tree.Value, paths ...string) func(*edit.Patch) {
+		return func(p *edit.Patch) {
+			for _, path := range paths {
+				p.Key(strings.Split(path, ".")...).Append(items...)
+			}
+		}
+	}
+	for _, c := range []struct {
+		text   string
+		change func(*edit.Patch)
+		want   string
+	}{
+		{"a: 1\n", under(items, "k.l"), "k:\n  l:\n    - x\n    - z\n"},
+		{"a: 1\n", under(items, "k.l"), "k:\n  l:\n    - x\n    - z\n"},
+		{"a: 1\n", under(items[:1], "k.l"), "k:\n  l:\n    - x\n"},
+		{"a: 1\n", under(items[1:], "k.l"), "k:\n  l:\n    - z\n"},
+		{"a: 1\n", under(items[1:], "k.m"), "k:\n  m:\n    - z\n"},
+		{"a: 1\n", under(items[1:], "k.m", "k.o"), "k:\n  m:\n    - z\n  o:\n    - z\n"},
+		{"a: 1\n", under(items[1:], "k.m"), "k:\n  m:\n    - z\n"},
+		{"<<: {k: {b: 1}}\n", under(items[1:], "k.m"), "k:\n  b: 1\n  m:\n    - z\n"},
+		{"a: 1\n", under(items[1:], "k.m"), "k:\n  m:\n    - z\n"},
+		{"a: 1\n", under(items[1:], "k"), "k:\n  - z\n"},
+	} {
+		doc, _, spliced := splice(t, c.text, c.change)
+		if got := edited(doc, spliced.Edits); got != c.text+c.want {
+			t.Errorf("got %q, want %q", got, c.text+c.want)
+		}
 	}
 }
 

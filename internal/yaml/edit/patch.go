@@ -4,11 +4,10 @@ package edit
 
 import (
 	"slices"
-	"sort"
 	"strings"
-	"sync"
 
 	"github.com/sclc/sclc/ast/diag"
+	"github.com/sclc/sclc/internal/base/arena"
 	"github.com/sclc/sclc/internal/yaml/tree"
 )
 
@@ -18,6 +17,8 @@ type Patch struct {
 	key      string
 	index    int // -1 under a key
 	children []*Patch
+	few      [2]*Patch // room for the usual children
+	memory   *arena.Of[Patch]
 
 	add        []tree.Value
 	comment    *rewording
@@ -30,6 +31,9 @@ type Patch struct {
 }
 
 type rewording struct{ old, text string }
+
+// AllocateIn has an empty patch take those below it from an arena.
+func (p *Patch) AllocateIn(memory *arena.Of[Patch]) { p.children, p.memory = p.few[:0], memory }
 
 // Key returns the patch for what lies under the keys. Missing mappings are made as needed.
 func (p *Patch) Key(path ...string) *Patch {
@@ -53,31 +57,23 @@ func (p *Patch) At(path []tree.Step) *Patch {
 func (p *Patch) child(key string, index int) *Patch {
 	i, found := p.search(key, index)
 	if !found {
-		child, _ := sparePatches.Get().(*Patch)
+		child := p.memory.New()
 		child.key, child.index = key, index
+		child.AllocateIn(p.memory)
 		p.children = slices.Insert(p.children, i, child)
 	}
 	return p.children[i]
 }
 
-var sparePatches = sync.Pool{New: func() any { return new(Patch) }}
-
-// Release empties the patch, and gives the memory of those below it to the next document. They must not be used again.
-func (p *Patch) Release() {
-	for _, child := range p.children {
-		child.Release()
-		sparePatches.Put(child)
-	}
-	clear(p.children)
-	*p = Patch{children: p.children[:0]}
-}
-
 func (p *Patch) search(key string, index int) (int, bool) {
-	return sort.Find(len(p.children), func(i int) int {
-		if child := p.children[i]; child.index == index {
-			return strings.Compare(key, child.key)
+	if len(p.children) == 0 {
+		return 0, false
+	}
+	return slices.BinarySearchFunc(p.children, tree.Step{Key: key, Index: index}, func(child *Patch, to tree.Step) int {
+		if child.index == to.Index {
+			return strings.Compare(child.key, to.Key)
 		}
-		return index - p.children[i].index
+		return child.index - to.Index
 	})
 }
 
@@ -187,6 +183,17 @@ func (p *Patch) resolveEntry(mapping tree.Node, found *diag.List) {
 // retypes reports whether the patch fills an empty node of another kind, such as the {} that charts write for no tolerations.
 func (p *Patch) retypes(n tree.Node) bool {
 	return n.Len() == 0 && (len(p.add) > 0 && n.Kind() != tree.List || len(p.add) == 0 && n.Kind() != tree.Map && len(p.children) > 0) || n.Kind() == tree.Null
+}
+
+// makes reports whether v is surely the entry that Apply makes where there is none.
+func (p *Patch) makes(v tree.Value) bool {
+	switch {
+	case p.set != nil || p.comment != nil || p.key != v.Key || v.Comment != "":
+		return false
+	case len(p.add) > 0:
+		return len(p.children) == 0 && v.Kind == tree.List && len(v.Items) == len(p.add) && &v.Items[0] == &p.add[0]
+	}
+	return len(p.children) > 0 && v.Kind == tree.Map && slices.EqualFunc(p.children, v.Items, (*Patch).makes)
 }
 
 // Apply returns v as the patch leaves it. The result shares its lists with v and with the patch.

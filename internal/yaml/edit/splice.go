@@ -36,7 +36,7 @@ func (p *Patch) Splice(doc *tree.Doc) Spliced {
 	memory, _ := scratchPool.Get().(*scratch)
 	defer scratchPool.Put(memory)
 	memory.slotStack = memory.slotStack[:0]
-	s := splicer{doc: doc, text: doc.Text, style: styleOf(doc.Root(), p), hasDirectives: tree.Mentions(doc.Text, Directive) > 0, scratch: memory}
+	s := splicer{doc: doc, text: doc.Text, style: styleOf(doc.Root(), p), hasDirectives: doc.Mentions(Directive) > 0, scratch: memory}
 	if root := (slot{value: doc.Root(), patch: p}); len(doc.Aliases()) > 0 {
 		s.visitWithAliases(root)
 	} else {
@@ -93,6 +93,7 @@ type splicer struct {
 type scratch struct {
 	slotStack []slot
 	writer    lineWriter
+	lastEntry []tree.Value // the one that was last added to a mapping, which the next workload is likely to get too
 
 	editedText []byte // for Verify, with its tree
 	edited     tree.Doc
@@ -155,8 +156,16 @@ func (s *splicer) slots(n tree.Node, p *Patch) (slots []slot, added []tree.Value
 		}
 	}
 	for _, child := range p.children {
-		if child.index < 0 && !slices.ContainsFunc(slots, func(at slot) bool { return at.key.Text() == child.key }) {
-			added = append(added, child.Apply(n.Get(child.key).Value().As(child.key)))
+		if child.index >= 0 || slices.ContainsFunc(slots, func(at slot) bool { return at.key.Text() == child.key }) {
+			continue
+		}
+		if inherited := n.Get(child.key); inherited.Exists() || len(s.lastEntry) == 0 || !child.makes(s.lastEntry[0]) {
+			s.lastEntry = []tree.Value{child.Apply(inherited.Value().As(child.key))}
+		}
+		if added == nil {
+			added = s.lastEntry
+		} else {
+			added = append(added, s.lastEntry...)
 		}
 	}
 	if added == nil {

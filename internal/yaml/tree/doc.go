@@ -22,6 +22,8 @@ type Doc struct {
 	merges  bool // some key is "<<"
 	aliases []Node
 	written func(Node) (Node, bool) // see DeriveFrom
+
+	noDirective bool // it is known to have none
 }
 
 // Parse reads a span that Split returned.
@@ -43,6 +45,7 @@ func (d *Doc) ParsePart(p Part) *Fault {
 		}
 		d.reset(p)
 	}
+	d.noDirective = Mentions(d.Text, directive) == 0
 	stop, ok := d.scan()
 	if ok {
 		return nil

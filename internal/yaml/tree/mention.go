@@ -15,3 +15,14 @@ func Mentions(text, word string) (count int) {
 		count += strings.Count(comment, word)
 	}
 }
+
+// directive starts the comments that sclc reads. Outside the items of a List, they are about all of it.
+const directive = "sclc:"
+
+// Mentions is that function, for a word that starts with "sclc:". Most documents have none, and are searched only once.
+func (d *Doc) Mentions(word string) int {
+	if d.noDirective {
+		return 0
+	}
+	return Mentions(d.Text, word)
+}

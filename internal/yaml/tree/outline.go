@@ -30,9 +30,6 @@ func (o *outline) isItems(list, depth int) bool {
 	return depth == 1 && o.nodes[0].kind == Map && Node{&o.Doc, int32(list - 1)}.Text() == "items"
 }
 
-// directive starts the comments that sclc reads. Outside the items, they are about the whole List.
-const directive = "sclc:"
-
 // skipItems moves the scanner over list i, and notes the lines of each item.
 func (s *scanner) skipItems(i, indent int) bool {
 	text, first := s.Text, s.line
