@@ -128,8 +128,11 @@ func (in *input) time(b *testing.B, edits int, program string, args ...string) f
 	var peak int64
 	b.SetBytes(in.size)
 	for b.Loop() {
+		b.StopTimer() // to free the last run's output is no part of this one
+		must(b, os.RemoveAll(output))
 		out, err := os.Create(output)
 		must(b, err)
+		b.StartTimer()
 		var complaints bytes.Buffer
 		cmd := exec.Command(program, args...)
 		cmd.Dir, cmd.Stdout, cmd.Stderr = in.dir, out, &complaints
