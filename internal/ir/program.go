@@ -102,6 +102,9 @@ func (p *Program) Involves(d diag.Diagnostic) bool {
 		slices.ContainsFunc(d.Related, func(r diag.Related) bool { return slices.Contains(p.sources, r.Span.Source) })
 }
 
+// fewRules are sooner tried one by one than looked up.
+var fewRules = []int{0, 1, 2, 3}
+
 // Matching returns the rules that apply to a workload. It stops at one more than limit.WorkloadRules.
 func (p *Program) Matching(w *Workload) (matching []*Rule) {
 	if len(p.rules) == 0 {
@@ -111,7 +114,11 @@ func (p *Program) Matching(w *Workload) (matching []*Rule) {
 	picks := func(t selector.Term) bool { // a patch has no labels to go by, so a rule must name it
 		return PickedBy(t, identity) && (!w.IsPatch || t.Get(selector.NameField).IsIn())
 	}
-	for _, i := range p.index.Candidates(identity) {
+	candidates := fewRules[:min(len(p.rules), len(fewRules))]
+	if len(p.rules) > len(fewRules) {
+		candidates = p.index.Candidates(identity)
+	}
+	for _, i := range candidates {
 		if len(matching) > limit.WorkloadRules {
 			break
 		}

@@ -57,7 +57,7 @@ type DerivedLabel struct {
 	From Path
 }
 
-type Field uint8
+type Field int
 
 const (
 	NodeSelector Field = iota

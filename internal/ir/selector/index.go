@@ -1,17 +1,21 @@
 package selector
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/sclc/sclc/internal/base/xslices"
+)
 
 // Index finds, among many selectors, the few that could match some labels, so that no pass compares every pair.
 // The zero Index is empty.
 type Index struct {
-	byLabel   map[Label][]int
-	unindexed []int // selectors with a term that has no In requirement, which are always candidates
+	byKey     map[string]map[string][]int // and then by value
+	unindexed []int                       // selectors with a term that has no In requirement, which are always candidates
 }
 
 func (x *Index) Add(id int, s Set) {
-	if x.byLabel == nil {
-		x.byLabel = map[Label][]int{}
+	if x.byKey == nil {
+		x.byKey = map[string]map[string][]int{}
 	}
 	for _, t := range s {
 		// The term is filed under the In requirement that the fewest other terms are filed under.
@@ -21,15 +25,17 @@ func (x *Index) Add(id int, s Set) {
 			if !r.IsIn() {
 				continue
 			}
-			if load := len(x.byLabel[Label{r.Key, r.Values[0]}]); least < 0 || load < least {
+			if load := len(x.byKey[r.Key][r.Values[0]]); least < 0 || load < least {
 				anchor, least = r, load
 			}
 		}
 		if least < 0 {
 			x.unindexed = append(x.unindexed, id)
+		} else if x.byKey[anchor.Key] == nil {
+			x.byKey[anchor.Key] = map[string][]int{}
 		}
 		for _, v := range anchor.Values {
-			x.byLabel[Label{anchor.Key, v}] = append(x.byLabel[Label{anchor.Key, v}], id)
+			x.byKey[anchor.Key][v] = append(x.byKey[anchor.Key][v], id)
 		}
 	}
 }
@@ -38,7 +44,7 @@ func (x *Index) Add(id int, s Set) {
 func (x *Index) Candidates(labels Labels) []int {
 	found := slices.Clone(x.unindexed)
 	for _, label := range labels {
-		found = append(found, x.byLabel[label]...)
+		found = append(found, x.byKey[label.Key][label.Value]...)
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
@@ -104,6 +110,8 @@ type LazyIndex struct {
 	appendLabels func(to Labels, id int) Labels
 	byKey        map[string]map[string][]int // and then by value
 	isComplete   bool
+	first        Label // that was asked about. Often it is the only one, which needs no index.
+	withFirst    []int
 }
 
 // NewLazyIndex takes the numbers of the objects, which must rise.
@@ -116,7 +124,16 @@ func (x *LazyIndex) Candidates(t Term) []int { return candidates(t, x.all, x.hav
 
 func (x *LazyIndex) having(wanted Label) []int {
 	const fewKeys = 4 // each takes a pass over all the objects
+	if x.first.Key == "" {
+		var labels Labels
+		x.first, x.withFirst = wanted, xslices.Filter(x.all, func(id int) bool {
+			labels = x.appendLabels(labels[:0], id)
+			return slices.Contains(labels, wanted)
+		})
+	}
 	switch {
+	case wanted == x.first:
+		return x.withFirst
 	case x.isComplete || x.byKey[wanted.Key] != nil:
 	case len(x.byKey) < fewKeys:
 		x.byKey[wanted.Key] = make(map[string][]int, len(x.all))

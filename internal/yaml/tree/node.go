@@ -173,11 +173,17 @@ func (n Node) Index(i int) Node {
 // Len returns the number of a list's items or a mapping's entries.
 func (n Node) Len() int {
 	count := 0
-	for range n.Items() {
+	if n.is(Map) && n.doc.merges {
+		for range n.Entries() {
+			count++
+		}
+		return count
+	}
+	for range n.Target().Children() {
 		count++
 	}
-	for range n.Entries() {
-		count++
+	if n.is(Map) {
+		return count / 2
 	}
 	return count
 }

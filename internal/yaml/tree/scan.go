@@ -190,6 +190,10 @@ func (s *scanner) value(indent int, ofKey bool) bool {
 	if after+1 < len(text) && text[after] == ' ' && classes[text[after+1]]&startsWord != 0 {
 		if end := wordEnd(text, after+1); end < len(text) && text[end] == '\n' {
 			i := s.open(plain, after+1, end)
+			if next := spacesEnd(text, end+1); next < len(text) && text[next] > '.' && next-(end+1) <= indent { // as nextLine would find
+				s.line, s.pos, s.indent = end+1, next, next-(end+1)
+				return true
+			}
 			s.pos = end + 1
 			return s.nextLine() && (s.indent <= indent || s.continuationLines(i, indent))
 		}

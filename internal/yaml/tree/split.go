@@ -16,8 +16,8 @@ func Split(src *diag.Source) []diag.Span {
 	if spans := splitJSON(src); spans != nil {
 		return spans
 	}
-	var spans []diag.Span
-	start := 0
+	markers := slices.Concat(parallel.Chunks(len(text), func(from, to int) []int { return dashLines(text, from, to) })...)
+	spans, start := make([]diag.Span, 0, len(markers)+1), 0
 	cut := func(end int) {
 		spans = append(spans, src.Span(start, end))
 		start = end
@@ -30,7 +30,7 @@ func Split(src *diag.Source) []diag.Span {
 	if strings.HasPrefix(text, "---") {
 		cutAfterMark(3)
 	}
-	for _, marker := range slices.Concat(parallel.Chunks(len(text), func(from, to int) []int { return dashLines(text, from, to) })...) {
+	for _, marker := range markers {
 		if after := marker + len("---"); marker == 0 || after < len(text) && !isBlank(text[after]) {
 			continue
 		}
@@ -45,8 +45,8 @@ func Split(src *diag.Source) []diag.Span {
 // dashLines returns the offsets in a range at which a line starts with "---".
 func dashLines(text string, from, to int) (found []int) {
 	for at := from; at < to; at += 8 {
-		for at < to && at+10 <= len(text) && equal(eight(text, at)^lowBits*'-'|(eight(text, at+2)^lowBits*'-'), 0) == 0 {
-			at += 8 // single dashes and line ends are too many to stop at
+		for at < to && at+1+16 <= len(text) && twoDashes(eight(text, at+1))|twoDashes(eight(text, at+9)) == 0 {
+			at += 16 // single dashes and line ends are too many to stop at
 		}
 		for i := at; i < min(at+8, to); i++ {
 			if text[i] == '-' && (i == 0 || text[i-1] == '\n') && strings.HasPrefix(text[i:], "---") {
@@ -55,6 +55,12 @@ func dashLines(text string, from, to int) (found []int) {
 		}
 	}
 	return found
+}
+
+// twoDashes is not 0 if one of four pairs of bytes is "--". Of three dashes in a row, two are such a pair.
+func twoDashes(x uint64) uint64 {
+	x ^= lowBits * '-'
+	return (x - 0x0001000100010001) &^ x & 0x8000800080008000
 }
 
 // beforeDirectives returns where the lines such as "%YAML 1.1" at the end of a document start:

@@ -87,7 +87,9 @@ func resolve(text string) Kind {
 		"n", "N", "no", "No", "NO", "off", "Off", "OFF", "false", "False", "FALSE":
 		return Bool
 	}
-	if c := text[0]; c > '9' || c < '+' || !mayBeNumber(text) {
+	if c := text[0]; len(text) == 1 && '0' <= c && c <= '9' { // as most counts are
+		return Int
+	} else if c > '9' || c < '+' || !mayBeNumber(text) {
 		return String
 	}
 	text = strings.ReplaceAll(text, "_", "")

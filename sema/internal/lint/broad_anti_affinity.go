@@ -50,15 +50,16 @@ func isMadeBy(made, owner *ir.Workload) bool {
 
 // meantForSelf reports whether a constraint says "self", or repeats some of the workload's own selector and no more.
 func meantForSelf(c constraint) bool {
+	if c.FromRule {
+		if self := c.rules[c.Origin].Self; self == nil || len(self.Others) > 0 {
+			return false
+		}
+	}
 	if _, repels := c.ReplicasPerDomain(c.owner.AnyPod()); !repels || len(c.Selector) != 1 || c.owner.Kind.Bare {
 		return false
 	}
-	if c.FromRule {
-		self := c.rules[c.Origin].Self
-		return self != nil && len(self.Others) == 0
-	}
 	t := c.Selector[0]
-	return len(t) > 0 && c.owner.Self.SubsetOf(t) && !slices.ContainsFunc(t, func(r selector.Req) bool { _, one := r.SingleValue(); return !one })
+	return c.FromRule || len(t) > 0 && c.owner.Self.SubsetOf(t) && !slices.ContainsFunc(t, func(r selector.Req) bool { _, one := r.SingleValue(); return !one })
 }
 
 // repelledBy leaves out the workloads that repel the same pods as c does: they are a group by design.

@@ -138,6 +138,9 @@ func (p *project) nearest(s selector.Set, labelsOf func(*ir.Workload) selector.L
 	p.compared += len(s) * len(p.Workloads)
 	for _, w := range p.Workloads {
 		labels := labelsOf(w)
+		if len(labels) == 0 {
+			continue
+		}
 		for _, t := range s {
 			if n := compare(t, w, labels); n.typo && !best.typo || n.typo == best.typo && n.score > best.score {
 				best = n
