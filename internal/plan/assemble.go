@@ -154,6 +154,7 @@ func (a *assembly) addGiven() {
 	for _, s := range a.scalers {
 		scalers[s.target] = s
 	}
+	a.Workloads = slices.Grow(a.Workloads, len(a.change.given))
 	for _, w := range a.change.given {
 		pods := a.replicas[w]
 		replicas := count(w, a.controllers[w.identity()], len(pods), scalers)

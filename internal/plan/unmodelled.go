@@ -80,7 +80,7 @@ func unknownLabels(w *ir.Workload) (notes diag.List) {
 // unjudgedRequests tells of the requests that are held against nodes with no size, or with none for that resource.
 func unjudgedRequests(c solver.Cluster, podsMove bool) diag.List {
 	unsized, unlimited := xslices.Filter(c.Nodes, func(n solver.Node) bool { return n.Allocatable == nil }), c.Nodes[0].Allocatable
-	var templates []solver.Template
+	templates := make([]solver.Template, 0, len(c.Workloads))
 	for _, w := range c.Workloads {
 		if w.Applied && w.Replicas > 0 {
 			templates = append(templates, w.Template)

@@ -3,6 +3,7 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -63,10 +64,21 @@ func Write(w io.Writer, found diag.List, opts Options) error {
 }
 
 func Encode[T any](w io.Writer, document T) error {
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(indenter{w})
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
 	return encoder.Encode(document)
+}
+
+// indenter takes one whole document. Unlike Encoder.SetIndent, it makes room for a large one at once.
+type indenter struct{ to io.Writer }
+
+func (w indenter) Write(compact []byte) (int, error) {
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, compact, "", "  "); err != nil {
+		return 0, err
+	}
+	_, err := indented.WriteTo(w.to)
+	return len(compact), err
 }
 
 // Diagnostic is a finding as --format json gives it. Its fields are a contract.

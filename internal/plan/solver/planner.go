@@ -170,7 +170,7 @@ func (s *state) placements(history []step) (all []Placement) {
 		group *group
 		node  int
 	}
-	created, removed, fresh := map[seat]int{}, map[seat]int{}, []step(nil)
+	created, removed, fresh := make(map[seat]int, len(history)), map[seat]int{}, make([]step, 0, len(history))
 	for _, m := range slices.Backward(history) {
 		switch at := (seat{m.group, m.node}); {
 		case m.kind != placed:
@@ -183,6 +183,7 @@ func (s *state) placements(history []step) (all []Placement) {
 		}
 	}
 	slices.Reverse(fresh)
+	all = slices.Grow(all, len(fresh))
 	for _, g := range s.groups {
 		for _, node := range g.on {
 			if at := (seat{g, int(node)}); created[at] > 0 {
