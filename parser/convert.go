@@ -127,13 +127,13 @@ func (p *lineParser) unary(u *unary) ast.Selector {
 	case present(u.Whole):
 		return &ast.Self{Node: p.node(u.Whole)}
 	case u.Tail == nil:
-		return &ast.Name{Word: p.word(u.First)}
+		return &ast.Name{Word: p.word(u.First.token)}
 	case present(u.Tail.Value):
-		return &ast.Label{Node: p.node(u.First, u.Tail.Value), Key: p.word(u.First), Value: p.optional(u.Tail.Value)}
+		return &ast.Label{Node: p.node(u.First.token, u.Tail.Value), Key: p.word(u.First.token), Value: p.optional(u.Tail.Value)}
 	}
 	return &ast.Compare{
-		Node: p.node(u.First, u.Tail.Bound),
-		Key:  p.word(u.First), Less: u.Tail.Compare.Type == lexer.Less, Bound: p.word(u.Tail.Bound),
+		Node: p.node(u.First.token, u.Tail.Bound),
+		Key:  p.word(u.First.token), Less: u.Tail.Compare.Type == lexer.Less, Bound: p.word(u.Tail.Bound),
 	}
 }
 

@@ -117,10 +117,22 @@ type next struct {
 }
 
 type unary struct {
-	Prefix *prefixed `parser:"  @@"`
-	Whole  token     `parser:"| @(Variable | Star | 'self':Word)"`
-	First  token     `parser:"| @(Word | Key | Number | String)"`
+	First  name      `parser:"  @@"`
 	Tail   *tail     `parser:"  @@?"`
+	Prefix *prefixed `parser:"| @@"`
+	Whole  token     `parser:"| @(Variable | Star | 'self':Word)"`
+}
+
+// name is any word that is no keyword of a selector. Most words are one, and each alternative tried before it would cost time.
+type name struct{ token }
+
+func (n *name) Parse(s stream) error {
+	t := *s.Peek()
+	if t.Type != lexer.Word && t.Type != lexer.Key && t.Type != lexer.Number && t.Type != lexer.String || is(t, "not") || is(t, "self") {
+		return participle.NextMatch
+	}
+	n.token = *s.Next()
+	return nil
 }
 
 type tail struct {
