@@ -25,11 +25,7 @@ func check(ctx context.Context, p *driver.Project, linter *lint.Linter, wanted f
 	var proof conflict.Result
 	var symbolic, lints ir.Log
 	if !p.PastLimit {
-		passes := []func(){
-			func() { proof = prove(ctx, p, &symbolic) },
-			func() { lints = *linter.Project(ctx, p) },
-		}
-		parallel.Each(len(passes), func(i int) { passes[i]() })
+		parallel.Do(func() { proof = prove(ctx, p, &symbolic) }, func() { lints = *linter.Project(ctx, p) })
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err

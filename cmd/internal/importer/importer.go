@@ -72,11 +72,7 @@ func (im *importer) attempt(ctx context.Context, rules []*rule) (*Result, diag.L
 	var marked []sema.Manifest
 	var unmarked diag.List
 	var err error
-	steps := []func(){
-		func() { draft = parseDraft(rules, im.label) },
-		func() { marked, unmarked, err = im.mark(ctx) },
-	}
-	parallel.Each(len(steps), func(i int) { steps[i]() })
+	parallel.Do(func() { draft = parseDraft(rules, im.label) }, func() { marked, unmarked, err = im.mark(ctx) })
 	if err != nil {
 		return nil, nil, err
 	}

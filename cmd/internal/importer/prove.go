@@ -3,6 +3,7 @@ package importer
 import (
 	"bytes"
 	"context"
+	"slices"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/codegen"
@@ -16,6 +17,7 @@ import (
 // its marked items mean what the rules ask, so that shows that no workload gains or loses a constraint.
 // Each error points at the rules that have a part in it. The other findings say what a compile would change besides placement.
 func prove(ctx context.Context, rules *sema.Program, marked []sema.Manifest, opts sema.Options) (diag.List, error) {
+	opts.Ignore = append(slices.Clip(opts.Ignore), "no-matching-pod") // advice, which is slow to give and is not shown
 	out, found, err := codegen.CompileContext(ctx, rules, marked, codegen.Options{Options: opts, InPlace: true})
 	if out == nil {
 		return found, err

@@ -10,6 +10,10 @@ import (
 // Each calls do(0) to do(n-1), in any order, and returns when all are done.
 // A panic in one of them is raised again on the caller's goroutine, where it can be recovered.
 func Each(n int, do func(i int)) {
+	if n == 1 {
+		do(0)
+		return
+	}
 	var next atomic.Int64
 	var group sync.WaitGroup
 	workers := min(n, runtime.GOMAXPROCS(0))
@@ -31,6 +35,9 @@ func Each(n int, do func(i int)) {
 		panic(<-panics)
 	}
 }
+
+// Do is Each for steps that differ.
+func Do(steps ...func()) { Each(len(steps), func(i int) { steps[i]() }) }
 
 // Chunks cuts so many bytes into ranges that are each worth a goroutine, and returns what a function makes of each, in order.
 func Chunks[T any](size int, do func(from, to int) T) []T {

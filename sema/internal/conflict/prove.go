@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/sclc/sclc/ast/diag"
 	"github.com/sclc/sclc/internal/base/limit"
 	"github.com/sclc/sclc/internal/base/meter"
+	"github.com/sclc/sclc/internal/base/parallel"
 	"github.com/sclc/sclc/internal/base/xslices"
 	"github.com/sclc/sclc/internal/ir"
 	"github.com/sclc/sclc/internal/ir/relation"
@@ -34,16 +36,23 @@ func prove(ctx context.Context, program *ir.Program, workloads []*ir.Workload, s
 	return proveEach(ctx, program, [][]*ir.Workload{workloads}, steps, gaps)[0]
 }
 
-func proveEach(ctx context.Context, program *ir.Program, groups [][]*ir.Workload, steps int, gaps ir.Gaps) []Result {
-	alone, gaveUpAlone := findAll(ctx, program, nil, steps, len(slices.Concat(groups...)) == 0)
-	return xslices.Map(groups, func(workloads []*ir.Workload) Result { // one after the other, so that only one problem is in memory
-		findings, gaveUpAt := xslices.Map(alone, func(f *finding) *finding { return new(*f) }), gaveUpAlone
-		if slices.ContainsFunc(workloads, canConflict) {
-			more, gaveUp := findAll(ctx, program, workloads, steps, false)
-			findings, gaveUpAt = append(findings, more...), cmp.Or(gaveUpAt, gaveUp)
-		}
-		return report(withoutRepeats(findings), gaveUpAt, program.Spelling(), gaps)
+func proveEach(ctx context.Context, program *ir.Program, groups [][]*ir.Workload, steps int, gaps ir.Gaps) (results []Result) {
+	ofRulesAlone := sync.OnceValues(func() ([]*finding, *ir.Origin) {
+		return findAll(ctx, program, nil, steps, len(slices.Concat(groups...)) == 0)
 	})
+	proveGroup := func(workloads []*ir.Workload) Result {
+		var more []*finding
+		var gaveUp *ir.Origin
+		if slices.ContainsFunc(workloads, canConflict) {
+			more, gaveUp = findAll(ctx, program, workloads, steps, false)
+		}
+		alone, gaveUpAlone := ofRulesAlone()
+		findings := append(xslices.Map(alone, func(f *finding) *finding { return new(*f) }), more...)
+		return report(withoutRepeats(findings), cmp.Or(gaveUpAlone, gaveUp), program.Spelling(), gaps)
+	}
+	// The groups go one after the other, so that only one of their problems is in memory.
+	parallel.Do(func() { ofRulesAlone() }, func() { results = xslices.Map(groups, proveGroup) })
+	return results
 }
 
 // findAll solves one problem. With guessSelf it warns of what rests on a guess at what self means, which workloads would settle.

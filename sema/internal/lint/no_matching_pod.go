@@ -100,6 +100,9 @@ func reportUnmatched(c constraint) {
 		}
 		return
 	}
+	if c.compiling && slices.Contains(c.Settings.Ignore, string(noMatchingPod)) { // the search for a typo is long
+		return
+	}
 	near := nearestPods(c, c.Selector)
 	if c.compiling && !c.isTypo(near) {
 		return
