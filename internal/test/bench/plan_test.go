@@ -67,11 +67,12 @@ func BenchmarkFullCluster(b *testing.B) {
 // BenchmarkControlPlane times the real programs, from the first Deployment until the last pod has a node.
 func BenchmarkControlPlane(b *testing.B) {
 	in := newFullCluster(b, 100, 30)
+	c := testcluster.Get(b)
+	c.StartControllers()
 	for b.Loop() {
 		b.StopTimer()
-		c := testcluster.Get(b)
+		c.Reset()
 		must(b, c.Create(in.read(b, "nodes.yaml")))
-		c.StartControllers()
 		b.StartTimer()
 		must(b, c.Create(in.read(b, "apps.yaml")))
 		c.Await("every pod to have a node", func() bool {
