@@ -77,6 +77,29 @@ func (r *Reader) suspectKeys(mappings ...tree.Node) {
 	}
 }
 
+// MeantKind returns the kind that the object's is a slip for, if that is one of its group that sclc reads.
+func (o *Object) MeantKind() (string, bool) {
+	if o.IsKnown || o.APIVersion == "" {
+		return "", false
+	}
+	meant, isNear := spell.Within(1, strings.TrimSpace(toASCII(o.Kind)), builtInKinds[o.Group()]...)
+	return meant, isNear && meant != o.Kind
+}
+
+// builtInKinds are those that sclc reads, by group.
+var builtInKinds = func() map[string][]string {
+	all := map[string][]string{"": {"Node"}}
+	for group, kinds := range podlessKinds {
+		all[group] = append(all[group], kinds...)
+	}
+	for _, k := range kube.Kinds {
+		if !k.Custom {
+			all[k.Groups[0]] = append(all[k.Groups[0]], k.Name)
+		}
+	}
+	return all
+}()
+
 // suspectObject looks at an object of no known kind, if it has containers where a workload would.
 func (r *Reader) suspectObject(n tree.Node, apiVersion, kind string) {
 	spec := n.Get("spec")

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 	"strings"
@@ -34,6 +35,16 @@ func cutShort(doc *tree.Doc) diag.List {
 		at = at.Source.Span(at.Start, at.Start+1)
 	}
 	return diag.List{code.InvalidCluster.Error(at, `this list breaks off here: the line "kind: List" that ends it is missing`).WithHelp(dumpAgain)}
+}
+
+// misspeltKind reports an object that would be left out of a cluster for a slip, as in one that is written by hand.
+func misspeltKind(o *manifest.Object) diag.List {
+	meant, isSlip := o.MeantKind()
+	if !isSlip {
+		return nil
+	}
+	return diag.List{code.InvalidCluster.Error(cmp.Or(o.Node.Get("kind").Span(), o.NameSpan()), "Kubernetes has no kind %s, so no cluster has this object", spell.Quote(o.Kind)).
+		WithHelp(`write "kind: %s"`, meant)}
 }
 
 // emptyInputs reports each file that was named, and holds nothing that a plan reads.

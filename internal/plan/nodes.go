@@ -34,7 +34,7 @@ func ReadNodes(name string, data []byte) (nodes []solver.Node, found diag.List) 
 		}
 		found.Add(cutShort(&doc)...)
 		for _, o := range reader.Objects(doc.Root(), new(edit.Patch)) {
-			if o.Kind != "Node" {
+			if found.Add(misspeltKind(o)...); o.Kind != "Node" {
 				continue
 			}
 			at := o.Node.Get("metadata").Key("name").Span()

@@ -100,7 +100,9 @@ func (r *Reader) objects(project *driver.Project) *Objects {
 func (r *Reader) visit(d *driver.Document) {
 	reader, all := manifest.Reader{}, &Objects{}
 	for _, o := range d.Objects {
-		r.read(&reader, o, all)
+		if r.read(&reader, o, all); r.isCluster {
+			d.Found.Add(misspeltKind(o)...)
+		}
 	}
 	d.Found.Add(reader.Faults.Diagnostics()...)
 	d.Found.Add(cutShort(d.Tree)...)
