@@ -36,15 +36,18 @@ func Parse(name string, data []byte) (*ast.File, diag.List) {
 	}
 
 	const round = 4096 // lines; between rounds, the bad ones are counted
+	const batch = 4    // lines; fewer are not worth a goroutine
 	for start := 0; start < lines; start += round {
 		part := file.Lines[start:min(start+round, lines)]
 		faults := make([]diag.List, len(part))
-		parallel.Each(len(part), func(i int) {
-			p := lineParser{line: src.Line(start + i + 1)}
-			if len(found) > limit.BadLines {
-				part[i] = bad(p.line)
-			} else {
-				part[i] = p.parse(&faults[i])
+		parallel.Each((len(part)+batch-1)/batch, func(n int) {
+			for i := n * batch; i < min((n+1)*batch, len(part)); i++ {
+				p := lineParser{line: src.Line(start + i + 1)}
+				if len(found) > limit.BadLines {
+					part[i] = bad(p.line)
+				} else {
+					part[i] = p.parse(&faults[i])
+				}
 			}
 		})
 		found.Add(slices.Concat(faults...)...)

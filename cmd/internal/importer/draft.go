@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"sort"
@@ -40,7 +39,7 @@ func parseDraft(rules []*rule, label string) *draft {
 		text = fmt.Appendf(text, "%-*s %s %s %s\n", len("preferred:100"), r.Level, r.primary, r.Relation.Row().Keyword, r.Rest)
 	}
 	d := &draft{rules: rules}
-	d.file, d.syntax = parser.Parse("SCFile", bytes.TrimSuffix(text, []byte("\n"))) // one line alone needs no goroutine
+	d.file, d.syntax = parser.Parse("SCFile", text)
 	d.program, d.found = sema.Analyze(d.file)
 	d.found = slices.Concat(d.syntax, d.found)
 	for _, line := range d.file.Lines {
