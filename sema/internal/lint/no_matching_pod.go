@@ -100,9 +100,6 @@ func reportUnmatched(c constraint) {
 		}
 		return
 	}
-	if c.compiling && slices.Contains(c.Settings.Ignore, string(noMatchingPod)) { // the search for a typo is long
-		return
-	}
 	near := nearestPods(c, c.Selector)
 	if c.compiling && !c.isTypo(near) {
 		return
@@ -163,6 +160,9 @@ func (c constraint) isTypo(near nearest) bool {
 
 // nearestPods leaves out, for a compile, the workloads that carry the rule: the one it means is often named much like them.
 func nearestPods(c constraint, s selector.Set) nearest {
+	if c.compiling && slices.Contains(c.Settings.Ignore, string(noMatchingPod)) { // the search is long, and nobody would see its result
+		return nearest{}
+	}
 	return c.nearest(s, func(w *ir.Workload) selector.Labels {
 		if c.compiling && slices.ContainsFunc(w.Constraints, func(own *ir.Constraint) bool { return own.Origin == c.Origin }) {
 			return nil
