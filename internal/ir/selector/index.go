@@ -9,13 +9,13 @@ import (
 // Index finds, among many selectors, the few that could match some labels, so that no pass compares every pair.
 // The zero Index is empty.
 type Index struct {
-	byKey     map[string]map[string][]int // and then by value
-	unindexed []int                       // selectors with a term that has no In requirement, which are always candidates
+	byLabel   map[Label][]int
+	unindexed []int // selectors with a term that has no In requirement, which are always candidates
 }
 
 func (x *Index) Add(id int, s Set) {
-	if x.byKey == nil {
-		x.byKey = map[string]map[string][]int{}
+	if x.byLabel == nil {
+		x.byLabel = map[Label][]int{}
 	}
 	for _, t := range s {
 		// The term is filed under the In requirement that the fewest other terms are filed under.
@@ -25,17 +25,15 @@ func (x *Index) Add(id int, s Set) {
 			if !r.IsIn() {
 				continue
 			}
-			if load := len(x.byKey[r.Key][r.Values[0]]); least < 0 || load < least {
+			if load := len(x.byLabel[Label{r.Key, r.Values[0]}]); least < 0 || load < least {
 				anchor, least = r, load
 			}
 		}
 		if least < 0 {
 			x.unindexed = append(x.unindexed, id)
-		} else if x.byKey[anchor.Key] == nil {
-			x.byKey[anchor.Key] = map[string][]int{}
 		}
 		for _, v := range anchor.Values {
-			x.byKey[anchor.Key][v] = append(x.byKey[anchor.Key][v], id)
+			x.byLabel[Label{anchor.Key, v}] = append(x.byLabel[Label{anchor.Key, v}], id)
 		}
 	}
 }
@@ -44,7 +42,7 @@ func (x *Index) Add(id int, s Set) {
 func (x *Index) Candidates(labels Labels) []int {
 	found := slices.Clone(x.unindexed)
 	for _, label := range labels {
-		found = append(found, x.byKey[label.Key][label.Value]...)
+		found = append(found, x.byLabel[label]...)
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
