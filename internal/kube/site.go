@@ -57,7 +57,7 @@ type DerivedLabel struct {
 	From Path
 }
 
-type Field int
+type Field int // as the key of a map, an int is looked up faster than a byte
 
 const (
 	NodeSelector Field = iota

@@ -31,12 +31,16 @@ type Declaration struct {
 
 // MayDeclare reports whether a text may hold the comment, be it misspelled.
 func MayDeclare(text string) bool {
-	return tree.Mentions(text, "sclc:") > 0 && tree.Mentions(text, "sclc:pod")+tree.Mentions(text, "sclc: pod") > 0
+	return mayDeclare(func(word string) int { return tree.Mentions(text, word) })
+}
+
+func mayDeclare(mentions func(word string) int) bool {
+	return mentions("sclc:") > 0 && mentions("sclc:pod")+mentions("sclc: pod") > 0
 }
 
 // Declarations reads those of a document.
 func Declarations(doc *tree.Doc) (all []Declaration, faults diag.List) {
-	if doc.Mentions("sclc:") == 0 || !MayDeclare(doc.Text) {
+	if !mayDeclare(doc.Mentions) {
 		return nil, nil
 	}
 	count := 0

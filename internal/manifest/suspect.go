@@ -3,6 +3,7 @@ package manifest
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -82,12 +83,12 @@ func (o *Object) MeantKind() (string, bool) {
 	if o.IsKnown || o.APIVersion == "" {
 		return "", false
 	}
-	meant, isNear := spell.Within(1, strings.TrimSpace(toASCII(o.Kind)), builtInKinds[o.Group()]...)
+	meant, isNear := spell.Within(1, strings.TrimSpace(toASCII(o.Kind)), builtInKinds()[o.Group()]...)
 	return meant, isNear && meant != o.Kind
 }
 
 // builtInKinds are those that sclc reads, by group.
-var builtInKinds = func() map[string][]string {
+var builtInKinds = sync.OnceValue(func() map[string][]string {
 	all := map[string][]string{"": {"Node"}}
 	for group, kinds := range podlessKinds {
 		all[group] = append(all[group], kinds...)
@@ -98,7 +99,7 @@ var builtInKinds = func() map[string][]string {
 		}
 	}
 	return all
-}()
+})
 
 // suspectObject looks at an object of no known kind, if it has containers where a workload would.
 func (r *Reader) suspectObject(n tree.Node, apiVersion, kind string) {
